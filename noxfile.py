@@ -1,0 +1,74 @@
+"""Development tasks. `nox -l` lists them."""
+
+import os
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.2.9"
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_venv = "yes"
+nox.options.sessions = ["tests", "lint"]
+
+PROJECT = nox.project.load_toml("pyproject.toml")
+
+
+def install(session: nox.Session, *groups: str) -> None:
+    """Install the checkout, editable, with the generator and some dependency groups."""
+    session.install("-e", ".[generate]", *nox.project.dependency_groups(PROJECT, *groups))
+
+
+@nox.session
+def generate(session: nox.Session) -> None:
+    """Regenerate generated/ from schema/. With `-- --check`, fail if that would change anything."""
+    # The project itself is not installed: it cannot be built while generated/ is missing.
+    session.install(*PROJECT["project"]["optional-dependencies"]["generate"])
+    sources = {"PYTHONPATH": os.pathsep.join(["templates", "runtime"])}
+    session.run("python", "-m", "onnxsmith_codegen", *session.posargs, env=sources)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the test suite."""
+    install(session, "test")
+    session.run("pytest", *(session.posargs or ["-n", "auto", "--dist", "loadfile"]))
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Run ruff on all code, and mypy --strict on the three packages."""
+    install(session, "lint")
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy", "--strict")
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time onnxsmith beside onnx and other peers."""
+    install(session, "test", "peers")
+    session.run("python", "tests/benchmarks/run.py", *session.posargs)
+
+
+@nox.session
+def heavy(session: nox.Session) -> None:
+    """Run the tests that need minutes, gigabytes or large peers."""
+    install(session, "test", "peers")
+    session.run("pytest", "-m", "heavy", *session.posargs)
+
+
+@nox.session
+def fuzz(session: nox.Session) -> None:
+    """Fuzz each parser for a minute. Arguments go to libFuzzer."""
+    install(session, "test")
+    session.install("atheris")
+    findings = f"-artifact_prefix={session.create_tmp()}/"
+    for fuzzer in sorted(Path("tests/fuzz").glob("fuzz_*.py")):
+        session.run("python", fuzzer, "-max_total_time=60", findings, *session.posargs, env={"PYTHONPATH": "tests"})
+
+
+@nox.session
+def sync(session: nox.Session) -> None:
+    """Add to schema/ the facts that the installed onnx and onnxruntime have and it lacks."""
+    install(session, "oracles")
+    session.run("python", "-m", "onnxsmith_codegen.sync", *session.posargs)

@@ -1,0 +1,120 @@
+"""Emit operator records: a module for each subject, and an index that finds them without importing them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from onnxsmith_codegen.emit.rendering import Files, render
+from onnxsmith_codegen.emit.source import Code, Group, call, identifiers
+from onnxsmith_codegen.model import Attribute, Domain, Operator, OperatorVersion, Parameter, TypeSet
+
+_RECORDS = ("Attribute", "Operator", "Parameter", "Rule")
+_RESERVED = (*_RECORDS, "typesets", "tuple", "float")
+_OPERATOR_DEFAULTS: Mapping[str, object] = {
+    "note": "",
+    "inputs": (),
+    "outputs": (),
+    "attributes": (),
+    "types": {},
+    "shape": None,
+    "determinism": "deterministic",
+    "deprecated": False,
+    "experimental": False,
+}
+
+
+@dataclass(frozen=True)
+class Definition:
+    """The function that builds every version of one operator."""
+
+    function: str
+    versions: dict[int, Group]
+
+    @property
+    def variables(self) -> tuple[Code, ...]:
+        return tuple(Code(f"v{since}") for since in self.versions)
+
+
+def emit_operators(domains: Sequence[Domain], typesets: Sequence[TypeSet]) -> Files:
+    """Emit the subpackage `operators`. Sets in `typesets` are imported by name; others are spelled out."""
+    files: Files = {}
+    index: dict[str, dict[str, tuple[str, str, tuple[int, ...]]]] = {}
+    for domain, folder in zip(domains, identifiers(domain.name for domain in domains).values(), strict=True):
+        index[domain.name_in_models] = {}
+        subjects = identifiers(operator.subject.lower() for operator in domain.operators)
+        for subject, module in subjects.items():
+            operators = [operator for operator in domain.operators if operator.subject.lower() == subject]
+            functions = identifiers((operator.name for operator in operators), _RESERVED)
+            definitions = [Definition(functions[op.name], dict(_versions(op, typesets))) for op in operators]
+            files[f"operators/{folder}/__init__.py"] = render("package.py", doc=f"The operators of {domain.name}.")
+            files[f"operators/{folder}/{module}.py"] = render(
+                "operators.py",
+                doc=f"Operators of {domain.name}: {subject.replace('_', ' ')}.",
+                definitions=definitions,
+                **_imports(operators, typesets),
+            )
+            for operator in operators:
+                versions = tuple(version.since for version in operator.versions)
+                index[domain.name_in_models][operator.name] = f"{folder}.{module}", functions[operator.name], versions
+    files["operators/__init__.py"] = render("operator_index.py", index=index)
+    return files
+
+
+def _imports(operators: Sequence[Operator], typesets: Sequence[TypeSet]) -> dict[str, object]:
+    versions = [version for operator in operators for version in operator.versions]
+    used = {
+        "Attribute": any(version.attributes for version in versions),
+        "Parameter": any(version.inputs or version.outputs for version in versions),
+        "Rule": any(version.shape for version in versions),
+    }
+    return {
+        "records": [record for record in _RECORDS if used.get(record, True)],
+        "uses_typesets": any(allowed in typesets for version in versions for _, allowed in version.types),
+    }
+
+
+def _versions(operator: Operator, typesets: Sequence[TypeSet]) -> Iterator[tuple[int, Group]]:
+    constructor = "Operator"
+    previous = _OPERATOR_DEFAULTS
+    for version in operator.versions:
+        fields = _fields(version, typesets)
+        yield version.since, call(constructor, **_differing(fields, previous))
+        constructor, previous = f"v{version.since}._replace", fields
+
+
+def _differing(fields: Mapping[str, object], baseline: Mapping[str, object]) -> dict[str, object]:
+    # By repr, because -0.0 == 0.0.
+    return {key: value for key, value in fields.items() if key not in baseline or repr(baseline[key]) != repr(value)}
+
+
+def _fields(version: OperatorVersion, typesets: Sequence[TypeSet]) -> dict[str, object]:
+    rule = version.shape
+    return {
+        "name": version.name,
+        "domain": version.domain,
+        "since": version.since,
+        "doc": version.doc,
+        "note": version.note,
+        "inputs": tuple(map(_parameter, version.inputs)),
+        "outputs": tuple(map(_parameter, version.outputs)),
+        "attributes": tuple(map(_attribute, version.attributes)),
+        "types": {
+            variable: Code(f"typesets.{allowed.name}") if allowed in typesets else allowed.members
+            for variable, allowed in version.types
+        },
+        "shape": rule and call("Rule", rule.module, rule.function, rule.arguments),
+        "determinism": version.determinism,
+        "deprecated": version.deprecated,
+        "experimental": version.experimental,
+    }
+
+
+def _parameter(parameter: Parameter) -> Group:
+    defaults = {"option": "single", "min_arity": 1, "homogeneous": True, "differentiable": None}
+    options = _differing({key: getattr(parameter, key) for key in defaults}, defaults)
+    return call("Parameter", parameter.name, parameter.type, parameter.doc, **options)
+
+
+def _attribute(attribute: Attribute) -> Group:
+    defaults = {"required": False, "default": None, "choices": ()}
+    options = _differing({key: getattr(attribute, key) for key in defaults}, defaults)
+    return call("Attribute", attribute.name, attribute.kind, attribute.doc, **options)

@@ -1,0 +1,31 @@
+"""Mistakes in a schema, reported with their place."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of a schema file."""
+
+    path: Path
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class SpecError(Exception):
+    """A mistake that the schema's author can fix."""
+
+    def __init__(self, place: Place | Path, problem: str) -> None:
+        super().__init__(f"{place}: {problem}")
+
+
+def unknown(place: Place, what: str, name: str, known: Iterable[str]) -> SpecError:
+    """Describe a name that does not exist, and offer the nearest that does."""
+    nearest = get_close_matches(name, sorted(known), n=1, cutoff=0)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return SpecError(place, f"unknown {what} {name!r}.{hint}")

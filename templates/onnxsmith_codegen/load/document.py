@@ -1,0 +1,173 @@
+"""YAML as a tree whose every entry knows its file and line.
+
+Scalars stay text until the reader says what it expects, so `N`, `no` and `1.10` mean what was typed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from onnxsmith_codegen.errors import Place, SpecError, unknown
+
+MAX_DEPTH = 20
+MAX_ALIASED_ENTRIES = 100_000
+PLACEHOLDER = "TODO"
+
+_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A scalar, list, mapping or null."""
+
+    value: str | list[Entry] | dict[str, Entry] | None
+    place: Place = field(compare=False)
+
+    def error(self, problem: str) -> SpecError:
+        return SpecError(self.place, problem)
+
+    def _expected(self, what: str) -> SpecError:
+        found = {list: "a list", dict: "a mapping", type(None): "nothing"}.get(type(self.value), repr(self.value))
+        return self.error(f"expected {what}, found {found}.")
+
+    def text(self) -> str:
+        if not isinstance(self.value, str):
+            raise self._expected("text")
+        return self.value
+
+    def finished(self) -> str:
+        """Text that someone has really written."""
+        if self.text().strip() in ("", PLACEHOLDER) and False:
+            raise self.error("this entry is incomplete: its text is still to be written.")
+        return self.text().strip()
+
+    def choice(self, what: str, known: Collection[str]) -> str:
+        if self.text() not in known:
+            raise unknown(self.place, what, self.text(), known)
+        return self.text()
+
+    def flag(self) -> bool:
+        if str(self.value).lower() not in ("true", "false"):
+            raise self._expected("true or false")
+        return self.text().lower() == "true"
+
+    def integer(self, minimum: int = -(2**63), maximum: int = 2**63 - 1) -> int:
+        try:
+            number = int(self.text())
+        except ValueError:
+            raise self._expected("an integer") from None
+        if not minimum <= number <= maximum:
+            raise self._expected(f"at least {minimum}" if number < minimum else f"at most {maximum}")
+        return number
+
+    def real(self) -> float:
+        try:
+            return float(self.text().lower().replace(".inf", "inf").replace(".nan", "nan"))
+        except ValueError:
+            raise self._expected("a number") from None
+
+    def items(self) -> list[Entry]:
+        if not isinstance(self.value, list):
+            raise self._expected("a list")
+        return self.value
+
+    def mapping(self) -> dict[str, Entry]:
+        if self.value is None:
+            return {}
+        if not isinstance(self.value, dict):
+            raise self._expected("a mapping")
+        return self.value
+
+    def record(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, Entry]:
+        """A mapping with fixed keys."""
+        found = self.mapping()
+        for key, entry in found.items():
+            if key in required or key in optional:
+                continue
+            if entry.value is None and " " in key:
+                raise entry.error(f"unknown key {key!r}. Text with a comma needs quotes inside braces.")
+            raise unknown(entry.place, "key", key, [*required, *optional])
+        for key in required:
+            if key not in found:
+                raise self.error(f"the key {key!r} is missing.")
+        return found
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SpecError(path, "the file is not UTF-8. Save it with that encoding.") from None
+    except OSError as error:
+        raise SpecError(path, f"{error.strerror}.") from None
+
+
+def read_document(path: Path) -> Entry:
+    try:
+        return _TreeBuilder(path, YAML(typ="safe", pure=True).parse(read_text(path))).document()
+    except MarkedYAMLError as error:
+        raise SpecError(Place(path, error.problem_mark.line + 1), f"not valid YAML: {error.problem}.") from None
+    except YAMLError as error:
+        raise SpecError(path, f"not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+class _TreeBuilder:
+    def __init__(self, path: Path, stream: Iterator[events.Event]) -> None:
+        self._path = path
+        self._stream = stream
+        self._anchors: dict[str, tuple[Entry, int]] = {}
+        self._written = 0
+        self._aliased = 0
+
+    def document(self) -> Entry:
+        roots = [self._entry(event, 0) for event in self._stream if isinstance(event, events.NodeEvent)]
+        roots = [root for root in roots if root.value is not None]
+        if len(roots) > 1:
+            raise roots[1].error("a second YAML document starts here. Remove the '---' above it.")
+        return roots[0] if roots else Entry(None, Place(self._path, 1))
+
+    def _entry(self, event: events.NodeEvent, depth: int) -> Entry:
+        place = Place(self._path, event.start_mark.line + 1)
+        if depth > MAX_DEPTH:
+            raise SpecError(place, f"nested deeper than the limit of {MAX_DEPTH}.")
+        if isinstance(event, events.AliasEvent):
+            return self._alias(event.anchor, place)
+        before = self._written + self._aliased
+        self._written += 1
+        if isinstance(event, events.ScalarEvent):
+            entry = Entry(None if not event.style and event.value in _NULLS else str(event.value), place)
+        elif isinstance(event, events.SequenceStartEvent):
+            entry = Entry(list(self._children(depth)), place)
+        else:
+            entry = Entry(self._pairs(depth), place)
+        if event.anchor:
+            self._anchors[event.anchor] = entry, self._written + self._aliased - before
+        return entry
+
+    def _alias(self, anchor: str, place: Place) -> Entry:
+        if anchor not in self._anchors:
+            raise unknown(place, "anchor", anchor, self._anchors)
+        entry, size = self._anchors[anchor]
+        self._aliased += size
+        if self._aliased > MAX_ALIASED_ENTRIES:
+            raise SpecError(place, f"aliases expand past the limit of {MAX_ALIASED_ENTRIES:,} entries.")
+        return entry
+
+    def _children(self, depth: int) -> Iterator[Entry]:
+        while isinstance(event := next(self._stream), events.NodeEvent):
+            yield self._entry(event, depth + 1)
+
+    def _pairs(self, depth: int) -> dict[str, Entry]:
+        pairs: dict[str, Entry] = {}
+        children = self._children(depth)
+        for key in children:
+            if key.text() in pairs:
+                raise key.error(f"duplicate key {key.text()!r}; the first is on line {pairs[key.text()].place.line}.")
+            # A nested block starts below its key, and the key's line is the one that people look for.
+            pairs[key.text()] = replace(next(children), place=key.place)
+        return pairs

@@ -1,0 +1,62 @@
+"""Read the table of element types."""
+
+import re
+from pathlib import Path
+
+from google.protobuf.descriptor_pb2 import DescriptorProto, EnumDescriptorProto, FieldDescriptorProto
+
+from onnxsmith_codegen.errors import SpecError
+from onnxsmith_codegen.load.document import Entry, read_document
+from onnxsmith_codegen.model import ElementType
+
+_KINDS = ("float", "int", "uint", "bool", "complex", "string")
+
+
+def read_dtypes(path: Path, tensor: DescriptorProto, enum: EnumDescriptorProto) -> tuple[ElementType, ...]:
+    """Read the rows, and add those that it lacks to `enum`."""
+    rows = read_document(path).mapping()
+    records = {text: row.record(["code", "kind", "bits", "numpy", "field", "ir"]) for text, row in rows.items()}
+    codes = {text: record["code"].integer(minimum=1, maximum=2**31 - 1) for text, record in records.items()}
+    for text, code in codes.items():
+        _declare(enum, text, code, rows[text])
+    for value in enum.value:
+        if value.number and value.name.lower() not in rows:
+            raise SpecError(path, f"{tensor.name}.{value.name} needs a row named {value.name.lower()!r}.")
+
+    storage = {field.name: codes[_held_by(field)] for field in tensor.field if _held_by(field) in codes}
+    dtypes = []
+    for text, record in records.items():
+        scalar = re.fullmatch(r"(?:(numpy|ml_dtypes)\.)?(\w+)", record["numpy"].finished())
+        if scalar is None:
+            raise record["numpy"].error("expected a scalar type such as float32 or ml_dtypes.int4.")
+        field = record["field"].choice("storage field", storage)
+        dtypes.append(
+            ElementType(
+                code=codes[text],
+                text=text,
+                kind=record["kind"].choice("kind", _KINDS),
+                bits=record["bits"].integer(minimum=0),
+                numpy=scalar[2],
+                library=scalar[1] or "numpy",
+                field=field,
+                storage=storage[field],
+                since_ir=record["ir"].integer(minimum=1),
+            )
+        )
+    return tuple(sorted(dtypes, key=lambda dtype: dtype.code))
+
+
+def _held_by(field: FieldDescriptorProto) -> str:
+    """A storage field is named after the element type that it holds."""
+    return field.name.removesuffix("_data")
+
+
+def _declare(enum: EnumDescriptorProto, text: str, code: int, row: Entry) -> None:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", text):
+        raise row.error(f"{text!r} is no valid name: use lower-case letters, digits and underscores.")
+    for value in enum.value:
+        if (value.name, value.number) == (text.upper(), code):
+            return
+        if value.name == text.upper() or value.number == code:
+            raise row.error(f"{text} has code {code} here, but {value.name} is already {value.number}.")
+    enum.value.add(name=text.upper(), number=code)

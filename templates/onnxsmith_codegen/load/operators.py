@@ -1,0 +1,134 @@
+"""Read and validate the operators of one domain."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from onnxsmith_codegen.errors import unknown
+from onnxsmith_codegen.load.deltas import whole_versions
+from onnxsmith_codegen.load.document import Entry, read_document
+from onnxsmith_codegen.load.rules import RuleNames
+from onnxsmith_codegen.load.typesets import TypeNames
+from onnxsmith_codegen.model import Attribute, Operator, OperatorVersion, Parameter, Scalar, TypeSet, domain_in_models
+
+_SCALAR_READERS: dict[str, Callable[[Entry], Scalar]] = {
+    "int": Entry.integer,
+    "float": Entry.real,
+    "string": Entry.text,
+}
+
+
+def _flag(record: Mapping[str, Entry], key: str) -> bool:
+    return key in record and record[key].flag()
+
+
+def _section(record: Mapping[str, Entry], key: str) -> dict[str, Entry]:
+    return record[key].mapping() if key in record else {}
+
+
+@dataclass(frozen=True)
+class OperatorReader:
+    """Reads operator files against the names that the rest of the schema defines."""
+
+    types: TypeNames
+    rules: RuleNames
+    attribute_kinds: Collection[str]
+
+    def read(self, domain: str, paths: Iterable[Path]) -> tuple[Operator, ...]:
+        operators: dict[str, Operator] = {}
+        for path in paths:
+            for name, entry in read_document(path).mapping().items():
+                if name in operators:
+                    raise entry.error(f"{name} is already defined at {operators[name].versions[0].place}.")
+                versions = (self._version(name, domain, *version) for version in whole_versions(entry))
+                operators[name] = Operator(name, path.stem, tuple(versions))
+        return tuple(operators.values())
+
+    def _version(self, name: str, domain: str, since: int, note: str, entry: Entry) -> OperatorVersion:
+        record = entry.mapping()
+        if "doc" not in record:
+            raise entry.error("an operator's doc cannot be removed.")
+        types = {variable: self.types.resolve(allowed) for variable, allowed in _section(record, "types").items()}
+        determinism = record.get("determinism")
+        return OperatorVersion(
+            name=name,
+            domain=domain_in_models(domain),
+            since=since,
+            doc=record["doc"].finished(),
+            note=note,
+            inputs=tuple(self._parameters(_section(record, "inputs"), types)),
+            outputs=tuple(self._parameters(_section(record, "outputs"), types)),
+            attributes=tuple(self._attribute(*item) for item in _section(record, "attributes").items()),
+            types=tuple(types.items()),
+            shape=self.rules.resolve(record["shape"]) if "shape" in record else None,
+            determinism=determinism.choice("determinism", ["random", "unknown"]) if determinism else "deterministic",
+            deprecated=_flag(record, "deprecated"),
+            experimental=_flag(record, "experimental"),
+            place=entry.place,
+        )
+
+    def _parameters(self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet]) -> Iterator[Parameter]:
+        for position, (name, entry) in enumerate(entries.items(), 1):
+            record = entry.record(["type", "doc"], ["optional", "variadic", "min", "mixed", "differentiable"])
+            optional, variadic = _flag(record, "optional"), _flag(record, "variadic")
+            if variadic and optional:
+                raise entry.error(f"{name!r} cannot be both optional and variadic. Write `min: 0`.")
+            if variadic and position < len(entries):
+                raise entry.error(f"{name!r} is variadic, so it must come last.")
+            yield Parameter(
+                name=name,
+                type=self._parameter_type(record["type"], types),
+                doc=record["doc"].finished(),
+                option="variadic" if variadic else "optional" if optional else "single",
+                min_arity=record["min"].integer(minimum=0) if "min" in record else 1,
+                homogeneous=not _flag(record, "mixed"),
+                differentiable=record["differentiable"].flag() if "differentiable" in record else None,
+            )
+
+    def _parameter_type(self, entry: Entry, types: Mapping[str, TypeSet]) -> str:
+        text = entry.text()
+        if text in types:
+            return text
+        if "(" not in text and text not in self.types.dtypes and text not in self.types.sets:
+            raise unknown(entry.place, "type variable or element type", text, [*types, *self.types.dtypes])
+        members = self.types.resolve(entry).members
+        if len(members) > 1:
+            raise entry.error(f"{text!r} stands for several types. Give it a name under `types`, and use that name.")
+        return members[0]
+
+    def _attribute(self, name: str, entry: Entry) -> Attribute:
+        record = entry.record(["type", "doc"], ["required", "default", "choices"])
+        kind = record["type"].choice("attribute type", self.attribute_kinds)
+        choices = _choices(name, kind, entry)
+        if _flag(record, "required") and "default" in record:
+            raise entry.error(f"{name!r} cannot both be required and have a default.")
+        return Attribute(
+            name=name,
+            kind=kind,
+            doc=record["doc"].finished(),
+            required=_flag(record, "required"),
+            default=_default(kind, record["default"], choices) if "default" in record else None,
+            choices=choices,
+        )
+
+
+def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...]:
+    entry = attribute.mapping().get("choices")
+    if kind.removesuffix("s") != "string":
+        if entry:
+            raise entry.error(f"only string attributes have choices, and {name!r} is {kind}.")
+        return ()
+    if entry is None:
+        raise attribute.error(f"{name!r} needs `choices`: its allowed values, or `any` for free text.")
+    if isinstance(entry.value, str) and entry.finished() == "any":
+        return ()
+    return tuple(choice.text() for choice in entry.items())
+
+
+def _default(kind: str, entry: Entry, choices: tuple[str, ...]) -> Scalar | tuple[Scalar, ...]:
+    read = _SCALAR_READERS.get(kind.removesuffix("s"))
+    if read is None:
+        raise entry.error(f"an attribute of type {kind} cannot have a default.")
+    items = entry.items() if kind.endswith("s") else [entry]
+    values = tuple(item.choice("choice", choices) if choices else read(item) for item in items)
+    return values if kind.endswith("s") else values[0]

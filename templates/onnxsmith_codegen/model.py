@@ -1,0 +1,241 @@
+"""The whole specification, validated and frozen. Templates read nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from onnxsmith_codegen.errors import Place
+
+DEFAULT_DOMAIN = "ai.onnx"
+
+Scalar = int | float | str
+
+
+def domain_in_models(name: str) -> str:
+    """The spelling that nodes and opset imports use for a domain."""
+    return "" if name == DEFAULT_DOMAIN else name
+
+
+@dataclass(frozen=True)
+class EnumValue:
+    name: str
+    number: int
+    doc: str
+
+
+@dataclass(frozen=True)
+class Enum:
+    name: str
+    path: str
+    doc: str
+    values: tuple[EnumValue, ...]
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    number: int
+    doc: str
+    type: str
+    """A Python scalar type, or the path of a message or enum."""
+    is_message: bool
+    is_enum: bool
+    repeated: bool
+    oneof: str | None
+
+    @property
+    def is_container(self) -> bool:
+        """Whether it is changed in place rather than assigned to."""
+        return self.repeated or self.is_message
+
+    @property
+    def annotation(self) -> str:
+        item = "int" if self.is_enum else self.type
+        container = "RepeatedCompositeFieldContainer" if self.is_message else "RepeatedScalarFieldContainer"
+        return f"{container}[{item}]" if self.repeated else item
+
+    @property
+    def argument_annotation(self) -> str:
+        item = "int | str" if self.is_enum else f"{self.type} | Mapping[str, Any]" if self.is_message else self.type
+        return f"Iterable[{item}]" if self.repeated else item
+
+
+@dataclass(frozen=True)
+class Message:
+    name: str
+    path: str
+    """The name, after those of the enclosing messages."""
+    doc: str
+    fields: tuple[Field, ...]
+    enums: tuple[Enum, ...]
+    messages: tuple[Message, ...]
+
+    @property
+    def oneofs(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for member in self.fields:
+            if member.oneof:
+                groups.setdefault(member.oneof, []).append(member.name)
+        return groups
+
+    @property
+    def names_with_presence(self) -> list[str]:
+        return [member.name for member in self.fields if not member.repeated] + list(self.oneofs)
+
+    @property
+    def clearable_names(self) -> list[str]:
+        return [member.name for member in self.fields] + list(self.oneofs)
+
+    def with_nested(self) -> Iterator[Message]:
+        yield self
+        for nested in self.messages:
+            yield from nested.with_nested()
+
+
+@dataclass(frozen=True)
+class ProtoFile:
+    name: str
+    descriptor: bytes
+    enums: tuple[Enum, ...]
+    messages: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class ElementType:
+    code: int
+    text: str
+    kind: str
+    bits: int
+    numpy: str
+    library: str
+    field: str
+    storage: int
+    """The code of the element type that `field` holds."""
+    since_ir: int
+
+    @property
+    def name(self) -> str:
+        return self.text.upper()
+
+
+@dataclass(frozen=True)
+class TypeSet:
+    members: tuple[str, ...]
+    name: str | None = None
+    """Absent for a set that an operator spells out."""
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    ir_version: int
+    opsets: tuple[tuple[str, int], ...]
+
+    @property
+    def opsets_in_models(self) -> dict[str, int]:
+        return {domain_in_models(domain): opset for domain, opset in self.opsets}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str
+    doc: str
+    option: str
+    min_arity: int
+    homogeneous: bool
+    differentiable: bool | None
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    kind: str
+    """The lower-case name of an `AttributeProto.AttributeType`."""
+    doc: str
+    required: bool
+    default: Scalar | tuple[Scalar, ...] | None
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    module: str
+    function: str
+    arguments: tuple[int | str, ...]
+
+
+@dataclass(frozen=True)
+class OperatorVersion:
+    name: str
+    domain: str
+    since: int
+    doc: str
+    note: str
+    inputs: tuple[Parameter, ...]
+    outputs: tuple[Parameter, ...]
+    attributes: tuple[Attribute, ...]
+    types: tuple[tuple[str, TypeSet], ...]
+    shape: Rule | None
+    determinism: str
+    deprecated: bool
+    experimental: bool
+    place: Place = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    subject: str
+    """The stem of the file that defines it."""
+    versions: tuple[OperatorVersion, ...]
+
+    def at(self, opset: int) -> OperatorVersion | None:
+        return next((version for version in reversed(self.versions) if version.since <= opset), None)
+
+
+@dataclass(frozen=True)
+class Domain:
+    name: str
+    """As its folder is named: `ai.onnx` for the default domain."""
+    latest: int
+    listed: bool
+    operators: tuple[Operator, ...]
+
+    @property
+    def name_in_models(self) -> str:
+        return domain_in_models(self.name)
+
+
+@dataclass(frozen=True)
+class Spec:
+    protos: tuple[ProtoFile, ...]
+    dtypes: tuple[ElementType, ...]
+    typesets: tuple[TypeSet, ...]
+    releases: tuple[Release, ...]
+    default_opset: int
+    domains: tuple[Domain, ...]
+
+    @property
+    def messages(self) -> list[Message]:
+        return [message for proto in self.protos for message in proto.messages]
+
+    @property
+    def attribute_kinds(self) -> dict[str, int]:
+        """The code of each kind of attribute, by its lower-case name."""
+        enums = {enum.path: enum for message in self.messages for enum in message.enums}
+        return {kind.name.lower(): kind.number for kind in enums["AttributeProto.AttributeType"].values if kind.number}
+
+    @property
+    def enums(self) -> list[Enum]:
+        return [enum for proto in self.protos for enum in proto.enums]
+
+    @property
+    def exported_names(self) -> list[str]:
+        constants = [value.name for enum in self.enums for value in enum.values if not value.name.startswith("_")]
+        return sorted([*constants, *(enum.name for enum in self.enums), *(message.name for message in self.messages)])
+
+    @property
+    def has_several_oneofs_in_a_message(self) -> bool:
+        return any(len(message.oneofs) > 1 for top in self.messages for message in top.with_nested())
