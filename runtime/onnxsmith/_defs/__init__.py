@@ -1,0 +1,1 @@
+"""Operator schemas and their registry."""

@@ -1,0 +1,209 @@
+"""`OpSchema`: onnx's view of one version of an operator."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from onnxsmith._defs import parts
+from onnxsmith._defs.bodies import FunctionBodies
+from onnxsmith._defs.type_strings import canonical
+from onnxsmith._errors import SchemaError
+from onnxsmith_generated import records
+
+UNBOUNDED = 2**31 - 1
+
+InferenceFunction: TypeAlias = Callable[[Any], None]
+
+_DETERMINISM = {
+    "deterministic": parts.NodeDeterminism.Deterministic,
+    "random": parts.NodeDeterminism.NonDeterministic,
+    "unknown": parts.NodeDeterminism.Unknown,
+}
+
+
+def arity(parameters: Sequence[records.Parameter]) -> tuple[int, int]:
+    """The fewest and the most values that a node can list for `parameters`."""
+    if parameters and parameters[-1].option == "variadic":
+        return len(parameters) - 1 + parameters[-1].min_arity, UNBOUNDED
+    needed = (count for count, parameter in enumerate(parameters, 1) if parameter.option == "single")
+    return max(needed, default=0), len(parameters)
+
+
+class OpSchema(FunctionBodies):
+    """One version of an operator. Its facts stand in the immutable `record`; lists and parts are copies."""
+
+    Attribute: TypeAlias = parts.Attribute
+    AttrType: TypeAlias = records.AttrType
+    DifferentiationCategory: TypeAlias = parts.DifferentiationCategory
+    FormalParameter: TypeAlias = parts.FormalParameter
+    FormalParameterOption: TypeAlias = parts.FormalParameterOption
+    NodeDeterminism: TypeAlias = parts.NodeDeterminism
+    SupportType: TypeAlias = parts.SupportType
+    TypeConstraintParam: TypeAlias = parts.TypeConstraintParam
+
+    file = "unknown"
+    line = 0
+    inference_function: InferenceFunction | None = None
+    """A user's rule, which takes the place of `shape_rule`."""
+    _type_docs: tuple[tuple[str, str], ...] = ()
+
+    def __init__(
+        self,
+        name: str,
+        domain: str,
+        since_version: int,
+        doc: str = "",
+        *,
+        inputs: Sequence[parts.FormalParameter] = (),
+        outputs: Sequence[parts.FormalParameter] = (),
+        type_constraints: Sequence[tuple[str, Sequence[str], str]] = (),
+        attributes: Sequence[parts.Attribute] = (),
+        node_determinism: parts.NodeDeterminism = parts.NodeDeterminism.Unknown,
+    ) -> None:
+        determinism: Any = {value: key for key, value in _DETERMINISM.items()}[node_determinism]
+        self.record = records.Operator(
+            name,
+            domain,
+            since_version,
+            doc,
+            inputs=tuple(parameter.to_record() for parameter in inputs),
+            outputs=tuple(parameter.to_record() for parameter in outputs),
+            attributes=tuple(attribute.to_record() for attribute in attributes),
+            types={variable: tuple(allowed) for variable, allowed, _ in type_constraints},
+            determinism=determinism,
+        )
+        self._type_docs = tuple((variable, text) for variable, _, text in type_constraints)
+        if len(self.record.types) < len(type_constraints):
+            raise SchemaError(f"{name} has two type constraints with one name")
+        _validate(self.record)
+
+    @classmethod
+    def from_record(cls, record: records.Operator) -> OpSchema:
+        """The schema of a generated operator record."""
+        schema = cls.__new__(cls)
+        schema.record = record
+        return schema
+
+    def __copy__(self) -> OpSchema:
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self))
+        return copy
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self.record = self.record._replace(name=name)
+
+    @property
+    def domain(self) -> str:
+        return self.record.domain
+
+    @domain.setter
+    def domain(self, domain: str) -> None:
+        self.record = self.record._replace(domain=domain)
+
+    @property
+    def doc(self) -> str:
+        return self.record.doc
+
+    @doc.setter
+    def doc(self, doc: str) -> None:
+        self.record = self.record._replace(doc=doc)
+
+    @property
+    def since_version(self) -> int:
+        return self.record.since
+
+    @property
+    def deprecated(self) -> bool:
+        return self.record.deprecated
+
+    @property
+    def support_level(self) -> parts.SupportType:
+        return parts.SupportType.EXPERIMENTAL if self.record.experimental else parts.SupportType.COMMON
+
+    @property
+    def node_determinism(self) -> parts.NodeDeterminism:
+        return _DETERMINISM[self.record.determinism]
+
+    @property
+    def non_deterministic(self) -> bool:
+        """True unless the operator is known to be deterministic."""
+        return self.record.determinism != "deterministic"
+
+    @property
+    def inputs(self) -> list[parts.FormalParameter]:
+        return [parts.FormalParameter.from_record(parameter, self.record) for parameter in self.record.inputs]
+
+    @property
+    def outputs(self) -> list[parts.FormalParameter]:
+        return [parts.FormalParameter.from_record(parameter, self.record) for parameter in self.record.outputs]
+
+    @property
+    def attributes(self) -> dict[str, parts.Attribute]:
+        return {attribute.name: parts.Attribute.from_record(attribute) for attribute in self.record.attributes}
+
+    @property
+    def type_constraints(self) -> list[parts.TypeConstraintParam]:
+        docs = dict(self._type_docs)
+        return [
+            parts.TypeConstraintParam(variable, allowed, docs[variable] if docs else self._describe(variable))
+            for variable, allowed in self.record.types.items()
+        ]
+
+    def _describe(self, variable: str) -> str:
+        users = [parameter.name for parameter in self.record.inputs + self.record.outputs if parameter.type == variable]
+        return f"The type of {', '.join(users)}." if users else "Not used by any input or output."
+
+    @property
+    def min_input(self) -> int:
+        return arity(self.record.inputs)[0]
+
+    @property
+    def max_input(self) -> int:
+        return arity(self.record.inputs)[1]
+
+    @property
+    def min_output(self) -> int:
+        return arity(self.record.outputs)[0]
+
+    @property
+    def max_output(self) -> int:
+        return arity(self.record.outputs)[1]
+
+    @staticmethod
+    def is_infinite(v: int) -> bool:
+        """Whether a `max_input` or `max_output` means that there is no limit."""
+        return v == UNBOUNDED
+
+    @property
+    def shape_rule(self) -> records.Rule | None:
+        return self.record.shape
+
+    @property
+    def has_type_and_shape_inference_function(self) -> bool:
+        return self.inference_function is not None or self.shape_rule is not None
+
+    def set_type_and_shape_inference_function(self, function: InferenceFunction, /) -> OpSchema:
+        """Infer this operator's outputs by calling `function` with an `InferenceContext`. Set it before registering."""
+        self.inference_function = function
+        return self
+
+    def __repr__(self) -> str:
+        shown = ("name", "domain", "since_version", "doc", "type_constraints", "inputs", "outputs", "attributes")
+        return "OpSchema(\n" + "".join(f"    {field}={getattr(self, field)!r},\n" for field in shown) + ")"
+
+
+def _validate(record: records.Operator) -> None:
+    for parameters in (record.inputs, record.outputs):
+        for parameter in parameters[:-1]:
+            if parameter.option == "variadic":
+                raise RuntimeError(f"{record.name}: {parameter.name!r} is variadic, so it must come last")
+    literals = [parameter.type for parameter in record.inputs + record.outputs if parameter.type not in record.types]
+    for allowed in (literals, *record.types.values()):
+        for text in allowed:
+            canonical(text)

@@ -1,0 +1,32 @@
+"""The exceptions that onnxsmith raises besides Python's and protobuf's own."""
+
+from collections.abc import Iterable
+
+
+class SchemaError(Exception):
+    """An operator schema is missing, or cannot be registered."""
+
+
+class ValidationError(Exception):
+    """A model, or a part of one, breaks a rule of the specification."""
+
+
+class InferenceError(Exception):
+    """Types or shapes contradict each other."""
+
+
+class ParseError(Exception):
+    """Text does not follow ONNX's textual syntax."""
+
+
+class LimitError(ValueError):
+    """An input is larger or nested deeper than a stated limit."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error, with its leading space, if one of `known` is close to `name`."""
+    from difflib import get_close_matches
+
+    spellings = {candidate.lower(): candidate for candidate in known}
+    close = get_close_matches(name.lower(), spellings, n=1)
+    return f" Did you mean {spellings[close[0]]!r}?" if close else ""

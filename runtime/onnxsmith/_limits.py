@@ -1,0 +1,19 @@
+"""Every limit on what onnxsmith accepts. `docs/limits.md` explains each."""
+
+MAX_MESSAGE_BYTES = 2**31 - 1
+"""The largest message that protobuf's readers take."""
+
+MAX_MESSAGE_DEPTH = 100
+"""How deep messages nest below the outermost one: the default of protobuf's readers in every language."""
+
+MAX_EXPRESSION_LENGTH = 400
+"""Characters in a symbolic dimension. A longer one becomes a fresh name."""
+
+MAX_TRACKED_ELEMENTS = 256
+"""The largest tensor whose contents inference follows."""
+
+MAX_RANK = 1024
+"""The highest rank that inference derives from the length of a shape tensor. Past it the rank is unknown."""
+
+MAX_INFERRED_NODES = 2_000_000
+"""Nodes that one inference may revisit through function calls and loop bodies."""

@@ -1,0 +1,89 @@
+"""Time one job on onnxsmith and on a peer, in turns, in one run."""
+
+import ctypes
+import gc
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+SHORTEST_SAMPLE = 0.005
+SECONDS_A_JOB = 1.0
+FEWEST_ROUNDS, MOST_ROUNDS = 3, 15
+
+
+@dataclass(frozen=True)
+class Job:
+    """One row of the table. Prepare inputs in `jobs()`; only the two callables are timed."""
+
+    name: str
+    """The call, such as "load"."""
+    input: str
+    """What it is called on, such as "minilm"."""
+    ours: Callable[[], object]
+    theirs: Callable[[], object] | None = None
+    """None where no peer does the job."""
+    target: float | None = None
+    """The ratio to reach: their time over ours."""
+    peer: str = "onnx"
+    reset: Callable[[], object] | None = None
+    """Called, untimed, before each call of either side: to delete an output or restore an input."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    peak_bytes: int | None
+
+
+def new_process(*arguments):
+    """A callable that runs `python ARGUMENTS` to its end."""
+    return lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+
+
+def _sample(call, reset, repeats):
+    """Seconds for one call. Freeing its result is not counted."""
+    if reset:
+        reset()
+    start = time.perf_counter()
+    for _ in range(repeats):
+        result = call()
+    seconds = time.perf_counter() - start
+    del result
+    return seconds / repeats
+
+
+def _status_bytes(key):
+    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith(key))
+    return int(line.split()[1]) * 1024
+
+
+def _peak_bytes(call, reset):
+    """How far one call raises resident memory, mapped pages included. Measured on Linux only."""
+    if sys.platform != "linux":
+        return None
+    if reset:
+        reset()
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = _status_bytes("VmRSS")
+    call()
+    return max(_status_bytes("VmHWM") - before, 0)
+
+
+def measure(job):
+    """The median time and the peak memory of our side, then of theirs if there is one."""
+    sides = [call for call in (job.ours, job.theirs) if call]
+    gc.collect()
+    warm_up = [_sample(call, job.reset, 1) for call in sides]
+    if max(warm_up) < SECONDS_A_JOB:
+        warm_up = [_sample(call, job.reset, 1) for call in sides]
+    repeats = [1 if job.reset else max(int(SHORTEST_SAMPLE / seconds), 1) for seconds in warm_up]
+    rounds = min(max(int(SECONDS_A_JOB / sum(warm_up)), FEWEST_ROUNDS), MOST_ROUNDS)
+    samples = [[_sample(call, job.reset, n) for call, n in zip(sides, repeats, strict=True)] for _ in range(rounds)]
+    medians = map(statistics.median, zip(*samples, strict=True))
+    return [Measurement(seconds, _peak_bytes(call, job.reset)) for seconds, call in zip(medians, sides, strict=True)]

@@ -1,0 +1,55 @@
+"""Print the benchmark table as Markdown: `nox -s bench -- [AREA ...] [-k TEXT]`."""
+
+import argparse
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import measure
+
+HERE = Path(__file__).parent
+COLUMNS = ("job", "input", "onnxsmith", "peer", "peer's time", "ratio", "target", "peak MiB, ours / peer's")
+
+
+def duration(seconds):
+    unit, scale = next(pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9)) if seconds >= pair[1])
+    return f"{seconds / scale:.{0 if seconds / scale >= 99.5 else 1 if seconds / scale >= 9.95 else 2}f} {unit}"
+
+
+def row(job):
+    results = measure(job)
+    peaks = [result.peak_bytes or 0 for result in results]
+    memory = " / ".join(f"{peak / 2**20:.0f}" for peak in peaks) if max(peaks) >= 2**20 else ""
+    comparison = ["", "", "", ""]
+    if job.theirs:
+        ratio = results[1].seconds / results[0].seconds
+        target = f"{job.target:g}x{' **missed**' if ratio < job.target else ''}" if job.target else ""
+        comparison = [job.peer, duration(results[1].seconds), f"{ratio:.{2 if ratio < 10 else 0}f}x", target]
+    return [job.name, job.input, duration(results[0].seconds), *comparison, memory]
+
+
+def print_area(area, text):
+    print(f"\n### {area}\n\n| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
+    for job in importlib.import_module(f"bench_{area}").jobs():
+        if text in f"{job.name} {job.input}":
+            print(f"| {' | '.join(row(job))} |", flush=True)
+
+
+def main():
+    known = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("areas", nargs="*", metavar="AREA", help=f"any of {', '.join(known)}; all by default")
+    parser.add_argument("-k", default="", metavar="TEXT", help="only jobs whose name and input contain this")
+    arguments = parser.parse_args()
+    sys.path.append(str(HERE.parent))
+    if len(arguments.areas) == 1:
+        print_area(arguments.areas[0], arguments.k)
+        return
+    # A process for each area, so that one's heap does not slow the next.
+    for area in arguments.areas or known:
+        subprocess.run([sys.executable, __file__, area, "-k", arguments.k], check=True)
+
+
+if __name__ == "__main__":
+    main()
