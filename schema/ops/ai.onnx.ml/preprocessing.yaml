@@ -1,70 +1,70 @@
 # Preparing numeric features.
 
 ArrayFeatureExtractor:
-  doc: TODO
+  doc: Picks columns from the last axis of a tensor.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
-    Y: {type: int64, doc: TODO}
+    X: {type: T, doc: "Features, one row for each sample."}
+    Y: {type: int64, doc: Numbers of the columns to pick.}
   outputs:
-    Z: {type: T, doc: TODO}
+    Z: {type: T, doc: The picked columns.}
   types: {T: [ml_numbers, string]}
 
 FeatureVectorizer:
-  doc: TODO
+  doc: Joins several blocks of features side by side into one float matrix.
   since: 1
   inputs:
-    X: {type: T1, variadic: true, doc: TODO}
+    X: {type: T1, variadic: true, doc: "The blocks, each [N, width] or a single row."}
   outputs:
-    Y: {type: float, doc: TODO}
+    Y: {type: float, doc: "All the features, [N, total width]."}
   types: {T1: ml_numbers}
   attributes:
-    inputdimensions: {type: ints, doc: TODO}
+    inputdimensions: {type: ints, doc: Width of each block.}
 
 Binarizer:
-  doc: TODO
+  doc: Gives 1 for each value above a threshold and 0 for the others.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Features, one row for each sample."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "Zeros and ones, in the same shape."}
   types: {T: ml_numbers}
   attributes:
-    threshold: {type: float, default: 0.0, doc: TODO}
+    threshold: {type: float, default: 0.0, doc: Largest value that gives 0.}
 
 Imputer:
-  doc: TODO
+  doc: Fills in the features that hold a marker for "missing".
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Features, one row for each sample."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: The features with the gaps filled.}
   types: {T: ml_numbers}
   attributes:
-    imputed_value_floats: {type: floats, doc: TODO}
-    imputed_value_int64s: {type: ints, doc: TODO}
-    replaced_value_float: {type: float, default: 0.0, doc: TODO}
-    replaced_value_int64: {type: int, default: 0, doc: TODO}
+    imputed_value_floats: {type: floats, doc: "Filling for floats, one for all or one for each column."}
+    imputed_value_int64s: {type: ints, doc: "Filling for integers, one for all or one for each column."}
+    replaced_value_float: {type: float, default: 0.0, doc: The marker among floats.}
+    replaced_value_int64: {type: int, default: 0, doc: The marker among integers.}
 
 Normalizer:
-  doc: TODO
+  doc: Divides each row by its norm. A row whose norm is zero stays as it is.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Features, one row for each sample."}
   outputs:
-    Y: {type: float, doc: TODO}
+    Y: {type: float, doc: The scaled rows.}
   types: {T: ml_numbers}
   attributes:
-    norm: {type: string, default: MAX, choices: any, doc: TODO}
+    norm: {type: string, default: MAX, choices: [MAX, L1, L2], doc: Which norm to divide by.}
 
 Scaler:
-  doc: TODO
+  doc: Computes (x - offset) * scale for each feature.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Features, one row for each sample."}
   outputs:
-    Y: {type: float, doc: TODO}
+    Y: {type: float, doc: The rescaled features.}
   types: {T: ml_numbers}
   attributes:
-    offset: {type: floats, doc: TODO}
-    scale: {type: floats, doc: TODO}
+    offset: {type: floats, doc: "Subtracted first, one for all or one for each column."}
+    scale: {type: floats, doc: "Multiplied next, one for all or one for each column."}

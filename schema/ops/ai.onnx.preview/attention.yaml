@@ -1,18 +1,18 @@
 # Attention operators that are still on trial.
 
 FlexAttention:
-  doc: TODO
+  doc: Attention in which subgraphs may rewrite the scores before the softmax and the probabilities after it.
   since: 1
   inputs:
-    Q: {type: T1, doc: TODO}
-    K: {type: T1, doc: TODO}
-    V: {type: T1, doc: TODO}
+    Q: {type: T1, doc: "Queries, [N, heads, L, size]."}
+    K: {type: T1, doc: "Keys, [N, kv heads, S, size]."}
+    V: {type: T1, doc: "Values, [N, kv heads, S, value size]."}
   outputs:
-    Y: {type: T1, doc: TODO}
+    Y: {type: T1, doc: "The mixed values, [N, heads, L, value size]."}
   types: {T1: floats_ir4}
   attributes:
-    prob_mod: {type: graph, doc: TODO}
-    scale: {type: float, doc: TODO}
-    score_mod: {type: graph, doc: TODO}
-    softmax_precision: {type: int, doc: TODO}
+    prob_mod: {type: graph, doc: "Maps the probabilities, [N, heads, L, S], to new ones of that shape."}
+    scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) if absent.}
+    score_mod: {type: graph, doc: "Maps the scores, [N, heads, L, S], to new ones of that shape."}
+    softmax_precision: {type: int, doc: Code of the element type in which the softmax runs.}
   experimental: true

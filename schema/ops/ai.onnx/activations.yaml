@@ -1,21 +1,21 @@
 # Activation functions.
 
 Relu:
-  doc: TODO
+  doc: Replaces each negative element by zero.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -24,19 +24,19 @@ Relu:
     14: {types: {T: signed_numbers_ir4}}
 
 LeakyRelu:
-  doc: TODO
+  doc: Multiplies each negative element by alpha and keeps the others.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    alpha: {type: float, default: 0.01, doc: TODO}
-    consumed_inputs: {type: ints, doc: TODO}
+    alpha: {type: float, default: 0.01, doc: Slope below zero.}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs` and declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -45,23 +45,23 @@ LeakyRelu:
     16: {types: {T: floats_ir4}}
 
 PRelu:
-  doc: TODO
+  doc: Multiplies each negative element by a learned slope and keeps the others.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
-    slope: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
+    slope: {type: T, doc: Slopes below zero.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    7: {note: TODO}
+    7: {note: The slope broadcasts to the shape of X as in numpy.}
     9:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
         slope: {differentiable: true}
@@ -71,32 +71,32 @@ PRelu:
     16: {types: {T: wide_numbers_ir4}}
 
 ThresholdedRelu:
-  doc: TODO
+  doc: Keeps the elements above alpha and zeroes the rest.
   since: 10
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    alpha: {type: float, default: 1.0, doc: TODO}
+    alpha: {type: float, default: 1.0, doc: The threshold.}
   changes:
     22: {types: {T: floats_ir4}}
 
 Elu:
-  doc: TODO
+  doc: Replaces each negative x by alpha * (exp(x) - 1) and keeps the others.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    alpha: {type: float, default: 1.0, doc: TODO}
-    consumed_inputs: {type: ints, doc: TODO}
+    alpha: {type: float, default: 1.0, doc: Very negative values tend to -alpha.}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs` and declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -105,33 +105,33 @@ Elu:
     22: {types: {T: floats_ir4}}
 
 Celu:
-  doc: TODO
+  doc: Replaces each negative x by alpha * (exp(x / alpha) - 1) and keeps the others.
   since: 12
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: float}
   attributes:
-    alpha: {type: float, default: 1.0, doc: TODO}
+    alpha: {type: float, default: 1.0, doc: Very negative values tend to -alpha.}
   changes:
     28: {types: {T: floats_ir4}}
 
 Selu:
-  doc: TODO
+  doc: Computes gamma * x above zero, and gamma * alpha * (exp(x) - 1) elsewhere.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    alpha: {type: float, default: 1.6732, doc: TODO}
-    consumed_inputs: {type: ints, doc: TODO}
-    gamma: {type: float, default: 1.0507, doc: TODO}
+    alpha: {type: float, default: 1.6732, doc: Weight of the exponential part.}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+    gamma: {type: float, default: 1.0507, doc: Factor on the whole result.}
   changes:
     6:
-      note: TODO
+      note: The defaults have full float32 precision. Drops `consumed_inputs` and declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -143,89 +143,89 @@ Selu:
     22: {types: {T: floats_ir4}}
 
 Gelu:
-  doc: TODO
+  doc: Multiplies each element by the standard normal distribution function at that element.
   since: 20
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir4}
   attributes:
-    approximate: {type: string, default: none, choices: any, doc: TODO}
+    approximate: {type: string, default: none, choices: [none, tanh], doc: With tanh a cheaper curve stands in for erf.}
 
 GeGLU:
-  doc: TODO
+  doc: Computes Gelu(A) * B for two tensors of one shape.
   since: 29
   inputs:
-    A: {type: T, differentiable: true, doc: TODO}
-    B: {type: T, differentiable: true, doc: TODO}
+    A: {type: T, differentiable: true, doc: "The gate, which goes through the activation."}
+    B: {type: T, differentiable: true, doc: The values that are gated.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: The gated values.}
   types: {T: floats_ir4}
   attributes:
-    approximate: {type: string, default: none, choices: any, doc: TODO}
+    approximate: {type: string, default: none, choices: [none, tanh], doc: With tanh a cheaper curve stands in for erf.}
 
 Swish:
-  doc: TODO
+  doc: Computes x * sigmoid(alpha * x) for each element.
   since: 24
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir4}
   attributes:
-    alpha: {type: float, default: 1.0, doc: TODO}
+    alpha: {type: float, default: 1.0, doc: Steepness of the sigmoid.}
 
 SwiGLU:
-  doc: TODO
+  doc: Computes Swish(A) * B for two tensors of one shape.
   since: 28
   inputs:
-    A: {type: T, differentiable: true, doc: TODO}
-    B: {type: T, differentiable: true, doc: TODO}
+    A: {type: T, differentiable: true, doc: "The gate, which goes through the activation."}
+    B: {type: T, differentiable: true, doc: The values that are gated.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: The gated values.}
   types: {T: floats_ir4}
   attributes:
-    alpha: {type: float, default: 1.0, doc: TODO}
+    alpha: {type: float, default: 1.0, doc: Steepness of the sigmoid.}
 
 HardSwish:
-  doc: TODO
+  doc: Computes x * clip(x / 6 + 0.5, 0, 1) for each element.
   since: 14
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Mish:
-  doc: TODO
+  doc: Computes x * tanh(log(1 + exp(x))) for each element.
   since: 18
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Sigmoid:
-  doc: TODO
+  doc: Computes 1 / (1 + exp(-x)) for each element.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -233,20 +233,20 @@ Sigmoid:
       types: {T: floats_ir4}
 
 HardSigmoid:
-  doc: TODO
+  doc: Computes clip(alpha * x + beta, 0, 1) for each element.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    alpha: {type: float, default: 0.2, doc: TODO}
-    beta: {type: float, default: 0.5, doc: TODO}
-    consumed_inputs: {type: ints, doc: TODO}
+    alpha: {type: float, default: 0.2, doc: Slope of the ramp.}
+    beta: {type: float, default: 0.5, doc: Height of the ramp at zero.}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs` and declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -255,101 +255,101 @@ HardSigmoid:
     22: {types: {T: floats_ir4}}
 
 Softplus:
-  doc: TODO
+  doc: Computes log(1 + exp(x)) for each element, a smooth Relu.
   since: 1
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Softsign:
-  doc: TODO
+  doc: Computes x / (1 + abs(x)) for each element.
   since: 1
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Shrink:
-  doc: TODO
+  doc: Zeroes the elements within lambd of zero, and moves the others toward zero by bias.
   since: 9
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: numbers_ir3}
   attributes:
-    bias: {type: float, default: 0.0, doc: TODO}
-    lambd: {type: float, default: 0.5, doc: TODO}
+    bias: {type: float, default: 0.0, doc: How far the surviving elements move.}
+    lambd: {type: float, default: 0.5, doc: Half the width of the band that is zeroed.}
 
 Softmax:
-  doc: TODO
+  doc: Turns scores into probabilities, by scaling their exponentials to sum to one.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Scores.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: "Probabilities, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, default: 1, doc: TODO}
+    axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Works along the one axis, the last by default, instead of on all axes from it on.
       inputs:
         input: {differentiable: true}
       outputs:
         output: {differentiable: true}
       types: {T: floats_ir4}
       attributes:
-        axis: {default: -1}
+        axis: {default: -1, doc: Axis along which the scores compete.}
 
 LogSoftmax:
-  doc: TODO
+  doc: Turns scores into log-probabilities, by subtracting the logarithm of the sum of their exponentials.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Scores.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: "Log-probabilities, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, default: 1, doc: TODO}
+    axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Works along the one axis, the last by default, instead of on all axes from it on.
       inputs:
         input: {differentiable: true}
       outputs:
         output: {differentiable: true}
       types: {T: floats_ir4}
       attributes:
-        axis: {default: -1}
+        axis: {default: -1, doc: Axis along which the scores compete.}
 
 Hardmax:
-  doc: TODO
+  doc: Marks the first of the highest scores with 1 and all others with 0.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Scores.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: "Zeros and ones, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, default: 1, doc: TODO}
+    axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Works along the one axis, the last by default, instead of on all axes from it on.
       inputs:
         input: {differentiable: true}
       outputs:
         output: {differentiable: true}
       types: {T: floats_ir4}
       attributes:
-        axis: {default: -1}
+        axis: {default: -1, doc: Axis along which the scores compete.}

@@ -1,28 +1,28 @@
 # Element-wise arithmetic.
 
 Add:
-  doc: TODO
+  doc: Computes A + B for each pair of elements.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Left term.}
+    B: {type: T, doc: Right term.}
   outputs:
-    C: {type: T, doc: TODO}
+    C: {type: T, doc: The sums.}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
-    consumed_inputs: {type: ints, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       types: {T: wide_numbers_ir3}
       attributes: {consumed_inputs: null}
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
@@ -32,28 +32,28 @@ Add:
     14: {types: {T: numbers_ir4}}
 
 Sub:
-  doc: TODO
+  doc: Computes A - B for each pair of elements.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Values to subtract from.}
+    B: {type: T, doc: Values to subtract.}
   outputs:
-    C: {type: T, doc: TODO}
+    C: {type: T, doc: The differences.}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
-    consumed_inputs: {type: ints, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       types: {T: wide_numbers_ir3}
       attributes: {consumed_inputs: null}
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
@@ -63,28 +63,28 @@ Sub:
     14: {types: {T: numbers_ir4}}
 
 Mul:
-  doc: TODO
+  doc: Computes A * B for each pair of elements.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Left factor.}
+    B: {type: T, doc: Right factor.}
   outputs:
-    C: {type: T, doc: TODO}
+    C: {type: T, doc: The products.}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
-    consumed_inputs: {type: ints, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       types: {T: wide_numbers_ir3}
       attributes: {consumed_inputs: null}
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
@@ -94,28 +94,28 @@ Mul:
     14: {types: {T: numbers_ir4}}
 
 Div:
-  doc: TODO
+  doc: Computes A / B for each pair of elements. Integer quotients are cut toward zero.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Dividends.}
+    B: {type: T, doc: Divisors.}
   outputs:
-    C: {type: T, doc: TODO}
+    C: {type: T, doc: The quotients.}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
-    consumed_inputs: {type: ints, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       types: {T: wide_numbers_ir3}
       attributes: {consumed_inputs: null}
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
@@ -125,50 +125,56 @@ Div:
     14: {types: {T: numbers_ir4}}
 
 Mod:
-  doc: TODO
+  doc: Computes what is left of A after dividing it by B, broadcasting both.
   since: 10
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Dividends.}
+    B: {type: T, doc: Divisors.}
   outputs:
-    C: {type: T, doc: TODO}
+    C: {type: T, doc: The remainders.}
   types: {T: numbers_ir3}
   attributes:
-    fmod: {type: int, default: 0, doc: TODO}
+    fmod:
+      type: int
+      default: 0
+      doc: 0 gives the remainder the sign of B, for integers only; 1 gives it the sign of A.
   changes:
     13:
-      note: TODO
+      note: Pins down the results for zeros, infinities and NaN, and declares differentiability.
       inputs:
         A: {differentiable: true}
         B: {differentiable: false}
       outputs:
         C: {differentiable: true}
       types: {T: numbers_ir4}
-    28: {note: TODO}
+    28:
+      note: Either setting of `fmod` works with integers and with floats.
+      attributes:
+        fmod: {doc: 0 gives the remainder the sign of B; 1 gives it the sign of A.}
 
 Pow:
-  doc: TODO
+  doc: Raises each element of X to the matching power in Y.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
-    Y: {type: T, doc: TODO}
+    X: {type: T, doc: Bases.}
+    Y: {type: T, doc: Exponents.}
   outputs:
-    Z: {type: T, doc: TODO}
+    Z: {type: T, doc: "The powers, in the element type of X."}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   changes:
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
     12:
-      note: TODO
+      note: The exponent has an element type of its own, and the base may be an integer.
       inputs:
         Y: {type: T1}
       types: {T: [floats_ir3, indices], T1: numbers_ir3}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
         Y: {differentiable: true}
@@ -178,22 +184,22 @@ Pow:
     15: {types: {T1: numbers_ir4}}
 
 Neg:
-  doc: TODO
+  doc: Flips the sign of each element.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       types: {T: signed_numbers_ir3}
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -201,22 +207,22 @@ Neg:
       types: {T: signed_numbers_ir4}
 
 Abs:
-  doc: TODO
+  doc: Takes the magnitude of each element.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       types: {T: numbers_ir3}
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -224,16 +230,16 @@ Abs:
       types: {T: numbers_ir4}
 
 Sign:
-  doc: TODO
+  doc: Gives -1 for each negative element, 1 for each positive one and 0 for zero.
   since: 9
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: One result for each value.}
   types: {T: numbers_ir3}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: false}
       outputs:
@@ -241,21 +247,21 @@ Sign:
       types: {T: numbers_ir4}
 
 Reciprocal:
-  doc: TODO
+  doc: Computes 1 / x for each element.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -263,21 +269,21 @@ Reciprocal:
       types: {T: floats_ir4}
 
 Sqrt:
-  doc: TODO
+  doc: Takes the square root of each element. A negative one gives NaN.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
@@ -285,22 +291,22 @@ Sqrt:
       types: {T: floats_ir4}
 
 Sum:
-  doc: TODO
+  doc: Adds any number of tensors, position by position.
   since: 1
   inputs:
-    data_0: {type: T, variadic: true, doc: TODO}
+    data_0: {type: T, variadic: true, doc: The operands.}
   outputs:
-    sum: {type: T, doc: TODO}
+    sum: {type: T, doc: The total at each position.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    8: {note: TODO}
+    8: {note: "The operands broadcast as in numpy, and so may differ in shape."}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data_0: {differentiable: true}
       outputs:
@@ -308,22 +314,22 @@ Sum:
       types: {T: floats_ir4}
 
 Mean:
-  doc: TODO
+  doc: Averages any number of tensors, position by position.
   since: 1
   inputs:
-    data_0: {type: T, variadic: true, doc: TODO}
+    data_0: {type: T, variadic: true, doc: The operands.}
   outputs:
-    mean: {type: T, doc: TODO}
+    mean: {type: T, doc: The average at each position.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    8: {note: TODO}
+    8: {note: "The operands broadcast as in numpy, and so may differ in shape."}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data_0: {differentiable: true}
       outputs:
@@ -331,23 +337,23 @@ Mean:
       types: {T: floats_ir4}
 
 Min:
-  doc: TODO
+  doc: Picks the smallest value at each position of any number of tensors.
   since: 1
   inputs:
-    data_0: {type: T, variadic: true, doc: TODO}
+    data_0: {type: T, variadic: true, doc: The operands.}
   outputs:
-    min: {type: T, doc: TODO}
+    min: {type: T, doc: The smallest value at each position.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    8: {note: TODO}
+    8: {note: "The operands broadcast as in numpy, and so may differ in shape."}
     12: {types: {T: numbers_ir3}}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data_0: {differentiable: true}
       outputs:
@@ -355,23 +361,23 @@ Min:
       types: {T: numbers_ir4}
 
 Max:
-  doc: TODO
+  doc: Picks the largest value at each position of any number of tensors.
   since: 1
   inputs:
-    data_0: {type: T, variadic: true, doc: TODO}
+    data_0: {type: T, variadic: true, doc: The operands.}
   outputs:
-    max: {type: T, doc: TODO}
+    max: {type: T, doc: The largest value at each position.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    8: {note: TODO}
+    8: {note: "The operands broadcast as in numpy, and so may differ in shape."}
     12: {types: {T: numbers_ir3}}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data_0: {differentiable: true}
       outputs:
@@ -379,33 +385,33 @@ Max:
       types: {T: numbers_ir4}
 
 Clip:
-  doc: TODO
+  doc: Confines each element to a range, as min(max(x, lower), upper).
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Values to confine.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The confined values.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
-    max: {type: float, doc: TODO}
-    min: {type: float, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+    max: {type: float, doc: Scalar upper bound; none if absent.}
+    min: {type: float, doc: Scalar lower bound; none if absent.}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`. The bounds default to the ends of the float32 range.
       attributes:
-        max: {default: 3.4028235e+38}
-        min: {default: -3.4028235e+38}
+        max: {default: 3.4028235e+38, doc: Upper bound.}
+        min: {default: -3.4028235e+38, doc: Lower bound.}
         consumed_inputs: null
     11:
-      note: TODO
+      note: The bounds move from attributes to inputs.
       inputs:
-        min: {type: T, optional: true, doc: TODO}
-        max: {type: T, optional: true, doc: TODO}
+        min: {type: T, optional: true, doc: Scalar lower bound; none if absent.}
+        max: {type: T, optional: true, doc: Scalar upper bound; none if absent.}
       attributes: {max: null, min: null}
     12: {types: {T: numbers_ir3}}
     13:
-      note: TODO
+      note: The upper bound wins where the bounds cross. Declares differentiability.
       inputs:
         input: {differentiable: true}
         min: {differentiable: false}
@@ -415,21 +421,21 @@ Clip:
       types: {T: numbers_ir4}
 
 Ceil:
-  doc: TODO
+  doc: Rounds each element up to a whole number.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: false}
       outputs:
@@ -437,21 +443,21 @@ Ceil:
       types: {T: floats_ir4}
 
 Floor:
-  doc: TODO
+  doc: Rounds each element down to a whole number.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: false}
       outputs:
@@ -459,12 +465,12 @@ Floor:
       types: {T: floats_ir4}
 
 Round:
-  doc: TODO
+  doc: Rounds each element to the closest whole number, a tie going to the even one.
   since: 11
   inputs:
-    X: {type: T, differentiable: false, doc: TODO}
+    X: {type: T, differentiable: false, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: false, doc: TODO}
+    Y: {type: T, differentiable: false, doc: One result for each value.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}

@@ -1,23 +1,23 @@
 # Passing a value on, as it is or as another element type.
 
 Identity:
-  doc: TODO
+  doc: Passes a value on unchanged.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Any value.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The same value.}
   types: {T: tensors_ir3}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
         output: {differentiable: true}
       types: {T: tensors_ir4}
     14:
-      note: TODO
+      note: Takes sequences too.
       inputs:
         input: {type: V}
       outputs:
@@ -31,74 +31,80 @@ Identity:
     25: {types: {V: [tensors_ir13, containers_ir3]}}
 
 Cast:
-  doc: TODO
+  doc: Converts each element to another type.
   since: 1
   inputs:
-    input: {type: T1, doc: TODO}
+    input: {type: T1, doc: Values to convert.}
   outputs:
-    output: {type: T2, doc: TODO}
+    output: {type: T2, doc: "The converted values, in the same shape."}
   types: {T1: reals_ir3, T2: reals_ir3}
   attributes:
-    to: {type: string, required: true, choices: any, doc: TODO}
+    to:
+      type: string
+      required: true
+      choices: [FLOAT16, FLOAT, DOUBLE, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, BOOL]
+      doc: Name of the element type to convert to.
   changes:
     6:
-      note: TODO
+      note: The target type is a code instead of a name.
       attributes:
-        to: {type: int, choices: null}
-    9: {types: {T1: castable_ir3, T2: castable_ir3}}
+        to: {type: int, doc: Code of the element type to convert to., choices: null}
+    9:
+      note: Converts between numbers and their text.
+      types: {T1: castable_ir3, T2: castable_ir3}
     13:
-      note: TODO
+      note: Spells out what values out of range become, and declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
         output: {differentiable: true}
       types: {T1: castable_ir4, T2: castable_ir4}
     19:
-      note: TODO
+      note: Adds 8-bit floats and `saturate`.
       types: {T1: castable_ir9, T2: castable_ir9}
       attributes:
-        saturate: {type: int, default: 1, doc: TODO}
+        saturate: {type: int, default: 1, doc: "For 8-bit floats, 1 clamps overflow to the largest finite value."}
     21: {types: {T1: castable_ir10, T2: castable_ir10}}
     23: {types: {T1: castable_ir11, T2: castable_ir11}}
     24:
-      note: TODO
+      note: Adds float8e8m0 and `round_mode`. Saturation clamps infinities for the fnuz types too.
       types: {T1: castable_ir12, T2: castable_ir12}
       attributes:
-        round_mode: {type: string, default: up, choices: any, doc: TODO}
+        round_mode: {type: string, default: up, choices: [up, down, nearest], doc: Which way to round to float8e8m0.}
     25: {types: {T1: castable_ir13, T2: castable_ir13}}
     28: {types: {T1: castable_ir14, T2: castable_ir14}}
 
 CastLike:
-  doc: TODO
+  doc: Converts each element to the element type of another tensor.
   since: 15
   inputs:
-    input: {type: T1, differentiable: true, doc: TODO}
-    target_type: {type: T2, differentiable: false, doc: TODO}
+    input: {type: T1, differentiable: true, doc: Values to convert.}
+    target_type: {type: T2, differentiable: false, doc: Any tensor of the wanted type; its values are not read.}
   outputs:
-    output: {type: T2, differentiable: true, doc: TODO}
+    output: {type: T2, differentiable: true, doc: "The converted values, in the same shape."}
   types: {T1: castable_ir4, T2: castable_ir4}
   changes:
     19:
-      note: TODO
+      note: Adds 8-bit floats and `saturate`.
       types: {T1: castable_ir9, T2: castable_ir9}
       attributes:
-        saturate: {type: int, default: 1, doc: TODO}
+        saturate: {type: int, default: 1, doc: "For 8-bit floats, 1 clamps overflow to the largest finite value."}
     21: {types: {T1: castable_ir10, T2: castable_ir10}}
     23: {types: {T1: castable_ir11, T2: castable_ir11}}
     24:
-      note: TODO
+      note: Adds float8e8m0 and `round_mode`.
       types: {T1: castable_ir12, T2: castable_ir12}
       attributes:
-        round_mode: {type: string, default: up, choices: any, doc: TODO}
+        round_mode: {type: string, default: up, choices: [up, down, nearest], doc: Which way to round to float8e8m0.}
     25: {types: {T1: castable_ir13, T2: castable_ir13}}
 
 BitCast:
-  doc: TODO
+  doc: Reads the bits of each element as another type of the same width.
   since: 26
   inputs:
-    input: {type: T1, differentiable: false, doc: TODO}
+    input: {type: T1, differentiable: false, doc: Values whose bits are kept.}
   outputs:
-    output: {type: T2, differentiable: false, doc: TODO}
+    output: {type: T2, differentiable: false, doc: The same bits under the new type.}
   types: {T1: [reals_ir13, complexes], T2: [reals_ir13, complexes]}
   attributes:
-    to: {type: int, required: true, doc: TODO}
+    to: {type: int, required: true, doc: Code of the new element type.}

@@ -1,25 +1,29 @@
 # Convolutions.
 
 Conv:
-  doc: TODO
+  doc: Slides filters over the spatial axes, and sums the products at each position.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
-    W: {type: T, doc: TODO}
-    B: {type: T, optional: true, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
+    W: {type: T, doc: "Filters, [M, C / group, ...]."}
+    B: {type: T, optional: true, doc: "Bias of each output channel, [M]."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "New feature maps, [N, M, ...]."}
   types: {T: floats_ir3}
   attributes:
-    auto_pad: {type: string, default: NOTSET, choices: any, doc: TODO}
-    dilations: {type: ints, doc: TODO}
-    group: {type: int, default: 1, doc: TODO}
-    kernel_shape: {type: ints, doc: TODO}
-    pads: {type: ints, doc: TODO}
-    strides: {type: ints, doc: TODO}
+    auto_pad:
+      type: string
+      default: NOTSET
+      choices: [NOTSET, SAME_UPPER, SAME_LOWER, VALID]
+      doc: Padding by rule. SAME_* keep size / stride, an odd cell going last (UPPER) or first (LOWER); VALID adds none.
+    dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
+    group: {type: int, default: 1, doc: Number of channel groups that are convolved apart.}
+    kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
+    pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
+    strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   changes:
     11:
-      note: TODO
+      note: Spells out the SAME paddings and the defaults of `strides` and `dilations`. Declares differentiability.
       inputs:
         X: {differentiable: true}
         W: {differentiable: true}
@@ -29,27 +33,31 @@ Conv:
     22: {types: {T: floats_ir4}}
 
 ConvTranspose:
-  doc: TODO
+  doc: Spreads each input cell over a window of the output through filters, as the gradient of Conv does.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
-    W: {type: T, doc: TODO}
-    B: {type: T, optional: true, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
+    W: {type: T, doc: "Filters, [C, M / group, ...]."}
+    B: {type: T, optional: true, doc: "Bias of each output channel, [M]."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "New feature maps, [N, M, ...]."}
   types: {T: floats_ir3}
   attributes:
-    auto_pad: {type: string, default: NOTSET, choices: any, doc: TODO}
-    dilations: {type: ints, doc: TODO}
-    group: {type: int, default: 1, doc: TODO}
-    kernel_shape: {type: ints, doc: TODO}
-    output_padding: {type: ints, doc: TODO}
-    output_shape: {type: ints, doc: TODO}
-    pads: {type: ints, doc: TODO}
-    strides: {type: ints, doc: TODO}
+    auto_pad:
+      type: string
+      default: NOTSET
+      choices: [NOTSET, SAME_UPPER, SAME_LOWER, VALID]
+      doc: Padding by rule. SAME_* give an output of size * stride; VALID trims nothing.
+    dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
+    group: {type: int, default: 1, doc: Number of channel groups that are convolved apart.}
+    kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
+    output_padding: {type: ints, doc: Extra cells at the end of each spatial axis of the output.}
+    output_shape: {type: ints, doc: "Wanted spatial size of the output, from which the padding follows."}
+    pads: {type: ints, doc: "Cells trimmed from the start of each spatial axis, then from the end; 0 if absent."}
+    strides: {type: ints, doc: Spacing of the input cells in the output; 1 if absent.}
   changes:
     11:
-      note: TODO
+      note: Corrects which end gets the odd cell of padding under SAME_UPPER. Declares differentiability.
       inputs:
         X: {differentiable: true}
         W: {differentiable: true}
@@ -59,59 +67,67 @@ ConvTranspose:
     22: {types: {T: floats_ir4}}
 
 DeformConv:
-  doc: TODO
+  doc: Convolves with each kernel tap moved by its own offset, interpolating between cells.
   since: 19
   inputs:
-    X: {type: T, doc: TODO}
-    W: {type: T, doc: TODO}
-    offset: {type: T, doc: TODO}
-    B: {type: T, optional: true, doc: TODO}
-    mask: {type: T, optional: true, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
+    W: {type: T, doc: "Filters, [M, C / group, ...]."}
+    offset: {type: T, doc: "Shift of each tap along each spatial axis, at each output position."}
+    B: {type: T, optional: true, doc: "Bias of each output channel, [M]."}
+    mask: {type: T, optional: true, doc: Weight of each tap at each output position; 1 if absent.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "New feature maps, [N, M, ...]."}
   types: {T: floats_ir3}
   attributes:
-    dilations: {type: ints, doc: TODO}
-    group: {type: int, default: 1, doc: TODO}
-    kernel_shape: {type: ints, doc: TODO}
-    offset_group: {type: int, default: 1, doc: TODO}
-    pads: {type: ints, doc: TODO}
-    strides: {type: ints, doc: TODO}
+    dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
+    group: {type: int, default: 1, doc: Number of channel groups that are convolved apart.}
+    kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
+    offset_group: {type: int, default: 1, doc: Number of channel groups with offsets of their own.}
+    pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
+    strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   changes:
     22: {types: {T: floats_ir4}}
 
 CausalConvWithState:
-  doc: TODO
+  doc: Convolves each channel over time using only past samples, and hands on the history that the next chunk needs.
   since: 27
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
-    weight: {type: T, differentiable: true, doc: TODO}
-    bias: {type: T, optional: true, differentiable: true, doc: TODO}
-    past_state: {type: T, optional: true, differentiable: false, doc: TODO}
+    input: {type: T, differentiable: true, doc: "A chunk of samples, [N, C, L]."}
+    weight: {type: T, differentiable: true, doc: "One filter for each channel, [C, 1, K]."}
+    bias: {type: T, optional: true, differentiable: true, doc: "Added to each channel, [C]."}
+    past_state:
+      type: T
+      optional: true
+      differentiable: false
+      doc: The samples just before this chunk; zeros if absent.
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
-    present_state: {type: T, differentiable: false, doc: TODO}
+    output: {type: T, differentiable: true, doc: "The filtered chunk, [N, C, L]."}
+    present_state: {type: T, differentiable: false, doc: What to pass as past_state with the next chunk.}
   types: {T: floats_ir4_to_32bit}
   attributes:
-    activation: {type: string, default: none, choices: any, doc: TODO}
+    activation:
+      type: string
+      default: none
+      choices: [none, silu, swish]
+      doc: Applied to the result; silu and swish are the same.
   determinism: unknown
   changes:
     29:
-      note: TODO
+      note: Adds `dilation`; the state holds (K - 1) * dilation samples.
       attributes:
-        dilation: {type: int, default: 1, doc: TODO}
+        dilation: {type: int, default: 1, doc: Gap between kernel taps.}
 
 Col2Im:
-  doc: TODO
+  doc: Lays sliding-window patches back onto an image, adding where they overlap.
   since: 18
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
-    image_shape: {type: int64, differentiable: false, doc: TODO}
-    block_shape: {type: int64, differentiable: false, doc: TODO}
+    input: {type: T, differentiable: true, doc: "Patches as columns, [N, C * cells of a patch, patches]."}
+    image_shape: {type: int64, differentiable: false, doc: Spatial size of the image.}
+    block_shape: {type: int64, differentiable: false, doc: Spatial size of a patch.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: "Images, [N, C, ...]."}
   types: {T: tensors_ir4}
   attributes:
-    dilations: {type: ints, doc: TODO}
-    pads: {type: ints, doc: TODO}
-    strides: {type: ints, doc: TODO}
+    dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
+    pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
+    strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}

@@ -1,46 +1,55 @@
 # Decoding and resampling images, and object detection.
 
 ImageDecoder:
-  doc: TODO
+  doc: Turns the bytes of an image file, such as a JPEG or PNG, into pixels.
   since: 20
   inputs:
-    encoded_stream: {type: T1, differentiable: false, doc: TODO}
+    encoded_stream: {type: T1, differentiable: false, doc: "The file's bytes, as a vector."}
   outputs:
-    image: {type: T2, differentiable: false, doc: TODO}
+    image: {type: T2, differentiable: false, doc: "Pixels, [H, W, channels]."}
   types: {T1: uint8, T2: uint8}
   attributes:
-    pixel_format: {type: string, default: RGB, choices: any, doc: TODO}
+    pixel_format: {type: string, default: RGB, choices: [RGB, BGR, Grayscale], doc: Channels to produce.}
 
 Resize:
-  doc: TODO
+  doc: Resamples a tensor to a new size by interpolation.
   since: 10
   inputs:
-    X: {type: T, doc: TODO}
-    scales: {type: float, doc: TODO}
+    X: {type: T, doc: Tensor to resample.}
+    scales: {type: float, doc: Factor on the size of each axis.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: The resampled tensor.}
   types: {T: tensors_ir3}
   attributes:
-    mode: {type: string, default: nearest, choices: any, doc: TODO}
+    mode: {type: string, default: nearest, choices: [nearest, linear], doc: Kind of interpolation.}
   changes:
     11:
-      note: TODO
+      note: Adds `roi`, `sizes`, cubic interpolation, and choices of coordinate mapping and rounding.
       inputs:
         X: {type: T1}
-        roi: {type: T2, doc: TODO}
-        sizes: {type: int64, optional: true, doc: TODO}
+        roi: {type: T2, doc: "Starts, then ends, of the region for tf_crop_and_resize, as fractions of each axis."}
+        sizes: {type: int64, optional: true, doc: New size of each axis; instead of scales.}
       outputs:
         Y: {type: T1}
       types: {T1: tensors_ir3, T2: floats_ir3, T: null}
       attributes:
-        coordinate_transformation_mode: {type: string, default: half_pixel, choices: any, doc: TODO}
-        cubic_coeff_a: {type: float, default: -0.75, doc: TODO}
-        exclude_outside: {type: int, default: 0, doc: TODO}
-        extrapolation_value: {type: float, default: 0.0, doc: TODO}
-        nearest_mode: {type: string, default: round_prefer_floor, choices: any, doc: TODO}
+        coordinate_transformation_mode:
+          type: string
+          default: half_pixel
+          choices: [half_pixel, pytorch_half_pixel, align_corners, asymmetric, tf_half_pixel_for_nn, tf_crop_and_resize]
+          doc: How a position in Y maps to one in X.
+        cubic_coeff_a: {type: float, default: -0.75, doc: Free parameter of the cubic kernel.}
+        exclude_outside: {type: int, default: 0, doc: 1 ignores taps beyond the edge and reweights the others.}
+        extrapolation_value: {type: float, default: 0.0, doc: What tf_crop_and_resize gives beyond the edge.}
+        mode: {choices: [nearest, linear, cubic]}
+        nearest_mode:
+          type: string
+          default: round_prefer_floor
+          choices: [round_prefer_floor, round_prefer_ceil, floor, ceil]
+          doc: How the nearest mode rounds a position.
       input_order: [X, roi, scales, sizes]
     13:
-      note: TODO
+      note: Makes `roi` and `scales` optional, and drops the mapping tf_half_pixel_for_nn.
       inputs:
         X: {differentiable: true}
         roi: {optional: true, differentiable: false}
@@ -49,126 +58,157 @@ Resize:
       outputs:
         Y: {differentiable: true}
       types: {T1: tensors_ir4}
-    18:
-      note: TODO
       attributes:
-        antialias: {type: int, default: 0, doc: TODO}
-        axes: {type: ints, doc: TODO}
-        keep_aspect_ratio_policy: {type: string, default: stretch, choices: any, doc: TODO}
-    19: {note: TODO}
+        coordinate_transformation_mode:
+          choices: [half_pixel, pytorch_half_pixel, align_corners, asymmetric, tf_crop_and_resize]
+    18:
+      note: Adds `antialias`, `axes` and `keep_aspect_ratio_policy`.
+      attributes:
+        antialias: {type: int, default: 0, doc: 1 widens the linear or cubic kernel when shrinking.}
+        axes: {type: ints, doc: "Axes that roi, scales and sizes are for; all if absent."}
+        keep_aspect_ratio_policy:
+          type: string
+          default: stretch
+          choices: [stretch, not_larger, not_smaller]
+          doc: Whether sizes are met exactly, or by one factor that fits inside or covers them.
+    19:
+      note: Adds the mapping half_pixel_symmetric.
+      attributes:
+        coordinate_transformation_mode:
+          choices: [half_pixel, half_pixel_symmetric, pytorch_half_pixel, align_corners, asymmetric, tf_crop_and_resize]
 
 Upsample:
-  doc: TODO
+  doc: Enlarges a tensor by interpolation.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Tensor to enlarge.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: The enlarged tensor.}
   types: {T: [floats_ir3, indices, bool]}
   attributes:
-    height_scale: {type: float, required: true, doc: TODO}
-    mode: {type: string, default: nearest, choices: any, doc: TODO}
-    width_scale: {type: float, required: true, doc: TODO}
+    height_scale: {type: float, required: true, doc: "Factor on the height of [N, C, H, W]."}
+    mode: {type: string, default: nearest, choices: [nearest, bilinear], doc: Kind of interpolation.}
+    width_scale: {type: float, required: true, doc: "Factor on the width of [N, C, H, W]."}
   experimental: true
   changes:
     7:
-      note: TODO
+      note: Takes any rank, with a factor for each axis. The mode bilinear becomes linear.
       types: {T: tensors_ir3}
       attributes:
-        scales: {type: floats, required: true, doc: TODO}
+        mode: {choices: [nearest, linear]}
+        scales: {type: floats, required: true, doc: "Factor on the size of each axis, 1 or more."}
         height_scale: null
         width_scale: null
       experimental: null
     9:
-      note: TODO
+      note: The factors move from an attribute to an input.
       inputs:
-        scales: {type: float, doc: TODO}
+        scales: {type: float, doc: "Factor on the size of each axis, 1 or more."}
       attributes: {scales: null}
-    10: {note: TODO, deprecated: true}
+    10: {note: Deprecated in favour of Resize., deprecated: true}
 
 AffineGrid:
-  doc: TODO
+  doc: Makes the sampling positions with which GridSample applies affine transforms.
   since: 20
   inputs:
-    theta: {type: T1, differentiable: false, doc: TODO}
-    size: {type: T2, differentiable: false, doc: TODO}
+    theta: {type: T1, differentiable: false, doc: "The transforms, [N, 2, 3] or [N, 3, 4]."}
+    size: {type: T2, differentiable: false, doc: "Shape of the images to produce, (N, C, H, W) or (N, C, D, H, W)."}
   outputs:
-    grid: {type: T1, differentiable: true, doc: TODO}
+    grid: {type: T1, differentiable: true, doc: "Positions, [N, H, W, 2] or [N, D, H, W, 3]."}
   types: {T1: floats_ir4, T2: int64}
   attributes:
-    align_corners: {type: int, default: 0, doc: TODO}
+    align_corners:
+      type: int
+      default: 0
+      doc: 1 puts -1 and 1 at the centres of the outer pixels, 0 at their outer edges.
   determinism: random
 
 GridSample:
-  doc: TODO
+  doc: Reads feature maps at arbitrary positions by interpolation.
   since: 16
   inputs:
-    X: {type: T1, differentiable: true, doc: TODO}
-    grid: {type: T2, differentiable: false, doc: TODO}
+    X: {type: T1, differentiable: true, doc: "Feature maps, [N, C, ...]."}
+    grid:
+      type: T2
+      differentiable: false
+      doc: Positions from -1 to 1, [N, ..., coordinates], innermost axis's coordinate first.
   outputs:
-    Y: {type: T1, differentiable: true, doc: TODO}
+    Y: {type: T1, differentiable: true, doc: "The samples, [N, C, ...] with the grid's spatial sizes."}
   types: {T1: tensors_ir3, T2: floats_ir3}
   attributes:
-    align_corners: {type: int, default: 0, doc: TODO}
-    mode: {type: string, default: bilinear, choices: any, doc: TODO}
-    padding_mode: {type: string, default: zeros, choices: any, doc: TODO}
+    align_corners:
+      type: int
+      default: 0
+      doc: 1 puts -1 and 1 at the centres of the outer pixels, 0 at their outer edges.
+    mode: {type: string, default: bilinear, choices: [bilinear, nearest, bicubic], doc: Kind of interpolation.}
+    padding_mode: {type: string, default: zeros, choices: [zeros, border, reflection], doc: What lies beyond the edge.}
   changes:
     20:
-      note: TODO
+      note: Takes any number of spatial axes, so bilinear and bicubic become linear and cubic.
       attributes:
-        mode: {default: linear}
+        mode: {default: linear, choices: [linear, nearest, cubic]}
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
 
 RoiAlign:
-  doc: TODO
+  doc: Pools regions of feature maps to a fixed size, from samples interpolated between cells.
   since: 10
   inputs:
-    X: {type: T1, doc: TODO}
-    rois: {type: T1, doc: TODO}
-    batch_indices: {type: T2, doc: TODO}
+    X: {type: T1, doc: "Feature maps, [N, C, H, W]."}
+    rois: {type: T1, doc: "Regions as (x1, y1, x2, y2), [R, 4]."}
+    batch_indices: {type: T2, doc: "Sample that each region lies in, [R]."}
   outputs:
-    Y: {type: T1, doc: TODO}
+    Y: {type: T1, doc: "The pooled regions, [R, C, rows, columns]."}
   types: {T1: floats_ir3, T2: int64}
   attributes:
-    mode: {type: string, default: avg, choices: any, doc: TODO}
-    output_height: {type: int, default: 1, doc: TODO}
-    output_width: {type: int, default: 1, doc: TODO}
-    sampling_ratio: {type: int, default: 0, doc: TODO}
-    spatial_scale: {type: float, default: 1.0, doc: TODO}
+    mode: {type: string, default: avg, choices: [avg, max], doc: How the samples of a bin combine.}
+    output_height: {type: int, default: 1, doc: Rows of bins.}
+    output_width: {type: int, default: 1, doc: Columns of bins.}
+    sampling_ratio: {type: int, default: 0, doc: Samples along each side of a bin; 0 suits it to the bin's size.}
+    spatial_scale: {type: float, default: 1.0, doc: Factor from the regions' coordinates to cells of X.}
   changes:
     16:
-      note: TODO
+      note: Adds `coordinate_transformation_mode`. The former behaviour is output_half_pixel, which is not the default.
       attributes:
-        coordinate_transformation_mode: {type: string, default: half_pixel, choices: any, doc: TODO}
+        coordinate_transformation_mode:
+          type: string
+          default: half_pixel
+          choices: [half_pixel, output_half_pixel]
+          doc: With half_pixel, regions move back by half a cell.
     22: {types: {T1: floats_ir4}}
 
 MaxRoiPool:
-  doc: TODO
+  doc: Pools regions of feature maps to a fixed size, by the largest cell of each bin.
   since: 1
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
-    rois: {type: T, differentiable: false, doc: TODO}
+    X: {type: T, differentiable: true, doc: "Feature maps, [N, C, H, W]."}
+    rois: {type: T, differentiable: false, doc: "Regions as (sample, x1, y1, x2, y2), [R, 5]."}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The pooled regions, [R, C, rows, columns]."}
   types: {T: floats_ir3}
   attributes:
-    pooled_shape: {type: ints, required: true, doc: TODO}
-    spatial_scale: {type: float, default: 1.0, doc: TODO}
+    pooled_shape: {type: ints, required: true, doc: Rows and columns of bins.}
+    spatial_scale: {type: float, default: 1.0, doc: Factor from the regions' coordinates to cells of X.}
   changes:
     22: {types: {T: floats_ir4}}
 
 NonMaxSuppression:
-  doc: TODO
+  doc: For each class, picks boxes from the best score down, skipping those that overlap a picked one too much.
   since: 10
   inputs:
-    boxes: {type: float, doc: TODO}
-    scores: {type: float, doc: TODO}
-    max_output_boxes_per_class: {type: int64, optional: true, doc: TODO}
-    iou_threshold: {type: float, optional: true, doc: TODO}
-    score_threshold: {type: float, optional: true, doc: TODO}
+    boxes: {type: float, doc: "Candidates, [N, boxes, 4]."}
+    scores: {type: float, doc: "Their scores, [N, classes, boxes]."}
+    max_output_boxes_per_class:
+      type: int64
+      optional: true
+      doc: Most boxes to pick for a sample and class; 0 if absent.
+    iou_threshold: {type: float, optional: true, doc: Intersection over union above which a box is skipped.}
+    score_threshold: {type: float, optional: true, doc: Score that a box must beat.}
   outputs:
-    selected_indices: {type: int64, doc: TODO}
+    selected_indices: {type: int64, doc: "Rows of (sample, class, box)."}
   attributes:
-    center_point_box: {type: int, default: 0, doc: TODO}
+    center_point_box:
+      type: int
+      default: 0
+      doc: 0 for boxes as (y1, x1, y2, x2); 1 for (centre x, centre y, width, height).
   changes:
-    11: {note: TODO}
+    11: {note: States that an overlap equal to the threshold does not suppress a box.}

@@ -1,20 +1,20 @@
 # Reading and writing elements by index.
 
 Gather:
-  doc: TODO
+  doc: Looks up whole slices along an axis. The axes of the indices take that axis's place.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
-    indices: {type: Tind, doc: TODO}
+    data: {type: T, doc: Tensor to read.}
+    indices: {type: Tind, doc: "Positions along the axis, in any shape."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The slices that were looked up.}
   types: {T: tensors_ir3, Tind: indices}
   attributes:
-    axis: {type: int, default: 0, doc: TODO}
+    axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative index counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -23,19 +23,19 @@ Gather:
       types: {T: tensors_ir4}
 
 GatherElements:
-  doc: TODO
+  doc: Looks up single elements, each at its own position but for the coordinate on one axis.
   since: 11
   inputs:
-    data: {type: T, doc: TODO}
-    indices: {type: Tind, doc: TODO}
+    data: {type: T, doc: Tensor to read.}
+    indices: {type: Tind, doc: "Coordinates on the axis, with the rank of data."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: "The elements, in the shape of the indices."}
   types: {T: tensors_ir3, Tind: indices}
   attributes:
-    axis: {type: int, default: 0, doc: TODO}
+    axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -44,21 +44,21 @@ GatherElements:
       types: {T: tensors_ir4}
 
 GatherND:
-  doc: TODO
+  doc: Looks up elements or slices by tuples of leading coordinates.
   since: 11
   inputs:
-    data: {type: T, doc: TODO}
-    indices: {type: int64, doc: TODO}
+    data: {type: T, doc: Tensor to read.}
+    indices: {type: int64, doc: "Coordinate tuples, along the last axis."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: One element or slice for each tuple.}
   types: {T: tensors_ir3}
   changes:
     12:
-      note: TODO
+      note: Adds `batch_dims`.
       attributes:
-        batch_dims: {type: int, default: 0, doc: TODO}
+        batch_dims: {type: int, default: 0, doc: Number of leading axes that data and indices walk together.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -66,26 +66,26 @@ GatherND:
         output: {differentiable: true}
       types: {T: tensors_ir4}
     29:
-      note: TODO
+      note: The indices may be int32.
       inputs:
         indices: {type: Tind}
       types: {Tind: indices}
 
 Scatter:
-  doc: TODO
+  doc: The former name of ScatterElements.
   since: 9
   inputs:
-    data: {type: T, doc: TODO}
-    indices: {type: Tind, doc: TODO}
-    updates: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to start from.}
+    indices: {type: Tind, doc: "Coordinates on the axis, with the rank of data."}
+    updates: {type: T, doc: "Values to write, in the shape of the indices."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The copy after the writes.}
   types: {T: tensors_ir3, Tind: indices}
   attributes:
-    axis: {type: int, default: 0, doc: TODO}
+    axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   changes:
     11:
-      note: TODO
+      note: Deprecated in favour of ScatterElements. A negative index counts from the end.
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -95,20 +95,20 @@ Scatter:
       deprecated: true
 
 ScatterElements:
-  doc: TODO
+  doc: Copies a tensor and writes single elements into it, each at its own position but for the coordinate on one axis.
   since: 11
   inputs:
-    data: {type: T, doc: TODO}
-    indices: {type: Tind, doc: TODO}
-    updates: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to start from.}
+    indices: {type: Tind, doc: "Coordinates on the axis, with the rank of data."}
+    updates: {type: T, doc: "Values to write, in the shape of the indices."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The copy after the writes.}
   types: {T: tensors_ir3, Tind: indices}
   attributes:
-    axis: {type: int, default: 0, doc: TODO}
+    axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -117,25 +117,35 @@ ScatterElements:
         output: {differentiable: true}
       types: {T: tensors_ir4}
     16:
-      note: TODO
+      note: Adds `reduction`.
       attributes:
-        reduction: {type: string, default: none, choices: any, doc: TODO}
-    18: {note: TODO}
-    29: {note: TODO}
+        reduction:
+          type: string
+          default: none
+          choices: [none, add, mul]
+          doc: How a write combines with what is there; none overwrites.
+    18:
+      note: Adds the reductions max and min.
+      attributes:
+        reduction: {choices: [none, add, mul, max, min]}
+    29:
+      note: Adds the reduction mean, which counts the old value too.
+      attributes:
+        reduction: {choices: [none, add, mul, max, min, mean]}
 
 ScatterND:
-  doc: TODO
+  doc: Copies a tensor and writes elements or slices into it at tuples of leading coordinates.
   since: 11
   inputs:
-    data: {type: T, doc: TODO}
-    indices: {type: int64, doc: TODO}
-    updates: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to start from.}
+    indices: {type: int64, doc: "Coordinate tuples, along the last axis."}
+    updates: {type: T, doc: One element or slice for each tuple.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The copy after the writes.}
   types: {T: tensors_ir3}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -144,31 +154,40 @@ ScatterND:
         output: {differentiable: true}
       types: {T: tensors_ir4}
     16:
-      note: TODO
+      note: Adds `reduction`.
       attributes:
-        reduction: {type: string, default: none, choices: any, doc: TODO}
-    18: {note: TODO}
+        reduction:
+          type: string
+          default: none
+          choices: [none, add, mul]
+          doc: How a write combines with what is there; none overwrites.
+    18:
+      note: Adds the reductions max and min.
+      attributes:
+        reduction: {choices: [none, add, mul, max, min]}
     29:
-      note: TODO
+      note: Adds the reduction mean, which counts the old value too. The indices may be int32.
       inputs:
         indices: {type: Tind}
       types: {Tind: indices}
+      attributes:
+        reduction: {choices: [none, add, mul, max, min, mean]}
 
 OneHot:
-  doc: TODO
+  doc: Expands each class number into a vector that is "on" at that position and "off" elsewhere.
   since: 9
   inputs:
-    indices: {type: T1, doc: TODO}
-    depth: {type: T2, doc: TODO}
-    values: {type: T3, doc: TODO}
+    indices: {type: T1, doc: Class numbers; one out of range gives a vector that is all off.}
+    depth: {type: T2, doc: "Number of classes, a single value."}
+    values: {type: T3, doc: "The off value, then the on value."}
   outputs:
-    output: {type: T3, doc: TODO}
+    output: {type: T3, doc: "The vectors, along a new axis."}
   types: {T1: numbers_ir3, T2: numbers_ir3, T3: tensors_ir3}
   attributes:
-    axis: {type: int, default: -1, doc: TODO}
+    axis: {type: int, default: -1, doc: Place of the new axis.}
   changes:
     11:
-      note: TODO
+      note: Negative class numbers and axes count from the end. Declares differentiability.
       inputs:
         indices: {differentiable: false}
         depth: {differentiable: false}

@@ -1,18 +1,20 @@
 # Products of matrices and tensors.
 
 MatMul:
-  doc: TODO
+  doc: >-
+    Multiplies matrices in the last two axes and broadcasts the axes before them. A vector serves as a row on the left
+    and a column on the right.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: "Left factor, [..., M, K]."}
+    B: {type: T, doc: "Right factor, [..., K, N]."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The product, [..., M, N]."}
   types: {T: floats_ir3}
   changes:
     9: {types: {T: wide_numbers_ir3}}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
@@ -21,47 +23,47 @@ MatMul:
       types: {T: wide_numbers_ir4}
 
 GroupedMatMul:
-  doc: TODO
+  doc: Multiplies each row by the matrices that it picks from a stack, as a mixture of experts does.
   since: 29
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
-    weights: {type: T, differentiable: true, doc: TODO}
-    group_indices: {type: Tind, differentiable: false, doc: TODO}
-    bias: {type: T, optional: true, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: "Rows, [M, K]."}
+    weights: {type: T, differentiable: true, doc: "The stack, [G, K, N]."}
+    group_indices: {type: Tind, differentiable: false, doc: "The S picks of each row, [M, S], from 0 to G - 1."}
+    bias: {type: T, optional: true, differentiable: true, doc: "Added to the products of each matrix, [G, N]."}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: "One product for each pick, [M, S, N]."}
   types: {T: floats_ir4, Tind: indices}
   attributes:
-    transB: {type: int, default: 0, doc: TODO}
+    transB: {type: int, default: 0, doc: "1 if the stack is stored as [G, N, K]."}
 
 Gemm:
-  doc: TODO
+  doc: Computes alpha * A @ B + beta * C, with either factor transposed on request.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
-    C: {type: T, doc: TODO}
+    A: {type: T, doc: "Left factor, [M, K] once transposed."}
+    B: {type: T, doc: "Right factor, [K, N] once transposed."}
+    C: {type: T, doc: Term added to the product.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The result, [M, N]."}
   types: {T: floats_ir3}
   attributes:
-    alpha: {type: float, default: 1.0, doc: TODO}
-    beta: {type: float, default: 1.0, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
-    transA: {type: int, default: 0, doc: TODO}
-    transB: {type: int, default: 0, doc: TODO}
+    alpha: {type: float, default: 1.0, doc: Weight of the product.}
+    beta: {type: float, default: 1.0, doc: Weight of C.}
+    broadcast: {type: int, default: 0, doc: 1 stretches C to the shape of the product.}
+    transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
+    transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
   changes:
-    6: {note: TODO}
+    6: {note: Computes the same as before.}
     7:
-      note: TODO
+      note: C always broadcasts to the product, so `broadcast` is gone.
       attributes: {broadcast: null}
     9: {types: {T: wide_numbers_ir3}}
     11:
-      note: TODO
+      note: C may be left out.
       inputs:
         C: {optional: true}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
@@ -69,40 +71,54 @@ Gemm:
       outputs:
         Y: {differentiable: true}
       types: {T: wide_numbers_ir4}
-    29: {note: TODO, determinism: unknown}
+    29:
+      note: A may be a vector or have leading batch axes.
+      inputs:
+        A: {doc: "Left factor, [..., K] once transposed."}
+      outputs:
+        Y: {doc: "The result, [..., N]."}
+      determinism: unknown
 
 Einsum:
-  doc: TODO
+  doc: Multiplies tensors and sums over axes as an equation in Einstein notation says.
   since: 12
   inputs:
-    Inputs: {type: T, variadic: true, differentiable: true, doc: TODO}
+    Inputs: {type: T, variadic: true, differentiable: true, doc: One tensor for each term left of the arrow.}
   outputs:
-    Output: {type: T, differentiable: true, doc: TODO}
+    Output: {type: T, differentiable: true, doc: The tensor that the right side describes.}
   types: {T: numbers_ir3}
   attributes:
-    equation: {type: string, required: true, choices: any, doc: TODO}
+    equation:
+      type: string
+      required: true
+      choices: any
+      doc: Axis letters of the operands and the result, such as "ij,jk->ik".
   changes:
     28: {types: {T: numbers_ir4}}
 
 Det:
-  doc: TODO
+  doc: Takes the determinant of each square matrix in the last two axes.
   since: 11
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: "Matrices, [..., M, M]."}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "Determinants, in the shape of the leading axes."}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Trilu:
-  doc: TODO
+  doc: Keeps one triangle of each matrix in the last two axes and zeroes the rest.
   since: 14
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
-    k: {type: int64, optional: true, differentiable: false, doc: TODO}
+    input: {type: T, differentiable: true, doc: "Matrices, [..., M, N]."}
+    k:
+      type: int64
+      optional: true
+      differentiable: false
+      doc: Scalar offset of the bounding diagonal, positive above the main one; 0 if absent.
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: The triangular matrices.}
   types: {T: tensors_ir4}
   attributes:
-    upper: {type: int, default: 1, doc: TODO}
+    upper: {type: int, default: 1, doc: 1 keeps that diagonal and all above it; 0 keeps it and all below.}

@@ -1,24 +1,24 @@
 # Comparisons, and logic on truth values and on bits.
 
 Equal:
-  doc: TODO
+  doc: Tests A == B for each pair of elements.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Left side of the comparison.}
+    B: {type: T, doc: Right side of the comparison.}
   outputs:
-    C: {type: T1, doc: TODO}
+    C: {type: T1, doc: True where the comparison holds.}
   types: {T: [indices, bool], T1: bool}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   changes:
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
     11: {types: {T: reals_ir3}}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -28,24 +28,24 @@ Equal:
     19: {types: {T: castable_ir4}}
 
 Less:
-  doc: TODO
+  doc: Tests A < B for each pair of elements.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Left side of the comparison.}
+    B: {type: T, doc: Right side of the comparison.}
   outputs:
-    C: {type: T1, doc: TODO}
+    C: {type: T1, doc: True where the comparison holds.}
   types: {T: floats_ir3, T1: bool}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   changes:
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
     9: {types: {T: numbers_ir3}}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -54,36 +54,36 @@ Less:
       types: {T: numbers_ir4}
 
 LessOrEqual:
-  doc: TODO
+  doc: Tests A <= B for each pair of elements.
   since: 12
   inputs:
-    A: {type: T, differentiable: false, doc: TODO}
-    B: {type: T, differentiable: false, doc: TODO}
+    A: {type: T, differentiable: false, doc: Left side of the comparison.}
+    B: {type: T, differentiable: false, doc: Right side of the comparison.}
   outputs:
-    C: {type: T1, differentiable: false, doc: TODO}
+    C: {type: T1, differentiable: false, doc: True where the comparison holds.}
   types: {T: numbers_ir3, T1: bool}
   changes:
     16: {types: {T: numbers_ir4}}
 
 Greater:
-  doc: TODO
+  doc: Tests A > B for each pair of elements.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Left side of the comparison.}
+    B: {type: T, doc: Right side of the comparison.}
   outputs:
-    C: {type: T1, doc: TODO}
+    C: {type: T1, doc: True where the comparison holds.}
   types: {T: floats_ir3, T1: bool}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   changes:
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
     9: {types: {T: numbers_ir3}}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -92,42 +92,42 @@ Greater:
       types: {T: numbers_ir4}
 
 GreaterOrEqual:
-  doc: TODO
+  doc: Tests A >= B for each pair of elements.
   since: 12
   inputs:
-    A: {type: T, differentiable: false, doc: TODO}
-    B: {type: T, differentiable: false, doc: TODO}
+    A: {type: T, differentiable: false, doc: Left side of the comparison.}
+    B: {type: T, differentiable: false, doc: Right side of the comparison.}
   outputs:
-    C: {type: T1, differentiable: false, doc: TODO}
+    C: {type: T1, differentiable: false, doc: True where the comparison holds.}
   types: {T: numbers_ir3, T1: bool}
   changes:
     16: {types: {T: numbers_ir4}}
 
 IsInf:
-  doc: TODO
+  doc: Finds the infinite elements.
   since: 10
   inputs:
-    X: {type: T1, differentiable: false, doc: TODO}
+    X: {type: T1, differentiable: false, doc: Values to test.}
   outputs:
-    Y: {type: T2, differentiable: false, doc: TODO}
+    Y: {type: T2, differentiable: false, doc: True where the value is an infinity of a wanted sign.}
   types: {T1: [float, double], T2: bool}
   attributes:
-    detect_negative: {type: int, default: 1, doc: TODO}
-    detect_positive: {type: int, default: 1, doc: TODO}
+    detect_negative: {type: int, default: 1, doc: 0 overlooks minus infinity.}
+    detect_positive: {type: int, default: 1, doc: 0 overlooks plus infinity.}
   changes:
     20: {types: {T1: floats_ir9}}
 
 IsNaN:
-  doc: TODO
+  doc: Finds the elements that are NaN.
   since: 9
   inputs:
-    X: {type: T1, doc: TODO}
+    X: {type: T1, doc: Values to test.}
   outputs:
-    Y: {type: T2, doc: TODO}
+    Y: {type: T2, doc: True where the value is NaN.}
   types: {T1: floats_ir3, T2: bool}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: false}
       outputs:
@@ -136,29 +136,29 @@ IsNaN:
     20: {types: {T1: floats_ir9}}
 
 Not:
-  doc: TODO
+  doc: Negates each truth value.
   since: 1
   inputs:
-    X: {type: T, differentiable: false, doc: TODO}
+    X: {type: T, differentiable: false, doc: Truth values.}
   outputs:
-    Y: {type: T, differentiable: false, doc: TODO}
+    Y: {type: T, differentiable: false, doc: Their opposites.}
   types: {T: bool}
 
 And:
-  doc: TODO
+  doc: Tests whether both of each pair of truth values hold.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Left operand.}
+    B: {type: T, doc: Right operand.}
   outputs:
-    C: {type: T1, doc: TODO}
+    C: {type: T1, doc: True where both are.}
   types: {T: bool, T1: bool}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   changes:
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -167,20 +167,20 @@ And:
       attributes: {axis: null, broadcast: null}
 
 Or:
-  doc: TODO
+  doc: Tests whether at least one of each pair of truth values holds.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Left operand.}
+    B: {type: T, doc: Right operand.}
   outputs:
-    C: {type: T1, doc: TODO}
+    C: {type: T1, doc: True where either is.}
   types: {T: bool, T1: bool}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   changes:
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -189,20 +189,20 @@ Or:
       attributes: {axis: null, broadcast: null}
 
 Xor:
-  doc: TODO
+  doc: Tests whether exactly one of each pair of truth values holds.
   since: 1
   inputs:
-    A: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    A: {type: T, doc: Left operand.}
+    B: {type: T, doc: Right operand.}
   outputs:
-    C: {type: T1, doc: TODO}
+    C: {type: T1, doc: True where they differ.}
   types: {T: bool, T1: bool}
   attributes:
-    axis: {type: int, doc: TODO}
-    broadcast: {type: int, default: 0, doc: TODO}
+    axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
+    broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   changes:
     7:
-      note: TODO
+      note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -211,67 +211,71 @@ Xor:
       attributes: {axis: null, broadcast: null}
 
 Where:
-  doc: TODO
+  doc: Chooses each element from X or from Y, broadcasting all three inputs.
   since: 9
   inputs:
-    condition: {type: B, differentiable: false, doc: TODO}
-    X: {type: T, differentiable: true, doc: TODO}
-    Y: {type: T, differentiable: true, doc: TODO}
+    condition: {type: B, differentiable: false, doc: Which side to choose at each position.}
+    X: {type: T, differentiable: true, doc: Chosen where the condition is true.}
+    Y: {type: T, differentiable: true, doc: Chosen where the condition is false.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: The chosen elements.}
   types: {B: bool, T: tensors_ir3}
   changes:
     16: {types: {T: tensors_ir4}}
 
 BitwiseNot:
-  doc: TODO
+  doc: Inverts every bit of each integer.
   since: 18
   inputs:
-    X: {type: T, differentiable: false, doc: TODO}
+    X: {type: T, differentiable: false, doc: Integers.}
   outputs:
-    Y: {type: T, differentiable: false, doc: TODO}
+    Y: {type: T, differentiable: false, doc: Their complements.}
   types: {T: ints}
 
 BitwiseAnd:
-  doc: TODO
+  doc: Computes A & B for each pair of integers, broadcasting both.
   since: 18
   inputs:
-    A: {type: T, differentiable: false, doc: TODO}
-    B: {type: T, differentiable: false, doc: TODO}
+    A: {type: T, differentiable: false, doc: Left operand.}
+    B: {type: T, differentiable: false, doc: Right operand.}
   outputs:
-    C: {type: T, differentiable: false, doc: TODO}
+    C: {type: T, differentiable: false, doc: The bits set in both.}
   types: {T: ints}
 
 BitwiseOr:
-  doc: TODO
+  doc: Computes A | B for each pair of integers, broadcasting both.
   since: 18
   inputs:
-    A: {type: T, differentiable: false, doc: TODO}
-    B: {type: T, differentiable: false, doc: TODO}
+    A: {type: T, differentiable: false, doc: Left operand.}
+    B: {type: T, differentiable: false, doc: Right operand.}
   outputs:
-    C: {type: T, differentiable: false, doc: TODO}
+    C: {type: T, differentiable: false, doc: The bits set in either.}
   types: {T: ints}
 
 BitwiseXor:
-  doc: TODO
+  doc: Computes A ^ B for each pair of integers, broadcasting both.
   since: 18
   inputs:
-    A: {type: T, differentiable: false, doc: TODO}
-    B: {type: T, differentiable: false, doc: TODO}
+    A: {type: T, differentiable: false, doc: Left operand.}
+    B: {type: T, differentiable: false, doc: Right operand.}
   outputs:
-    C: {type: T, differentiable: false, doc: TODO}
+    C: {type: T, differentiable: false, doc: The bits set in just one.}
   types: {T: ints}
 
 BitShift:
-  doc: TODO
+  doc: Computes X << Y or X >> Y for each pair of integers, broadcasting both.
   since: 11
   inputs:
-    X: {type: T, differentiable: false, doc: TODO}
-    Y: {type: T, differentiable: false, doc: TODO}
+    X: {type: T, differentiable: false, doc: Integers to shift.}
+    Y: {type: T, differentiable: false, doc: Number of places to shift by.}
   outputs:
-    Z: {type: T, differentiable: false, doc: TODO}
+    Z: {type: T, differentiable: false, doc: The shifted integers.}
   types: {T: unsigned_ints}
   attributes:
-    direction: {type: string, required: true, choices: any, doc: TODO}
+    direction: {type: string, required: true, choices: [LEFT, RIGHT], doc: LEFT is toward the high bits.}
   changes:
-    28: {types: {T: ints}}
+    28:
+      note: >-
+        Takes signed integers, whose right shift keeps the sign. A count that is negative or reaches the width shifts
+        every bit out.
+      types: {T: ints}

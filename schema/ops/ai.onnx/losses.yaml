@@ -1,21 +1,25 @@
 # Loss functions.
 
 NegativeLogLikelihoodLoss:
-  doc: TODO
+  doc: Takes minus the log-probability of each sample's true class, weighted by class.
   since: 12
   inputs:
-    input: {type: T, doc: TODO}
-    target: {type: Tind, doc: TODO}
-    weight: {type: T, optional: true, doc: TODO}
+    input: {type: T, doc: "Log-probabilities, [N, C, ...]."}
+    target: {type: Tind, doc: "True classes, [N, ...]."}
+    weight: {type: T, optional: true, doc: "Weight of each class, [C]."}
   outputs:
-    loss: {type: T, doc: TODO}
+    loss: {type: T, doc: "A scalar, or one loss for each sample if not reduced."}
   types: {T: floats_ir3, Tind: indices}
   attributes:
-    ignore_index: {type: int, doc: TODO}
-    reduction: {type: string, default: mean, choices: any, doc: TODO}
+    ignore_index: {type: int, doc: A class number whose samples count for nothing.}
+    reduction:
+      type: string
+      default: mean
+      choices: [none, sum, mean]
+      doc: How the losses combine; mean divides by the total weight.
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
         target: {differentiable: false}
@@ -25,22 +29,26 @@ NegativeLogLikelihoodLoss:
     22: {types: {T: floats_ir4}}
 
 SoftmaxCrossEntropyLoss:
-  doc: TODO
+  doc: Applies LogSoftmax over the classes, then takes minus the result at each sample's true class.
   since: 12
   inputs:
-    scores: {type: T, doc: TODO}
-    labels: {type: Tind, doc: TODO}
-    weights: {type: T, optional: true, doc: TODO}
+    scores: {type: T, doc: "Raw scores, [N, C, ...]."}
+    labels: {type: Tind, doc: "True classes, [N, ...]."}
+    weights: {type: T, optional: true, doc: "Weight of each class, [C]."}
   outputs:
-    output: {type: T, doc: TODO}
-    log_prob: {type: T, optional: true, doc: TODO}
+    output: {type: T, doc: "A scalar, or one loss for each sample if not reduced."}
+    log_prob: {type: T, optional: true, doc: LogSoftmax of the scores.}
   types: {T: floats_ir3, Tind: indices}
   attributes:
-    ignore_index: {type: int, doc: TODO}
-    reduction: {type: string, default: mean, choices: any, doc: TODO}
+    ignore_index: {type: int, doc: A class number whose samples count for nothing.}
+    reduction:
+      type: string
+      default: mean
+      choices: [none, sum, mean]
+      doc: How the losses combine; mean divides by the total weight.
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         scores: {differentiable: true}
         labels: {differentiable: false}

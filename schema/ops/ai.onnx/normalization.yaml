@@ -1,36 +1,36 @@
 # Normalisation layers.
 
 BatchNormalization:
-  doc: TODO
+  doc: Standardises each channel with statistics taken over the batch, then scales and shifts it.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
-    scale: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
-    mean: {type: T, doc: TODO}
-    var: {type: T, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
+    scale: {type: T, doc: "Gain of each channel, [C]."}
+    B: {type: T, doc: "Shift of each channel, [C]."}
+    mean: {type: T, doc: "Mean of each channel so far, [C]."}
+    var: {type: T, doc: "Variance of each channel so far, [C]."}
   outputs:
-    Y: {type: T, doc: TODO}
-    mean: {type: T, optional: true, doc: TODO}
-    var: {type: T, optional: true, doc: TODO}
-    saved_mean: {type: T, optional: true, doc: TODO}
-    saved_var: {type: T, optional: true, doc: TODO}
+    Y: {type: T, doc: "The normalised values, in the same shape."}
+    mean: {type: T, optional: true, doc: The mean with this batch blended in; training only.}
+    var: {type: T, optional: true, doc: The variance with this batch blended in; training only.}
+    saved_mean: {type: T, optional: true, doc: "This batch's mean, for the gradient."}
+    saved_var: {type: T, optional: true, doc: "This batch's variance, for the gradient."}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, required: true, doc: TODO}
-    epsilon: {type: float, default: 1.0e-05, doc: TODO}
-    is_test: {type: int, default: 0, doc: TODO}
-    momentum: {type: float, default: 0.9, doc: TODO}
-    spatial: {type: int, default: 1, doc: TODO}
+    consumed_inputs: {type: ints, required: true, doc: "A hint about buffer reuse, with no effect on the result."}
+    epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
+    is_test: {type: int, default: 0, doc: 1 uses the given statistics instead of the batch's.}
+    momentum: {type: float, default: 0.9, doc: Share of the old statistics in the blend.}
+    spatial: {type: int, default: 1, doc: "1 keeps statistics for each channel, 0 for each cell."}
   changes:
     6:
-      note: TODO
+      note: X need not have four axes. Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     7:
-      note: TODO
+      note: Drops `is_test`; asking for more than Y means training.
       attributes: {is_test: null}
     9:
-      note: TODO
+      note: Drops `spatial`; statistics are always by channel. Declares differentiability.
       inputs:
         X: {differentiable: true}
         scale: {differentiable: true}
@@ -45,24 +45,34 @@ BatchNormalization:
         saved_var: {differentiable: false}
       attributes: {spatial: null}
     14:
-      note: TODO
+      note: >-
+        Training is chosen by `training_mode`. The saved statistics are gone, and the running ones are renamed and typed
+        apart.
       inputs:
-        input_mean: {type: U, differentiable: true, doc: TODO}
-        input_var: {type: U, differentiable: true, doc: TODO}
+        input_mean: {type: U, differentiable: true, doc: "Mean of each channel so far, [C]."}
+        input_var: {type: U, differentiable: true, doc: "Variance of each channel so far, [C]."}
         mean: null
         var: null
       outputs:
-        running_mean: {type: U, optional: true, differentiable: false, doc: TODO}
-        running_var: {type: U, optional: true, differentiable: false, doc: TODO}
+        running_mean:
+          type: U
+          optional: true
+          differentiable: false
+          doc: The mean with this batch blended in; training only.
+        running_var:
+          type: U
+          optional: true
+          differentiable: false
+          doc: The variance with this batch blended in; training only.
         mean: null
         var: null
         saved_mean: null
         saved_var: null
       types: {T: floats_ir4, U: floats_ir4}
       attributes:
-        training_mode: {type: int, default: 0, doc: TODO}
+        training_mode: {type: int, default: 0, doc: 1 uses the batch's statistics and updates the running ones.}
     15:
-      note: TODO
+      note: The scale and bias get an element type of their own.
       inputs:
         scale: {type: T1}
         B: {type: T1}
@@ -74,21 +84,21 @@ BatchNormalization:
       types: {T1: floats_ir4, T2: floats_ir4, U: null}
 
 InstanceNormalization:
-  doc: TODO
+  doc: Standardises each channel of each sample over its spatial axes, then scales and shifts it.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
-    scale: {type: T, doc: TODO}
-    B: {type: T, doc: TODO}
+    input: {type: T, doc: "Feature maps, [N, C, ...]."}
+    scale: {type: T, doc: "Gain of each channel, [C]."}
+    B: {type: T, doc: "Shift of each channel, [C]."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: "The normalised values, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
-    epsilon: {type: float, default: 1.0e-05, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+    epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
   changes:
     6:
-      note: TODO
+      note: The input need not have four axes. Drops `consumed_inputs` and declares differentiability.
       inputs:
         input: {differentiable: true}
         scale: {differentiable: true}
@@ -99,110 +109,113 @@ InstanceNormalization:
     22: {types: {T: floats_ir4}}
 
 LayerNormalization:
-  doc: TODO
+  doc: Standardises over the trailing axes, then scales and shifts.
   since: 17
   inputs:
-    X: {type: T, doc: TODO}
-    Scale: {type: T, doc: TODO}
-    B: {type: T, optional: true, doc: TODO}
+    X: {type: T, doc: Values to normalise.}
+    Scale: {type: T, doc: "Gain, broadcast to X."}
+    B: {type: T, optional: true, doc: "Shift, broadcast to X."}
   outputs:
-    Y: {type: T, doc: TODO}
-    Mean: {type: U, optional: true, doc: TODO}
-    InvStdDev: {type: U, optional: true, doc: TODO}
+    Y: {type: T, doc: "The normalised values, in the same shape."}
+    Mean: {type: U, optional: true, doc: The means that were subtracted.}
+    InvStdDev: {type: U, optional: true, doc: One over each standard deviation.}
   types: {T: floats_ir4, U: [bfloat16, float]}
   attributes:
-    axis: {type: int, default: -1, doc: TODO}
-    epsilon: {type: float, default: 1.0e-05, doc: TODO}
-    stash_type: {type: int, default: 1, doc: TODO}
+    axis: {type: int, default: -1, doc: First of the trailing axes.}
+    epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
+    stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
 
 GroupNormalization:
-  doc: TODO
+  doc: Standardises each group of channels of each sample, then scales and shifts it.
   since: 18
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
-    scale: {type: T, differentiable: true, doc: TODO}
-    bias: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: "Feature maps, [N, C, ...]."}
+    scale: {type: T, differentiable: true, doc: Gain of each group.}
+    bias: {type: T, differentiable: true, doc: Shift of each group.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The normalised values, in the same shape."}
   types: {T: floats_ir4}
   attributes:
-    epsilon: {type: float, default: 1.0e-05, doc: TODO}
-    num_groups: {type: int, required: true, doc: TODO}
+    epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
+    num_groups: {type: int, required: true, doc: Number of groups; it divides C.}
   deprecated: true
   changes:
     21:
-      note: TODO
+      note: The scale and bias are by channel, not by group. Adds `stash_type`.
+      inputs:
+        scale: {doc: "Gain of each channel, [C]."}
+        bias: {doc: "Shift of each channel, [C]."}
       attributes:
-        stash_type: {type: int, default: 1, doc: TODO}
+        stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
       deprecated: null
 
 RMSNormalization:
-  doc: TODO
+  doc: Divides by the root mean square over the trailing axes, then scales.
   since: 23
   inputs:
-    X: {type: T, doc: TODO}
-    scale: {type: V, doc: TODO}
+    X: {type: T, doc: Values to normalise.}
+    scale: {type: V, doc: "Gain, broadcast to X."}
   outputs:
-    Y: {type: V, doc: TODO}
+    Y: {type: V, doc: "The normalised values, in the same shape."}
   types: {T: floats_ir4, V: floats_ir4}
   attributes:
-    axis: {type: int, default: -1, doc: TODO}
-    epsilon: {type: float, default: 1.0e-05, doc: TODO}
-    stash_type: {type: int, default: 1, doc: TODO}
+    axis: {type: int, default: -1, doc: First of the trailing axes.}
+    epsilon: {type: float, default: 1.0e-05, doc: Added to the mean square to keep the divisor above zero.}
+    stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
 
 MeanVarianceNormalization:
-  doc: TODO
+  doc: Subtracts the mean over some axes and divides by the standard deviation.
   since: 9
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values to normalise.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The normalised values, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    axes: {type: ints, default: [0, 2, 3], doc: TODO}
+    axes: {type: ints, default: [0, 2, 3], doc: Axes over which the statistics are taken.}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
         Y: {differentiable: true}
       types: {T: floats_ir4}
     29:
-      note: TODO
+      note: Adds `epsilon`. The variance is taken of centred values, and in float32 for 16-bit inputs.
       attributes:
-        epsilon: {type: float, default: 1.0e-09, doc: TODO}
+        epsilon: {type: float, default: 1.0e-09, doc: Added to the standard deviation before dividing.}
 
 LpNormalization:
-  doc: TODO
+  doc: Scales the vectors along an axis to unit length.
   since: 1
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values to normalise.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: "The normalised values, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, default: -1, doc: TODO}
-    p: {type: int, default: 2, doc: TODO}
+    axis: {type: int, default: -1, doc: Axis that the vectors lie along.}
+    p: {type: int, default: 2, doc: "Norm that measures the length, 1 or 2."}
   changes:
     22: {types: {T: floats_ir4}}
 
 LRN:
-  doc: TODO
+  doc: Damps each value by the energy of nearby channels, as x / (bias + alpha / size * sum of squares) ^ beta.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "The normalised values, in the same shape."}
   types: {T: floats_ir3}
   attributes:
-    alpha: {type: float, default: 0.0001, doc: TODO}
-    beta: {type: float, default: 0.75, doc: TODO}
-    bias: {type: float, default: 1.0, doc: TODO}
-    size: {type: int, required: true, doc: TODO}
+    alpha: {type: float, default: 0.0001, doc: Weight of the sum of squares.}
+    beta: {type: float, default: 0.75, doc: Power of the divisor.}
+    bias: {type: float, default: 1.0, doc: Constant part of the divisor.}
+    size: {type: int, required: true, doc: Number of channels in the neighbourhood.}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:

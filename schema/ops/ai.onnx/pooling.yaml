@@ -1,126 +1,142 @@
 # Pooling over windows and over whole feature maps.
 
 AveragePool:
-  doc: TODO
+  doc: Averages each window that slides over the spatial axes.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "One value for each window, [N, C, ...]."}
   types: {T: floats_ir3}
   attributes:
-    auto_pad: {type: string, default: NOTSET, choices: any, doc: TODO}
-    kernel_shape: {type: ints, required: true, doc: TODO}
-    pads: {type: ints, doc: TODO}
-    strides: {type: ints, doc: TODO}
+    auto_pad:
+      type: string
+      default: NOTSET
+      choices: [NOTSET, SAME_UPPER, SAME_LOWER, VALID]
+      doc: Padding by rule. SAME_* keep size / stride, an odd cell going last (UPPER) or first (LOWER); VALID adds none.
+    kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
+    pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
+    strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   changes:
     7:
-      note: TODO
+      note: Adds `count_include_pad`.
       attributes:
-        count_include_pad: {type: int, default: 0, doc: TODO}
+        count_include_pad: {type: int, default: 0, doc: 1 counts padding cells in the divisor.}
     10:
-      note: TODO
+      note: Adds `ceil_mode`.
       attributes:
-        ceil_mode: {type: int, default: 0, doc: TODO}
+        ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
     11:
-      note: TODO
+      note: Spells out the SAME paddings and the default of `strides`. Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
         Y: {differentiable: true}
     19:
-      note: TODO
+      note: Adds `dilations`.
       attributes:
-        dilations: {type: ints, doc: TODO}
-    22: {types: {T: floats_ir4}}
+        dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
+    22:
+      note: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
+      types: {T: floats_ir4}
 
 MaxPool:
-  doc: TODO
+  doc: Takes the largest value of each window that slides over the spatial axes.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "One value for each window, [N, C, ...]."}
   types: {T: floats_ir3}
   attributes:
-    auto_pad: {type: string, default: NOTSET, choices: any, doc: TODO}
-    kernel_shape: {type: ints, required: true, doc: TODO}
-    pads: {type: ints, doc: TODO}
-    strides: {type: ints, doc: TODO}
+    auto_pad:
+      type: string
+      default: NOTSET
+      choices: [NOTSET, SAME_UPPER, SAME_LOWER, VALID]
+      doc: Padding by rule. SAME_* keep size / stride, an odd cell going last (UPPER) or first (LOWER); VALID adds none.
+    kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
+    pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
+    strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   changes:
     8:
-      note: TODO
+      note: Adds the output `Indices`, and `storage_order`.
       outputs:
-        Indices: {type: I, optional: true, doc: TODO}
+        Indices: {type: I, optional: true, doc: Where each maximum is in the flattened input.}
       types: {I: int64}
       attributes:
-        storage_order: {type: int, default: 0, doc: TODO}
+        storage_order: {type: int, default: 0, doc: "Flattening used for Indices, 0 by rows and 1 by columns."}
     10:
-      note: TODO
+      note: Adds `ceil_mode` and `dilations`.
       attributes:
-        ceil_mode: {type: int, default: 0, doc: TODO}
-        dilations: {type: ints, doc: TODO}
-    11: {note: TODO}
+        ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
+        dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
+    11: {note: States that `strides` and `dilations` default to 1.}
     12:
-      note: TODO
+      note: Spells out the SAME paddings and declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
         Y: {differentiable: true}
         Indices: {differentiable: false}
       types: {T: [floats_ir3, ints_8bit]}
-    22: {types: {T: [floats_ir4, ints_8bit]}}
+    22:
+      note: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
+      types: {T: [floats_ir4, ints_8bit]}
 
 LpPool:
-  doc: TODO
+  doc: Takes the p-norm of each window that slides over the spatial axes.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "One value for each window, [N, C, ...]."}
   types: {T: floats_ir3}
   attributes:
-    auto_pad: {type: string, default: NOTSET, choices: any, doc: TODO}
-    kernel_shape: {type: ints, doc: TODO}
-    p: {type: float, default: 2.0, doc: TODO}
-    pads: {type: ints, doc: TODO}
-    strides: {type: ints, doc: TODO}
+    auto_pad:
+      type: string
+      default: NOTSET
+      choices: [NOTSET, SAME_UPPER, SAME_LOWER, VALID]
+      doc: Padding by rule. SAME_* keep size / stride, an odd cell going last (UPPER) or first (LOWER); VALID adds none.
+    kernel_shape: {type: ints, doc: Size of the window on each spatial axis.}
+    p: {type: float, default: 2.0, doc: Order of the norm.}
+    pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
+    strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   changes:
     2:
-      note: TODO
+      note: Makes `p` an integer and requires `kernel_shape`.
       attributes:
         kernel_shape: {required: true}
         p: {type: int, default: 2}
     11:
-      note: TODO
+      note: Spells out the SAME paddings and the default of `strides`. Declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:
         Y: {differentiable: true}
     18:
-      note: TODO
+      note: Adds `ceil_mode` and `dilations`.
       attributes:
-        ceil_mode: {type: int, default: 0, doc: TODO}
-        dilations: {type: ints, doc: TODO}
+        ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
+        dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
     22: {types: {T: floats_ir4}}
 
 MaxUnpool:
-  doc: TODO
+  doc: Puts pooled maxima back where MaxPool found them, with zeros everywhere else.
   since: 9
   inputs:
-    X: {type: T1, doc: TODO}
-    I: {type: T2, doc: TODO}
-    output_shape: {type: T2, optional: true, doc: TODO}
+    X: {type: T1, doc: "Pooled values, [N, C, ...]."}
+    I: {type: T2, doc: The Indices that MaxPool gave with them.}
+    output_shape: {type: T2, optional: true, doc: Full shape of the result; worked out from the window if absent.}
   outputs:
-    output: {type: T1, doc: TODO}
+    output: {type: T1, doc: The sparse feature maps.}
   types: {T1: floats_ir3, T2: int64}
   attributes:
-    kernel_shape: {type: ints, required: true, doc: TODO}
-    pads: {type: ints, doc: TODO}
-    strides: {type: ints, doc: TODO}
+    kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
+    pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
+    strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   changes:
     11:
-      note: TODO
+      note: States that `strides` defaults to 1. Declares differentiability.
       inputs:
         X: {differentiable: true}
         I: {differentiable: false}
@@ -130,40 +146,40 @@ MaxUnpool:
     22: {types: {T1: floats_ir4}}
 
 GlobalAveragePool:
-  doc: TODO
+  doc: Averages each feature map over all its spatial axes.
   since: 1
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: "Feature maps, [N, C, ...]."}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "One value for each map, [N, C, 1, ...]."}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 GlobalMaxPool:
-  doc: TODO
+  doc: Takes the largest value of each feature map.
   since: 1
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: "Feature maps, [N, C, ...]."}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "One value for each map, [N, C, 1, ...]."}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 GlobalLpPool:
-  doc: TODO
+  doc: Takes the p-norm of each feature map.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: "Feature maps, [N, C, ...]."}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: "One value for each map, [N, C, 1, ...]."}
   types: {T: floats_ir3}
   attributes:
-    p: {type: float, default: 2.0, doc: TODO}
+    p: {type: float, default: 2.0, doc: Order of the norm.}
   changes:
     2:
-      note: TODO
+      note: Makes `p` an integer and declares differentiability.
       inputs:
         X: {differentiable: true}
       outputs:

@@ -1,141 +1,141 @@
 # Operators that draw random numbers.
 
 RandomNormal:
-  doc: TODO
+  doc: Draws a tensor of a given shape from a normal distribution.
   since: 1
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The draws.}
   types: {T: floats_ir3}
   attributes:
-    dtype: {type: int, default: 1, doc: TODO}
-    mean: {type: float, default: 0.0, doc: TODO}
-    scale: {type: float, default: 1.0, doc: TODO}
-    seed: {type: float, doc: TODO}
-    shape: {type: ints, required: true, doc: TODO}
+    dtype: {type: int, default: 1, doc: Code of the result's element type.}
+    mean: {type: float, default: 0.0, doc: Centre of the distribution.}
+    scale: {type: float, default: 1.0, doc: Its standard deviation.}
+    seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+    shape: {type: ints, required: true, doc: Shape of the result.}
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
 
 RandomNormalLike:
-  doc: TODO
+  doc: Draws from a normal distribution, in the shape of another tensor.
   since: 1
   inputs:
-    input: {type: T1, doc: TODO}
+    input: {type: T1, doc: Tensor whose shape is used.}
   outputs:
-    output: {type: T2, doc: TODO}
+    output: {type: T2, doc: The draws.}
   types: {T1: tensors_ir3, T2: floats_ir3}
   attributes:
-    dtype: {type: int, doc: TODO}
-    mean: {type: float, default: 0.0, doc: TODO}
-    scale: {type: float, default: 1.0, doc: TODO}
-    seed: {type: float, doc: TODO}
+    dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
+    mean: {type: float, default: 0.0, doc: Centre of the distribution.}
+    scale: {type: float, default: 1.0, doc: Its standard deviation.}
+    seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
 
 RandomUniform:
-  doc: TODO
+  doc: Draws a tensor of a given shape evenly from an interval.
   since: 1
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The draws.}
   types: {T: floats_ir3}
   attributes:
-    dtype: {type: int, default: 1, doc: TODO}
-    high: {type: float, default: 1.0, doc: TODO}
-    low: {type: float, default: 0.0, doc: TODO}
-    seed: {type: float, doc: TODO}
-    shape: {type: ints, required: true, doc: TODO}
+    dtype: {type: int, default: 1, doc: Code of the result's element type.}
+    high: {type: float, default: 1.0, doc: End of the interval.}
+    low: {type: float, default: 0.0, doc: Start of the interval.}
+    seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+    shape: {type: ints, required: true, doc: Shape of the result.}
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
 
 RandomUniformLike:
-  doc: TODO
+  doc: Draws evenly from an interval, in the shape of another tensor.
   since: 1
   inputs:
-    input: {type: T1, doc: TODO}
+    input: {type: T1, doc: Tensor whose shape is used.}
   outputs:
-    output: {type: T2, doc: TODO}
+    output: {type: T2, doc: The draws.}
   types: {T1: tensors_ir3, T2: floats_ir3}
   attributes:
-    dtype: {type: int, doc: TODO}
-    high: {type: float, default: 1.0, doc: TODO}
-    low: {type: float, default: 0.0, doc: TODO}
-    seed: {type: float, doc: TODO}
+    dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
+    high: {type: float, default: 1.0, doc: End of the interval.}
+    low: {type: float, default: 0.0, doc: Start of the interval.}
+    seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
 
 Bernoulli:
-  doc: TODO
+  doc: Tosses a biased coin for each element.
   since: 15
   inputs:
-    input: {type: T1, doc: TODO}
+    input: {type: T1, doc: Chance of a 1 at each position.}
   outputs:
-    output: {type: T2, doc: TODO}
+    output: {type: T2, doc: "Zeros and ones, in the same shape."}
   types: {T1: floats_ir3, T2: reals_ir4}
   attributes:
-    dtype: {type: int, doc: TODO}
-    seed: {type: float, doc: TODO}
+    dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
+    seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
 
 Multinomial:
-  doc: TODO
+  doc: Draws class numbers for each row of scores, with replacement.
   since: 7
   inputs:
-    input: {type: T1, doc: TODO}
+    input: {type: T1, doc: "Log-probabilities up to a constant, [N, classes]."}
   outputs:
-    output: {type: T2, doc: TODO}
+    output: {type: T2, doc: "The draws, [N, sample_size]."}
   types: {T1: floats_ir3, T2: indices}
   attributes:
-    dtype: {type: int, default: 6, doc: TODO}
-    sample_size: {type: int, default: 1, doc: TODO}
-    seed: {type: float, doc: TODO}
+    dtype: {type: int, default: 6, doc: Code of the result's element type.}
+    sample_size: {type: int, default: 1, doc: Number of draws for each row.}
+    seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
 
 Dropout:
-  doc: TODO
+  doc: In training, zeroes elements at random and scales up the rest to keep the mean. Otherwise passes them on.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to thin out.}
   outputs:
-    output: {type: T, doc: TODO}
-    mask: {type: T, optional: true, doc: TODO}
+    output: {type: T, doc: The values after dropping.}
+    mask: {type: T, optional: true, doc: Which elements were kept.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
-    is_test: {type: int, default: 0, doc: TODO}
-    ratio: {type: float, default: 0.5, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+    is_test: {type: int, default: 0, doc: 1 passes the values on unchanged.}
+    ratio: {type: float, default: 0.5, doc: Chance that an element is zeroed.}
   determinism: random
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     7:
-      note: TODO
+      note: Drops `is_test`.
       attributes: {is_test: null}
     10:
-      note: TODO
+      note: The mask is bool.
       outputs:
         mask: {type: T1}
       types: {T1: bool}
     12:
-      note: TODO
+      note: The ratio moves to an input, and `training_mode` and `seed` are new.
       inputs:
-        ratio: {type: T1, optional: true, doc: TODO}
-        training_mode: {type: T2, optional: true, doc: TODO}
+        ratio: {type: T1, optional: true, doc: Scalar chance that an element is zeroed; 0.5 if absent.}
+        training_mode: {type: T2, optional: true, doc: Scalar that turns the dropping on; false if absent.}
       outputs:
         mask: {type: T2}
       types: {T1: floats_ir3, T2: bool}
       attributes:
-        seed: {type: int, doc: TODO}
+        seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
         ratio: null
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
         ratio: {differentiable: false}

@@ -1,284 +1,292 @@
 # Reductions over a set of axes.
 
 ReduceSum:
-  doc: TODO
+  doc: Adds up the elements along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
         data: {differentiable: true}
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
 
 ReduceMean:
-  doc: TODO
+  doc: Averages the elements along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
 
 ReduceProd:
-  doc: TODO
+  doc: Multiplies the elements along some axes together.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
 
 ReduceMin:
-  doc: TODO
+  doc: Finds the smallest element along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: [wide_numbers_ir4, ints_8bit]}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
-    20: {types: {T: [wide_numbers_ir4, ints_8bit, bool]}}
+    20:
+      note: Takes bool, with false below true.
+      types: {T: [wide_numbers_ir4, ints_8bit, bool]}
 
 ReduceMax:
-  doc: TODO
+  doc: Finds the largest element along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: [wide_numbers_ir4, ints_8bit]}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
-    20: {types: {T: [wide_numbers_ir4, ints_8bit, bool]}}
+    20:
+      note: Takes bool, with false below true.
+      types: {T: [wide_numbers_ir4, ints_8bit, bool]}
 
 ReduceL1:
-  doc: TODO
+  doc: Adds up the magnitudes along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
 
 ReduceL2:
-  doc: TODO
+  doc: Takes the Euclidean length along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
 
 ReduceSumSquare:
-  doc: TODO
+  doc: Adds up the squares along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
 
 ReduceLogSum:
-  doc: TODO
+  doc: Computes log(sum(x)) along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
-    28: {types: {T: floats_ir4}}
+    28:
+      note: Integers are no longer accepted.
+      types: {T: floats_ir4}
 
 ReduceLogSumExp:
-  doc: TODO
+  doc: Computes log(sum(exp(x))) along some axes.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to reduce.}
   outputs:
-    reduced: {type: T, doc: TODO}
+    reduced: {type: T, doc: One result for each position on the other axes.}
   types: {T: wide_numbers_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axes: {type: ints, doc: Axes to reduce; all if absent.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
     18:
-      note: TODO
+      note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
       attributes:
-        noop_with_empty_axes: {type: int, default: 0, doc: TODO}
+        noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
-    28: {types: {T: floats_ir4}}
+    28:
+      note: Integers are no longer accepted.
+      types: {T: floats_ir4}

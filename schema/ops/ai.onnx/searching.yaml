@@ -1,24 +1,24 @@
 # Searching, sorting and running totals along an axis.
 
 ArgMax:
-  doc: TODO
+  doc: Finds where along an axis the largest element is.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to search.}
   outputs:
-    reduced: {type: int64, doc: TODO}
+    reduced: {type: int64, doc: Positions along the axis.}
   types: {T: numbers_ir3}
   attributes:
-    axis: {type: int, default: 0, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axis: {type: int, default: 0, doc: Axis to search along.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     12:
-      note: TODO
+      note: Adds `select_last_index`.
       attributes:
-        select_last_index: {type: int, default: 0, doc: TODO}
+        select_last_index: {type: int, default: 0, doc: 1 settles a tie for the last position instead of the first.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: false}
       outputs:
@@ -26,24 +26,24 @@ ArgMax:
       types: {T: numbers_ir4}
 
 ArgMin:
-  doc: TODO
+  doc: Finds where along an axis the smallest element is.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Values to search.}
   outputs:
-    reduced: {type: int64, doc: TODO}
+    reduced: {type: int64, doc: Positions along the axis.}
   types: {T: numbers_ir3}
   attributes:
-    axis: {type: int, default: 0, doc: TODO}
-    keepdims: {type: int, default: 1, doc: TODO}
+    axis: {type: int, default: 0, doc: Axis to search along.}
+    keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     12:
-      note: TODO
+      note: Adds `select_last_index`.
       attributes:
-        select_last_index: {type: int, default: 0, doc: TODO}
+        select_last_index: {type: int, default: 0, doc: 1 settles a tie for the last position instead of the first.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: false}
       outputs:
@@ -51,25 +51,25 @@ ArgMin:
       types: {T: numbers_ir4}
 
 TopK:
-  doc: TODO
+  doc: Picks the k most extreme elements along an axis. Of equal ones the earlier wins.
   since: 1
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values to pick from.}
   outputs:
-    Values: {type: T, doc: TODO}
-    Indices: {type: I, doc: TODO}
+    Values: {type: T, doc: The picked elements; the axis has size k.}
+    Indices: {type: I, doc: Where along the axis each came from.}
   types: {T: floats_ir3, I: int64}
   attributes:
-    axis: {type: int, default: -1, doc: TODO}
-    k: {type: int, required: true, doc: TODO}
+    axis: {type: int, default: -1, doc: Axis to pick along.}
+    k: {type: int, required: true, doc: How many to pick.}
   changes:
     10:
-      note: TODO
+      note: The count moves from an attribute to an input.
       inputs:
-        K: {type: int64, doc: TODO}
+        K: {type: int64, doc: "How many to pick, as a vector of one element."}
       attributes: {k: null}
     11:
-      note: TODO
+      note: Adds `largest` and `sorted`. A negative axis counts from the end.
       inputs:
         X: {differentiable: true}
         K: {differentiable: false}
@@ -78,38 +78,38 @@ TopK:
         Indices: {differentiable: false}
       types: {T: numbers_ir3}
       attributes:
-        largest: {type: int, default: 1, doc: TODO}
-        sorted: {type: int, default: 1, doc: TODO}
+        largest: {type: int, default: 1, doc: "1 picks the largest, 0 the smallest."}
+        sorted: {type: int, default: 1, doc: 1 puts the most extreme first; 0 promises no order.}
     24: {types: {T: numbers_ir4}}
 
 Unique:
-  doc: TODO
+  doc: Lists the distinct elements, or the distinct slices along an axis.
   since: 11
   inputs:
-    X: {type: T, differentiable: false, doc: TODO}
+    X: {type: T, differentiable: false, doc: Values that may repeat.}
   outputs:
-    Y: {type: T, differentiable: false, doc: TODO}
-    indices: {type: int64, optional: true, differentiable: false, doc: TODO}
-    inverse_indices: {type: int64, optional: true, differentiable: false, doc: TODO}
-    counts: {type: int64, optional: true, differentiable: false, doc: TODO}
+    Y: {type: T, differentiable: false, doc: Each distinct item once.}
+    indices: {type: int64, optional: true, differentiable: false, doc: Where in X each item of Y first occurs.}
+    inverse_indices: {type: int64, optional: true, differentiable: false, doc: Where in Y each item of X is.}
+    counts: {type: int64, optional: true, differentiable: false, doc: How often each item of Y occurs.}
   types: {T: tensors_ir3}
   attributes:
-    axis: {type: int, doc: TODO}
-    sorted: {type: int, default: 1, doc: TODO}
+    axis: {type: int, doc: Axis whose slices are compared; single elements if absent.}
+    sorted: {type: int, default: 1, doc: "1 gives ascending order, 0 the order of first occurrence."}
   changes:
     28: {types: {T: tensors_ir4}}
 
 NonZero:
-  doc: TODO
+  doc: Lists the coordinates of the elements that are not zero, in row-major order.
   since: 9
   inputs:
-    X: {type: T, doc: TODO}
+    X: {type: T, doc: Values to search.}
   outputs:
-    Y: {type: int64, doc: TODO}
+    Y: {type: int64, doc: "Coordinates, [rank, count]."}
   types: {T: tensors_ir3}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         X: {differentiable: false}
       outputs:
@@ -117,41 +117,41 @@ NonZero:
       types: {T: tensors_ir4}
 
 CumSum:
-  doc: TODO
+  doc: Keeps a running total along an axis.
   since: 11
   inputs:
-    x: {type: T, differentiable: true, doc: TODO}
-    axis: {type: T2, differentiable: false, doc: TODO}
+    x: {type: T, differentiable: true, doc: Values to accumulate.}
+    axis: {type: T2, differentiable: false, doc: Scalar axis to run along.}
   outputs:
-    y: {type: T, differentiable: true, doc: TODO}
+    y: {type: T, differentiable: true, doc: "The running results, in the same shape."}
   types: {T: [wide_ints, float, double], T2: indices}
   attributes:
-    exclusive: {type: int, default: 0, doc: TODO}
-    reverse: {type: int, default: 0, doc: TODO}
+    exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
+    reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
   changes:
     14: {types: {T: wide_numbers_ir4}}
 
 CumProd:
-  doc: TODO
+  doc: Keeps a running product along an axis.
   since: 26
   inputs:
-    x: {type: T, differentiable: true, doc: TODO}
-    axis: {type: T2, differentiable: false, doc: TODO}
+    x: {type: T, differentiable: true, doc: Values to accumulate.}
+    axis: {type: T2, differentiable: false, doc: Scalar axis to run along.}
   outputs:
-    y: {type: T, differentiable: true, doc: TODO}
+    y: {type: T, differentiable: true, doc: "The running results, in the same shape."}
   types: {T: wide_numbers_ir4, T2: indices}
   attributes:
-    exclusive: {type: int, default: 0, doc: TODO}
-    reverse: {type: int, default: 0, doc: TODO}
+    exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
+    reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
 
 LogCumSumExp:
-  doc: TODO
+  doc: Computes log(cumsum(exp(x))) along an axis without overflow.
   since: 29
   inputs:
-    X: {type: T, differentiable: true, doc: TODO}
+    X: {type: T, differentiable: true, doc: Values to accumulate.}
   outputs:
-    Y: {type: T, differentiable: true, doc: TODO}
+    Y: {type: T, differentiable: true, doc: "The running results, in the same shape."}
   types: {T: floats_ir4}
   attributes:
-    axis: {type: int, default: 0, doc: TODO}
+    axis: {type: int, default: 0, doc: Axis to run along.}
   determinism: unknown

@@ -1,26 +1,26 @@
 # Reading and changing shapes, and moving axes.
 
 Shape:
-  doc: TODO
+  doc: Gives the size of each axis of a tensor.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to measure.}
   outputs:
-    shape: {type: T1, doc: TODO}
+    shape: {type: T1, doc: "The sizes, as a vector."}
   types: {T: tensors_ir3, T1: int64}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: false}
       outputs:
         shape: {differentiable: false}
       types: {T: tensors_ir4}
     15:
-      note: TODO
+      note: Adds `start` and `end`, which slice the shape as Python does.
       attributes:
-        end: {type: int, doc: TODO}
-        start: {type: int, default: 0, doc: TODO}
+        end: {type: int, doc: Axis to stop before; past the last if absent.}
+        start: {type: int, default: 0, doc: First axis to report.}
     19: {types: {T: tensors_ir9}}
     21: {types: {T: tensors_ir10}}
     23: {types: {T: tensors_ir11}}
@@ -28,16 +28,16 @@ Shape:
     25: {types: {T: tensors_ir13}}
 
 Size:
-  doc: TODO
+  doc: Counts the elements of a tensor.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to measure.}
   outputs:
-    size: {type: T1, doc: TODO}
+    size: {type: T1, doc: "The count, a scalar."}
   types: {T: tensors_ir3, T1: int64}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: false}
       outputs:
@@ -50,25 +50,25 @@ Size:
     25: {types: {T: tensors_ir13}}
 
 Reshape:
-  doc: TODO
+  doc: Arranges the same elements, in the same order, in a new shape.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to rearrange.}
   outputs:
-    reshaped: {type: T, doc: TODO}
+    reshaped: {type: T, doc: The elements in the new shape.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
-    shape: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+    shape: {type: ints, doc: "The new sizes; one may be -1 for what is left, and 0 copies the old size."}
   changes:
     5:
-      note: TODO
+      note: The shape moves from an attribute to an input. Drops `consumed_inputs`.
       inputs:
-        shape: {type: int64, doc: TODO}
+        shape: {type: int64, doc: "The new sizes; one may be -1 for what is left, and 0 copies the old size."}
       types: {T: tensors_ir3}
       attributes: {consumed_inputs: null, shape: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
         shape: {differentiable: false}
@@ -76,9 +76,9 @@ Reshape:
         reshaped: {differentiable: true}
       types: {T: tensors_ir4}
     14:
-      note: TODO
+      note: Adds `allowzero`.
       attributes:
-        allowzero: {type: int, default: 0, doc: TODO}
+        allowzero: {type: int, default: 0, doc: 1 makes a 0 in the shape mean an empty axis.}
     19: {types: {T: tensors_ir9}}
     21: {types: {T: tensors_ir10}}
     23: {types: {T: tensors_ir11}}
@@ -86,20 +86,20 @@ Reshape:
     25: {types: {T: tensors_ir13}}
 
 Flatten:
-  doc: TODO
+  doc: Reshapes to a matrix, merging the axes before a point into rows and the rest into columns.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Tensor to flatten.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The matrix.}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, default: 1, doc: TODO}
+    axis: {type: int, default: 1, doc: First axis that goes into the columns.}
   changes:
     9: {types: {T: tensors_ir3}}
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
@@ -111,22 +111,22 @@ Flatten:
     25: {types: {T: tensors_ir13}}
 
 Squeeze:
-  doc: TODO
+  doc: Removes axes of size 1.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor with such axes.}
   outputs:
-    squeezed: {type: T, doc: TODO}
+    squeezed: {type: T, doc: The same elements without them.}
   types: {T: tensors_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
+    axes: {type: ints, doc: Axes to remove; all of size 1 if absent.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: The axes move from an attribute to an input.
       inputs:
         data: {differentiable: true}
-        axes: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axes: {type: int64, optional: true, differentiable: false, doc: Axes to remove; all of size 1 if absent.}
       outputs:
         squeezed: {differentiable: true}
       types: {T: tensors_ir4}
@@ -137,22 +137,22 @@ Squeeze:
     25: {types: {T: tensors_ir13}}
 
 Unsqueeze:
-  doc: TODO
+  doc: Inserts axes of size 1.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to extend.}
   outputs:
-    expanded: {type: T, doc: TODO}
+    expanded: {type: T, doc: The same elements with the new axes.}
   types: {T: tensors_ir3}
   attributes:
-    axes: {type: ints, required: true, doc: TODO}
+    axes: {type: ints, required: true, doc: Places of the new axes in the result.}
   changes:
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: The axes move from an attribute to an input.
       inputs:
         data: {differentiable: true}
-        axes: {type: int64, differentiable: false, doc: TODO}
+        axes: {type: int64, differentiable: false, doc: Places of the new axes in the result.}
       outputs:
         expanded: {differentiable: true}
       types: {T: tensors_ir4}
@@ -163,18 +163,18 @@ Unsqueeze:
     25: {types: {T: tensors_ir13}}
 
 Transpose:
-  doc: TODO
+  doc: Reorders the axes of a tensor.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to reorder.}
   outputs:
-    transposed: {type: T, doc: TODO}
+    transposed: {type: T, doc: The elements with their axes in the new order.}
   types: {T: tensors_ir3}
   attributes:
-    perm: {type: ints, doc: TODO}
+    perm: {type: ints, doc: "For each axis of the result, the axis that it was; reversed if absent."}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
       outputs:
@@ -186,17 +186,17 @@ Transpose:
     25: {types: {T: tensors_ir13}}
 
 Expand:
-  doc: TODO
+  doc: Broadcasts a tensor against a shape. Sizes of 1 on either side give way to the other.
   since: 8
   inputs:
-    input: {type: T, doc: TODO}
-    shape: {type: int64, doc: TODO}
+    input: {type: T, doc: Tensor to stretch.}
+    shape: {type: int64, doc: Sizes to broadcast against.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The stretched tensor.}
   types: {T: tensors_ir3}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
         shape: {differentiable: false}
@@ -205,25 +205,25 @@ Expand:
       types: {T: tensors_ir4}
 
 Tile:
-  doc: TODO
+  doc: Lays copies of a tensor end to end.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
-    tiles: {type: T, doc: TODO}
-    axis: {type: T, doc: TODO}
+    input: {type: T, doc: Tensor to copy.}
+    tiles: {type: T, doc: Number of copies.}
+    axis: {type: T, doc: Axis to lay them along.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: "The copies, joined."}
   types: {T: floats_ir3, T1: int64}
   changes:
     6:
-      note: TODO
+      note: One count for every axis, `repeats`, replaces `tiles` and `axis`.
       inputs:
-        repeats: {type: T1, doc: TODO}
+        repeats: {type: T1, doc: Number of copies along each axis.}
         tiles: null
         axis: null
       types: {T: tensors_ir3}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
         repeats: {differentiable: false}
@@ -232,49 +232,57 @@ Tile:
       types: {T: tensors_ir4}
 
 DepthToSpace:
-  doc: TODO
+  doc: Trades channels for resolution, spreading them over square blocks of pixels.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: "Images, [N, C, H, W]."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: "Images, [N, C / blocksize^2, H * blocksize, W * blocksize]."}
   types: {T: tensors_ir3}
   attributes:
-    blocksize: {type: int, required: true, doc: TODO}
+    blocksize: {type: int, required: true, doc: Side of a block.}
   changes:
     11:
-      note: TODO
+      note: Adds `mode`.
       attributes:
-        mode: {type: string, default: DCR, choices: any, doc: TODO}
+        mode:
+          type: string
+          default: DCR
+          choices: [DCR, CRD]
+          doc: In the deep tensor, the place in the block varies slowest (DCR) or fastest (CRD).
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
         output: {differentiable: true}
       types: {T: tensors_ir4}
-    28: {note: TODO, determinism: unknown}
+    28: {note: "Computes the same as before, but its determinism is no longer declared.", determinism: unknown}
 
 SpaceToDepth:
-  doc: TODO
+  doc: Trades resolution for channels, stacking the pixels of each square block.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: "Images, [N, C, H, W]."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: "Images, [N, C * blocksize^2, H / blocksize, W / blocksize]."}
   types: {T: tensors_ir3}
   attributes:
-    blocksize: {type: int, required: true, doc: TODO}
+    blocksize: {type: int, required: true, doc: Side of a block.}
   changes:
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
         output: {differentiable: true}
       types: {T: tensors_ir4}
     28:
-      note: TODO
+      note: Adds `mode`. Its determinism is no longer declared.
       attributes:
-        mode: {type: string, default: DCR, choices: any, doc: TODO}
+        mode:
+          type: string
+          default: DCR
+          choices: [DCR, CRD]
+          doc: In the deep tensor, the place in the block varies slowest (DCR) or fastest (CRD).
       determinism: unknown

@@ -1,92 +1,103 @@
 # Fourier transforms, windows and filter banks.
 
 DFT:
-  doc: TODO
+  doc: Takes the discrete Fourier transform, or its inverse, along an axis.
   since: 17
   inputs:
-    input: {type: T1, differentiable: false, doc: TODO}
-    dft_length: {type: T2, optional: true, differentiable: false, doc: TODO}
+    input:
+      type: T1
+      differentiable: false
+      doc: Signals; the last axis has size 1 for real values and 2 for complex ones.
+    dft_length:
+      type: T2
+      optional: true
+      differentiable: false
+      doc: Scalar length to which signals are cut or zero-padded.
   outputs:
-    output: {type: T1, doc: TODO}
+    output: {type: T1, doc: The transform; the last axis holds the parts of each value.}
   types: {T1: floats_ir4, T2: indices}
   attributes:
-    axis: {type: int, default: 1, doc: TODO}
-    inverse: {type: int, default: 0, doc: TODO}
-    onesided: {type: int, default: 0, doc: TODO}
+    axis: {type: int, default: 1, doc: Axis to transform.}
+    inverse: {type: int, default: 0, doc: 1 goes from spectrum to signal.}
+    onesided: {type: int, default: 0, doc: 1 uses just the half of a real signal's spectrum that is not redundant.}
   changes:
     20:
-      note: TODO
+      note: The axis moves from an attribute to an input, and defaults to the last signal axis.
       inputs:
-        axis: {type: int64, optional: true, differentiable: false, doc: TODO}
+        axis: {type: int64, optional: true, differentiable: false, doc: Scalar axis to transform; -2 if absent.}
       attributes: {axis: null}
 
 STFT:
-  doc: TODO
+  doc: Takes the Fourier transform of each frame of a signal.
   since: 17
   inputs:
-    signal: {type: T1, differentiable: false, doc: TODO}
-    frame_step: {type: T2, differentiable: false, doc: TODO}
-    window: {type: T1, optional: true, differentiable: false, doc: TODO}
-    frame_length: {type: T2, optional: true, differentiable: false, doc: TODO}
+    signal: {type: T1, differentiable: false, doc: "Samples, [N, length, 1] if real or [N, length, 2] if complex."}
+    frame_step: {type: T2, differentiable: false, doc: Scalar distance between the starts of frames.}
+    window: {type: T1, optional: true, differentiable: false, doc: Weights that multiply each frame.}
+    frame_length:
+      type: T2
+      optional: true
+      differentiable: false
+      doc: Scalar number of samples in a frame; the window's length if absent.
   outputs:
-    output: {type: T1, differentiable: false, doc: TODO}
+    output: {type: T1, differentiable: false, doc: "Complex spectra, [N, frames, bins, 2]."}
   types: {T1: floats_ir4, T2: indices}
   attributes:
-    onesided: {type: int, default: 1, doc: TODO}
+    onesided: {type: int, default: 1, doc: 1 keeps just the first frame_length / 2 + 1 bins.}
 
 HannWindow:
-  doc: TODO
+  doc: Makes a Hann window, one period of a cosine raised to run from 0 to 1 and back.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, doc: TODO}
+    size: {type: T1, differentiable: false, doc: Scalar number of weights.}
   outputs:
-    output: {type: T2, differentiable: false, doc: TODO}
+    output: {type: T2, differentiable: false, doc: "The weights, as a vector."}
   types: {T1: indices, T2: numbers_ir4}
   attributes:
-    output_datatype: {type: int, default: 1, doc: TODO}
-    periodic: {type: int, default: 1, doc: TODO}
+    output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
+    periodic: {type: int, default: 1, doc: 1 suits spectral analysis; 0 makes the window symmetric.}
 
 HammingWindow:
-  doc: TODO
+  doc: Makes a Hamming window, a raised cosine whose ends stay above zero.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, doc: TODO}
+    size: {type: T1, differentiable: false, doc: Scalar number of weights.}
   outputs:
-    output: {type: T2, differentiable: false, doc: TODO}
+    output: {type: T2, differentiable: false, doc: "The weights, as a vector."}
   types: {T1: indices, T2: numbers_ir4}
   attributes:
-    output_datatype: {type: int, default: 1, doc: TODO}
-    periodic: {type: int, default: 1, doc: TODO}
+    output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
+    periodic: {type: int, default: 1, doc: 1 suits spectral analysis; 0 makes the window symmetric.}
   changes:
     29:
-      note: TODO
+      note: The coefficients become the attributes `alpha` and `beta`.
       attributes:
-        alpha: {type: float, default: 0.54, doc: TODO}
-        beta: {type: float, default: 0.46, doc: TODO}
+        alpha: {type: float, default: 0.54, doc: Level about which the cosine swings.}
+        beta: {type: float, default: 0.46, doc: Amplitude of the cosine.}
 
 BlackmanWindow:
-  doc: TODO
+  doc: Makes a Blackman window, a sum of two cosines with low side lobes.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, doc: TODO}
+    size: {type: T1, differentiable: false, doc: Scalar number of weights.}
   outputs:
-    output: {type: T2, differentiable: false, doc: TODO}
+    output: {type: T2, differentiable: false, doc: "The weights, as a vector."}
   types: {T1: indices, T2: numbers_ir4}
   attributes:
-    output_datatype: {type: int, default: 1, doc: TODO}
-    periodic: {type: int, default: 1, doc: TODO}
+    output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
+    periodic: {type: int, default: 1, doc: 1 suits spectral analysis; 0 makes the window symmetric.}
 
 MelWeightMatrix:
-  doc: TODO
+  doc: Makes the triangular filters that map a one-sided spectrum to mel bands.
   since: 17
   inputs:
-    num_mel_bins: {type: T1, differentiable: false, doc: TODO}
-    dft_length: {type: T1, differentiable: false, doc: TODO}
-    sample_rate: {type: T1, differentiable: false, doc: TODO}
-    lower_edge_hertz: {type: T2, differentiable: false, doc: TODO}
-    upper_edge_hertz: {type: T2, differentiable: false, doc: TODO}
+    num_mel_bins: {type: T1, differentiable: false, doc: Number of bands.}
+    dft_length: {type: T1, differentiable: false, doc: Length of the transform that gave the spectrum.}
+    sample_rate: {type: T1, differentiable: false, doc: Samples in one second of the signal.}
+    lower_edge_hertz: {type: T2, differentiable: false, doc: Frequency where the first band starts.}
+    upper_edge_hertz: {type: T2, differentiable: false, doc: Frequency where the last band ends.}
   outputs:
-    output: {type: T3, differentiable: false, doc: TODO}
+    output: {type: T3, differentiable: false, doc: "Filters, [dft_length / 2 + 1, bands]."}
   types: {T1: indices, T2: floats_ir4, T3: numbers_ir4}
   attributes:
-    output_datatype: {type: int, default: 1, doc: TODO}
+    output_datatype: {type: int, default: 1, doc: Code of the result's element type.}

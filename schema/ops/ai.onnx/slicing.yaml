@@ -1,24 +1,24 @@
 # Cutting, joining and padding along axes.
 
 Concat:
-  doc: TODO
+  doc: Joins tensors end to end along an axis.
   since: 1
   inputs:
-    inputs: {type: T, variadic: true, doc: TODO}
+    inputs: {type: T, variadic: true, doc: Tensors that agree on every other axis.}
   outputs:
-    concat_result: {type: T, doc: TODO}
+    concat_result: {type: T, doc: The joined tensor.}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, doc: TODO}
+    axis: {type: int, doc: Axis to join along; 1 if absent.}
   changes:
     4:
-      note: TODO
+      note: Requires `axis`.
       types: {T: tensors_ir3}
       attributes:
-        axis: {required: true}
-    11: {note: TODO}
+        axis: {required: true, doc: Axis to join along.}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         inputs: {differentiable: true}
       outputs:
@@ -26,67 +26,68 @@ Concat:
       types: {T: tensors_ir4}
 
 Split:
-  doc: TODO
+  doc: Cuts a tensor into consecutive parts along an axis.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
-    split: {type: T, optional: true, doc: TODO}
+    input: {type: T, doc: Tensor to cut.}
+    split: {type: T, optional: true, doc: Size of each part; equal if absent.}
   outputs:
-    outputs...: {type: T, variadic: true, doc: TODO}
+    outputs...: {type: T, variadic: true, doc: "The parts, in order."}
   types: {T: floats_ir3}
   attributes:
-    axis: {type: int, doc: TODO}
-    split: {type: ints, doc: TODO}
+    axis: {type: int, doc: Axis to cut along.}
+    split: {type: ints, doc: Size of each part; equal if absent.}
   changes:
     2:
-      note: TODO
+      note: The sizes come from the attribute alone, and `axis` defaults to 0.
       inputs: {split: null}
       outputs:
-        outputs: {type: T, variadic: true, doc: TODO}
+        outputs: {type: T, variadic: true, doc: "The parts, in order."}
         outputs...: null
       types: {T: tensors_ir3}
       attributes:
         axis: {default: 0}
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: The sizes move from an attribute to an input.
       inputs:
         input: {differentiable: true}
-        split: {type: int64, optional: true, differentiable: false, doc: TODO}
+        split: {type: int64, optional: true, differentiable: false, doc: Size of each part; equal if absent.}
       outputs:
         outputs: {differentiable: true}
       types: {T: tensors_ir4}
       attributes: {split: null}
     18:
-      note: TODO
+      note: Adds `num_outputs`; either it or `split` must be given.
       attributes:
-        num_outputs: {type: int, doc: TODO}
+        num_outputs: {type: int, doc: "Number of equal parts, the last perhaps shorter; instead of split."}
 
 Slice:
-  doc: TODO
+  doc: >-
+    Takes a range of positions along some axes. Negative bounds count from the end, and bounds out of range are clamped.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to take from.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The selected elements.}
   types: {T: tensors_ir3}
   attributes:
-    axes: {type: ints, doc: TODO}
-    ends: {type: ints, required: true, doc: TODO}
-    starts: {type: ints, required: true, doc: TODO}
+    axes: {type: ints, doc: Axes that the bounds are for; the leading ones if absent.}
+    ends: {type: ints, required: true, doc: Position to stop before on each listed axis.}
+    starts: {type: ints, required: true, doc: First position on each listed axis.}
   changes:
     10:
-      note: TODO
+      note: The bounds and axes move from attributes to inputs, and `steps` is new.
       inputs:
-        starts: {type: Tind, doc: TODO}
-        ends: {type: Tind, doc: TODO}
-        axes: {type: Tind, optional: true, doc: TODO}
-        steps: {type: Tind, optional: true, doc: TODO}
+        starts: {type: Tind, doc: First position on each listed axis.}
+        ends: {type: Tind, doc: Position to stop before on each listed axis.}
+        axes: {type: Tind, optional: true, doc: Axes that the bounds are for; the leading ones if absent.}
+        steps: {type: Tind, optional: true, doc: "Stride on each listed axis, negative to go backward; 1 if absent."}
       types: {Tind: indices}
       attributes: {axes: null, ends: null, starts: null}
-    11: {note: TODO}
+    11: {note: A negative axis counts from the end.}
     13:
-      note: TODO
+      note: Spells out how bounds are clamped, and declares differentiability.
       inputs:
         data: {differentiable: true}
         starts: {differentiable: false}
@@ -98,32 +99,32 @@ Slice:
       types: {T: tensors_ir4}
 
 Pad:
-  doc: TODO
+  doc: Adds cells at the ends of axes, or removes them where a count is negative.
   since: 1
   inputs:
-    data: {type: T, doc: TODO}
+    data: {type: T, doc: Tensor to pad.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The padded tensor.}
   types: {T: floats_ir3}
   attributes:
-    mode: {type: string, default: constant, choices: any, doc: TODO}
-    paddings: {type: ints, required: true, doc: TODO}
-    value: {type: float, default: 0.0, doc: TODO}
+    mode: {type: string, default: constant, choices: [constant, reflect, edge], doc: Where new cells get their values.}
+    paddings: {type: ints, required: true, doc: "Cells before each axis, then cells after each."}
+    value: {type: float, default: 0.0, doc: Fills new cells in constant mode.}
   changes:
     2:
-      note: TODO
+      note: Renames `paddings` to `pads`.
       attributes:
-        pads: {type: ints, required: true, doc: TODO}
+        pads: {type: ints, required: true, doc: "Cells before each axis, then cells after each."}
         paddings: null
     11:
-      note: TODO
+      note: The counts and the fill value move from attributes to inputs.
       inputs:
-        pads: {type: int64, doc: TODO}
-        constant_value: {type: T, optional: true, doc: TODO}
+        pads: {type: int64, doc: "Cells before each axis, then cells after each."}
+        constant_value: {type: T, optional: true, doc: Scalar that fills new cells in constant mode; zero if absent.}
       types: {T: numbers_ir3}
       attributes: {pads: null, value: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         data: {differentiable: true}
         pads: {differentiable: false}
@@ -132,42 +133,45 @@ Pad:
         output: {differentiable: true}
       types: {T: tensors_ir4}
     18:
-      note: TODO
+      note: Adds `axes`.
       inputs:
-        axes: {type: Tind, optional: true, differentiable: false, doc: TODO}
+        axes: {type: Tind, optional: true, differentiable: false, doc: Axes that the counts are for; all if absent.}
       types: {Tind: indices}
-    19: {note: TODO}
+    19:
+      note: Adds the mode wrap.
+      attributes:
+        mode: {choices: [constant, reflect, edge, wrap]}
     21: {types: {T: tensors_ir10}}
     23: {types: {T: tensors_ir11}}
     24: {types: {T: tensors_ir12}}
     25: {types: {T: tensors_ir13}}
 
 CenterCropPad:
-  doc: TODO
+  doc: Brings axes to given sizes by cropping or zero-padding evenly at both ends.
   since: 18
   inputs:
-    input_data: {type: T, differentiable: true, doc: TODO}
-    shape: {type: Tind, differentiable: false, doc: TODO}
+    input_data: {type: T, differentiable: true, doc: Tensor to fit.}
+    shape: {type: Tind, differentiable: false, doc: Wanted size of each listed axis.}
   outputs:
-    output_data: {type: T, differentiable: true, doc: TODO}
+    output_data: {type: T, differentiable: true, doc: The fitted tensor.}
   types: {T: tensors_ir4, Tind: indices}
   attributes:
-    axes: {type: ints, doc: TODO}
+    axes: {type: ints, doc: Axes that the sizes are for; all if absent.}
 
 Compress:
-  doc: TODO
+  doc: Keeps the slices along an axis for which a mask is true.
   since: 9
   inputs:
-    input: {type: T, doc: TODO}
-    condition: {type: T1, doc: TODO}
+    input: {type: T, doc: Tensor to filter.}
+    condition: {type: T1, doc: "The mask, a vector; slices past its end are dropped."}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: The kept slices.}
   types: {T: tensors_ir3, T1: bool}
   attributes:
-    axis: {type: int, doc: TODO}
+    axis: {type: int, doc: Axis to filter; the flattened tensor if absent.}
   changes:
     11:
-      note: TODO
+      note: A negative axis counts from the end. Declares differentiability.
       inputs:
         input: {differentiable: true}
         condition: {differentiable: false}
@@ -176,16 +180,16 @@ Compress:
     28: {types: {T: tensors_ir4}}
 
 ReverseSequence:
-  doc: TODO
+  doc: Reverses the first steps of each sequence in a batch and leaves its padding in place.
   since: 10
   inputs:
-    input: {type: T, doc: TODO}
-    sequence_lens: {type: int64, doc: TODO}
+    input: {type: T, doc: "Sequences, with time and batch as the first two axes."}
+    sequence_lens: {type: int64, doc: Number of steps to reverse in each.}
   outputs:
-    Y: {type: T, doc: TODO}
+    Y: {type: T, doc: The reversed sequences.}
   types: {T: tensors_ir3}
   attributes:
-    batch_axis: {type: int, default: 1, doc: TODO}
-    time_axis: {type: int, default: 0, doc: TODO}
+    batch_axis: {type: int, default: 1, doc: Which of the first two axes is the batch.}
+    time_axis: {type: int, default: 0, doc: Which of the first two axes is time.}
   changes:
     28: {types: {T: tensors_ir4}}

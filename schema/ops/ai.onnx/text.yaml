@@ -1,67 +1,74 @@
 # Strings and tokens.
 
 StringConcat:
-  doc: TODO
+  doc: Appends each string of Y to the matching one of X, broadcasting both.
   since: 20
   inputs:
-    X: {type: T, differentiable: false, doc: TODO}
-    Y: {type: T, differentiable: false, doc: TODO}
+    X: {type: T, differentiable: false, doc: Front parts.}
+    Y: {type: T, differentiable: false, doc: Back parts.}
   outputs:
-    Z: {type: T, differentiable: false, doc: TODO}
+    Z: {type: T, differentiable: false, doc: The joined strings.}
   types: {T: string}
 
 StringSplit:
-  doc: TODO
+  doc: Breaks each string into pieces at a separator.
   since: 20
   inputs:
-    X: {type: T1, differentiable: false, doc: TODO}
+    X: {type: T1, differentiable: false, doc: Strings to break.}
   outputs:
-    Y: {type: T2, differentiable: false, doc: TODO}
-    Z: {type: T3, differentiable: false, doc: TODO}
+    Y: {type: T2, differentiable: false, doc: "Pieces along a new last axis, filled up with empty strings."}
+    Z: {type: T3, differentiable: false, doc: Number of pieces of each string.}
   types: {T1: string, T2: string, T3: int64}
   attributes:
-    delimiter: {type: string, choices: any, doc: TODO}
-    maxsplit: {type: int, doc: TODO}
+    delimiter: {type: string, choices: any, doc: The separator; any run of white space if absent or empty.}
+    maxsplit: {type: int, doc: "Most cuts to make in a string, from the left."}
 
 StringNormalizer:
-  doc: TODO
+  doc: Removes stop words from a list of words, and can change the case of the rest.
   since: 10
   inputs:
-    X: {type: string, doc: TODO}
+    X: {type: string, doc: "Words, [C] or [1, C]."}
   outputs:
-    Y: {type: string, doc: TODO}
+    Y: {type: string, doc: "The remaining words, or one empty string if none remain."}
   attributes:
-    case_change_action: {type: string, default: NONE, choices: any, doc: TODO}
-    is_case_sensitive: {type: int, default: 0, doc: TODO}
-    locale: {type: string, choices: any, doc: TODO}
-    stopwords: {type: strings, choices: any, doc: TODO}
+    case_change_action: {type: string, default: NONE, choices: [NONE, LOWER, UPPER], doc: Case to convert to.}
+    is_case_sensitive: {type: int, default: 0, doc: 1 matches stop words in their exact case only.}
+    locale: {type: string, choices: any, doc: Locale whose case rules apply.}
+    stopwords: {type: strings, choices: any, doc: Words to remove.}
 
 RegexFullMatch:
-  doc: TODO
+  doc: Tests whether each string matches a regular expression from start to end.
   since: 20
   inputs:
-    X: {type: T1, differentiable: false, doc: TODO}
+    X: {type: T1, differentiable: false, doc: Strings to test.}
   outputs:
-    Y: {type: T2, differentiable: false, doc: TODO}
+    Y: {type: T2, differentiable: false, doc: True where the whole string matches.}
   types: {T1: string, T2: bool}
   attributes:
-    pattern: {type: string, choices: any, doc: TODO}
+    pattern: {type: string, choices: any, doc: "The expression, in RE2 syntax."}
 
 TfIdfVectorizer:
-  doc: TODO
+  doc: Counts known n-grams in rows of tokens, and can weight the counts.
   since: 9
   inputs:
-    X: {type: T, differentiable: false, doc: TODO}
+    X: {type: T, differentiable: false, doc: "Tokens, [C] or [N, C]."}
   outputs:
-    Y: {type: T1, differentiable: false, doc: TODO}
+    Y: {type: T1, differentiable: false, doc: One feature vector for each row.}
   types: {T: [indices, string], T1: float}
   attributes:
-    max_gram_length: {type: int, required: true, doc: TODO}
-    max_skip_count: {type: int, required: true, doc: TODO}
-    min_gram_length: {type: int, required: true, doc: TODO}
-    mode: {type: string, required: true, choices: any, doc: TODO}
-    ngram_counts: {type: ints, required: true, doc: TODO}
-    ngram_indexes: {type: ints, required: true, doc: TODO}
-    pool_int64s: {type: ints, doc: TODO}
-    pool_strings: {type: strings, choices: any, doc: TODO}
-    weights: {type: floats, doc: TODO}
+    max_gram_length: {type: int, required: true, doc: Longest n-grams to count.}
+    max_skip_count: {type: int, required: true, doc: Most tokens that may lie between the members of an n-gram.}
+    min_gram_length: {type: int, required: true, doc: Shortest n-grams to count.}
+    mode:
+      type: string
+      required: true
+      choices: [TF, IDF, TFIDF]
+      doc: TF gives counts, IDF the weight of each n-gram that occurs, TFIDF count times weight.
+    ngram_counts:
+      type: ints
+      required: true
+      doc: Offsets in the pool at which the 1-grams, the 2-grams and so on begin.
+    ngram_indexes: {type: ints, required: true, doc: Output column of each known n-gram.}
+    pool_int64s: {type: ints, doc: "Tokens of the known n-grams, shortest n-grams first, if integers."}
+    pool_strings: {type: strings, choices: any, doc: "Tokens of the known n-grams, shortest n-grams first, if strings."}
+    weights: {type: floats, doc: Weight of each known n-gram.}

@@ -1,21 +1,21 @@
 # Element-wise exponentials, logarithms and trigonometry.
 
 Exp:
-  doc: TODO
+  doc: Raises e to the power of each element.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
@@ -23,30 +23,30 @@ Exp:
       types: {T: floats_ir4}
 
 Expm1:
-  doc: TODO
+  doc: Computes exp(x) - 1 for each element, keeping precision near zero.
   since: 29
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir4}
 
 Log:
-  doc: TODO
+  doc: Takes the natural logarithm of each element.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
@@ -54,25 +54,25 @@ Log:
       types: {T: floats_ir4}
 
 Log1p:
-  doc: TODO
+  doc: Computes log(1 + x) for each element, keeping precision near zero.
   since: 29
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir4}
 
 Erf:
-  doc: TODO
+  doc: Applies the Gauss error function to each element.
   since: 9
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: One result for each value.}
   types: {T: numbers_ir3}
   changes:
     13:
-      note: TODO
+      note: Integers are no longer accepted. Declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
@@ -80,109 +80,109 @@ Erf:
       types: {T: floats_ir4}
 
 Sin:
-  doc: TODO
+  doc: Takes the sine of each element.
   since: 7
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Angles in radians.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Cos:
-  doc: TODO
+  doc: Takes the cosine of each element.
   since: 7
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Angles in radians.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Tan:
-  doc: TODO
+  doc: Takes the tangent of each element.
   since: 7
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Angles in radians.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Asin:
-  doc: TODO
+  doc: Finds the angle whose sine is each element.
   since: 7
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: "Sines, from -1 to 1."}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Acos:
-  doc: TODO
+  doc: Finds the angle whose cosine is each element.
   since: 7
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: "Cosines, from -1 to 1."}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Atan:
-  doc: TODO
+  doc: Finds the angle whose tangent is each element.
   since: 7
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Tangents.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Sinh:
-  doc: TODO
+  doc: Applies sinh to each element.
   since: 9
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Cosh:
-  doc: TODO
+  doc: Applies cosh to each element.
   since: 9
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Tanh:
-  doc: TODO
+  doc: Applies tanh to each element, squashing it between -1 and 1.
   since: 1
   inputs:
-    input: {type: T, doc: TODO}
+    input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: TODO}
+    output: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
-    consumed_inputs: {type: ints, doc: TODO}
+    consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   changes:
     6:
-      note: TODO
+      note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     13:
-      note: TODO
+      note: Declares differentiability.
       inputs:
         input: {differentiable: true}
       outputs:
@@ -190,34 +190,34 @@ Tanh:
       types: {T: floats_ir4}
 
 Asinh:
-  doc: TODO
+  doc: Applies the inverse of sinh to each element.
   since: 9
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Acosh:
-  doc: TODO
+  doc: Applies the inverse of cosh to each element.
   since: 9
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values of 1 or more.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
 
 Atanh:
-  doc: TODO
+  doc: Applies the inverse of tanh to each element.
   since: 9
   inputs:
-    input: {type: T, differentiable: true, doc: TODO}
+    input: {type: T, differentiable: true, doc: Values between -1 and 1.}
   outputs:
-    output: {type: T, differentiable: true, doc: TODO}
+    output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   changes:
     22: {types: {T: floats_ir4}}
