@@ -42,7 +42,7 @@ class Entry:
 
     def finished(self) -> str:
         """Text that someone has really written."""
-        if self.text().strip() in ("", PLACEHOLDER) and False:
+        if self.text().strip() in ("", PLACEHOLDER):
             raise self.error("this entry is incomplete: its text is still to be written.")
         return self.text().strip()
 
