@@ -1,0 +1,1 @@
+"""The text formats: JSON, textproto and onnxtxt."""

@@ -1,0 +1,150 @@
+"""What a text format cannot hold. Writers only notice that there is something; a slow walk then names it."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+from google.protobuf.unknown_fields import UnknownFieldSet
+
+from onnxsmith._errors import LimitError
+from onnxsmith._limits import MAX_MESSAGE_DEPTH
+
+Fields = list[tuple[FieldDescriptor, Any]]
+
+_FLOATS = (FieldDescriptor.TYPE_FLOAT, FieldDescriptor.TYPE_DOUBLE)
+
+
+class Obstacle(Exception):
+    """A writer met something that its format cannot hold."""
+
+
+def too_deep(where: str = "") -> LimitError:
+    """Return the error for nesting past the limit."""
+    problem = f"messages are nested more than {MAX_MESSAGE_DEPTH} deep (a subgraph takes three levels)"
+    return LimitError(f"{where}: {problem}" if where else problem)
+
+
+def is_repeated(field: Any) -> bool:
+    """Tell whether a field is repeated, in the way that this version of protobuf offers."""
+    return bool(field.is_repeated if hasattr(field, "is_repeated") else field.label == field.LABEL_REPEATED)
+
+
+def known_fields(message: Message, depth: int) -> Fields:
+    """Return the fields that are set in a message, which must have no others."""
+    if depth > MAX_MESSAGE_DEPTH:
+        raise too_deep()
+    if UnknownFieldSet(message):
+        raise Obstacle
+    return list(message.ListFields())
+
+
+def flat_bytes(attribute: Any) -> bytes | None:
+    """Serialize an attribute that nests no graphs or types. Equal bytes make equal text."""
+    if attribute.HasField("g") or attribute.HasField("tp") or attribute.graphs or attribute.type_protos:
+        return None
+    serialized: bytes = attribute.SerializeToString()
+    return serialized
+
+
+class TreeWriter(ABC):
+    """Collects the text of nested messages. Graphs repeat their attributes, so each is written once."""
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self._attributes: dict[tuple[bytes | None, int], list[str]] = {}
+
+    @abstractmethod
+    def message(self, message: Message, depth: int, indent: str) -> None:
+        """Add the text of a message to `parts`."""
+
+    def writer_of(self, field: Any) -> Callable[[Message, int, str], None]:
+        return self._attribute if field.message_type.name == "AttributeProto" else self.message
+
+    def _attribute(self, attribute: Message, depth: int, indent: str) -> None:
+        key = (flat_bytes(attribute), depth)
+        if key in self._attributes:
+            self.parts += self._attributes[key]
+            return
+        start = len(self.parts)
+        self.message(attribute, depth, indent)
+        if key[0] is not None:
+            self._attributes[key] = self.parts[start:]
+
+
+def walk(message: Message, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """Yield a message and all below it, each with its path. Refuses nesting past the limit."""
+    if depth > MAX_MESSAGE_DEPTH:
+        raise too_deep()
+    yield path, message
+    for field, value in message.ListFields():
+        if isinstance(value, Message):
+            yield from walk(value, f"{path}.{field.name}", depth + 1)
+        elif field.message_type:
+            for index, item in enumerate(value):
+                yield from walk(item, f"{path}.{field.name}[{index}]", depth + 1)
+
+
+def check_depth(message: Message, depth: int = 0) -> None:
+    """Refuse nesting past the limit."""
+    for _ in walk(message, depth=depth):
+        pass
+
+
+def _values(message: Message, types: tuple[int, ...]) -> Iterator[tuple[str, Any]]:
+    for field, value in message.ListFields():
+        if field.type in types:
+            for item in value if is_repeated(field) else [value]:
+                yield field.name, item
+
+
+def _lost_nan(message: Message, holds_nan: Callable[[float], bool]) -> str | None:
+    return next((name for name, value in _values(message, _FLOATS) if math.isnan(value) and not holds_nan(value)), None)
+
+
+def refuse_broken_strings(root: Message, form: str) -> None:
+    """Raise ValueError for a name or other text that is not UTF-8, which protobuf hands out as bytes."""
+    for path, message in walk(root, root.DESCRIPTOR.name):
+        for name, value in _values(message, (FieldDescriptor.TYPE_STRING,)):
+            if isinstance(value, bytes):
+                raise ValueError(
+                    f"{form} cannot hold {path}.{name}: {value[:40]!r} is not UTF-8. Change it, or save as protobuf."
+                ) from None
+
+
+def write_faithfully(
+    root: Message, form: str, write: Callable[[Message], str], holds_nan: Callable[[float], bool]
+) -> bytes:
+    """Return `write(root)`, or raise ValueError naming what the format `form` would lose.
+
+    A tensor with a NaN that the format cannot spell is written with its values in `raw_data`.
+    """
+    try:
+        return write(root).encode()
+    except (Obstacle, TypeError):
+        refuse_broken_strings(root, form)
+    copy = type(root)()
+    copy.CopyFrom(root)
+    for path, message in walk(copy, root.DESCRIPTOR.name):
+        if unknown := UnknownFieldSet(message):
+            numbers = sorted({unknown[index].field_number for index in range(len(unknown))})
+            raise ValueError(
+                f"{form} cannot hold the unknown fields {numbers} of {path}, which may be from a newer IR version. "
+                "Save as protobuf or onnxtxt, or call DiscardUnknownFields() first."
+            )
+        if name := _lost_nan(message, holds_nan):
+            _move_to_raw(message)
+            if _lost_nan(message, holds_nan):
+                raise ValueError(f"{form} cannot hold the bits of a NaN in {path}.{name}. Save as protobuf or onnxtxt.")
+    return write(copy).encode()
+
+
+def _move_to_raw(message: Any) -> None:
+    from onnxsmith._text.onnxtxt import tensor_data  # imports numpy
+
+    if message.DESCRIPTOR.name == "TensorProto" and not message.HasField("raw_data"):
+        tensor_data.move(message, to_raw=True)

@@ -1,0 +1,237 @@
+"""protobuf's JSON mapping, with the field names of the `.proto`.
+
+`json_format` defines it. The writer here gives the same text sooner. The reader converts the
+usual spelling of each value itself, and leaves any other to `json_format`.
+"""
+
+from __future__ import annotations
+
+import base64
+import json
+import math
+import re
+from collections.abc import Callable
+from functools import cache
+from json.encoder import encode_basestring_ascii
+from typing import Any, TypeVar
+
+from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message import Message
+
+from onnxsmith._errors import ParseError
+from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._text import fidelity, floats, source
+from onnxsmith.serialization import EXTENSIONS
+
+_Proto = TypeVar("_Proto", bound=Message)
+
+_NOT_FINITE = {"nan": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'}
+_NOT_FINITE_TEXT = re.compile(r"nan|-?inf")
+_NOT_FINITE_VALUES = {quoted.strip('"'): float(text) for text, quoted in _NOT_FINITE.items()}
+# The shortest digits of the largest float32 are more than it, and json_format refuses them.
+_LARGEST_SHORT = "3.4028235e+38"
+_LARGEST_EXACT = repr(floats.read_float32(_LARGEST_SHORT))
+_BETWEEN_VALUES = re.compile(r"[\s,:]*")
+
+
+class JsonError(ParseError, json_format.ParseError):
+    """Text is not JSON, or not of the expected message."""
+
+
+class JsonSerializer:
+    """Reads and writes any message as JSON."""
+
+    supported_format = "json"
+    file_extensions = EXTENSIONS[supported_format]
+
+    def serialize_proto(self, proto: Message) -> bytes:
+        """Return `proto` as JSON, or raise ValueError naming what the format cannot hold."""
+        return fidelity.write_faithfully(proto, self.supported_format, _write, _is_plain)
+
+    def deserialize_proto(self, serialized: bytes | str, proto: _Proto) -> _Proto:
+        """Replace the contents of `proto` with the text's, and return it."""
+        text = source.decode(serialized)
+        proto.Clear()
+        try:
+            if proto.DESCRIPTOR.file.package == "onnx":
+                _fill(proto, json.loads(text, object_pairs_hook=tuple), 0)
+            else:
+                json_format.Parse(text, proto)
+        except RecursionError:
+            raise fidelity.too_deep() from None
+        except _Misfit as misfit:
+            where = source.place(text, _locate(text, misfit.steps))
+            raise JsonError(f"{where}: {misfit}") if misfit.args else fidelity.too_deep(where) from None
+        except json.JSONDecodeError as error:
+            raise JsonError(f"{source.place(text, error.pos)}: not valid JSON: {error.msg}") from None
+        except (ValueError, json_format.ParseError) as error:
+            raise JsonError(str(error)) from None
+        return proto
+
+
+def _is_plain(value: float) -> bool:
+    return not math.isnan(value) or (math.copysign(1, value) > 0 and not floats.has_payload(value))
+
+
+@cache
+def _formatter(field: FieldDescriptor) -> Callable[[Any, str], str]:
+    """Return a function from the field's values, and a separator for them, to text."""
+    if field.type in (field.TYPE_FLOAT, field.TYPE_DOUBLE):
+
+        def write_floats(values: Any, separator: str) -> str:
+            text = floats.write_all(values, single=field.type == field.TYPE_FLOAT)
+            if "n" in text:
+                if not all(map(_is_plain, values)):
+                    raise fidelity.Obstacle
+                text = _NOT_FINITE_TEXT.sub(lambda match: _NOT_FINITE[match[0]], text)
+            if field.type == field.TYPE_FLOAT:
+                text = text.replace(_LARGEST_SHORT, _LARGEST_EXACT)
+            return text.replace(", ", separator)
+
+        return write_floats
+    by_type: dict[int, Callable[[Any], str]] = {
+        field.TYPE_STRING: encode_basestring_ascii,
+        field.TYPE_BYTES: lambda data: f'"{base64.b64encode(data).decode()}"',
+        field.TYPE_INT32: str,
+    }
+    write = by_type.get(field.type, '"{}"'.format)
+    if field.enum_type:
+        write = {value.number: f'"{value.name}"' for value in reversed(field.enum_type.values)}.__getitem__
+    return lambda values, separator: separator.join(map(write, values))
+
+
+_is_repeated = cache(fidelity.is_repeated)
+
+
+class _Writer(fidelity.TreeWriter):
+    def message(self, message: Message, depth: int, indent: str) -> None:
+        parts, inner, opening = self.parts, indent + "  ", "{"
+        for field, value in fidelity.known_fields(message, depth):
+            repeated = _is_repeated(field)
+            items, item_indent = (value, inner + "  ") if repeated else ((value,), inner)
+            parts.append(
+                f'{opening}{inner}"{field.name}": [{item_indent}' if repeated else f'{opening}{inner}"{field.name}": '
+            )
+            if field.message_type is None:
+                parts.append(_formatter(field)(items, "," + item_indent))
+            else:
+                write = self.writer_of(field)
+                for item in items:
+                    write(item, depth + 1, item_indent)
+                    parts.append("," + item_indent)
+                parts.pop()
+            if repeated:
+                parts.append(inner + "]")
+            opening = ","
+        parts.append("{}" if opening == "{" else indent + "}")
+
+
+def _write(message: Message) -> str:
+    if message.DESCRIPTOR.file.package != "onnx":
+        return json_format.MessageToJson(message, preserving_proto_field_name=True)
+    writer = _Writer()
+    writer.message(message, 0, "\n")
+    return "".join(writer.parts)
+
+
+class _Misfit(Exception):
+    """A value does not fit its message, or with no argument, is nested too deep.
+
+    `steps` leads to it: at each level, how many keys and values of the object or array precede it.
+    """
+
+    def __init__(self, *problem: str) -> None:
+        super().__init__(*problem)
+        self.steps: list[int] = []
+
+    def inside(self, step: int) -> _Misfit:
+        self.steps.insert(0, step)
+        return self
+
+
+def _locate(text: str, steps: list[int]) -> int:
+    def next_value(offset: int) -> int:
+        return match.end() if (match := _BETWEEN_VALUES.match(text, offset)) else offset
+
+    offset, decoder = next_value(0), json.JSONDecoder()
+    for step in steps:
+        offset = next_value(offset + 1)
+        for _ in range(step):
+            offset = next_value(decoder.raw_decode(text, offset)[1])
+    return offset
+
+
+def _read_integer(value: Any) -> int:
+    if str(number := int(value)) != str(value):
+        raise ValueError
+    return number
+
+
+def _read_double(value: Any) -> float:
+    return float(value) if type(value) in (float, int) and math.isfinite(value) else _NOT_FINITE_VALUES[value]
+
+
+@cache
+def _readers(descriptor: Descriptor) -> dict[str, tuple[str, str, bool, Callable[[Any], Any] | None]]:
+    """Map each key to its field, the oneof or field that it fills, whether it repeats, and what reads it."""
+    by_type: dict[int, Callable[[Any], Any]] = {
+        FieldDescriptor.TYPE_STRING: str.__str__,
+        FieldDescriptor.TYPE_BYTES: lambda text: base64.b64decode(text, validate=True),
+        FieldDescriptor.TYPE_DOUBLE: _read_double,
+        FieldDescriptor.TYPE_FLOAT: lambda value: floats.narrow(_read_double(value)),
+    }
+    readers = {}
+    for field in descriptor.fields:
+        read = None if field.message_type else by_type.get(field.type, _read_integer)
+        if field.enum_type:
+            read = {value.name: value.number for value in field.enum_type.values}.__getitem__
+        slot = (field.containing_oneof or field).name
+        readers[field.name] = readers[field.json_name] = (field.name, slot, fidelity.is_repeated(field), read)
+    return readers
+
+
+def _fill(message: Any, pairs: Any, depth: int) -> None:
+    """Fill a message from a JSON object, which is a tuple of pairs."""
+    if type(pairs) is not tuple:
+        raise _Misfit(f"expected an object, for a {message.DESCRIPTOR.name}")
+    if depth > MAX_MESSAGE_DEPTH:
+        raise _Misfit
+    readers, filled = _readers(message.DESCRIPTOR), set()
+    for position, (key, value) in enumerate(pairs):
+        if key not in readers:
+            raise _Misfit(f"a {message.DESCRIPTOR.name} has no field {source.excerpt(key)}").inside(2 * position)
+        if value is None:
+            continue
+        name, slot, repeated, read = readers[key]
+        if slot in filled:
+            raise _Misfit(f"{slot!r} is given twice").inside(2 * position)
+        filled.add(slot)
+        try:
+            if repeated and type(value) is not list:
+                raise _Misfit(f"expected an array, for {key!r}")
+            if read is None:
+                _fill_messages(getattr(message, name), value, repeated, depth + 1)
+            elif repeated:
+                getattr(message, name).extend(list(map(read, value)))
+            else:
+                setattr(message, name, read(value))
+        except _Misfit as misfit:
+            raise misfit.inside(2 * position + 1) from None
+        except (ValueError, TypeError, KeyError, OverflowError):
+            try:
+                json_format.ParseDict({key: value}, message)
+            except (json_format.ParseError, OverflowError) as error:
+                raise _Misfit(source.shorten(str(error))).inside(2 * position + 1) from None
+
+
+def _fill_messages(target: Any, value: Any, repeated: bool, depth: int) -> None:
+    if not repeated:
+        target.SetInParent()
+        _fill(target, value, depth)
+        return
+    for index, item in enumerate(value):
+        try:
+            _fill(target.add(), item, depth)
+        except _Misfit as misfit:
+            raise misfit.inside(index) from None

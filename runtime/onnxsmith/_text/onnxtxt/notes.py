@@ -1,0 +1,102 @@
+"""Notes: `#@` comments that hold what the syntax cannot say, as changes to the parsed element."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from onnxsmith._errors import LimitError
+from onnxsmith._text import fidelity, textproto
+from onnxsmith._text.onnxtxt.scanner import NOTE_MARK, QUOTED, Scanner
+from onnxsmith._text.source import excerpt, place
+from onnxsmith_generated.messages import TensorProto
+
+DEFAULTS = "defaults:"
+RAW, TYPED, UNSET, WIRE = "raw", "typed", "unset", "wire"
+
+_CHANGE = re.compile(rf'\s*((?:\.\w+(?:\[[0-9]{{1,9}}\])?)*)\s*((?:[^;"]+|{QUOTED}|".*)*);?')
+_PLACE = re.compile(r"^line [0-9]+, column [0-9]+: ")
+_STEP = re.compile(r"\.(\w+)(?:\[([0-9]+)\])?")
+
+
+class Change(NamedTuple):
+    """What to do (`action`) to the message at `path` below an element."""
+
+    path: str
+    action: str
+    offset: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.action}".lstrip()
+
+
+def read_defaults(scanner: Scanner) -> set[str]:
+    """Read the note that may open a text, which says how plain text is to be stored."""
+    words = scanner.token.removeprefix(NOTE_MARK).split() if scanner.kind == "note" else []
+    if words[:1] != [DEFAULTS]:
+        return set()
+    for word in words[1:]:
+        if word not in (RAW, UNSET):
+            scanner.fail(f"expected {RAW!r} or {UNSET!r} as a default, found {excerpt(word)}")
+    scanner.take()
+    return set(words[1:])
+
+
+def read(scanner: Scanner) -> list[Change]:
+    """Read the notes at the cursor, if there are any."""
+    changes: list[Change] = []
+    while scanner.kind == "note":
+        changes += (
+            Change(match[1], match[2].rstrip(), match.start(1))
+            for match in _CHANGE.finditer(scanner.text, scanner.start + len(NOTE_MARK), scanner.end)
+            if match[1] or match[2]
+        )
+        scanner.take()
+    return changes
+
+
+def apply(changes: list[Change], element: Any, scanner: Scanner) -> None:
+    """Make the changes to `element`."""
+    for change in changes:
+        scanner.has_notes = True
+        try:
+            _act(_follow(element, change.path), change.action)
+        except LimitError:
+            raise fidelity.too_deep(place(scanner.text, change.offset)) from None
+        except (ValueError, DecodeError, textproto.TextprotoError) as error:
+            problem = _PLACE.sub("", str(error))
+            scanner.fail(f"in a {NOTE_MARK!r} note: {problem}", change.offset)
+
+
+def _follow(message: Any, path: str) -> Any:
+    for step in _STEP.finditer(path):
+        name, index = step.groups()
+        field = message.DESCRIPTOR.fields_by_name.get(name)
+        value = getattr(message, name) if field and field.message_type else None
+        if value is not None and hasattr(value, "add"):
+            value = value[int(index)] if index and int(index) < len(value) else None
+        elif index or (value is not None and not message.HasField(name)):
+            value = None
+        if value is None:
+            raise ValueError(f"the {message.DESCRIPTOR.name} has no part {excerpt(step[0])}")
+        message = value
+    return message
+
+
+def _act(message: Any, action: str) -> None:
+    verb, _, rest = action.partition(" ")
+    if verb == UNSET:
+        for name in rest.split():
+            if name not in message.DESCRIPTOR.fields_by_name:
+                raise ValueError(f"a {message.DESCRIPTOR.name} has no field {excerpt(name)}")
+            message.ClearField(name)
+    elif verb == WIRE:
+        message.MergeFromString(bytes.fromhex(rest))
+    elif action in (RAW, TYPED) and isinstance(message, TensorProto):
+        from onnxsmith._text.onnxtxt import tensor_data  # imports numpy
+
+        tensor_data.move(message, to_raw=action == RAW)
+    else:
+        textproto.merge(action, message)

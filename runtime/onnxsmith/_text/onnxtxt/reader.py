@@ -1,0 +1,314 @@
+"""Reading models, graphs, functions, nodes and attributes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from onnxsmith._defs import registry
+from onnxsmith._helper.attributes import LIST_TYPES, VALUE_FIELDS
+from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._text import fidelity, source
+from onnxsmith._text.onnxtxt import notes
+from onnxsmith._text.onnxtxt.scanner import WORD
+from onnxsmith._text.onnxtxt.syntax import (
+    ATTRIBUTE_TYPES,
+    HEADER_FIELDS,
+    SINGLE_OF,
+    TYPE_NAMES,
+    TYPE_WORDS,
+)
+from onnxsmith._text.onnxtxt.value_reader import ValueReader
+from onnxsmith_generated.messages import (
+    AttributeProto,
+    FunctionProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    TypeProto,
+)
+
+_Proto = TypeVar("_Proto", ModelProto, GraphProto, FunctionProto, NodeProto)
+
+_NAME = rf'(?:"[^"\\,\n]*"|{WORD})'
+_NAMES = rf"{_NAME}(?:, {_NAME})*"
+# A node as printers lay it out: alone on its line, with no attributes or notes to follow.
+_NODE_LINE = re.compile(rf"(?:\[({_NAME})\] )?({_NAMES}) = ([^\n(]{{1,500}})\(({_NAMES})?\)\n\s*(?=[^\s<#])")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ANY_VERSION = 2**31 - 1
+
+
+def read(serialized: bytes | str, proto: _Proto) -> _Proto:
+    """Fill the empty `proto` from onnxtxt, and return it."""
+    text = source.decode(serialized)
+    # A carriage return inside a string counts, unless every line of the text ends with one.
+    if "\r" in text and text.count("\r\n") == text.count("\n"):
+        text = text.replace("\r\n", "\n")
+    reader = _Reader(text)
+    if not text.isascii() and (surrogate := _SURROGATE.search(text)):
+        reader.fail("expected a character, found half of a surrogate pair", surrogate.start())
+    rules: dict[type, Callable[[Any], None]] = {
+        ModelProto: reader.model,
+        GraphProto: reader.graph,
+        FunctionProto: reader.function,
+        NodeProto: reader.node,
+    }
+    rules[type(proto)](proto)
+    if reader.kind != "end":
+        reader.expected("the end of the text")
+    # The reader counts only what recurs. Near the limit, and for what notes add, the rest matters too.
+    if reader.deepest > MAX_MESSAGE_DEPTH // 2 or reader.has_notes:
+        fidelity.check_depth(proto)
+    return proto
+
+
+class _Reader(ValueReader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._opsets: dict[str, int] = {}
+        # The text of an operator with its attributes, and a serialized node of just those.
+        self._calls: dict[str, bytes] = {}
+        self._call_span = (0, 0)
+
+    def model(self, proto: ModelProto) -> None:
+        self._header(proto)
+        changes = notes.read(self)
+        self.graph(proto.graph)
+        while self.kind != "end":
+            self.function(proto.functions.add())
+        notes.apply(changes, proto, self)
+
+    def _header(self, proto: ModelProto | FunctionProto) -> None:
+        known = HEADER_FIELDS[proto.DESCRIPTOR.name]
+        for _ in self.items("<", ">") if self.token == "<" else ():
+            if self.token not in known:
+                self.expected(f"one of {', '.join(known)}")
+            field = self.take()
+            self.expect(":")
+            if field == "opset_import":
+                for _ in self.items("[", "]"):
+                    domain = self.string("a domain in double quotes")
+                    self.expect(":")
+                    proto.opset_import.add(domain=domain, version=self.integer("a version"))
+            elif field == "metadata_props":
+                self.string_pairs(proto.metadata_props)
+            else:
+                is_text = isinstance(getattr(proto, field), str)
+                setattr(proto, field, self.string() if is_text else self.integer())
+        opsets = {opset.domain: opset.version for opset in proto.opset_import}
+        if opsets != self._opsets:
+            self._opsets, self._calls = opsets, {}
+
+    def graph(self, proto: GraphProto) -> None:
+        proto.name = self.name("the name of a graph")
+        if self.token != "=>":
+            self._values("(", ")", proto.input, proto.initializer)
+        self.expect("=>")
+        self._values("(", ")", proto.output)
+        if self.token == "<":
+            self._values("<", ">", proto.value_info, proto.initializer)
+        self._body(proto)
+
+    def function(self, proto: FunctionProto) -> None:
+        self._header(proto)
+        proto.name = self.name("the name of a function")
+        for _ in self.items("<", ">") if self.token == "<" else ():
+            if self.peek() in (":", "="):
+                self._attribute(proto.attribute_proto.add(), None)
+            else:
+                proto.attribute.append(self.name("the name of an attribute"))
+        self._parameters(proto.input, proto)
+        self.expect("=>")
+        self._parameters(proto.output, proto)
+        if self.token == "<":
+            self._values("<", ">", proto.value_info)
+        self._body(proto)
+
+    def _parameters(self, names: Any, function: FunctionProto) -> None:
+        for _ in self.items("(", ")"):
+            if self.token in TYPE_WORDS:
+                value = function.value_info.add()
+                self.type(value.type)
+                value.name = self.name()
+                names.append(value.name)
+            else:
+                names.append(self.name("a name or a type"))
+
+    def _values(self, opening: str, closing: str, values: Any, initializers: Any = None) -> None:
+        self.expect(opening)
+        while not self.accept(closing):
+            start = self.start
+            element = value = values.add()
+            if self.token in TYPE_WORDS:
+                self.type(value.type)
+                value.name = "" if self.token == "=" else self.name()
+            else:
+                value.name = self.name(f"a type, a name or {closing!r}")
+                if self.at_name or self.token == "[":
+                    self.seek(start)
+                    self.expected("a type")
+            if initializers is not None and self.accept("="):
+                element = initializers.add()
+                self.tensor(element, value.type, value.name, start)
+                if opening == "<":  # only an input is declared as well as given
+                    del values[-1]
+            more = self.accept(",")
+            notes.apply(notes.read(self), element, self)
+            if not more:
+                self.end_item(closing)
+
+    def _body(self, proto: GraphProto | FunctionProto) -> None:
+        self.expect("{")
+        changes = notes.read(self)
+        while not self.accept("}"):
+            if self.kind == "end":
+                self.expected("a node or '}'")
+            line = self._known_nodes(proto.node.add)
+            if self.token == "}":
+                continue
+            node = proto.node.add()
+            self.node(node)
+            if line and line.span(3) == self._call_span:
+                call = NodeProto()
+                call.CopyFrom(node)
+                for field in ("name", "input", "output"):
+                    call.ClearField(field)
+                self._calls[line[3]] = call.SerializeToString()
+        notes.apply(changes, proto, self)
+
+    def _known_nodes(self, add: Callable[[], NodeProto]) -> re.Match[str] | None:
+        """Read the lines whose operator and attributes were met before. Most lines are such."""
+        text, position, calls = self.text, self.start, self._calls
+        while (line := _NODE_LINE.match(text, position)) and line[3] in calls:
+            name, outputs, call, inputs = line.groups()
+            node = add()
+            node.MergeFromString(calls[call])
+            if name:
+                node.name = name.strip('"')
+            node.output.extend(outputs.replace('"', "").split(", "))
+            if inputs:
+                node.input.extend(inputs.replace('"', "").split(", "))
+            position = line.end()
+        if position != self.start:
+            self.seek(position)
+        return line
+
+    def node(self, proto: NodeProto) -> None:
+        if self.accept("["):
+            proto.name = "" if self.token == "]" else self.name("the name of the node")
+            self.expect("]")
+        self._names(proto.output, "=")
+        start = self.start
+        *domain, proto.op_type = self.dotted_name("an operator")
+        if domain or self.sets_empty:
+            proto.domain = ".".join(domain)
+        if self.accept(":"):
+            proto.overload = self.name("the name of an overload")
+        self._attributes(proto)
+        self._call_span = (start, self.start)
+        self.expect("(")
+        self._names(proto.input, ")")
+        if not proto.attribute:
+            self._attributes(proto)
+        notes.apply(notes.read(self), proto, self)
+
+    def _names(self, names: Any, closing: str) -> None:
+        while not self.accept(closing):
+            names.append("" if self.token == "," else self.name(f"a name or {closing!r}"))
+            self.end_item(closing)
+
+    def _attributes(self, node: NodeProto) -> None:
+        for _ in self.items("<", ">") if self.token == "<" else ():
+            self._attribute(node.attribute.add(), node)
+
+    def _attribute(self, proto: AttributeProto, node: NodeProto | None) -> None:
+        proto.name = self.name("the name of an attribute")
+        kind = None
+        if self.accept(":"):
+            if self.token not in ATTRIBUTE_TYPES:
+                self.expected("an attribute type, such as int or floats")
+            kind = ATTRIBUTE_TYPES[self.take()]
+        self.expect("=")
+        if self.accept("@"):
+            proto.ref_attr_name = self.name("the name of an attribute")
+        elif kind in SINGLE_OF or (kind is None and self.token == "["):
+            kind = kind or self._list_type(proto.name, node)
+            values = getattr(proto, VALUE_FIELDS[kind])
+            for _ in self.items("[", "]"):
+                if hasattr(values, "add"):
+                    self._message(SINGLE_OF[kind], values.add())
+                else:
+                    values.append(self._scalar(SINGLE_OF[kind]))
+        else:
+            kind = kind or self._apparent_type(proto.name, node)
+            if kind in (AttributeProto.INT, AttributeProto.FLOAT, AttributeProto.STRING):
+                setattr(proto, VALUE_FIELDS[kind], self._scalar(kind))
+            else:
+                self._message(kind, getattr(proto, VALUE_FIELDS[kind]))
+        if kind is not None:
+            proto.type = kind
+
+    def _scalar(self, kind: int) -> int | float | bytes:
+        if kind == AttributeProto.INT:
+            return self.integer()
+        return self.float32() if kind == AttributeProto.FLOAT else self.string().encode()
+
+    def _message(self, kind: int, proto: Any) -> None:
+        if kind == AttributeProto.GRAPH:
+            with self.nested(3):
+                self.graph(proto)
+        elif kind == AttributeProto.TYPE_PROTO:
+            self.type(proto)
+        elif kind == AttributeProto.TENSOR:
+            start, declared = self.start, TypeProto()
+            self.type(declared)
+            name = self.name() if self.at_name else ""
+            self.accept("=")
+            self.tensor(proto, declared, name, start)
+        else:
+            self.fail(f"the syntax has no form for a {TYPE_NAMES[kind]} value")
+
+    def _apparent_type(self, name: str, node: NodeProto | None) -> int:
+        """Return the type of the value at the cursor, without moving past it."""
+        if self.kind == "integer":
+            is_float = self._schema_type(name, node) in (AttributeProto.FLOAT, AttributeProto.FLOATS)
+            return AttributeProto.FLOAT if is_float else AttributeProto.INT
+        if self.token in TYPE_WORDS:
+            start = self.start
+            self.type(TypeProto())
+            has_data = self.at_name or self.token in ("=", "{", "[", ".")
+            self.seek(start)
+            return AttributeProto.TENSOR if has_data else AttributeProto.TYPE_PROTO
+        if self.at_name and self.peek() in ("(", "=>"):
+            return AttributeProto.GRAPH
+        if self.at_number:
+            return AttributeProto.FLOAT
+        if self.kind != "string":
+            self.expected("a number, a string in double quotes, a list, a tensor, a type or a graph")
+        return AttributeProto.STRING
+
+    def _list_type(self, name: str, node: NodeProto | None) -> int:
+        """Return the type of the list at the cursor, without moving past it."""
+        start = self.start
+        self.take()
+        if self.token == "]":
+            kind = self._schema_type(name, node)
+            if kind not in SINGLE_OF:
+                self.fail("an empty list needs a type, as in 'axes: ints = []'", start)
+        else:
+            kind = LIST_TYPES[self._apparent_type(name, node)]
+            if kind == AttributeProto.INTS:
+                while self.kind == "integer" or self.token == ",":
+                    self.take()
+                kind = AttributeProto.FLOATS if self.at_number else kind
+        self.seek(start)
+        return kind
+
+    def _schema_type(self, name: str, node: NodeProto | None) -> int:
+        if node is not None:
+            schema = registry.find(node.op_type, self._opsets.get(node.domain, _ANY_VERSION), node.domain)
+            for attribute in schema.record.attributes if schema else ():
+                if attribute.name == name:
+                    return ATTRIBUTE_TYPES[attribute.kind]
+        return AttributeProto.UNDEFINED

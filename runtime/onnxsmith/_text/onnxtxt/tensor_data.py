@@ -1,0 +1,183 @@
+"""The numbers between a tensor's braces: the entries of its typed field, in bulk."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from onnxsmith._tensors import casting, codec, fields, layout
+from onnxsmith._tensors.dtypes import Array, numpy_dtype
+from onnxsmith._text import floats, number_lists
+from onnxsmith._text.source import excerpt
+from onnxsmith_generated.dtypes import ELEMENT_TYPES, ElementType
+from onnxsmith_generated.messages import TensorProto
+
+_PIECE = 1 << 17
+_BLANKS = re.compile(r"[\n\r]")
+_DECIMAL = re.compile(r"[.eEnN]")
+_BIT_PATTERN = re.compile(r"(?:^|,)\s*([-+]?0*[1-9][0-9]*)\s*(?:,|$)")
+# The bits of a double that a float32 has no room for, and their value halfway to the next one.
+_EXTRA_BITS, _HALFWAY = (1 << 29) - 1, 1 << 28
+
+
+class NumberError(ValueError):
+    """A problem at `offset` in a list of numbers."""
+
+    def __init__(self, problem: str, offset: int) -> None:
+        super().__init__(problem)
+        self.offset = offset
+
+
+def fill(tensor: TensorProto, listed: str, *, raw: bool) -> None:
+    """Store the `listed` numbers in a tensor that has its type and dims."""
+    element = layout.element_type(tensor.data_type)
+    storage = numpy_dtype(element.storage)
+    if storage.kind == "f":
+        entries = _read_list(listed, storage)
+    elif element.kind == "float" and _DECIMAL.search(listed):
+        entries = _round_decimals(listed, element)
+    else:
+        entries = _check_integers(_read_list(listed, storage), element, tensor)
+    if raw:
+        array = codec.decode_field(entries, element, tensor.dims[:])
+        fields.set_raw_data(tensor, codec.encode_raw(array))
+    else:
+        fields.extend_field(tensor, element.field, codec.little_endian(entries))
+
+
+def _round_decimals(listed: str, element: ElementType) -> Array:
+    values = _read_list(listed, np.dtype(np.float64))
+    if integer := _BIT_PATTERN.search(listed):
+        raise NumberError(
+            f"an integer in a {element.text} tensor is a bit pattern, but the others here are "
+            f"values: write {integer[1]}.0 for the value",
+            integer.start(1),
+        )
+    return codec.field_entries(casting.cast_checked(values, element), element)
+
+
+def _check_integers(entries: Array, element: ElementType, tensor: TensorProto) -> Array:
+    """Refuse what the type cannot hold, and pack narrow elements that are listed one by one."""
+    least, greatest = casting.integer_range(element)
+    one_by_one = False
+    if layout.is_packed_in_field(element):
+        count = layout.element_count(tensor.dims)
+        one_by_one = entries.size == count and (count > 1 or entries[0] < 0)
+        if not one_by_one:
+            layout.check_field_count(element, tensor.dims[:], entries.size)
+            least, greatest = 0, 0xFF if count > 1 else (1 << element.bits) - 1
+    for extreme in int(entries.min()), int(entries.max()):
+        if not least <= extreme <= greatest:
+            meaning = "bit pattern" if element.kind == "float" else "value"
+            raise ValueError(f"{element.text} cannot hold the {meaning} {extreme}")
+    if one_by_one:
+        codes = (entries & (1 << element.bits) - 1).astype(np.uint8)
+        return codec.field_entries(codes.view(numpy_dtype(element.code)), element)
+    return entries
+
+
+def _pieces(listed: str) -> Iterator[tuple[int, str]]:
+    """Cut the list at commas, so that the working memory stays small."""
+    start = 0
+    while (comma := listed.find(",", start + _PIECE)) >= 0:
+        yield start, listed[start:comma]
+        start = comma + 1
+    yield start, listed[start:]
+
+
+def _read_list(listed: str, dtype: np.dtype[np.generic]) -> Array:
+    if "\n" in listed or "\r" in listed:
+        listed = _BLANKS.sub(" ", listed)
+    arrays = []
+    for start, piece in _pieces(listed):
+        array = _read_quickly(piece, dtype) if len(piece) > number_lists.FEW else None
+        arrays.append(_read_one_by_one(piece, start, dtype) if array is None else array)
+    return np.concatenate(arrays)
+
+
+def _read_quickly(piece: str, dtype: np.dtype[np.generic]) -> Array | None:
+    """Return the numbers, or None if one is wrong or needs more care than a double allows."""
+    if piece.isspace() or (dtype.kind != "f" and re.search(r"[^-0-9, ]", piece)):
+        return None
+    try:
+        values = np.loadtxt([piece], np.float64, None, ",", ndmin=1)
+    except ValueError:
+        return None
+    if dtype.kind != "f":
+        limits = np.iinfo(dtype.name)
+        fits = max(limits.min, -(2**53)) < values.min() <= values.max() < min(limits.max, 2**53)
+        return values.astype(dtype) if fits or not values.any() else None
+    with np.errstate(over="ignore"):
+        result = values.astype(dtype)
+    if np.count_nonzero(infinite := np.isinf(result)) and infinite.sum() != piece.count("inf"):
+        return None
+    if dtype.itemsize < values.itemsize:
+        tiny = (np.abs(values) < np.finfo(np.float32).tiny) & (values != 0)
+        doubtful = np.flatnonzero(tiny | (values.view(np.uint64) & _EXTRA_BITS == _HALFWAY))
+        if doubtful.size:
+            literals = piece.split(",")
+            result[doubtful] = [floats.read_float32(literals[at]) for at in doubtful]
+    return result
+
+
+def _read_one_by_one(piece: str, offset: int, dtype: np.dtype[np.generic]) -> Array:
+    read = {"float32": floats.read_float32, "float64": floats.read_float64}.get(dtype.name, int)
+    literals = piece.split(",")
+    values = np.empty(len(literals), dtype)
+    for at, literal in enumerate(literals):
+        try:
+            if "_" in literal or not literal.isascii():
+                raise ValueError(literal)
+            values[at] = value = read(literal)
+            if read is int and values.item(at) != value:  # numpy 1 wraps around
+                raise OverflowError(literal)
+        except (ValueError, OverflowError) as error:
+            wanted = "an integer" if read is int else "a number"
+            if isinstance(error, OverflowError):
+                wanted += f" that fits in {dtype.name}"
+            found = excerpt(literal.strip()) if literal.strip() else "nothing"
+            blanks = len(literal) - len(literal.lstrip())
+            raise NumberError(f"expected {wanted}, found {found}", offset + blanks) from None
+        offset += len(literal) + 1
+    return values
+
+
+def listing(tensor: TensorProto, *, raw: bool) -> tuple[str, bool]:
+    """Return the tensor's numbers as text, and whether `fill` gives its data back from them."""
+    element = ELEMENT_TYPES[tensor.data_type]
+    stored = tensor.raw_data if raw else getattr(tensor, element.field)
+    try:
+        if raw:
+            array = codec.decode_raw(stored, element.code, tensor.dims[:])
+        else:
+            array = codec.decode_field(stored, element, tensor.dims[:])
+    except ValueError:
+        return "", False
+    if element.kind == "bool":
+        array = array.view(np.uint8) != 0
+    entries = codec.field_entries(array, element)
+    if entries.dtype.kind == "f":
+        exact = not any(map(floats.has_payload, np.unique(_nan_bits(entries)).view(entries.dtype).tolist()))
+    elif raw:
+        exact = codec.encode_raw(array).tobytes() == stored
+    else:
+        exact = np.array_equal(entries, np.array(stored, numpy_dtype(element.storage)))
+    return number_lists.write(entries), exact and entries.size > 0
+
+
+def _nan_bits(entries: Array) -> Array:
+    return entries[np.isnan(entries)].view(f"u{entries.itemsize}")
+
+
+def move(tensor: TensorProto, *, to_raw: bool) -> None:
+    """Move the values between `raw_data` and the typed field."""
+    element = layout.element_type(tensor.data_type)
+    array = codec.decode(tensor)
+    tensor.ClearField("raw_data")
+    tensor.ClearField(element.field)  # type: ignore[arg-type]
+    if to_raw:
+        fields.set_raw_data(tensor, codec.encode_raw(array))
+    else:
+        codec.encode_field(array, element, tensor)

@@ -1,0 +1,37 @@
+"""Text as the readers take it, and places in it for their errors."""
+
+from onnxsmith._errors import ParseError
+
+_EXCERPT = 40
+_PROBLEM = 200
+
+
+def decode(serialized: bytes | str) -> str:
+    """Return UTF-8 `serialized` as text, without a byte order mark."""
+    if isinstance(serialized, str):
+        return serialized.removeprefix("\ufeff")
+    try:
+        return str(serialized, "utf-8-sig")
+    except UnicodeDecodeError as error:
+        before = str(error.object[: error.start], "utf-8")
+        raise ParseError(
+            f"{place(before, len(before))}: the text is not UTF-8. "
+            "If it was saved as UTF-16 or in another encoding, save it again as UTF-8."
+        ) from None
+
+
+def place(text: str, offset: int) -> str:
+    """Return the line and column of `offset`, both counted from 1."""
+    line = text.count("\n", 0, offset) + 1
+    column = offset - text.rfind("\n", 0, offset)
+    return f"line {line}, column {column}"
+
+
+def excerpt(text: str) -> str:
+    """Quote the start of `text` for an error message."""
+    return repr(text[:_EXCERPT]) + ("..." if len(text) > _EXCERPT else "")
+
+
+def shorten(problem: str) -> str:
+    """Cut down a library's error message, which may quote megabytes of input."""
+    return problem if len(problem) <= _PROBLEM else problem[:_PROBLEM] + "..."

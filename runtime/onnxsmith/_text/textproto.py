@@ -1,0 +1,230 @@
+"""protobuf's text format.
+
+`text_format` defines it. The writer here gives the same text sooner. The reader takes only that
+layout, one field a line, and leaves any other text, and every error, to `text_format`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from google.protobuf import text_encoding, text_format
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message import Message
+
+from onnxsmith._errors import LimitError, ParseError
+from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._text import fidelity, floats, source
+from onnxsmith.serialization import EXTENSIONS
+
+_Proto = TypeVar("_Proto", bound=Message)
+
+_ESCAPES = [text_encoding.CEscape(bytes([byte]), False) for byte in range(256)]
+_ESCAPE_COLUMNS = [bytes(ord(escape.ljust(4, "\0")[column]) for escape in _ESCAPES) for column in range(4)]
+_NEEDS_ESCAPE = re.compile(r"""[\x00-\x1f"'\\\x7f]""")
+# Sorts bytes into backslashes, quotes, others that follow a backslash in written text ("0"), and the rest.
+_BYTE_CLASSES = bytes(byte if byte in b'\\"' else b"x0"[byte in b"0123nrt'"] for byte in range(256))
+_DECIMAL = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+][0-9]+)?|inf|nan)")
+_LIBRARY_PLACE = re.compile(r"^[0-9:]+ : (?:'.*': )?", re.DOTALL)
+
+
+class TextprotoError(ParseError, text_format.ParseError):
+    """Text is not protobuf's text format, or not of the expected message."""
+
+
+class TextprotoSerializer:
+    """Reads and writes any message in protobuf's text format."""
+
+    supported_format = "textproto"
+    file_extensions = EXTENSIONS[supported_format]
+
+    def serialize_proto(self, proto: Message) -> bytes:
+        """Return `proto` as UTF-8 text, or raise ValueError naming what the format cannot hold."""
+        return fidelity.write_faithfully(proto, self.supported_format, _write, lambda nan: not floats.has_payload(nan))
+
+    def deserialize_proto(self, serialized: bytes | str, proto: _Proto) -> _Proto:
+        """Replace the contents of `proto` with the text's, and return it."""
+        text = source.decode(serialized)
+        proto.Clear()
+        try:
+            _read_lines(text, proto)
+        except LimitError:
+            raise
+        except (ValueError, LookupError, OverflowError):
+            proto.Clear()
+            _use_library(text_format.Parse, text, proto)
+        return proto
+
+
+def merge(text: str, message: Message) -> None:
+    """Merge the fields in `text` into `message`."""
+    _use_library(text_format.Merge, text, message)
+
+
+def _use_library(parse: Callable[[str, Message], object], text: str, message: Message) -> None:
+    try:
+        parse(text, message)
+    except RecursionError:
+        raise fidelity.too_deep() from None
+    except text_format.ParseError as error:
+        problem = source.shorten(_LIBRARY_PLACE.sub("", str(error)))
+        line, column = error.GetLine(), error.GetColumn()
+        where = f"line {line}, column {column}" if line else source.place(text, len(text))
+        raise TextprotoError(f"{where}: {problem}") from None
+    if text.count("{") + text.count("<") > MAX_MESSAGE_DEPTH:
+        fidelity.check_depth(message)
+
+
+def _escape_bytes(data: bytes) -> str:
+    # Each byte becomes four, filled up with NULs, which no escape contains.
+    padded = bytearray(4 * len(data))
+    for column, table in enumerate(_ESCAPE_COLUMNS):
+        padded[column::4] = data.translate(table)
+    return f'"{padded.translate(None, bytes(1)).decode()}"'
+
+
+def _escape_string(text: str) -> str:
+    if _NEEDS_ESCAPE.search(text):
+        text = _NEEDS_ESCAPE.sub(lambda match: _ESCAPES[ord(match[0])], text)
+    return f'"{text}"'
+
+
+@cache
+def _formatter(field: FieldDescriptor) -> Callable[[Any, str], str]:
+    """Return a function from the field's value, and a separator for its items, to text."""
+    repeated = fidelity.is_repeated(field)
+    if field.type in (field.TYPE_FLOAT, field.TYPE_DOUBLE):
+
+        def write_floats(value: Any, separator: str) -> str:
+            values = value if repeated else [value]
+            text = floats.write_all(values, single=field.type == field.TYPE_FLOAT)
+            if "nan" in text and any(map(floats.has_payload, values)):
+                raise fidelity.Obstacle
+            return text.replace(", ", separator)
+
+        return write_floats
+    by_type: dict[int, Callable[[Any], str]] = {field.TYPE_STRING: _escape_string, field.TYPE_BYTES: _escape_bytes}
+    write = by_type.get(field.type, str)
+    if field.enum_type:
+        write = {value.number: value.name for value in reversed(field.enum_type.values)}.__getitem__
+    return (lambda value, separator: separator.join(map(write, value))) if repeated else lambda value, _: write(value)
+
+
+class _Writer(fidelity.TreeWriter):
+    def __init__(self, step: str, end: str) -> None:
+        super().__init__()
+        self._step, self._end = step, end
+
+    def message(self, message: Message, depth: int, indent: str) -> None:
+        self.fields(fidelity.known_fields(message, depth), depth, indent)
+
+    def fields(self, fields: fidelity.Fields, depth: int, indent: str) -> None:
+        parts, end = self.parts, self._end
+        for field, value in fields:
+            start = indent + field.name
+            if field.message_type is None:
+                parts += (start, ": ", _formatter(field)(value, f"{end}{start}: "), end)
+                continue
+            write = self.writer_of(field)
+            for item in (value,) if isinstance(value, Message) else value:
+                parts.append(f"{start} {{{end}")
+                write(item, depth + 1, indent + self._step)
+                parts.append(f"{indent}}}{end}")
+
+
+def _write(message: Message) -> str:
+    if message.DESCRIPTOR.file.package != "onnx":
+        return text_format.MessageToString(message, as_utf8=True)
+    writer = _Writer("  ", "\n")
+    writer.message(message, 0, "")
+    return "".join(writer.parts)
+
+
+def write_field(field: FieldDescriptor, value: Any, depth: int) -> str:
+    """Return one field of a message at `depth`, on one line."""
+    writer = _Writer("", " ")
+    writer.fields([(field, value)], depth, "")
+    return "".join(writer.parts).rstrip()
+
+
+def _read_bytes(literal: str) -> bytes:
+    if len(literal) < 2 or literal[0] != '"' or literal[-1] != '"':
+        raise ValueError
+    escaped = literal[1:-1].encode()
+    classes = escaped.translate(_BYTE_CLASSES).replace(b"\\\\", b"00")
+    if b"\\x" in classes or classes.count(b'"') != classes.count(b'\\"'):
+        raise ValueError
+    return escaped.decode("unicode_escape").encode("latin-1")
+
+
+def _read_string(literal: str) -> str:
+    content = literal[1:-1]
+    if "\\" not in content and '"' not in content and literal == f'"{content}"':
+        return content
+    return _read_bytes(literal).decode()
+
+
+def _read_integer(literal: str) -> int:
+    if str(value := int(literal)) != literal:
+        raise ValueError
+    return value
+
+
+def _read_double(literal: str) -> float:
+    if not _DECIMAL.fullmatch(literal):
+        raise ValueError
+    return float(literal)
+
+
+@cache
+def _readers(descriptor: Descriptor) -> dict[str, tuple[Any, bool, Callable[[str], Any] | None]]:
+    """Map how a line starts to its field, whether that is repeated, and what reads its value."""
+    by_type: dict[int, Callable[[str], Any]] = {
+        FieldDescriptor.TYPE_STRING: _read_string,
+        FieldDescriptor.TYPE_BYTES: _read_bytes,
+        FieldDescriptor.TYPE_DOUBLE: _read_double,
+        FieldDescriptor.TYPE_FLOAT: lambda literal: floats.narrow(_read_double(literal)),
+    }
+    readers: dict[str, tuple[Any, bool, Callable[[str], Any] | None]] = {}
+    for field in descriptor.fields if descriptor.file.package == "onnx" else ():
+        read = by_type.get(field.type, _read_integer)
+        if field.enum_type:
+            read = {value.name: value.number for value in field.enum_type.values}.__getitem__
+        if field.message_type:
+            readers[field.name] = (field, fidelity.is_repeated(field), None)
+        else:
+            readers[f"{field.name}:"] = (field, fidelity.is_repeated(field), read)
+    return readers
+
+
+def _read_lines(text: str, message: Any) -> None:
+    """Read text in the written layout. Any exception but a LimitError means "not in that layout"."""
+    readers = _readers(message.DESCRIPTOR)
+    outer: list[tuple[Any, Any]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        start, _, literal = line.strip().partition(" ")
+        if start == "}" and not literal:
+            message, readers = outer.pop()
+        elif start and start[0] != "#":
+            field, repeated, read = readers[start]
+            name = field.name
+            if not repeated and message.HasField(field.containing_oneof.name if field.containing_oneof else name):
+                raise ValueError
+            if read is None:
+                if literal != "{":
+                    raise ValueError
+                if len(outer) == MAX_MESSAGE_DEPTH:
+                    raise fidelity.too_deep(f"line {number}, column {line.index(name) + 1}")
+                outer.append((message, readers))
+                message = getattr(message, name).add() if repeated else getattr(message, name)
+                message.SetInParent()
+                readers = _readers(field.message_type)
+            elif repeated:
+                getattr(message, name).append(read(literal))
+            else:
+                setattr(message, name, read(literal))
+    if outer:
+        raise ValueError
