@@ -69,6 +69,7 @@ DOMAINS: dict[str, Domain] = {
     "ai.onnx.preview": Domain("ai.onnx.preview", latest=1, listed=True),
     "ai.onnx.preview.training": Domain("ai.onnx.preview.training", latest=1, listed=True),
     "ai.onnx.training": Domain("ai.onnx.training", latest=1, listed=True),
+    "com.microsoft": Domain("com.microsoft", latest=1, listed=False),
 }
 
 DEFAULT_OPSET = 28
