@@ -1,0 +1,1 @@
+"""Walking, renaming and rewriting graphs: the work behind `compose`, `utils` and `inliner`."""

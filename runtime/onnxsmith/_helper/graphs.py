@@ -1,0 +1,208 @@
+"""Making nodes, graphs, functions and models."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.message import Message
+
+from onnxsmith._helper.attributes import set_value
+from onnxsmith._helper.copying import copy_all, copy_into
+from onnxsmith._helper.opsets import default_opset_for, find_min_ir_version_for
+from onnxsmith_generated.messages import (
+    AttributeProto,
+    FunctionProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    OperatorSetIdProto,
+    SparseTensorProto,
+    TensorProto,
+    TrainingInfoProto,
+    ValueInfoProto,
+)
+from onnxsmith_generated.versions import RELEASES
+
+AssignmentBindingType = list[tuple[str, str]]
+
+
+def make_node(
+    op_type: str,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    name: str | None = None,
+    doc_string: str | None = None,
+    domain: str | None = None,
+    overload: str | None = None,
+    **kwargs: Any,
+) -> NodeProto:
+    """Make a node. Further keyword arguments become its attributes, sorted by name, unless they are None."""
+    node = NodeProto()
+    node.op_type = op_type
+    node.input.extend(inputs)
+    node.output.extend(outputs)
+    if name:
+        node.name = name
+    if doc_string:
+        node.doc_string = doc_string
+    if domain is not None:
+        node.domain = domain
+    if overload is not None:
+        node.overload = overload
+    if kwargs:
+        add = node.attribute.add
+        for key in sorted(kwargs):
+            if (value := kwargs[key]) is not None:
+                set_value(add(name=key), value)
+    return node
+
+
+def make_graph(
+    nodes: Sequence[NodeProto],
+    name: str,
+    inputs: Sequence[ValueInfoProto],
+    outputs: Sequence[ValueInfoProto],
+    initializer: Sequence[TensorProto] | None = None,
+    doc_string: str | None = None,
+    value_info: Sequence[ValueInfoProto] | None = None,
+    sparse_initializer: Sequence[SparseTensorProto] | None = None,
+) -> GraphProto:
+    """Make a graph from copies of its parts."""
+    graph = GraphProto(name=name, doc_string=doc_string or None)
+    copy_all(graph.node, nodes)
+    copy_all(graph.input, inputs)
+    copy_all(graph.output, outputs)
+    copy_all(graph.initializer, initializer)
+    copy_all(graph.value_info, value_info)
+    copy_all(graph.sparse_initializer, sparse_initializer)
+    return graph
+
+
+def make_function(
+    domain: str,
+    fname: str,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    nodes: Sequence[NodeProto],
+    opset_imports: Sequence[OperatorSetIdProto],
+    attributes: Sequence[str] | None = None,
+    attribute_protos: Sequence[AttributeProto] | None = None,
+    doc_string: str | None = None,
+    overload: str | None = None,
+    value_info: Sequence[ValueInfoProto] | None = None,
+) -> FunctionProto:
+    """Make a function. `attributes` names those without a default, `attribute_protos` gives those with one."""
+    function = FunctionProto(
+        domain=domain,
+        name=fname,
+        input=inputs,
+        output=outputs,
+        attribute=attributes,
+        doc_string=doc_string or None,
+        overload=overload,
+    )
+    copy_all(function.node, nodes)
+    copy_all(function.opset_import, opset_imports)
+    copy_all(function.attribute_proto, attribute_protos)
+    copy_all(function.value_info, value_info)
+    return function
+
+
+def make_model(graph: GraphProto, **kwargs: Any) -> ModelProto:
+    """Make a model from a copy of `graph`.
+
+    Takes `opset_imports`, `functions` and any scalar field of `ModelProto` by keyword. Without `opset_imports`
+    the model imports the default opset, or the lowest later one that its nodes need.
+    """
+    model = ModelProto(ir_version=RELEASES[-1].ir_version)
+    copy_into(model.graph, graph)
+    copy_all(model.functions, kwargs.pop("functions", None))
+    if (imports := kwargs.pop("opset_imports", None)) is None:
+        model.opset_import.add(version=default_opset_for(model))
+    else:
+        copy_all(model.opset_import, imports)
+    for field, value in kwargs.items():
+        setattr(model, field, value)
+    return model
+
+
+def make_model_gen_version(graph: GraphProto, **kwargs: Any) -> ModelProto:
+    """Make a model as `make_model` does, by default with the lowest IR version that its opsets allow."""
+    model = make_model(graph, **kwargs)
+    if "ir_version" not in kwargs:
+        model.ir_version = find_min_ir_version_for(model.opset_import)
+    return model
+
+
+def make_training_info(
+    algorithm: GraphProto,
+    algorithm_bindings: AssignmentBindingType,
+    initialization: GraphProto | None,
+    initialization_bindings: AssignmentBindingType | None,
+) -> TrainingInfoProto:
+    """Make training info. A binding pairs an initializer with the graph output that is assigned to it."""
+    training = TrainingInfoProto()
+    copy_into(training.algorithm, algorithm)
+    if initialization is not None:
+        copy_into(training.initialization, initialization)
+    for key, value in algorithm_bindings:
+        training.update_binding.add(key=key, value=value)
+    for key, value in initialization_bindings or ():
+        training.initialization_binding.add(key=key, value=value)
+    return training
+
+
+def set_metadata_props(
+    proto: ModelProto | GraphProto | FunctionProto | NodeProto | TensorProto | ValueInfoProto,
+    dict_value: Mapping[str, str],
+) -> None:
+    """Replace all the metadata of a message. If an entry is not text, the old metadata stays."""
+    entries = proto.metadata_props
+    old = len(entries)
+    try:
+        for key, value in dict_value.items():
+            entry = entries.add()
+            entry.key, entry.value = key, value
+    except (TypeError, ValueError):
+        del entries[old:]
+        raise
+    del entries[:old]
+
+
+def set_model_props(model: ModelProto, dict_value: Mapping[str, str]) -> None:
+    """Replace all the metadata of a model."""
+    set_metadata_props(model, dict_value)
+
+
+@cache
+def _documented_fields(descriptor: Descriptor) -> list[str]:
+    """The fields of a message that hold messages with a doc string."""
+    return [field.name for field in descriptor.fields if field.message_type and _can_hold_docs(field.message_type, ())]
+
+
+def _can_hold_docs(descriptor: Descriptor, within: tuple[Descriptor, ...]) -> bool:
+    return "doc_string" in descriptor.fields_by_name or any(
+        _can_hold_docs(field.message_type, (*within, descriptor))
+        for field in descriptor.fields
+        if field.message_type and field.message_type not in within
+    )
+
+
+def strip_doc_string(proto: Message) -> None:
+    """Remove the doc string of a message and of every message in it."""
+    if not isinstance(proto, Message):
+        raise TypeError(f"expected a protobuf message, got {type(proto).__name__}")
+    pending: list[Any] = [proto]
+    while pending:
+        message = pending.pop()
+        if getattr(message, "doc_string", None) is not None:
+            message.ClearField("doc_string")
+        for field in _documented_fields(message.DESCRIPTOR):
+            value = getattr(message, field)
+            if not isinstance(value, Message):
+                pending += value[:]
+            elif message.HasField(field):
+                pending.append(value)
