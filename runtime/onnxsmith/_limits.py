@@ -17,3 +17,6 @@ MAX_RANK = 1024
 
 MAX_INFERRED_NODES = 2_000_000
 """Nodes that one inference may revisit through function calls and loop bodies."""
+
+MAX_INLINED_NODES = 2_000_000
+"""Nodes that inlining may copy out of function bodies."""
