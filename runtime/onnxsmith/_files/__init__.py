@@ -1,0 +1,1 @@
+"""Reading and writing models, and the data files that hold their weights."""

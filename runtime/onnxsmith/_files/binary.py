@@ -1,0 +1,68 @@
+"""The `protobuf` format: whole messages to bytes and back, within the limits on size and depth."""
+
+from typing import TypeVar
+
+from google.protobuf.message import EncodeError, Message
+
+from onnxsmith._files.diagnosis import explain
+from onnxsmith._files.errors import PARSE_FAILURES, too_deep, too_large
+from onnxsmith._files.search import find_tensors
+from onnxsmith._limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
+from onnxsmith.serialization import EXTENSIONS
+
+M = TypeVar("M", bound=Message)
+
+
+def parse(data: bytes, message: M) -> M:
+    """Fill `message`, or say what is wrong with `data`."""
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise TypeError(f"the protobuf format is read from bytes, not {type(data).__name__}")
+    if len(data) > MAX_MESSAGE_BYTES:
+        raise too_large()
+    try:
+        message.ParseFromString(data)
+    except PARSE_FAILURES:
+        raise explain(bytes(data), message.DESCRIPTOR) from None
+    return message
+
+
+def serialize(message: Message) -> bytes:
+    """The bytes of a message that `find_tensors` has been through: protobuf crashes on graphs nested very deep."""
+    try:
+        data = message.SerializeToString()
+    except RecursionError:
+        raise too_deep() from None
+    except (EncodeError, ValueError):
+        raise too_large() from None
+    if len(data) > MAX_MESSAGE_BYTES:
+        raise too_large()
+    return data
+
+
+def check_depth(data: bytes, kind: type[Message]) -> None:
+    """Refuse what protobuf has just written if it cannot read it back, which only depth can cause."""
+    if len(data) > 2 * MAX_MESSAGE_DEPTH:
+        try:
+            kind.FromString(data)
+        except PARSE_FAILURES:
+            raise too_deep() from None
+
+
+class ProtobufSerializer:
+    """ONNX's usual, binary format."""
+
+    supported_format = "protobuf"
+    file_extensions = EXTENSIONS["protobuf"]
+
+    def serialize_proto(self, proto: Message) -> bytes:
+        """The bytes of `proto`."""
+        if not isinstance(proto, Message):
+            raise TypeError(f"expected a protobuf message, got {type(proto).__name__}")
+        find_tensors(proto)
+        data = serialize(proto)
+        check_depth(data, type(proto))
+        return data
+
+    def deserialize_proto(self, serialized: bytes, proto: M) -> M:
+        """Fill `proto` from `serialized`, and return it."""
+        return parse(serialized, proto)

@@ -1,0 +1,41 @@
+"""What a bad file raises. Each class has the bases that programs written for onnx catch."""
+
+from google.protobuf.message import DecodeError
+
+from onnxsmith._errors import LimitError, ValidationError
+from onnxsmith._limits import MAX_MESSAGE_DEPTH
+
+# The last two come from protobuf's pure-Python back end.
+PARSE_FAILURES = (DecodeError, RecursionError, UnicodeDecodeError)
+
+
+class FileFormatError(DecodeError, ValueError):
+    """A file is empty, cut short, damaged, or holds something other than what was asked for."""
+
+
+class ExternalDataError(ValidationError, ValueError):
+    """A tensor's data cannot be read from, or written to, the place that is named for it."""
+
+
+class FileChangedError(OSError):
+    """Another writer changed a file while it was in use."""
+
+
+class TooLargeError(LimitError):
+    """A message that no protobuf reader takes."""
+
+
+def too_deep() -> LimitError:
+    """The error for a model past the depth limit, the same on load and on save."""
+    return LimitError(
+        f"messages are nested more than {MAX_MESSAGE_DEPTH} deep, the limit of protobuf's readers "
+        "(a subgraph takes 3 levels). Move inner graphs into functions."
+    )
+
+
+def too_large() -> TooLargeError:
+    """The error for a message past the size limit."""
+    return TooLargeError(
+        "this is more than the 2 GiB that a protobuf message can hold. A larger model keeps its weights "
+        "in a data file, which `save` writes when it is given a path."
+    )

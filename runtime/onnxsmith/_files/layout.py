@@ -1,0 +1,215 @@
+"""Decides, before anything is written, where each tensor of a model goes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from onnxsmith._files.encoding import Deferred, Encoder, Piece, encode_whole
+from onnxsmith._files.errors import ExternalDataError
+from onnxsmith._files.external import locate, refuse_inflation
+from onnxsmith._files.left_out import store_of
+from onnxsmith._files.naming import Destination
+from onnxsmith._files.payloads import Payload, has_own_data, typed_as_raw
+from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, clean_location, tensor_error
+from onnxsmith._files.search import Trail, in_attribute
+from onnxsmith._files.source import BLOCK, Span, identity_at
+from onnxsmith._files.unloaded import Unloaded
+from onnxsmith.serialization import ProtoSerializer
+from onnxsmith_generated.messages import ModelProto, TensorProto
+
+# Below this, handling a payload apart costs more than copying it with its message.
+_WORTH_SPLITTING = 1 << 16
+# Measuring `raw_data` copies it. A second copy is cheap, unless it is too large for the allocator to reuse memory.
+_WORTH_KEEPING = 32 * BLOCK
+_MOST_KEPT = 256 * BLOCK
+
+
+class Options(NamedTuple):
+    """The external-data arguments of a save. `external` is None to leave each tensor where it is."""
+
+    external: bool | None = None
+    one_file: bool = True
+    location: str | None = None
+    size_threshold: int = 1024
+    convert_attribute: bool = False
+
+    def moves_out(self, length: int, trail: Trail, was_external: bool) -> bool:
+        """Whether a payload goes to a data file when `external` is set."""
+        return length >= self.size_threshold and (self.convert_attribute or was_external or not in_attribute(trail))
+
+
+def alignment(length: int) -> int:
+    """What the offset of a payload is a multiple of: a page, or for a large one the unit that Windows maps in."""
+    return 1 << 16 if length >= BLOCK else 1 << 12 if length >= 1024 else 64
+
+
+class Layout:
+    """The content of a model file and of its data files."""
+
+    def __init__(self, model: ModelProto, options: Options, path: str | None, serializer: ProtoSerializer) -> None:
+        self.model = model
+        self.payloads: list[Payload] = []
+        self.files: dict[str, list[Piece]] = {}
+        """The pieces of each data file that is to be written, by location."""
+        self._options = options
+        self._path = path
+        self._serializer = serializer
+        self._small_bytes = 0
+        self._kept_bytes = 0
+
+    @cached_property
+    def destination(self) -> Destination | None:
+        """Where data files go, if the model has a path."""
+        return None if self._path is None else Destination(self._path, self._serializer)
+
+    def arrange(self, tensors: Iterable[tuple[TensorProto, Trail]], cleanup: ExitStack) -> None:
+        """Place `tensors`, which are all that the model has."""
+        for tensor, trail in tensors:
+            if tensor.data_location == EXTERNAL:
+                self.payloads.append(self._marked(tensor, trail))
+                continue
+            raw = tensor.raw_data
+            if self._options.external or len(raw) >= _WORTH_SPLITTING:
+                payload = self._in_memory(tensor, trail, raw)
+                if len(raw) >= _WORTH_SPLITTING or self._moves_out(payload):
+                    self.payloads.append(payload)
+                    continue
+            self._small_bytes += len(raw)
+        if self.payloads:
+            self._place(cleanup)
+
+    def is_plain(self) -> bool:
+        """Whether the model is saved just as it is."""
+        return all(payload.info is None and payload.location is None for payload in self.payloads)
+
+    def encode(self, renamed: dict[str, str]) -> list[Piece]:
+        """The model file, with some data files under other names."""
+        if not self.payloads and self._small_bytes < BLOCK:
+            return [encode_whole(self.model)]
+        tensors = {id(payload.tensor): payload.encode(renamed) for payload in self.payloads}
+        graph = self.model.graph
+        trails = [(graph,), *(payload.trail for payload in self.payloads)]
+        return Encoder(tensors, trails).encode(self.model)
+
+    def _in_memory(self, tensor: TensorProto, trail: Trail, raw: bytes) -> Payload:
+        if not raw and not tensor.HasField("raw_data"):
+            return Payload(tensor, trail, typed_as_raw(tensor), typed=True)
+        if len(raw) >= _WORTH_KEEPING and self._kept_bytes + len(raw) <= _MOST_KEPT:
+            self._kept_bytes += len(raw)
+            return Payload(tensor, trail, raw)
+        return Payload(tensor, trail, Deferred(len(raw), partial(getattr, tensor, "raw_data")))
+
+    def _marked(self, tensor: TensorProto, trail: Trail) -> Payload:
+        info = ExternalDataInfo(tensor)
+        payload = self._in_memory(tensor, trail, tensor.raw_data) if has_own_data(tensor) else Payload(tensor, trail)
+        payload.info = info
+        payload.store = store_of(tensor, info)
+        payload.location = payload.store.location if payload.store else info.location
+        return payload
+
+    def _moves_out(self, payload: Payload) -> bool:
+        return payload.data is not None and self._options.moves_out(
+            len(payload.data), payload.trail, payload.location is not None
+        )
+
+    def _place(self, cleanup: ExitStack) -> None:
+        destination = self.destination
+        unloaded = Unloaded(self.model, cleanup.enter_context(destination.folder) if destination else None, cleanup)
+        by_file: defaultdict[str | None, list[Payload]] = defaultdict(list)
+        for payload in self.payloads:
+            by_file[self._file_of(payload)].append(payload)
+        moving: dict[str | None, list[Payload]] = {}
+        for location, payloads in by_file.items():
+            if self._fetch_unless_kept(location, payloads, unloaded):
+                moving[location] = payloads
+        for location, payloads in moving.items():
+            self._choose_files(location, payloads)
+        self._fill_files([payload for payloads in moving.values() for payload in payloads])
+
+    def _file_of(self, payload: Payload) -> str | None:
+        if payload.location is None or self.destination is None:
+            return payload.location
+        try:
+            return clean_location(payload.location)
+        except ExternalDataError as error:
+            raise tensor_error(payload.tensor, error) from None
+
+    def _fetch_unless_kept(self, location: str | None, payloads: list[Payload], unloaded: Unloaded) -> bool:
+        """Find the data of the tensors that share a file. False if the file, and the references to it, stay."""
+        absent = [payload for payload in payloads if payload.data is None and not payload.typed]
+        found = [
+            (None, False) if payload.store or not payload.info else unloaded.find(payload.tensor, payload.info)
+            for payload in absent
+        ]
+        destination = self.destination
+        if location is not None and self._options.external is None and len(absent) == len(payloads):
+            stays = all(stays for _, stays in found)
+            if destination is None and stays:
+                return False
+            if destination and not destination.is_target(location) and (stays or self._is_untouched(payloads)):
+                destination.keep(location)
+                return False
+        for payload, (folder, _) in zip(absent, found, strict=True):
+            payload.data = locate(payload.tensor, folder, verify=True)
+        return True
+
+    def _is_untouched(self, payloads: list[Payload]) -> bool:
+        """Whether an open model goes back to its own path with exactly these tensors in their data file."""
+        store, destination = payloads[0].store, self.destination
+        if not store or not store.location or isinstance(store.file, str) or not destination:
+            return False
+        return (
+            {(payload.info.offset, payload.info.length) for payload in payloads if payload.info} == store.ranges
+            and all(payload.store is store for payload in payloads)
+            and store.identity == identity_at(destination.folder.entry(store.location))
+            and destination.is_own(store.location)
+        )
+
+    def _choose_files(self, location: str | None, payloads: list[Payload]) -> None:
+        options, destination = self._options, self.destination
+        if destination is None or options.external is not None or location is None:
+            for payload in payloads:
+                moves = options.external and self._moves_out(payload)
+                payload.location = self._requested_file(payload, destination) if destination and moves else None
+            return
+        if all(payload.store is None and not isinstance(payload.data, Span) for payload in payloads):
+            chosen = destination.claim(location, callers_choice=False)
+        else:
+            # The name came with the model. It may be taken here, or be that of another model file.
+            suits = ".onnx" not in location.lower() or destination.is_own(location)
+            chosen = (suits and destination.claim_if_free(location)) or destination.claim_default()
+        for payload in payloads:
+            payload.location = None if payload.data is None else chosen
+
+    def _requested_file(self, payload: Payload, destination: Destination) -> str:
+        if not self._options.one_file:
+            return destination.claim_for_tensor(payload.tensor.name)
+        if self._options.location:
+            return destination.claim(self._options.location, callers_choice=True)
+        return destination.claim_default()
+
+    def _fill_files(self, payloads: list[Payload]) -> None:
+        ends: defaultdict[str, int] = defaultdict(int)
+        shared: dict[object, int] = {}
+        copied = []
+        for payload in payloads:
+            data, location = payload.data, payload.location
+            if isinstance(data, Span):
+                key = (location, data.source, data.offset, data.length)
+                if location is not None and key in shared:
+                    payload.offset = shared[key]
+                    continue
+                copied.append(data)
+            if data is None or location is None:
+                continue
+            padding = -ends[location] % alignment(len(data))
+            payload.offset = ends[location] + padding
+            ends[location] = payload.offset + len(data)
+            self.files.setdefault(location, []).extend((bytes(padding), data))
+            if isinstance(data, Span):
+                shared[key] = payload.offset
+        refuse_inflation(copied)

@@ -1,0 +1,180 @@
+"""`load` and its relatives."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from google.protobuf.message import Message
+
+from onnxsmith._errors import LimitError, ParseError
+from onnxsmith._files import origins
+from onnxsmith._files.diagnosis import looks_right, refuse_failed_download, refuse_impostor
+from onnxsmith._files.errors import PARSE_FAILURES, ExternalDataError, FileFormatError, too_large
+from onnxsmith._files.external import Meter, Progress, external_tensors, inline, locate
+from onnxsmith._files.formats import BINARY, File, is_binary, is_path, path_of, serializer_for
+from onnxsmith._files.references import EXTERNAL, LOCATION_KEY, DataFolder
+from onnxsmith._files.source import BLOCK, Scratch, Source, Span, identity_at
+from onnxsmith._files.wire import IrregularError, Walker, header, tag_of
+from onnxsmith._limits import MAX_MESSAGE_BYTES
+from onnxsmith.serialization import ProtoSerializer
+from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
+
+M = TypeVar("M", bound=Message)
+
+_GRAPH = ModelProto.GRAPH_FIELD_NUMBER
+_INITIALIZER_TAG = tag_of(GraphProto.INITIALIZER_FIELD_NUMBER)
+_STREAM_FROM = 4 * BLOCK
+_BATCH = BLOCK // 2
+
+
+@contextmanager
+def naming(path: str | None) -> Iterator[None]:
+    """Start the message of an error about a file's content with its path."""
+    try:
+        yield
+    except (FileFormatError, ExternalDataError, LimitError, ParseError) as error:
+        if path is not None:
+            error.args = (f"{path}: {error}",)
+        raise
+
+
+def decode(data: Any, serializer: ProtoSerializer, message: M) -> M:
+    """Fill `message`, and refuse data that is something else."""
+    if is_binary(serializer):
+        serializer.deserialize_proto(data, message)
+        if not looks_right(message):
+            refuse_impostor(bytes(data), message)
+        return message
+    refuse_failed_download(data.encode(errors="replace") if isinstance(data, str) else data)
+    return serializer.deserialize_proto(data, message)
+
+
+def _marked(model: ModelProto, search_nodes: bool) -> list[TensorProto]:
+    if search_nodes:
+        return external_tensors(model)
+    return [tensor for tensor in model.graph.initializer[:] if tensor.data_location == EXTERNAL]
+
+
+def _batches(walker: Walker, start: int, stop: int) -> Iterator[tuple[bool, int, int]]:
+    """Cut a graph between its fields into ranges, each with whether it holds only initializers."""
+    only_initializers = False
+    for tag, record, _, end in walker.records(start, stop, _BATCH):
+        if record > start and (end - start > _BATCH or only_initializers != (tag == _INITIALIZER_TAG)):
+            yield only_initializers, start, record
+            start = record
+        only_initializers = tag == _INITIALIZER_TAG
+    yield only_initializers, start, stop
+
+
+def _stream(source: Source, meter: Meter) -> tuple[ModelProto, bool]:
+    """Parse a model in pieces, so that the file is never in memory beside it. Also says if its nodes need a search."""
+    model, walker, scratch = ModelProto(), Walker(source), Scratch()
+    search_nodes = False
+    for tag, record, content, end in walker.records(0, source.size, _BATCH):
+        in_graph = tag == tag_of(_GRAPH) and content
+        for only_initializers, start, stop in _batches(walker, content, end) if in_graph else [(False, record, end)]:
+            # Merging into the model, not its graph, keeps protobuf's count of the depth right.
+            piece = scratch.fill(header(_GRAPH, stop - start) if in_graph else b"", Span(source, start, stop - start))
+            model.MergeFromString(piece)  # type: ignore[arg-type]
+            search_nodes = search_nodes or (not only_initializers and scratch.holds(LOCATION_KEY, len(piece)))
+            meter.reach(stop)
+    return model, search_nodes
+
+
+def _decode_model(data: bytes, serializer: ProtoSerializer) -> tuple[ModelProto, bool]:
+    return decode(data, serializer, ModelProto()), not is_binary(serializer) or LOCATION_KEY in data
+
+
+def read_model(source: Source, serializer: ProtoSerializer, meter: Meter) -> tuple[ModelProto, list[TensorProto]]:
+    """The model in a file, and its external tensors."""
+    model = None
+    if is_binary(serializer) and source.size >= _STREAM_FROM:
+        if source.size > MAX_MESSAGE_BYTES:
+            raise too_large()
+        with suppress(IrregularError, *PARSE_FAILURES):
+            model, search_nodes = _stream(source, meter)
+    if model is None or not looks_right(model):
+        data = source.read_all()
+        source.check_unchanged()
+        model, search_nodes = _decode_model(data, serializer)
+        meter.total = len(data)
+        meter.reach(len(data))
+    else:
+        source.check_unchanged()
+    return model, _marked(model, search_nodes)
+
+
+def check_not_replaced(source: Source) -> None:
+    """Fail if a save replaced the model since it was opened: the data files opened since may be the new model's."""
+    if source.is_regular and identity_at(source.path) != source.identity:
+        raise source.changed()
+
+
+def load_model(
+    f: File, format: str | None = None, load_external_data: bool = True, *, progress: Progress | None = None
+) -> ModelProto:
+    """Read a model from a path or a file object.
+
+    Args:
+        f: The path, or a file open for reading bytes.
+        format: A format of `serialization.registry`. By default the extension decides, and else it is binary.
+        load_external_data: Whether to read the weights that are in data files. It needs a path, or a file with one.
+        progress: Called now and then with the bytes read and the bytes known to be needed.
+    """
+    path = path_of(f)
+    serializer = serializer_for(path, format)
+    source = None
+    origins.forget_dropped()
+    with naming(path):
+        if path is not None and is_path(f):
+            with io.FileIO(path) as file:
+                source = Source(path, file)
+                meter = Meter(progress, source.size)
+                model, tensors = read_model(source, serializer, meter)
+        else:
+            data = f.read()  # type: ignore[union-attr]
+            model, search_nodes = _decode_model(data, serializer)
+            tensors = _marked(model, search_nodes)
+            meter = Meter(progress, len(data))
+            meter.reach(len(data))
+        if not tensors or path is None:
+            return model
+        with DataFolder.of_model(path) as folder:
+            if load_external_data:
+                spans = [locate(tensor, folder, verify=True) for tensor in tensors]
+            else:
+                origins.remember(model, folder, tensors)
+            if source:
+                check_not_replaced(source)
+            if load_external_data:
+                inline(tensors, spans, meter)
+    return model
+
+
+load = load_model
+
+
+def load_model_from_string(s: bytes | str, format: str = BINARY) -> ModelProto:
+    """Read a model from its serialized form. Data files are not read."""
+    return decode(s, serializer_for(None, format), ModelProto())
+
+
+def load_tensor(f: File, format: str | None = None) -> TensorProto:
+    """Read a tensor from a path or a file object. A data file that it refers to is not read."""
+    path = path_of(f)
+    serializer = serializer_for(path, format)
+    if path is not None and is_path(f):
+        with io.FileIO(path) as file:
+            data = file.readall()
+    else:
+        data = f.read()  # type: ignore[union-attr]
+    with naming(path):
+        return decode(data, serializer, TensorProto())
+
+
+def load_tensor_from_string(s: bytes, format: str = BINARY) -> TensorProto:
+    """Read a tensor from its serialized form."""
+    return decode(s, serializer_for(None, format), TensorProto())

@@ -1,0 +1,103 @@
+"""The tensors whose data a save handles apart from the message around it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from onnxsmith._files.encoding import Deferred, Piece, encode_tensor
+from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY, Store
+from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, implied_length
+from onnxsmith._files.search import Trail
+from onnxsmith._files.wire import framed, header
+from onnxsmith._tensors.layout import element_count, field_count
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
+from onnxsmith_generated.messages import StringStringEntryProto, TensorProto
+
+RAW_DATA = TensorProto.RAW_DATA_FIELD_NUMBER
+TYPED_FIELDS = {
+    element.field: TensorProto.DESCRIPTOR.fields_by_name[element.field].number for element in ELEMENT_TYPES.values()
+}
+
+_ENTRIES = TensorProto.EXTERNAL_DATA_FIELD_NUMBER
+_DATA_LOCATION = TensorProto.DATA_LOCATION_FIELD_NUMBER
+_IS_EXTERNAL = TensorProto(data_location=EXTERNAL).SerializeToString()
+_IS_INLINE = TensorProto(data_location=TensorProto.DEFAULT).SerializeToString()
+
+
+def has_own_data(tensor: TensorProto) -> bool:
+    """Whether the message holds data, which then counts for more than a reference that it also has."""
+    return tensor.HasField("raw_data") or any(getattr(tensor, name) for name in TYPED_FIELDS)
+
+
+def typed_as_raw(tensor: TensorProto) -> Deferred | None:
+    """The data of a typed field as raw bytes, if it has such a form and fits the tensor's dims."""
+    length = implied_length(tensor)
+    if not length:
+        return None
+    element = ELEMENT_TYPES[tensor.data_type]
+    if len(getattr(tensor, element.field)) != field_count(element, element_count(tensor.dims)):
+        return None
+
+    def convert() -> bytes:
+        from onnxsmith._tensors.codec import decode, encode_raw
+
+        return encode_raw(decode(tensor)).tobytes()
+
+    return Deferred(length, convert)
+
+
+@dataclass(slots=True, eq=False)
+class Payload:
+    """One tensor's data: where it is, and where it is to go."""
+
+    tensor: TensorProto
+    trail: Trail
+    data: Piece | None = None
+    """Its raw bytes. None where they have no such form, or stay in a data file that is not ours to read."""
+    typed: bool = False
+    """Whether the message holds the data in a typed field."""
+    info: ExternalDataInfo | None = None
+    """The reference that the tensor has now."""
+    store: Store | None = None
+    location: str | None = None
+    """Its data file; None for inline."""
+    offset: int | None = None
+    """Set if that file is written by this save."""
+
+    def encode(self, renamed: dict[str, str]) -> list[Piece]:
+        """The tensor as it is saved, with some data files under other names."""
+        changes: dict[int, Sequence[Piece]] = {}
+        if self.location is None:
+            if self.info:
+                changes = self._inline_changes()
+            elif self.data is not None and not self.typed:
+                changes[RAW_DATA] = header(RAW_DATA, len(self.data)), self.data
+        elif self.offset is not None and self.data is not None:
+            location = renamed.get(self.location, self.location)
+            changes = {RAW_DATA: (), **_reference(location=location, offset=self.offset, length=len(self.data))}
+            if self.typed:
+                changes[TYPED_FIELDS[ELEMENT_TYPES[self.tensor.data_type].field]] = ()
+        elif self.store:
+            entries = {entry.key: entry.value for entry in self.tensor.external_data}
+            changes = _reference(**{**entries, "location": self.store.location})
+        return encode_tensor(self.tensor, changes)
+
+    def _inline_changes(self) -> dict[int, Sequence[Piece]]:
+        entries = {entry.key: entry.value for entry in self.tensor.external_data} if self.store else {}
+        changes: dict[int, Sequence[Piece]] = {
+            _ENTRIES: (),
+            _DATA_LOCATION: (_IS_INLINE,) if EXPLICIT_KEY in entries else (),
+        }
+        if self.data is not None and not self.typed:
+            number = RAW_DATA if self.tensor.HasField("raw_data") else int(entries.get(FIELD_KEY, RAW_DATA))
+            changes[number] = header(number, len(self.data)), self.data
+        return changes
+
+
+def _reference(**entries: object) -> dict[int, Sequence[Piece]]:
+    records = [
+        framed(_ENTRIES, StringStringEntryProto(key=key, value=str(value)).SerializeToString())
+        for key, value in entries.items()
+    ]
+    return {_ENTRIES: (b"".join(records),), _DATA_LOCATION: (_IS_EXTERNAL,)}

@@ -1,0 +1,188 @@
+"""`save` and its relatives."""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+import stat
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import Any
+
+from onnxsmith._files.binary import parse
+from onnxsmith._files.commit import Transaction, is_temporary
+from onnxsmith._files.encoding import Piece, joined, size_of
+from onnxsmith._files.errors import ExternalDataError, TooLargeError
+from onnxsmith._files.external import Meter, Progress, inline, locate
+from onnxsmith._files.formats import File, is_binary, is_path, path_of, serializer_for
+from onnxsmith._files.layout import Layout, Options
+from onnxsmith._files.left_out import is_left_out
+from onnxsmith._files.loading import load_model_from_string, naming
+from onnxsmith._files.origins import let_go
+from onnxsmith._files.payloads import has_own_data
+from onnxsmith._files.references import clear_reference
+from onnxsmith._files.search import find_tensors
+from onnxsmith._files.writing import write_pieces
+from onnxsmith._interop import is_message
+from onnxsmith.serialization import ProtoSerializer
+from onnxsmith_generated.messages import ModelProto, TensorProto
+
+
+class _Output:
+    """What a save was asked to write to."""
+
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self.name = path_of(file)
+        self.path: str | None = None
+        """The path that data files go beside, if it is or will be a regular file."""
+        self.replaceable: str | None = None
+        """The file to replace, links followed. None for a stream, a pipe or a device."""
+        if self.name is None:
+            return
+        try:
+            mode = os.stat(self.name).st_mode
+        except FileNotFoundError:
+            mode = stat.S_IFREG if is_path(file) else 0
+        if stat.S_ISDIR(mode) or not os.path.basename(self.name):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), self.name)
+        if stat.S_ISREG(mode):
+            self.path = self.name
+            if is_path(file):
+                self.replaceable = os.path.realpath(self.name) if os.path.islink(self.name) else self.name
+
+    def write(self, pieces: Sequence[Piece], meter: Meter) -> None:
+        """Write the one file."""
+        if self.replaceable:
+            with Transaction(self.replaceable, meter) as transaction:
+                transaction.replace_model(pieces)
+        elif self.name is not None and is_path(self._file):
+            with open(self.name, "wb") as file:
+                write_pieces(file, pieces, meter, direct=False)
+        else:
+            _write_to_stream(self._file, pieces, meter)
+
+
+def _write_to_stream(stream: Any, pieces: Sequence[Piece], meter: Meter) -> None:
+    if not isinstance(stream, io.RawIOBase):
+        write_pieces(stream, pieces, meter, direct=False)
+        return
+    # An unbuffered file may take only a part of what it is given.
+    buffered = io.BufferedWriter(stream)
+    try:
+        write_pieces(buffered, pieces, meter, direct=False)
+    finally:
+        buffered.detach()
+
+
+def _model_file(layout: Layout, serializer: ProtoSerializer, renamed: dict[str, str]) -> Sequence[Piece]:
+    if is_binary(serializer):
+        return layout.encode(renamed)
+    model = layout.model if layout.is_plain() else parse(joined(layout.encode(renamed)), ModelProto())
+    return [serializer.serialize_proto(model)]
+
+
+def _write_with_data(
+    layout: Layout, pieces: Sequence[Piece], serializer: ProtoSerializer, output: _Output, meter: Meter
+) -> None:
+    destination = layout.destination
+    assert destination is not None
+    files = {location: (destination.paths[location], content) for location, content in layout.files.items()}
+    meter.total += sum(map(size_of, layout.files.values()))
+    # What the model that is being replaced still uses of a save that was killed.
+    leftovers = {key: path for key, path in destination.neighbours.own.items() if is_temporary(os.path.basename(path))}
+    with Transaction(output.replaceable or destination.target, meter) as transaction:
+        transaction.replace_all(files, pieces if output.replaceable else None, partial(_model_file, layout, serializer))
+    if not output.replaceable:
+        output.write(pieces, meter)
+    with suppress(OSError):
+        destination.link_beside_target()
+        for key, path in leftovers.items():
+            if key not in destination.kept and key not in destination.neighbours.users:
+                os.unlink(path)
+
+
+def write_model(model: ModelProto, f: File, format: str | None, options: Options, progress: Progress | None) -> None:
+    """Save `model`, which is not changed."""
+    if not is_message(model, ModelProto):
+        raise TypeError(f"expected a ModelProto, got {type(model).__name__}")
+    output = _Output(f)
+    serializer = serializer_for(output.name, format)
+    if options.external and output.path is None:
+        raise ExternalDataError("a data file needs a folder to go in: save to a path, or to a file that has one.")
+    let_go()
+    with naming(output.name), ExitStack() as cleanup:
+        tensors = find_tensors(model)
+        try:
+            layout = Layout(model, options, output.path, serializer)
+            layout.arrange(tensors, cleanup)
+            pieces = _model_file(layout, serializer, {})
+        except TooLargeError:
+            if output.path is None or options.external is False:
+                raise
+            threshold = min(options.size_threshold, Options().size_threshold)
+            options = options._replace(external=True, size_threshold=threshold, convert_attribute=True)
+            layout = Layout(model, options, output.path, serializer)
+            layout.arrange(tensors, cleanup)
+            pieces = _model_file(layout, serializer, {})
+        meter = Meter(progress, size_of(pieces))
+        if layout.files:
+            _write_with_data(layout, pieces, serializer, output, meter)
+        else:
+            output.write(pieces, meter)
+
+
+def save_model(
+    proto: ModelProto | bytes,
+    f: File,
+    format: str | None = None,
+    *,
+    save_as_external_data: bool = False,
+    all_tensors_to_one_file: bool = True,
+    location: str | None = None,
+    size_threshold: int = 1024,
+    convert_attribute: bool = False,
+    progress: Progress | None = None,
+) -> None:
+    """Write a model to a path or a file object. At a path, the old model stays whole until the new one is.
+
+    `proto` is not changed. A model over 2 GiB gets a data file without being asked.
+
+    Args:
+        proto: The model, or its bytes.
+        f: The path, or a file open for writing bytes.
+        format: A format of `serialization.registry`. By default the extension decides, and else it is binary.
+        save_as_external_data: Whether to put large tensors in data files beside the model.
+        all_tensors_to_one_file: If false, each of them gets a file named after it.
+        location: The one data file, relative to the model. By default, the model's name and `.data`.
+        size_threshold: The size in bytes from which a tensor is large.
+        convert_attribute: Whether tensors in attributes go too, as well as initializers.
+        progress: Called now and then with the bytes written and the bytes to write. It may raise to cancel the save.
+    """
+    model = load_model_from_string(proto) if isinstance(proto, bytes) else proto
+    external = True if save_as_external_data else None
+    options = Options(external, all_tensors_to_one_file, location, size_threshold, convert_attribute)
+    write_model(model, f, format, options, progress)
+
+
+save = save_model
+
+
+def save_tensor(proto: TensorProto, f: File, format: str | None = None) -> None:
+    """Write a tensor to a path or a file object. At a path, the old file stays whole until the new one is."""
+    if not is_message(proto, TensorProto):
+        raise TypeError(f"expected a TensorProto, got {type(proto).__name__}")
+    if is_left_out(proto):
+        proto = TensorProto.FromString(proto.SerializeToString())
+        if has_own_data(proto):
+            clear_reference(proto)
+        else:
+            inline([proto], [locate(proto, None, verify=True)], Meter(None))
+    write_file(f, serializer_for(path_of(f), format).serialize_proto(proto))
+
+
+def write_file(f: File, data: bytes) -> None:
+    """Write `data` to a path, all or nothing, or to a file object."""
+    _Output(f).write([data], Meter(None))

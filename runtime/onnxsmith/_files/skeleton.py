@@ -1,0 +1,110 @@
+"""Reads a model file without its large payloads, and puts stand-ins in their place."""
+
+from contextlib import suppress
+
+from onnxsmith._files.diagnosis import looks_right
+from onnxsmith._files.errors import PARSE_FAILURES
+from onnxsmith._files.external import Meter, external_tensors
+from onnxsmith._files.formats import is_binary
+from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY, is_left_out
+from onnxsmith._files.loading import read_model
+from onnxsmith._files.payloads import RAW_DATA, TYPED_FIELDS
+from onnxsmith._files.references import EXTERNAL, LOCATION_KEY
+from onnxsmith._files.search import ROUTES, TENSOR
+from onnxsmith._files.source import Source
+from onnxsmith._files.wire import DELIMITED, IrregularError, Walker, framed, header, tag_of
+from onnxsmith._limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
+from onnxsmith.serialization import ProtoSerializer
+from onnxsmith_generated.messages import ModelProto, StringStringEntryProto, TensorProto
+
+LARGE = 1024
+"""The size from which a payload is left out."""
+
+# Packed floats and doubles are the same bytes as raw data. Packed integers are not.
+_RAW_LIKE = {
+    tag_of(field.number): 8 if field.type == field.TYPE_DOUBLE else 4 if field.type == field.TYPE_FLOAT else 1
+    for field in TensorProto.DESCRIPTOR.fields
+    if field.number == RAW_DATA or field.type in (field.TYPE_FLOAT, field.TYPE_DOUBLE)
+}
+_DATA_FIELDS = {RAW_DATA, TensorProto.EXTERNAL_DATA_FIELD_NUMBER, *TYPED_FIELDS.values()}
+_DATA_LOCATION = TensorProto.DATA_LOCATION_FIELD_NUMBER
+_IS_INLINE = TensorProto(data_location=TensorProto.DEFAULT).SerializeToString()
+
+
+def _entry(key: str, value: str) -> bytes:
+    entry = StringStringEntryProto(key=key, value=value).SerializeToString()
+    return framed(TensorProto.EXTERNAL_DATA_FIELD_NUMBER, entry)
+
+
+# Numbers are padded to one width, so that a stand-in is a template to fill in.
+_NUMBERS = (_entry("offset", "0" * 10) + _entry("length", "0" * 10)).replace(b"%", b"%%").replace(b"0" * 10, b"%010d")
+_FIELD_ENTRIES = {tag: _entry(FIELD_KEY, str(tag >> 3)) if tag >> 3 != RAW_DATA else b"" for tag in _RAW_LIKE}
+
+
+class _Hollower:
+    def __init__(self, source: Source, token: str) -> None:
+        self._walker = Walker(source)
+        self._start = TensorProto(data_location=EXTERNAL).SerializeToString() + _entry("location", token)
+        self.stand_ins = 0
+
+    def message(self, kind: str, start: int, stop: int, depth: int) -> bytes:
+        if depth > MAX_MESSAGE_DEPTH:
+            raise IrregularError
+        routes, walker = ROUTES[kind], self._walker
+        parts = []
+        seen = set()
+        for tag, record, content, end in walker.records(start, stop, LARGE):
+            route = routes.get(tag >> 3) if tag & 7 == DELIMITED else None
+            if route and not route.repeated:
+                # Protobuf merges the repeats of a single field, and two stand-ins would merge wrongly.
+                if tag in seen:
+                    raise IrregularError
+                seen.add(tag)
+            if route is None or not content:
+                parts.append(walker.read(record, end))
+                continue
+            if route.kind == TENSOR:
+                inner = self._tensor(content, end)
+            else:
+                inner = self.message(route.kind, content, end, depth + 1)
+            parts += header(tag >> 3, len(inner)), inner
+        return b"".join(parts)
+
+    def _tensor(self, start: int, stop: int) -> bytes:
+        walker = self._walker
+        parts = []
+        stand_in = explicit = b""
+        for tag, record, content, end in walker.records(start, stop, LARGE):
+            if content and not stand_in and tag in _RAW_LIKE and (end - content) % _RAW_LIKE[tag] == 0:
+                stand_in = self._start + _NUMBERS % (content, end - content) + _FIELD_ENTRIES[tag]
+                continue
+            if tag >> 3 in _DATA_FIELDS:
+                return walker.read(start, stop)
+            part = walker.read(record, end)
+            if tag >> 3 == _DATA_LOCATION:
+                if part != _IS_INLINE:
+                    return walker.read(start, stop)
+                explicit = _entry(EXPLICIT_KEY, "")
+            parts.append(part)
+        if stand_in:
+            self.stand_ins += 1
+            parts += stand_in, explicit
+        return b"".join(parts)
+
+
+def read_skeleton(source: Source, serializer: ProtoSerializer, token: str) -> tuple[ModelProto, list[TensorProto]]:
+    """The model, with stand-ins that lead to `token`, and the tensors that were external in the file.
+
+    What cannot be walked (a text format, a pipe, a file with a fault) is read whole.
+    """
+    if is_binary(serializer) and source.is_regular and source.size <= MAX_MESSAGE_BYTES:
+        with suppress(IrregularError, *PARSE_FAILURES):
+            hollower = _Hollower(source, token)
+            data = hollower.message(ModelProto.DESCRIPTOR.name, 0, source.size, 0)
+            model = ModelProto.FromString(data)
+            if looks_right(model):
+                source.check_unchanged()
+                if data.count(LOCATION_KEY) == hollower.stand_ins:
+                    return model, []
+                return model, [tensor for tensor in external_tensors(model) if not is_left_out(tensor)]
+    return read_model(source, serializer, Meter(None))

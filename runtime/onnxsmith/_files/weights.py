@@ -1,0 +1,162 @@
+"""The initializers of an open model, as arrays."""
+
+from __future__ import annotations
+
+import mmap
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+from onnxsmith._files import left_out
+from onnxsmith._files.external import locate
+from onnxsmith._files.left_out import Spool, Store, store_of
+from onnxsmith._files.payloads import TYPED_FIELDS, has_own_data
+from onnxsmith._files.references import EXTERNAL, DataFolder, ExternalDataInfo, set_reference
+from onnxsmith._files.skeleton import LARGE
+from onnxsmith._files.source import Source, Span
+from onnxsmith._tensors.layout import naming
+from onnxsmith_generated.messages import AttributeProto, GraphProto, ModelProto, TensorProto
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from onnxsmith._tensors.dtypes import Array
+
+_REPLACED_FIELDS = ("dims", "segment", "raw_data", "external_data", "data_location", *TYPED_FIELDS)
+
+_Route = tuple[int, ...]
+"""The positions of a node, an attribute and a graph for each level of nesting, and last that of the initializer."""
+
+
+class Weights(MutableMapping[str, "Array"]):
+    """The initializers of the main graph and its subgraphs, by name, as read-only arrays.
+
+    It follows edits of the proto. Where graphs share a name, the one nearest the main graph has it.
+    """
+
+    def __init__(self, model: Callable[[], ModelProto], folder: DataFolder, stores: list[Store]) -> None:
+        self._model = model
+        self._folder = folder
+        self._stores = stores
+        self._routes: dict[str, _Route] = {}
+        self._maps: WeakValueDictionary[Source, mmap.mmap] = WeakValueDictionary()
+        self._spool: Spool | None = None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._index_all()))
+
+    def __len__(self) -> int:
+        return len(self._index_all())
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self._find(name) is not None
+
+    def __getitem__(self, name: str) -> Array:
+        from onnxsmith._tensors.codec import decode, decode_raw
+
+        graph, position = self._require(name)
+        tensor = graph.initializer[position]
+        if tensor.data_location != EXTERNAL or has_own_data(tensor):
+            array = decode(tensor)
+        else:
+            buffer = self._buffer(locate(tensor, self._folder, verify=True))
+            try:
+                array = decode_raw(buffer, tensor.data_type, tensor.dims)
+            except ValueError as error:
+                raise naming(name, error) from None
+        array.flags.writeable = False
+        return array
+
+    def __setitem__(self, name: str, value: ArrayLike) -> None:
+        """Replace a weight with a copy of `value`, which may have another type or shape."""
+        import numpy as np
+
+        from onnxsmith._tensors.codec import encode, encode_raw
+        from onnxsmith._tensors.dtypes import element_type_of
+
+        graph, position = self._require(name)
+        tensor = graph.initializer[position]
+        array = np.asarray(value)
+        element = element_type_of(array.dtype)
+        location = self._data_file_of(tensor)
+        replacement = TensorProto()
+        if element.kind == "string" or (array.nbytes < LARGE and location is None):
+            encode(array, replacement)
+        else:
+            self._spool = self._spool or Spool()
+            span = self._spool.add([encode_raw(array).data])
+            self._stores.append(store := Store(span, location))
+            replacement = TensorProto(data_type=element.code, dims=array.shape)
+            set_reference(replacement, location=store.token, length=span.length)
+        for field in _REPLACED_FIELDS:
+            tensor.ClearField(field)  # type: ignore[arg-type]
+        tensor.MergeFrom(replacement)
+
+    def __delitem__(self, name: str) -> None:
+        graph, position = self._require(name)
+        del graph.initializer[position]
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} weights>"
+
+    def _data_file_of(self, tensor: TensorProto) -> str | None:
+        store = store_of(tensor, ExternalDataInfo(tensor)) if tensor.data_location == EXTERNAL else None
+        return store.location if store else None
+
+    def _buffer(self, span: Span) -> bytes | memoryview:
+        source = span.source
+        # A map takes a descriptor of its own, and on Windows it would keep the file from being replaced.
+        if not (span.length and source.is_open and left_out.CAN_REPLACE_OPEN_FILES) or source.path == Spool.NAME:
+            return span.read()
+        source.check_unchanged()
+        mapped = self._maps.get(source)
+        if mapped is None:
+            with source.opened() as file:
+                mapped = self._maps[source] = mmap.mmap(file.fileno(), source.size, access=mmap.ACCESS_READ)
+        return memoryview(mapped)[span.offset : span.offset + span.length]
+
+    def _require(self, name: str) -> tuple[GraphProto, int]:
+        place = self._find(name)
+        if place is None:
+            raise KeyError(name)
+        return place
+
+    def _find(self, name: str) -> tuple[GraphProto, int] | None:
+        """Look where `name` was last seen. If an edit has moved it, index anew, the main graph first."""
+        main = self._model().graph
+        if place := _follow(main, self._routes.get(name), name):
+            return place
+        self._routes.update(_own_routes(main, ()))
+        return _follow(main, self._routes.get(name), name) or _follow(main, self._index_all().get(name), name)
+
+    def _index_all(self) -> dict[str, _Route]:
+        routes: dict[str, _Route] = {}
+        graphs: list[tuple[GraphProto, _Route]] = [(self._model().graph, ())]
+        for graph, route in graphs:
+            for name, place in _own_routes(graph, route).items():
+                routes.setdefault(name, place)
+            for node_index, node in enumerate(graph.node[:]):
+                for attribute_index, attribute in enumerate(node.attribute[:]):
+                    for graph_index, inner in enumerate(_graphs_of(attribute)):
+                        graphs.append((inner, (*route, node_index, attribute_index, graph_index)))
+        self._routes = routes
+        return routes
+
+
+def _graphs_of(attribute: AttributeProto) -> Sequence[GraphProto]:
+    return (attribute.g,) if attribute.HasField("g") else attribute.graphs[:]
+
+
+def _own_routes(graph: GraphProto, route: _Route) -> dict[str, _Route]:
+    return {tensor.name: (*route, position) for position, tensor in enumerate(graph.initializer[:])}
+
+
+def _follow(graph: GraphProto, route: _Route | None, name: str) -> tuple[GraphProto, int] | None:
+    if route is None:
+        return None
+    try:
+        for node, attribute, inner in zip(route[:-1:3], route[1::3], route[2::3], strict=True):
+            graph = _graphs_of(graph.node[node].attribute[attribute])[inner]
+        return (graph, route[-1]) if graph.initializer[route[-1]].name == name else None
+    except IndexError:
+        return None

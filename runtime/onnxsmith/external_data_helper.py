@@ -1,0 +1,144 @@
+"""Moves tensors' data between a model and its data files, step by step.
+
+`save(..., save_as_external_data=True)` and `open_model` do the whole job in one call, all or nothing.
+"""
+
+from __future__ import annotations
+
+import os
+
+from onnxsmith._files import origins
+from onnxsmith._files.appending import append
+from onnxsmith._files.external import Meter, external_tensors, inline, locate
+from onnxsmith._files.layout import Options
+from onnxsmith._files.naming import FileNames
+from onnxsmith._files.payloads import TYPED_FIELDS, has_own_data, typed_as_raw
+from onnxsmith._files.references import (
+    EXTERNAL,
+    DataFolder,
+    ExternalDataInfo,
+    clean_location,
+    clear_reference,
+    set_reference,
+    tensor_error,
+)
+from onnxsmith._files.search import find_tensors
+from onnxsmith._files.unloaded import refuse_stale
+from onnxsmith_generated.messages import ModelProto, TensorProto
+
+__all__ = [
+    "ExternalDataInfo",
+    "convert_model_from_external_data",
+    "convert_model_to_external_data",
+    "load_external_data_for_model",
+    "load_external_data_for_tensor",
+    "remove_external_data_field",
+    "save_external_data",
+    "set_external_data",
+    "uses_external_data",
+    "write_external_data_tensors",
+]
+
+_Folder = str | os.PathLike[str]
+
+
+def uses_external_data(tensor: TensorProto) -> bool:
+    """Whether `tensor` is marked as having its data in another file."""
+    return tensor.data_location == EXTERNAL
+
+
+def set_external_data(
+    tensor: TensorProto,
+    location: str,
+    offset: int | None = None,
+    length: int | None = None,
+    checksum: str | None = None,
+    basepath: str | None = None,
+) -> None:
+    """Mark a tensor that has `raw_data` as belonging in the file `location`. Nothing is written yet."""
+    if not tensor.HasField("raw_data"):
+        raise tensor_error(tensor, "only a tensor with `raw_data` can be marked as external.")
+    offset, length = (None if number is None else int(number) for number in (offset, length))
+    set_reference(tensor, location=location, offset=offset, length=length, checksum=checksum, basepath=basepath)
+
+
+def remove_external_data_field(tensor: TensorProto, field_key: str) -> None:
+    """Delete the entries of `external_data` that have this key."""
+    for position in reversed(range(len(tensor.external_data))):
+        if tensor.external_data[position].key == field_key:
+            del tensor.external_data[position]
+
+
+def load_external_data_for_tensor(tensor: TensorProto, base_dir: _Folder) -> None:
+    """Read the data of an external tensor into it. Its location is relative to `base_dir`."""
+    with origins.folder_at(base_dir) as folder:
+        inline([tensor], [locate(tensor, folder, verify=True)], Meter(None))
+
+
+def load_external_data_for_model(model: ModelProto, base_dir: _Folder) -> None:
+    """Read the data of all external tensors into `model`. If a reference is bad, none is read."""
+    # Data that the program has put in a tensor since it was loaded is newer than the file's.
+    edited: list[TensorProto] = []
+    absent: list[TensorProto] = []
+    for tensor in external_tensors(model):
+        (edited if has_own_data(tensor) else absent).append(tensor)
+    with origins.folder_at(base_dir) as folder:
+        for tensor in absent:
+            refuse_stale(model, tensor, folder)
+        inline(absent, [locate(tensor, folder, verify=True) for tensor in absent], Meter(None))
+    for tensor in edited:
+        clear_reference(tensor)
+    origins.let_go(model)
+
+
+def convert_model_to_external_data(
+    model: ModelProto,
+    all_tensors_to_one_file: bool = True,
+    location: str | None = None,
+    size_threshold: int = 1024,
+    convert_attribute: bool = False,
+) -> None:
+    """Mark the large tensors of `model` as external, for the next `save` to write. The arguments are `save`'s.
+
+    Without a `location`, the one data file gets a random name, as the model's is not known yet.
+    """
+    one_file = clean_location(os.fspath(location)) if location else f"{os.urandom(16).hex()}.data"
+    options = Options(size_threshold=size_threshold, convert_attribute=convert_attribute)
+    names = FileNames()
+    for tensor, trail in find_tensors(model):
+        if tensor.HasField("raw_data"):
+            if not options.moves_out(len(tensor.raw_data), trail, False):
+                continue
+        elif (data := typed_as_raw(tensor)) and options.moves_out(len(data), trail, False):
+            tensor.raw_data = data.read()
+            for field in TYPED_FIELDS:
+                tensor.ClearField(field)  # type: ignore[arg-type]
+        else:
+            continue
+        set_reference(tensor, location=one_file if all_tensors_to_one_file else names.next_for(tensor.name))
+
+
+def convert_model_from_external_data(model: ModelProto) -> None:
+    """Take the marks off the external tensors of `model`, which must all hold their data."""
+    tensors = external_tensors(model)
+    for tensor in tensors:
+        if not has_own_data(tensor):
+            raise tensor_error(tensor, "its data is not loaded. Call `load_external_data_for_model` first.")
+    for tensor in tensors:
+        clear_reference(tensor)
+
+
+def save_external_data(tensor: TensorProto, base_path: _Folder) -> None:
+    """Append the `raw_data` of a marked tensor to its file in `base_path`, and record the offset and length."""
+    append([tensor], DataFolder(base_path))
+
+
+def write_external_data_tensors(model: ModelProto, filepath: _Folder) -> ModelProto:
+    """Append the marked tensors of `model` to their files in the folder `filepath`, and drop their `raw_data`."""
+    tensors = [tensor for tensor in external_tensors(model) if tensor.HasField("raw_data")]
+    folder = DataFolder(filepath)
+    append(tensors, folder)
+    for tensor in tensors:
+        tensor.ClearField("raw_data")
+    origins.remember(model, folder, tensors)
+    return model
