@@ -9,6 +9,7 @@ ArrayFeatureExtractor:
   outputs:
     Z: {type: T, doc: The picked columns.}
   types: {T: [ml_numbers, string]}
+  shape: select_features
 
 FeatureVectorizer:
   doc: Joins several blocks of features side by side into one float matrix.
@@ -20,6 +21,7 @@ FeatureVectorizer:
   types: {T1: ml_numbers}
   attributes:
     inputdimensions: {type: ints, doc: Width of each block.}
+  shape: join_features
 
 Binarizer:
   doc: Gives 1 for each value above a threshold and 0 for the others.
@@ -31,6 +33,7 @@ Binarizer:
   types: {T: ml_numbers}
   attributes:
     threshold: {type: float, default: 0.0, doc: Largest value that gives 0.}
+  shape: same_as(X)
 
 Imputer:
   doc: Fills in the features that hold a marker for "missing".
@@ -45,6 +48,7 @@ Imputer:
     imputed_value_int64s: {type: ints, doc: "Filling for integers, one for all or one for each column."}
     replaced_value_float: {type: float, default: 0.0, doc: The marker among floats.}
     replaced_value_int64: {type: int, default: 0, doc: The marker among integers.}
+  shape: same_as(X)
 
 Normalizer:
   doc: Divides each row by its norm. A row whose norm is zero stays as it is.
@@ -56,6 +60,7 @@ Normalizer:
   types: {T: ml_numbers}
   attributes:
     norm: {type: string, default: MAX, choices: [MAX, L1, L2], doc: Which norm to divide by.}
+  shape: same_as(X)
 
 Scaler:
   doc: Computes (x - offset) * scale for each feature.
@@ -68,3 +73,4 @@ Scaler:
   attributes:
     offset: {type: floats, doc: "Subtracted first, one for all or one for each column."}
     scale: {type: floats, doc: "Multiplied next, one for all or one for each column."}
+  shape: per_feature(offset, scale)

@@ -12,6 +12,7 @@ Gradient:
     xs: {type: strings, required: true, choices: any, doc: Names of the values to differentiate with respect to.}
     y: {type: string, required: true, choices: any, doc: Name of the value to differentiate.}
     zs: {type: strings, choices: any, doc: Names of the other values that y depends on.}
+  shape: gradient
 
 Momentum:
   doc: Takes one step of gradient descent with momentum.
@@ -32,6 +33,7 @@ Momentum:
       choices: [standard, nesterov]
       doc: With nesterov the step looks ahead along the momentum.
     norm_coefficient: {type: float, required: true, doc: Strength of the L2 penalty that is added to the gradient.}
+  shape: optimize(1)
 
 Adagrad:
   doc: Takes one step of Adagrad, which slows each parameter by the gradients that it has seen.
@@ -51,6 +53,7 @@ Adagrad:
     decay_factor: {type: float, default: 0.0, doc: The rate is divided by 1 + T times this.}
     epsilon: {type: float, default: 1.0e-06, doc: Keeps the divisor of the step above zero.}
     norm_coefficient: {type: float, default: 0.0, doc: Strength of the L2 penalty that is added to the gradient.}
+  shape: optimize(1)
 
 Adam:
   doc: Takes one step of Adam, which follows running means of the gradient and of its square.
@@ -72,3 +75,4 @@ Adam:
     epsilon: {type: float, default: 1.0e-06, doc: Keeps the divisor of the step above zero.}
     norm_coefficient: {type: float, default: 0.0, doc: Strength of the L2 penalty that is added to the gradient.}
     norm_coefficient_post: {type: float, default: 0.0, doc: Share by which the parameters shrink after the step.}
+  shape: optimize(2)

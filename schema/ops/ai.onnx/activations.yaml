@@ -10,6 +10,7 @@ Relu:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -34,6 +35,7 @@ LeakyRelu:
   attributes:
     alpha: {type: float, default: 0.01, doc: Slope below zero.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
@@ -55,11 +57,14 @@ PRelu:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    7: {note: The slope broadcasts to the shape of X as in numpy.}
+    7:
+      note: The slope broadcasts to the shape of X as in numpy.
+      shape: with_broadcast(slope)
     9:
       note: Declares differentiability.
       inputs:
@@ -80,6 +85,7 @@ ThresholdedRelu:
   types: {T: floats_ir3}
   attributes:
     alpha: {type: float, default: 1.0, doc: The threshold.}
+  shape: same_as(X)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -94,6 +100,7 @@ Elu:
   attributes:
     alpha: {type: float, default: 1.0, doc: Very negative values tend to -alpha.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
@@ -114,6 +121,7 @@ Celu:
   types: {T: float}
   attributes:
     alpha: {type: float, default: 1.0, doc: Very negative values tend to -alpha.}
+  shape: same_as(X)
   changes:
     28: {types: {T: floats_ir4}}
 
@@ -129,6 +137,7 @@ Selu:
     alpha: {type: float, default: 1.6732, doc: Weight of the exponential part.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     gamma: {type: float, default: 1.0507, doc: Factor on the whole result.}
+  shape: same_as(X)
   changes:
     6:
       note: The defaults have full float32 precision. Drops `consumed_inputs` and declares differentiability.
@@ -152,6 +161,7 @@ Gelu:
   types: {T: floats_ir4}
   attributes:
     approximate: {type: string, default: none, choices: [none, tanh], doc: With tanh a cheaper curve stands in for erf.}
+  shape: same_as(X)
 
 GeGLU:
   doc: Computes Gelu(A) * B for two tensors of one shape.
@@ -164,6 +174,7 @@ GeGLU:
   types: {T: floats_ir4}
   attributes:
     approximate: {type: string, default: none, choices: [none, tanh], doc: With tanh a cheaper curve stands in for erf.}
+  shape: gate
 
 Swish:
   doc: Computes x * sigmoid(alpha * x) for each element.
@@ -175,6 +186,7 @@ Swish:
   types: {T: floats_ir4}
   attributes:
     alpha: {type: float, default: 1.0, doc: Steepness of the sigmoid.}
+  shape: same_as(X)
 
 SwiGLU:
   doc: Computes Swish(A) * B for two tensors of one shape.
@@ -187,6 +199,7 @@ SwiGLU:
   types: {T: floats_ir4}
   attributes:
     alpha: {type: float, default: 1.0, doc: Steepness of the sigmoid.}
+  shape: gate
 
 HardSwish:
   doc: Computes x * clip(x / 6 + 0.5, 0, 1) for each element.
@@ -196,6 +209,7 @@ HardSwish:
   outputs:
     Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
+  shape: same_as(X)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -207,6 +221,7 @@ Mish:
   outputs:
     Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
+  shape: same_as(X)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -220,6 +235,7 @@ Sigmoid:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -244,6 +260,7 @@ HardSigmoid:
     alpha: {type: float, default: 0.2, doc: Slope of the ramp.}
     beta: {type: float, default: 0.5, doc: Height of the ramp at zero.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
@@ -262,6 +279,7 @@ Softplus:
   outputs:
     Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
+  shape: same_as(X)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -273,6 +291,7 @@ Softsign:
   outputs:
     output: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -287,6 +306,7 @@ Shrink:
   attributes:
     bias: {type: float, default: 0.0, doc: How far the surviving elements move.}
     lambd: {type: float, default: 0.5, doc: Half the width of the band that is zeroed.}
+  shape: same_as(input)
 
 Softmax:
   doc: Turns scores into probabilities, by scaling their exponentials to sum to one.
@@ -298,6 +318,7 @@ Softmax:
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
+  shape: along_axes
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -320,6 +341,7 @@ LogSoftmax:
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
+  shape: along_axes
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -342,6 +364,7 @@ Hardmax:
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
+  shape: along_axes
   changes:
     11: {note: A negative axis counts from the end.}
     13:

@@ -13,6 +13,7 @@ Add:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(A)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -21,6 +22,7 @@ Add:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(add)
     13:
       note: Declares differentiability.
       inputs:
@@ -44,6 +46,7 @@ Sub:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(A)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -52,6 +55,7 @@ Sub:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(subtract)
     13:
       note: Declares differentiability.
       inputs:
@@ -75,6 +79,7 @@ Mul:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(A)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -83,6 +88,7 @@ Mul:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(multiply)
     13:
       note: Declares differentiability.
       inputs:
@@ -106,6 +112,7 @@ Div:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(A)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -114,6 +121,7 @@ Div:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(divide)
     13:
       note: Declares differentiability.
       inputs:
@@ -138,6 +146,7 @@ Mod:
       type: int
       default: 0
       doc: 0 gives the remainder the sign of B, for integers only; 1 gives it the sign of A.
+  shape: modulo
   changes:
     13:
       note: Pins down the results for zeros, infinities and NaN, and declares differentiability.
@@ -164,10 +173,12 @@ Pow:
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+  shape: same_as(X)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
+      shape: broadcast
     12:
       note: The exponent has an element type of its own, and the base may be an integer.
       inputs:
@@ -193,6 +204,7 @@ Neg:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: arithmetic(negate)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -216,6 +228,7 @@ Abs:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: arithmetic(magnitude)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -237,6 +250,7 @@ Sign:
   outputs:
     output: {type: T, doc: One result for each value.}
   types: {T: numbers_ir3}
+  shape: same_as(input)
   changes:
     13:
       note: Declares differentiability.
@@ -256,6 +270,7 @@ Reciprocal:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -278,6 +293,7 @@ Sqrt:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -300,11 +316,14 @@ Sum:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(data_0)
   changes:
     6:
       note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    8: {note: "The operands broadcast as in numpy, and so may differ in shape."}
+    8:
+      note: "The operands broadcast as in numpy, and so may differ in shape."
+      shape: arithmetic(add)
     13:
       note: Declares differentiability.
       inputs:
@@ -323,11 +342,14 @@ Mean:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(data_0)
   changes:
     6:
       note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    8: {note: "The operands broadcast as in numpy, and so may differ in shape."}
+    8:
+      note: "The operands broadcast as in numpy, and so may differ in shape."
+      shape: broadcast
     13:
       note: Declares differentiability.
       inputs:
@@ -346,11 +368,14 @@ Min:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(data_0)
   changes:
     6:
       note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    8: {note: "The operands broadcast as in numpy, and so may differ in shape."}
+    8:
+      note: "The operands broadcast as in numpy, and so may differ in shape."
+      shape: arithmetic(least)
     12: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -370,11 +395,14 @@ Max:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(data_0)
   changes:
     6:
       note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
-    8: {note: "The operands broadcast as in numpy, and so may differ in shape."}
+    8:
+      note: "The operands broadcast as in numpy, and so may differ in shape."
+      shape: arithmetic(greatest)
     12: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -396,6 +424,7 @@ Clip:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     max: {type: float, doc: Scalar upper bound; none if absent.}
     min: {type: float, doc: Scalar lower bound; none if absent.}
+  shape: same_as(input)
   changes:
     6:
       note: Drops `consumed_inputs`. The bounds default to the ends of the float32 range.
@@ -409,6 +438,7 @@ Clip:
         min: {type: T, optional: true, doc: Scalar lower bound; none if absent.}
         max: {type: T, optional: true, doc: Scalar upper bound; none if absent.}
       attributes: {max: null, min: null}
+      shape: with_scalars
     12: {types: {T: numbers_ir3}}
     13:
       note: The upper bound wins where the bounds cross. Declares differentiability.
@@ -430,6 +460,7 @@ Ceil:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -452,6 +483,7 @@ Floor:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -472,5 +504,6 @@ Round:
   outputs:
     Y: {type: T, differentiable: false, doc: One result for each value.}
   types: {T: floats_ir3}
+  shape: same_as(X)
   changes:
     22: {types: {T: floats_ir4}}

@@ -8,6 +8,7 @@ Identity:
   outputs:
     output: {type: T, doc: The same value.}
   types: {T: tensors_ir3}
+  shape: identity
   changes:
     13:
       note: Declares differentiability.
@@ -44,6 +45,7 @@ Cast:
       required: true
       choices: [FLOAT16, FLOAT, DOUBLE, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, BOOL]
       doc: Name of the element type to convert to.
+  shape: cast
   changes:
     6:
       note: The target type is a code instead of a name.
@@ -83,6 +85,7 @@ CastLike:
   outputs:
     output: {type: T2, differentiable: true, doc: "The converted values, in the same shape."}
   types: {T1: castable_ir4, T2: castable_ir4}
+  shape: cast_like
   changes:
     19:
       note: Adds 8-bit floats and `saturate`.
@@ -108,3 +111,4 @@ BitCast:
   types: {T1: [reals_ir13, complexes], T2: [reals_ir13, complexes]}
   attributes:
     to: {type: int, required: true, doc: Code of the new element type.}
+  shape: reinterpret

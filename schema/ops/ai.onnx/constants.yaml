@@ -8,6 +8,7 @@ Constant:
   types: {T: floats_ir3}
   attributes:
     value: {type: tensor, required: true, doc: Any tensor.}
+  shape: constant
   changes:
     9: {types: {T: tensors_ir3}}
     11:
@@ -41,6 +42,7 @@ ConstantOfShape:
   types: {T1: int64, T2: reals_ir3}
   attributes:
     value: {type: tensor, doc: A tensor of one element that gives value and type; float32 zero if absent.}
+  shape: constant_of_shape
   changes:
     20: {types: {T2: reals_ir9}}
     21: {types: {T2: reals_ir10}}
@@ -59,6 +61,7 @@ EyeLike:
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     k: {type: int, default: 0, doc: "Offset of the diagonal, positive above the main one."}
+  shape: generate_like(2)
   changes:
     22: {types: {T1: reals_ir4, T2: reals_ir4}}
 
@@ -72,6 +75,7 @@ Range:
   outputs:
     output: {type: T, doc: "The values, as a vector."}
   types: {T: [indices, float, double, int16]}
+  shape: number_range
   changes:
     27:
       note: Adds 16-bit floats and `stash_type`.

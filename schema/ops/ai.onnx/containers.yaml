@@ -8,6 +8,7 @@ SequenceEmpty:
   types: {S: seq(tensors_ir3)}
   attributes:
     dtype: {type: int, doc: Code of its tensors' element type; float32 if absent.}
+  shape: empty_sequence
 
 SequenceConstruct:
   doc: Collects tensors into a sequence.
@@ -17,6 +18,7 @@ SequenceConstruct:
   outputs:
     output_sequence: {type: S, doc: "Those tensors, in order."}
   types: {T: tensors_ir3, S: seq(tensors_ir3)}
+  shape: make_sequence
 
 SequenceLength:
   doc: Counts the tensors in a sequence.
@@ -26,6 +28,7 @@ SequenceLength:
   outputs:
     length: {type: I, doc: "The count, a scalar."}
   types: {S: seq(tensors_ir3), I: int64}
+  shape: scalar
 
 SequenceAt:
   doc: Reads one tensor of a sequence.
@@ -36,6 +39,7 @@ SequenceAt:
   outputs:
     tensor: {type: T, doc: The tensor at that index.}
   types: {S: seq(tensors_ir3), T: tensors_ir3, I: indices}
+  shape: take_item
 
 SequenceInsert:
   doc: Makes a sequence with one more tensor.
@@ -47,6 +51,7 @@ SequenceInsert:
   outputs:
     output_sequence: {type: S, doc: The longer sequence.}
   types: {T: tensors_ir3, S: seq(tensors_ir3), I: indices}
+  shape: insert_item
 
 SequenceErase:
   doc: Makes a sequence with one tensor fewer.
@@ -57,6 +62,7 @@ SequenceErase:
   outputs:
     output_sequence: {type: S, doc: The shorter sequence.}
   types: {S: seq(tensors_ir3), I: indices}
+  shape: erase_item
 
 SequenceMap:
   doc: Runs a subgraph on each tensor of a sequence and collects the results.
@@ -74,6 +80,7 @@ SequenceMap:
   types: {S: seq(tensors_ir3), V: values_ir3}
   attributes:
     body: {type: graph, required: true, doc: Graph with one input for each input of the node.}
+  shape: sequence_map
   determinism: random
 
 SplitToSequence:
@@ -88,6 +95,7 @@ SplitToSequence:
   attributes:
     axis: {type: int, default: 0, doc: Axis to cut along.}
     keepdims: {type: int, default: 1, doc: "Without split, 0 removes that axis from the parts."}
+  shape: split_to_sequence
   changes:
     24: {types: {T: tensors_ir4, S: seq(tensors_ir4)}}
 
@@ -102,6 +110,7 @@ ConcatFromSequence:
   attributes:
     axis: {type: int, required: true, doc: Axis to combine along.}
     new_axis: {type: int, default: 0, doc: 1 stacks on a new axis instead of joining on an existing one.}
+  shape: concat_sequence
 
 Optional:
   doc: Wraps a value as an optional, or makes an empty one.
@@ -113,6 +122,7 @@ Optional:
   types: {V: values_ir3, O: optional(values_ir3)}
   attributes:
     type: {type: type_proto, doc: Type that it would hold; needed when there is no input.}
+  shape: make_optional
   changes:
     28: {types: {V: values_ir14, O: optional(values_ir14)}}
 
@@ -124,6 +134,7 @@ OptionalHasElement:
   outputs:
     output: {type: B, doc: "The answer, a scalar."}
   types: {O: optional(values_ir3), B: bool}
+  shape: scalar
   changes:
     18:
       note: A plain tensor or sequence gives true, and a missing input gives false.
@@ -140,6 +151,7 @@ OptionalGetElement:
   outputs:
     output: {type: V, doc: The value inside.}
   types: {O: optional(values_ir3), V: values_ir3}
+  shape: unwrap_optional
   changes:
     18:
       note: A plain tensor or sequence passes through.

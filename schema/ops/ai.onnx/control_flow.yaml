@@ -11,6 +11,7 @@ If:
   attributes:
     else_branch: {type: graph, required: true, doc: "Graph to run when it is false, with as many outputs."}
     then_branch: {type: graph, required: true, doc: Graph to run when the condition is true.}
+  shape: branch
   determinism: random
   changes:
     11: {note: The branches may give different shapes.}
@@ -42,6 +43,7 @@ Loop:
       type: graph
       required: true
       doc: Maps (pass number, condition, carried...) to (condition, carried..., per-pass outputs...).
+  shape: loop
   determinism: random
   changes:
     11:
@@ -77,6 +79,7 @@ Scan:
     body: {type: graph, required: true, doc: "Maps (state..., slices...) to (state..., outputs...)."}
     directions: {type: ints, doc: "For each sliced input, 1 to read it backward."}
     num_scan_inputs: {type: int, required: true, doc: How many of the last inputs are sliced.}
+  shape: scan
   determinism: random
   changes:
     9:

@@ -11,6 +11,7 @@ Gather:
   types: {T: tensors_ir3, Tind: indices}
   attributes:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
+  shape: gather
   changes:
     11: {note: A negative index counts from the end.}
     13:
@@ -33,6 +34,7 @@ GatherElements:
   types: {T: tensors_ir3, Tind: indices}
   attributes:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
+  shape: gather_elements
   changes:
     13:
       note: Declares differentiability.
@@ -52,6 +54,7 @@ GatherND:
   outputs:
     output: {type: T, doc: One element or slice for each tuple.}
   types: {T: tensors_ir3}
+  shape: gather_slices
   changes:
     12:
       note: Adds `batch_dims`.
@@ -83,6 +86,7 @@ Scatter:
   types: {T: tensors_ir3, Tind: indices}
   attributes:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
+  shape: scatter_elements
   changes:
     11:
       note: Deprecated in favour of ScatterElements. A negative index counts from the end.
@@ -106,6 +110,7 @@ ScatterElements:
   types: {T: tensors_ir3, Tind: indices}
   attributes:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
+  shape: scatter_elements
   changes:
     13:
       note: Declares differentiability.
@@ -143,6 +148,7 @@ ScatterND:
   outputs:
     output: {type: T, doc: The copy after the writes.}
   types: {T: tensors_ir3}
+  shape: scatter_slices
   changes:
     13:
       note: Declares differentiability.
@@ -185,6 +191,7 @@ OneHot:
   types: {T1: numbers_ir3, T2: numbers_ir3, T3: tensors_ir3}
   attributes:
     axis: {type: int, default: -1, doc: Place of the new axis.}
+  shape: one_hot
   changes:
     11:
       note: Negative class numbers and axes count from the end. Declares differentiability.

@@ -11,6 +11,7 @@ MatMul:
   outputs:
     Y: {type: T, doc: "The product, [..., M, N]."}
   types: {T: floats_ir3}
+  shape: matmul
   changes:
     9: {types: {T: wide_numbers_ir3}}
     13:
@@ -35,6 +36,7 @@ GroupedMatMul:
   types: {T: floats_ir4, Tind: indices}
   attributes:
     transB: {type: int, default: 0, doc: "1 if the stack is stored as [G, N, K]."}
+  shape: grouped_matmul
 
 Gemm:
   doc: Computes alpha * A @ B + beta * C, with either factor transposed on request.
@@ -52,6 +54,7 @@ Gemm:
     broadcast: {type: int, default: 0, doc: 1 stretches C to the shape of the product.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
+  shape: gemm
   changes:
     6: {note: Computes the same as before.}
     7:
@@ -93,6 +96,7 @@ Einsum:
       required: true
       choices: any
       doc: Axis letters of the operands and the result, such as "ij,jk->ik".
+  shape: einsum
   changes:
     28: {types: {T: numbers_ir4}}
 
@@ -104,6 +108,7 @@ Det:
   outputs:
     Y: {type: T, differentiable: true, doc: "Determinants, in the shape of the leading axes."}
   types: {T: floats_ir3}
+  shape: determinant
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -122,3 +127,4 @@ Trilu:
   types: {T: tensors_ir4}
   attributes:
     upper: {type: int, default: 1, doc: 1 keeps that diagonal and all above it; 0 keeps it and all below.}
+  shape: triangle

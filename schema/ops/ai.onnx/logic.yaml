@@ -12,10 +12,12 @@ Equal:
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(equal)
     11: {types: {T: reals_ir3}}
     13:
       note: Declares differentiability.
@@ -39,10 +41,12 @@ Less:
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(less)
     9: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -62,6 +66,7 @@ LessOrEqual:
   outputs:
     C: {type: T1, differentiable: false, doc: True where the comparison holds.}
   types: {T: numbers_ir3, T1: bool}
+  shape: arithmetic(at_most)
   changes:
     16: {types: {T: numbers_ir4}}
 
@@ -77,10 +82,12 @@ Greater:
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(greater)
     9: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -100,6 +107,7 @@ GreaterOrEqual:
   outputs:
     C: {type: T1, differentiable: false, doc: True where the comparison holds.}
   types: {T: numbers_ir3, T1: bool}
+  shape: arithmetic(at_least)
   changes:
     16: {types: {T: numbers_ir4}}
 
@@ -114,6 +122,7 @@ IsInf:
   attributes:
     detect_negative: {type: int, default: 1, doc: 0 overlooks minus infinity.}
     detect_positive: {type: int, default: 1, doc: 0 overlooks plus infinity.}
+  shape: same_as(X)
   changes:
     20: {types: {T1: floats_ir9}}
 
@@ -125,6 +134,7 @@ IsNaN:
   outputs:
     Y: {type: T2, doc: True where the value is NaN.}
   types: {T1: floats_ir3, T2: bool}
+  shape: same_as(X)
   changes:
     13:
       note: Declares differentiability.
@@ -143,6 +153,7 @@ Not:
   outputs:
     Y: {type: T, differentiable: false, doc: Their opposites.}
   types: {T: bool}
+  shape: arithmetic(invert)
 
 And:
   doc: Tests whether both of each pair of truth values hold.
@@ -156,6 +167,7 @@ And:
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
@@ -165,6 +177,7 @@ And:
       outputs:
         C: {differentiable: false}
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(both)
 
 Or:
   doc: Tests whether at least one of each pair of truth values holds.
@@ -178,6 +191,7 @@ Or:
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
@@ -187,6 +201,7 @@ Or:
       outputs:
         C: {differentiable: false}
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(either)
 
 Xor:
   doc: Tests whether exactly one of each pair of truth values holds.
@@ -200,6 +215,7 @@ Xor:
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
+  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
@@ -209,6 +225,7 @@ Xor:
       outputs:
         C: {differentiable: false}
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(unequal)
 
 Where:
   doc: Chooses each element from X or from Y, broadcasting all three inputs.
@@ -220,6 +237,7 @@ Where:
   outputs:
     output: {type: T, differentiable: true, doc: The chosen elements.}
   types: {B: bool, T: tensors_ir3}
+  shape: arithmetic(choose)
   changes:
     16: {types: {T: tensors_ir4}}
 
@@ -231,6 +249,7 @@ BitwiseNot:
   outputs:
     Y: {type: T, differentiable: false, doc: Their complements.}
   types: {T: ints}
+  shape: same_as(X)
 
 BitwiseAnd:
   doc: Computes A & B for each pair of integers, broadcasting both.
@@ -241,6 +260,7 @@ BitwiseAnd:
   outputs:
     C: {type: T, differentiable: false, doc: The bits set in both.}
   types: {T: ints}
+  shape: broadcast
 
 BitwiseOr:
   doc: Computes A | B for each pair of integers, broadcasting both.
@@ -251,6 +271,7 @@ BitwiseOr:
   outputs:
     C: {type: T, differentiable: false, doc: The bits set in either.}
   types: {T: ints}
+  shape: broadcast
 
 BitwiseXor:
   doc: Computes A ^ B for each pair of integers, broadcasting both.
@@ -261,6 +282,7 @@ BitwiseXor:
   outputs:
     C: {type: T, differentiable: false, doc: The bits set in just one.}
   types: {T: ints}
+  shape: broadcast
 
 BitShift:
   doc: Computes X << Y or X >> Y for each pair of integers, broadcasting both.
@@ -273,6 +295,7 @@ BitShift:
   types: {T: unsigned_ints}
   attributes:
     direction: {type: string, required: true, choices: [LEFT, RIGHT], doc: LEFT is toward the high bits.}
+  shape: broadcast
   changes:
     28:
       note: >-

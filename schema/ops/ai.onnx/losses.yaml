@@ -17,6 +17,7 @@ NegativeLogLikelihoodLoss:
       default: mean
       choices: [none, sum, mean]
       doc: How the losses combine; mean divides by the total weight.
+  shape: class_loss
   changes:
     13:
       note: Declares differentiability.
@@ -46,6 +47,7 @@ SoftmaxCrossEntropyLoss:
       default: mean
       choices: [none, sum, mean]
       doc: How the losses combine; mean divides by the total weight.
+  shape: class_loss
   changes:
     13:
       note: Declares differentiability.

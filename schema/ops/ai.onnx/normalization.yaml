@@ -22,6 +22,7 @@ BatchNormalization:
     is_test: {type: int, default: 0, doc: 1 uses the given statistics instead of the batch's.}
     momentum: {type: float, default: 0.9, doc: Share of the old statistics in the blend.}
     spatial: {type: int, default: 1, doc: "1 keeps statistics for each channel, 0 for each cell."}
+  shape: normalize_batch
   changes:
     6:
       note: X need not have four axes. Drops `consumed_inputs`.
@@ -96,6 +97,7 @@ InstanceNormalization:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
+  shape: normalize_instances
   changes:
     6:
       note: The input need not have four axes. Drops `consumed_inputs` and declares differentiability.
@@ -124,6 +126,7 @@ LayerNormalization:
     axis: {type: int, default: -1, doc: First of the trailing axes.}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
     stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
+  shape: normalize_layer
 
 GroupNormalization:
   doc: Standardises each group of channels of each sample, then scales and shifts it.
@@ -138,6 +141,7 @@ GroupNormalization:
   attributes:
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
     num_groups: {type: int, required: true, doc: Number of groups; it divides C.}
+  shape: normalize_groups(group)
   deprecated: true
   changes:
     21:
@@ -148,6 +152,7 @@ GroupNormalization:
       attributes:
         stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
       deprecated: null
+      shape: normalize_groups(channel)
 
 RMSNormalization:
   doc: Divides by the root mean square over the trailing axes, then scales.
@@ -162,6 +167,7 @@ RMSNormalization:
     axis: {type: int, default: -1, doc: First of the trailing axes.}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the mean square to keep the divisor above zero.}
     stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
+  shape: normalize_layer
 
 MeanVarianceNormalization:
   doc: Subtracts the mean over some axes and divides by the standard deviation.
@@ -173,6 +179,7 @@ MeanVarianceNormalization:
   types: {T: floats_ir3}
   attributes:
     axes: {type: ints, default: [0, 2, 3], doc: Axes over which the statistics are taken.}
+  shape: along_axes(axes)
   changes:
     13:
       note: Declares differentiability.
@@ -197,6 +204,7 @@ LpNormalization:
   attributes:
     axis: {type: int, default: -1, doc: Axis that the vectors lie along.}
     p: {type: int, default: 2, doc: "Norm that measures the length, 1 or 2."}
+  shape: along_axes
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -213,6 +221,7 @@ LRN:
     beta: {type: float, default: 0.75, doc: Power of the divisor.}
     bias: {type: float, default: 1.0, doc: Constant part of the divisor.}
     size: {type: int, required: true, doc: Number of channels in the neighbourhood.}
+  shape: normalize_locally
   changes:
     13:
       note: Declares differentiability.

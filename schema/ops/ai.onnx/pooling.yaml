@@ -17,6 +17,7 @@ AveragePool:
     kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: pool
   changes:
     7:
       note: Adds `count_include_pad`.
@@ -57,6 +58,7 @@ MaxPool:
     kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: pool
   changes:
     8:
       note: Adds the output `Indices`, and `storage_order`.
@@ -101,6 +103,7 @@ LpPool:
     p: {type: float, default: 2.0, doc: Order of the norm.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: pool
   changes:
     2:
       note: Makes `p` an integer and requires `kernel_shape`.
@@ -134,6 +137,7 @@ MaxUnpool:
     kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: unpool
   changes:
     11:
       note: States that `strides` defaults to 1. Declares differentiability.
@@ -153,6 +157,7 @@ GlobalAveragePool:
   outputs:
     Y: {type: T, differentiable: true, doc: "One value for each map, [N, C, 1, ...]."}
   types: {T: floats_ir3}
+  shape: pool_globally
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -164,6 +169,7 @@ GlobalMaxPool:
   outputs:
     Y: {type: T, differentiable: true, doc: "One value for each map, [N, C, 1, ...]."}
   types: {T: floats_ir3}
+  shape: pool_globally
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -177,6 +183,7 @@ GlobalLpPool:
   types: {T: floats_ir3}
   attributes:
     p: {type: float, default: 2.0, doc: Order of the norm.}
+  shape: pool_globally
   changes:
     2:
       note: Makes `p` an integer and declares differentiability.

@@ -13,6 +13,7 @@ QuantizeLinear:
   outputs:
     y: {type: T2, doc: "The codes, in the shape of x."}
   types: {T1: [float, int32], T2: ints_8bit}
+  shape: quantize
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
@@ -55,6 +56,7 @@ DequantizeLinear:
   outputs:
     y: {type: float, doc: "Real values, in the shape of x."}
   types: {T: [ints_8bit, int32]}
+  shape: dequantize
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
@@ -95,6 +97,7 @@ DynamicQuantizeLinear:
     y_scale: {type: float, doc: "The fitted step, a scalar."}
     y_zero_point: {type: T2, doc: "The code that stands for zero, a scalar."}
   types: {T1: float, T2: uint8}
+  shape: quantize_dynamically
 
 Pack:
   doc: Squeezes small codes into words along an axis, low bits first. Each row starts a new word.
@@ -110,6 +113,7 @@ Pack:
     group_size: {type: int, doc: How many codes are stored together as digits of one number.}
     output_type: {type: int, default: 2, doc: "Code of the element type of a word, uint8 or uint32."}
     radix: {type: int, doc: "Number of values that a code can take, 2 to 256."}
+  shape: pack
   determinism: unknown
 
 Unpack:
@@ -126,6 +130,7 @@ Unpack:
     bits: {type: int, doc: "Width of a code, 1 to 8; instead of radix and group_size."}
     group_size: {type: int, doc: How many codes are stored together as digits of one number.}
     radix: {type: int, doc: "Number of values that a code can take, 2 to 256."}
+  shape: unpack
   determinism: unknown
 
 DequantizePacked:
@@ -147,6 +152,7 @@ DequantizePacked:
       doc: Layout of a block.
     output_dtype: {type: int, default: 1, doc: Code of the element type of y.}
     shape: {type: ints, required: true, doc: Shape of y.}
+  shape: dequantize_packed
 
 MatMulInteger:
   doc: Multiplies 8-bit matrices in int32, after subtracting their zero points.
@@ -159,6 +165,7 @@ MatMulInteger:
   outputs:
     Y: {type: T3, differentiable: false, doc: "The product, [..., M, N]."}
   types: {T1: ints_8bit, T2: ints_8bit, T3: int32}
+  shape: matmul
 
 QLinearMatMul:
   doc: Multiplies quantised matrices and quantises the product.
@@ -175,6 +182,7 @@ QLinearMatMul:
   outputs:
     y: {type: T3, differentiable: false, doc: "The quantised product, [..., M, N]."}
   types: {T1: ints_8bit, T2: ints_8bit, T3: ints_8bit}
+  shape: matmul(a, b)
   changes:
     21:
       note: Adds 8-bit floats, and scales of 16 bits.
@@ -206,6 +214,7 @@ ConvInteger:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: convolve(w)
 
 QLinearConv:
   doc: Convolves quantised feature maps and quantises the result.
@@ -234,3 +243,4 @@ QLinearConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: convolve(w)

@@ -12,6 +12,7 @@ RandomNormal:
     scale: {type: float, default: 1.0, doc: Its standard deviation.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
     shape: {type: ints, required: true, doc: Shape of the result.}
+  shape: generate
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
@@ -29,6 +30,7 @@ RandomNormalLike:
     mean: {type: float, default: 0.0, doc: Centre of the distribution.}
     scale: {type: float, default: 1.0, doc: Its standard deviation.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+  shape: generate_like
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -45,6 +47,7 @@ RandomUniform:
     low: {type: float, default: 0.0, doc: Start of the interval.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
     shape: {type: ints, required: true, doc: Shape of the result.}
+  shape: generate
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
@@ -62,6 +65,7 @@ RandomUniformLike:
     high: {type: float, default: 1.0, doc: End of the interval.}
     low: {type: float, default: 0.0, doc: Start of the interval.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+  shape: generate_like
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -77,6 +81,7 @@ Bernoulli:
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+  shape: generate_like
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
@@ -93,6 +98,7 @@ Multinomial:
     dtype: {type: int, default: 6, doc: Code of the result's element type.}
     sample_size: {type: int, default: 1, doc: Number of draws for each row.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+  shape: sample_classes
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
@@ -110,6 +116,7 @@ Dropout:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     is_test: {type: int, default: 0, doc: 1 passes the values on unchanged.}
     ratio: {type: float, default: 0.5, doc: Chance that an element is zeroed.}
+  shape: same_as(data)
   determinism: random
   changes:
     6:
@@ -134,6 +141,7 @@ Dropout:
       attributes:
         seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
         ratio: null
+      shape: with_scalars
     13:
       note: Declares differentiability.
       inputs:

@@ -11,6 +11,7 @@ ReduceSum:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce(add)
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -36,6 +37,7 @@ ReduceMean:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -64,6 +66,7 @@ ReduceProd:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce(multiply)
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -92,6 +95,7 @@ ReduceMin:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce(least)
   changes:
     11: {note: A negative axis counts from the end.}
     12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
@@ -124,6 +128,7 @@ ReduceMax:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce(greatest)
   changes:
     11: {note: A negative axis counts from the end.}
     12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
@@ -156,6 +161,7 @@ ReduceL1:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -184,6 +190,7 @@ ReduceL2:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -212,6 +219,7 @@ ReduceSumSquare:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -240,6 +248,7 @@ ReduceLogSum:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -271,6 +280,7 @@ ReduceLogSumExp:
   attributes:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
   changes:
     11: {note: A negative axis counts from the end.}
     13:

@@ -11,6 +11,7 @@ ArgMax:
   attributes:
     axis: {type: int, default: 0, doc: Axis to search along.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
   changes:
     11: {note: A negative axis counts from the end.}
     12:
@@ -36,6 +37,7 @@ ArgMin:
   attributes:
     axis: {type: int, default: 0, doc: Axis to search along.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
   changes:
     11: {note: A negative axis counts from the end.}
     12:
@@ -62,12 +64,14 @@ TopK:
   attributes:
     axis: {type: int, default: -1, doc: Axis to pick along.}
     k: {type: int, required: true, doc: How many to pick.}
+  shape: top_k(k)
   changes:
     10:
       note: The count moves from an attribute to an input.
       inputs:
         K: {type: int64, doc: "How many to pick, as a vector of one element."}
       attributes: {k: null}
+      shape: top_k(K)
     11:
       note: Adds `largest` and `sorted`. A negative axis counts from the end.
       inputs:
@@ -96,6 +100,7 @@ Unique:
   attributes:
     axis: {type: int, doc: Axis whose slices are compared; single elements if absent.}
     sorted: {type: int, default: 1, doc: "1 gives ascending order, 0 the order of first occurrence."}
+  shape: unique
   changes:
     28: {types: {T: tensors_ir4}}
 
@@ -107,6 +112,7 @@ NonZero:
   outputs:
     Y: {type: int64, doc: "Coordinates, [rank, count]."}
   types: {T: tensors_ir3}
+  shape: non_zero
   changes:
     13:
       note: Declares differentiability.
@@ -128,6 +134,7 @@ CumSum:
   attributes:
     exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
     reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
+  shape: accumulate
   changes:
     14: {types: {T: wide_numbers_ir4}}
 
@@ -143,6 +150,7 @@ CumProd:
   attributes:
     exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
     reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
+  shape: accumulate
 
 LogCumSumExp:
   doc: Computes log(cumsum(exp(x))) along an axis without overflow.
@@ -154,4 +162,5 @@ LogCumSumExp:
   types: {T: floats_ir4}
   attributes:
     axis: {type: int, default: 0, doc: Axis to run along.}
+  shape: along_axes
   determinism: unknown

@@ -8,6 +8,7 @@ Shape:
   outputs:
     shape: {type: T1, doc: "The sizes, as a vector."}
   types: {T: tensors_ir3, T1: int64}
+  shape: shape_of
   changes:
     13:
       note: Declares differentiability.
@@ -35,6 +36,7 @@ Size:
   outputs:
     size: {type: T1, doc: "The count, a scalar."}
   types: {T: tensors_ir3, T1: int64}
+  shape: size_of
   changes:
     13:
       note: Declares differentiability.
@@ -60,6 +62,7 @@ Reshape:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     shape: {type: ints, doc: "The new sizes; one may be -1 for what is left, and 0 copies the old size."}
+  shape: reshape
   changes:
     5:
       note: The shape moves from an attribute to an input. Drops `consumed_inputs`.
@@ -95,6 +98,7 @@ Flatten:
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: First axis that goes into the columns.}
+  shape: flatten
   changes:
     9: {types: {T: tensors_ir3}}
     11: {note: A negative axis counts from the end.}
@@ -120,6 +124,7 @@ Squeeze:
   types: {T: tensors_ir3}
   attributes:
     axes: {type: ints, doc: Axes to remove; all of size 1 if absent.}
+  shape: squeeze
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -146,6 +151,7 @@ Unsqueeze:
   types: {T: tensors_ir3}
   attributes:
     axes: {type: ints, required: true, doc: Places of the new axes in the result.}
+  shape: unsqueeze
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -172,6 +178,7 @@ Transpose:
   types: {T: tensors_ir3}
   attributes:
     perm: {type: ints, doc: "For each axis of the result, the axis that it was; reversed if absent."}
+  shape: transpose
   changes:
     13:
       note: Declares differentiability.
@@ -194,6 +201,7 @@ Expand:
   outputs:
     output: {type: T, doc: The stretched tensor.}
   types: {T: tensors_ir3}
+  shape: expand
   changes:
     13:
       note: Declares differentiability.
@@ -214,6 +222,7 @@ Tile:
   outputs:
     output: {type: T, doc: "The copies, joined."}
   types: {T: floats_ir3, T1: int64}
+  shape: tile
   changes:
     6:
       note: One count for every axis, `repeats`, replaces `tiles` and `axis`.
@@ -241,6 +250,7 @@ DepthToSpace:
   types: {T: tensors_ir3}
   attributes:
     blocksize: {type: int, required: true, doc: Side of a block.}
+  shape: depth_to_space
   changes:
     11:
       note: Adds `mode`.
@@ -269,6 +279,7 @@ SpaceToDepth:
   types: {T: tensors_ir3}
   attributes:
     blocksize: {type: int, required: true, doc: Side of a block.}
+  shape: space_to_depth
   changes:
     13:
       note: Declares differentiability.

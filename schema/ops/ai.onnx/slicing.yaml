@@ -10,6 +10,7 @@ Concat:
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, doc: Axis to join along; 1 if absent.}
+  shape: concat
   changes:
     4:
       note: Requires `axis`.
@@ -37,6 +38,7 @@ Split:
   attributes:
     axis: {type: int, doc: Axis to cut along.}
     split: {type: ints, doc: Size of each part; equal if absent.}
+  shape: split
   changes:
     2:
       note: The sizes come from the attribute alone, and `axis` defaults to 0.
@@ -75,6 +77,7 @@ Slice:
     axes: {type: ints, doc: Axes that the bounds are for; the leading ones if absent.}
     ends: {type: ints, required: true, doc: Position to stop before on each listed axis.}
     starts: {type: ints, required: true, doc: First position on each listed axis.}
+  shape: slice_axes
   changes:
     10:
       note: The bounds and axes move from attributes to inputs, and `steps` is new.
@@ -110,12 +113,14 @@ Pad:
     mode: {type: string, default: constant, choices: [constant, reflect, edge], doc: Where new cells get their values.}
     paddings: {type: ints, required: true, doc: "Cells before each axis, then cells after each."}
     value: {type: float, default: 0.0, doc: Fills new cells in constant mode.}
+  shape: pad(paddings)
   changes:
     2:
       note: Renames `paddings` to `pads`.
       attributes:
         pads: {type: ints, required: true, doc: "Cells before each axis, then cells after each."}
         paddings: null
+      shape: pad
     11:
       note: The counts and the fill value move from attributes to inputs.
       inputs:
@@ -157,6 +162,7 @@ CenterCropPad:
   types: {T: tensors_ir4, Tind: indices}
   attributes:
     axes: {type: ints, doc: Axes that the sizes are for; all if absent.}
+  shape: crop_or_pad
 
 Compress:
   doc: Keeps the slices along an axis for which a mask is true.
@@ -169,6 +175,7 @@ Compress:
   types: {T: tensors_ir3, T1: bool}
   attributes:
     axis: {type: int, doc: Axis to filter; the flattened tensor if absent.}
+  shape: compress
   changes:
     11:
       note: A negative axis counts from the end. Declares differentiability.
@@ -191,5 +198,6 @@ ReverseSequence:
   attributes:
     batch_axis: {type: int, default: 1, doc: Which of the first two axes is the batch.}
     time_axis: {type: int, default: 0, doc: Which of the first two axes is time.}
+  shape: reverse_sequences
   changes:
     28: {types: {T: tensors_ir4}}

@@ -9,6 +9,7 @@ StringConcat:
   outputs:
     Z: {type: T, differentiable: false, doc: The joined strings.}
   types: {T: string}
+  shape: broadcast
 
 StringSplit:
   doc: Breaks each string into pieces at a separator.
@@ -22,6 +23,7 @@ StringSplit:
   attributes:
     delimiter: {type: string, choices: any, doc: The separator; any run of white space if absent or empty.}
     maxsplit: {type: int, doc: "Most cuts to make in a string, from the left."}
+  shape: split_strings
 
 StringNormalizer:
   doc: Removes stop words from a list of words, and can change the case of the rest.
@@ -35,6 +37,7 @@ StringNormalizer:
     is_case_sensitive: {type: int, default: 0, doc: 1 matches stop words in their exact case only.}
     locale: {type: string, choices: any, doc: Locale whose case rules apply.}
     stopwords: {type: strings, choices: any, doc: Words to remove.}
+  shape: normalize_strings
 
 RegexFullMatch:
   doc: Tests whether each string matches a regular expression from start to end.
@@ -46,6 +49,7 @@ RegexFullMatch:
   types: {T1: string, T2: bool}
   attributes:
     pattern: {type: string, choices: any, doc: "The expression, in RE2 syntax."}
+  shape: same_as(X)
 
 TfIdfVectorizer:
   doc: Counts known n-grams in rows of tokens, and can weight the counts.
@@ -72,3 +76,4 @@ TfIdfVectorizer:
     pool_int64s: {type: ints, doc: "Tokens of the known n-grams, shortest n-grams first, if integers."}
     pool_strings: {type: strings, choices: any, doc: "Tokens of the known n-grams, shortest n-grams first, if strings."}
     weights: {type: floats, doc: Weight of each known n-gram.}
+  shape: count_ngrams

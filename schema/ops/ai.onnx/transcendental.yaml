@@ -10,6 +10,7 @@ Exp:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(input)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -30,6 +31,7 @@ Expm1:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir4}
+  shape: same_as(input)
 
 Log:
   doc: Takes the natural logarithm of each element.
@@ -41,6 +43,7 @@ Log:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(input)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -61,6 +64,7 @@ Log1p:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir4}
+  shape: same_as(input)
 
 Erf:
   doc: Applies the Gauss error function to each element.
@@ -70,6 +74,7 @@ Erf:
   outputs:
     output: {type: T, doc: One result for each value.}
   types: {T: numbers_ir3}
+  shape: same_as(input)
   changes:
     13:
       note: Integers are no longer accepted. Declares differentiability.
@@ -87,6 +92,7 @@ Sin:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -98,6 +104,7 @@ Cos:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -109,6 +116,7 @@ Tan:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -120,6 +128,7 @@ Asin:
   outputs:
     output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -131,6 +140,7 @@ Acos:
   outputs:
     output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -142,6 +152,7 @@ Atan:
   outputs:
     output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -153,6 +164,7 @@ Sinh:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -164,6 +176,7 @@ Cosh:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -177,6 +190,7 @@ Tanh:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: same_as(input)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -197,6 +211,7 @@ Asinh:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -208,6 +223,7 @@ Acosh:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -219,5 +235,6 @@ Atanh:
   outputs:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
+  shape: same_as(input)
   changes:
     22: {types: {T: floats_ir4}}

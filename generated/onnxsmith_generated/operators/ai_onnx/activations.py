@@ -2,7 +2,7 @@
 """Operators of ai.onnx: activations."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Relu() -> tuple[Operator, ...]:
@@ -15,6 +15,7 @@ def Relu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -41,6 +42,7 @@ def LeakyRelu() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(
         since=6,
@@ -63,9 +65,14 @@ def PRelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
-    v7 = v6._replace(since=7, note="The slope broadcasts to the shape of X as in numpy.")
+    v7 = v6._replace(
+        since=7,
+        note="The slope broadcasts to the shape of X as in numpy.",
+        shape=Rule("onnxsmith._inference.rules.activations", "with_broadcast", ("slope",)),
+    )
     v9 = v7._replace(
         since=9,
         note="Declares differentiability.",
@@ -90,6 +97,7 @@ def ThresholdedRelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "The threshold.", default=1.0),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v22 = v10._replace(since=22, types={"T": typesets.floats_ir4})
     return (v10, v22)
@@ -108,6 +116,7 @@ def Elu() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(
         since=6,
@@ -130,6 +139,7 @@ def Celu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "Very negative values tend to -alpha.", default=1.0),),
         types={"T": ("tensor(float)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v28 = v12._replace(since=28, types={"T": typesets.floats_ir4})
     return (v12, v28)
@@ -149,6 +159,7 @@ def Selu() -> tuple[Operator, ...]:
             Attribute("gamma", "float", "Factor on the whole result.", default=1.0507),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(
         since=6,
@@ -182,6 +193,7 @@ def Gelu() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v20,)
 
@@ -207,6 +219,7 @@ def GeGLU() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.activations", "gate", ()),
     )
     return (v29,)
 
@@ -221,6 +234,7 @@ def Swish() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.0),),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v24,)
 
@@ -238,6 +252,7 @@ def SwiGLU() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The gated values.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.0),),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.activations", "gate", ()),
     )
     return (v28,)
 
@@ -251,6 +266,7 @@ def HardSwish() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v22 = v14._replace(since=22, types={"T": typesets.floats_ir4})
     return (v14, v22)
@@ -265,6 +281,7 @@ def Mish() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v22 = v18._replace(since=22, types={"T": typesets.floats_ir4})
     return (v18, v22)
@@ -280,6 +297,7 @@ def Sigmoid() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -306,6 +324,7 @@ def HardSigmoid() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(
         since=6,
@@ -330,6 +349,7 @@ def Softplus() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -344,6 +364,7 @@ def Softsign() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -362,6 +383,7 @@ def Shrink() -> tuple[Operator, ...]:
             Attribute("lambd", "float", "Half the width of the band that is zeroed.", default=0.5),
         ),
         types={"T": typesets.numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     return (v9,)
 
@@ -383,6 +405,7 @@ def Softmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -413,6 +436,7 @@ def LogSoftmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -443,6 +467,7 @@ def Hardmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(

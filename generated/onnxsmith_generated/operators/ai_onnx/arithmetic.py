@@ -2,7 +2,7 @@
 """Operators of ai.onnx: arithmetic."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Add() -> tuple[Operator, ...]:
@@ -19,6 +19,7 @@ def Add() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v6 = v1._replace(
         since=6,
@@ -33,6 +34,7 @@ def Add() -> tuple[Operator, ...]:
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("add",)),
     )
     v13 = v7._replace(
         since=13,
@@ -62,6 +64,7 @@ def Sub() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v6 = v1._replace(
         since=6,
@@ -76,6 +79,7 @@ def Sub() -> tuple[Operator, ...]:
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("subtract",)),
     )
     v13 = v7._replace(
         since=13,
@@ -105,6 +109,7 @@ def Mul() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v6 = v1._replace(
         since=6,
@@ -119,6 +124,7 @@ def Mul() -> tuple[Operator, ...]:
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("multiply",)),
     )
     v13 = v7._replace(
         since=13,
@@ -148,6 +154,7 @@ def Div() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v6 = v1._replace(
         since=6,
@@ -162,6 +169,7 @@ def Div() -> tuple[Operator, ...]:
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("divide",)),
     )
     v13 = v7._replace(
         since=13,
@@ -194,6 +202,7 @@ def Mod() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "modulo", ()),
     )
     v13 = v10._replace(
         since=13,
@@ -228,11 +237,13 @@ def Pow() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
     )
     v12 = v7._replace(
         since=12,
@@ -291,6 +302,7 @@ def Neg() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("negate",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), types={"T": typesets.signed_numbers_ir3})
     v13 = v6._replace(
@@ -313,6 +325,7 @@ def Abs() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("magnitude",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), types={"T": typesets.numbers_ir3})
     v13 = v6._replace(
@@ -334,6 +347,7 @@ def Sign() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape."),),
         outputs=(Parameter("output", "T", "One result for each value."),),
         types={"T": typesets.numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v13 = v9._replace(
         since=13,
@@ -355,6 +369,7 @@ def Reciprocal() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -377,6 +392,7 @@ def Sqrt() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -399,9 +415,14 @@ def Sum() -> tuple[Operator, ...]:
         outputs=(Parameter("sum", "T", "The total at each position."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data_0",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
-    v8 = v6._replace(since=8, note="The operands broadcast as in numpy, and so may differ in shape.")
+    v8 = v6._replace(
+        since=8,
+        note="The operands broadcast as in numpy, and so may differ in shape.",
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("add",)),
+    )
     v13 = v8._replace(
         since=13,
         note="Declares differentiability.",
@@ -422,9 +443,14 @@ def Mean() -> tuple[Operator, ...]:
         outputs=(Parameter("mean", "T", "The average at each position."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data_0",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
-    v8 = v6._replace(since=8, note="The operands broadcast as in numpy, and so may differ in shape.")
+    v8 = v6._replace(
+        since=8,
+        note="The operands broadcast as in numpy, and so may differ in shape.",
+        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+    )
     v13 = v8._replace(
         since=13,
         note="Declares differentiability.",
@@ -445,9 +471,14 @@ def Min() -> tuple[Operator, ...]:
         outputs=(Parameter("min", "T", "The smallest value at each position."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data_0",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
-    v8 = v6._replace(since=8, note="The operands broadcast as in numpy, and so may differ in shape.")
+    v8 = v6._replace(
+        since=8,
+        note="The operands broadcast as in numpy, and so may differ in shape.",
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("least",)),
+    )
     v12 = v8._replace(since=12, note="", types={"T": typesets.numbers_ir3})
     v13 = v12._replace(
         since=13,
@@ -469,9 +500,14 @@ def Max() -> tuple[Operator, ...]:
         outputs=(Parameter("max", "T", "The largest value at each position."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data_0",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
-    v8 = v6._replace(since=8, note="The operands broadcast as in numpy, and so may differ in shape.")
+    v8 = v6._replace(
+        since=8,
+        note="The operands broadcast as in numpy, and so may differ in shape.",
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("greatest",)),
+    )
     v12 = v8._replace(since=12, note="", types={"T": typesets.numbers_ir3})
     v13 = v12._replace(
         since=13,
@@ -497,6 +533,7 @@ def Clip() -> tuple[Operator, ...]:
             Attribute("min", "float", "Scalar lower bound; none if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v6 = v1._replace(
         since=6,
@@ -515,6 +552,7 @@ def Clip() -> tuple[Operator, ...]:
             Parameter("max", "T", "Scalar upper bound; none if absent.", option="optional"),
         ),
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.activations", "with_scalars", ()),
     )
     v12 = v11._replace(since=12, note="", types={"T": typesets.numbers_ir3})
     v13 = v12._replace(
@@ -541,6 +579,7 @@ def Ceil() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -563,6 +602,7 @@ def Floor() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -584,6 +624,7 @@ def Round() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: attention."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Attention() -> tuple[Operator, ...]:
@@ -45,6 +45,7 @@ def Attention() -> tuple[Operator, ...]:
             Attribute("softmax_precision", "int", "Code of the element type in which the softmax runs."),
         ),
         types={"T1": typesets.floats_ir4, "T2": typesets.floats_ir4, "U": typesets.reals_ir4},
+        shape=Rule("onnxsmith._inference.rules.attention", "attend", ()),
     )
     v24 = v23._replace(
         since=24,
@@ -147,6 +148,7 @@ def LinearAttention() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "S": typesets.floats_ir4_to_32bit},
+        shape=Rule("onnxsmith._inference.rules.attention", "attend_linearly", ()),
         determinism="unknown",
     )
     v29 = v27._replace(
@@ -209,6 +211,7 @@ def RotaryEmbedding() -> tuple[Operator, ...]:
             Attribute("rotary_embedding_dim", "int", "How many features of each head turn; 0 means all.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.attention", "rotate", ()),
     )
     return (v23,)
 
@@ -247,5 +250,6 @@ def TensorScatter() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.tensors_ir12},
+        shape=Rule("onnxsmith._inference.rules.scattering", "update_cache", ()),
     )
     return (v24,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: casts."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Identity() -> tuple[Operator, ...]:
@@ -14,6 +14,7 @@ def Identity() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Any value."),),
         outputs=(Parameter("output", "T", "The same value."),),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "identity", ()),
     )
     v13 = v1._replace(
         since=13,
@@ -541,6 +542,7 @@ def Cast() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.reals_ir3, "T2": typesets.reals_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "cast", ()),
     )
     v6 = v1._replace(
         since=6,
@@ -608,6 +610,7 @@ def CastLike() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T2", "The converted values, in the same shape.", differentiable=True),),
         types={"T1": typesets.castable_ir4, "T2": typesets.castable_ir4},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "cast_like", ()),
     )
     v19 = v15._replace(
         since=19,
@@ -703,5 +706,6 @@ def BitCast() -> tuple[Operator, ...]:
                 "tensor(complex128)",
             ),
         },
+        shape=Rule("onnxsmith._inference.rules.quantization", "reinterpret", ()),
     )
     return (v26,)

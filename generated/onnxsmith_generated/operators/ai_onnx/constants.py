@@ -2,7 +2,7 @@
 """Operators of ai.onnx: constants."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Constant() -> tuple[Operator, ...]:
@@ -14,6 +14,7 @@ def Constant() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The stored tensor."),),
         attributes=(Attribute("value", "tensor", "Any tensor.", required=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.constants", "constant", ()),
     )
     v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
     v11 = v9._replace(
@@ -59,6 +60,7 @@ def ConstantOfShape() -> tuple[Operator, ...]:
             Attribute("value", "tensor", "A tensor of one element that gives value and type; float32 zero if absent."),
         ),
         types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir3},
+        shape=Rule("onnxsmith._inference.rules.constants", "constant_of_shape", ()),
     )
     v20 = v9._replace(since=20, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir9})
     v21 = v20._replace(since=21, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir10})
@@ -81,6 +83,7 @@ def EyeLike() -> tuple[Operator, ...]:
             Attribute("k", "int", "Offset of the diagonal, positive above the main one.", default=0),
         ),
         types={"T1": typesets.reals_ir3, "T2": typesets.reals_ir3},
+        shape=Rule("onnxsmith._inference.rules.generators", "generate_like", (2,)),
     )
     v22 = v9._replace(since=22, types={"T1": typesets.reals_ir4, "T2": typesets.reals_ir4})
     return (v9, v22)
@@ -99,6 +102,7 @@ def Range() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The values, as a vector."),),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(float)", "tensor(double)", "tensor(int16)")},
+        shape=Rule("onnxsmith._inference.rules.constants", "number_range", ()),
     )
     v27 = v11._replace(
         since=27,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: containers."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def SequenceEmpty() -> tuple[Operator, ...]:
@@ -32,6 +32,7 @@ def SequenceEmpty() -> tuple[Operator, ...]:
                 "seq(tensor(complex128))",
             ),
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "empty_sequence", ()),
     )
     return (v11,)
 
@@ -64,6 +65,7 @@ def SequenceConstruct() -> tuple[Operator, ...]:
                 "seq(tensor(complex128))",
             ),
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "make_sequence", ()),
     )
     return (v11,)
 
@@ -96,6 +98,7 @@ def SequenceLength() -> tuple[Operator, ...]:
             ),
             "I": ("tensor(int64)",),
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "scalar", ()),
     )
     return (v11,)
 
@@ -132,6 +135,7 @@ def SequenceAt() -> tuple[Operator, ...]:
             "T": typesets.tensors_ir3,
             "I": typesets.indices,
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "take_item", ()),
     )
     return (v11,)
 
@@ -169,6 +173,7 @@ def SequenceInsert() -> tuple[Operator, ...]:
             ),
             "I": typesets.indices,
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "insert_item", ()),
     )
     return (v11,)
 
@@ -204,6 +209,7 @@ def SequenceErase() -> tuple[Operator, ...]:
             ),
             "I": typesets.indices,
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "erase_item", ()),
     )
     return (v11,)
 
@@ -255,6 +261,7 @@ def SequenceMap() -> tuple[Operator, ...]:
             ),
             "V": typesets.values_ir3,
         },
+        shape=Rule("onnxsmith._inference.rules.control", "sequence_map", ()),
         determinism="random",
     )
     return (v17,)
@@ -301,6 +308,7 @@ def SplitToSequence() -> tuple[Operator, ...]:
                 "seq(tensor(complex128))",
             ),
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "split_to_sequence", ()),
     )
     v24 = v11._replace(
         since=24,
@@ -362,6 +370,7 @@ def ConcatFromSequence() -> tuple[Operator, ...]:
             ),
             "T": typesets.tensors_ir3,
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "concat_sequence", ()),
     )
     return (v11,)
 
@@ -410,6 +419,7 @@ def Optional() -> tuple[Operator, ...]:
                 "optional(seq(tensor(complex128)))",
             ),
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "make_optional", ()),
     )
     v28 = v15._replace(
         since=28,
@@ -521,6 +531,7 @@ def OptionalHasElement() -> tuple[Operator, ...]:
             ),
             "B": ("tensor(bool)",),
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "scalar", ()),
     )
     v18 = v15._replace(
         since=18,
@@ -759,6 +770,7 @@ def OptionalGetElement() -> tuple[Operator, ...]:
             ),
             "V": typesets.values_ir3,
         },
+        shape=Rule("onnxsmith._inference.rules.containers", "unwrap_optional", ()),
     )
     v18 = v15._replace(
         since=18,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: control flow."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def If() -> tuple[Operator, ...]:
@@ -18,6 +18,7 @@ def If() -> tuple[Operator, ...]:
             Attribute("then_branch", "graph", "Graph to run when the condition is true.", required=True),
         ),
         types={"V": typesets.tensors_ir3, "B": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.control", "branch", ()),
         determinism="random",
     )
     v11 = v1._replace(since=11, note="The branches may give different shapes.")
@@ -65,6 +66,7 @@ def Loop() -> tuple[Operator, ...]:
             ),
         ),
         types={"V": typesets.tensors_ir3, "I": ("tensor(int64)",), "B": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.control", "loop", ()),
         determinism="random",
     )
     v11 = v1._replace(
@@ -151,6 +153,7 @@ def Scan() -> tuple[Operator, ...]:
             Attribute("num_scan_inputs", "int", "How many of the last inputs are sliced.", required=True),
         ),
         types={"I": ("tensor(int64)",), "V": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.control", "scan", ()),
         determinism="random",
     )
     v9 = v8._replace(

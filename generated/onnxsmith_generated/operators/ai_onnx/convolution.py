@@ -2,7 +2,7 @@
 """Operators of ai.onnx: convolution."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Conv() -> tuple[Operator, ...]:
@@ -32,6 +32,7 @@ def Conv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ()),
     )
     v11 = v1._replace(
         since=11,
@@ -80,6 +81,7 @@ def ConvTranspose() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Spacing of the input cells in the output; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve_transposed", ()),
     )
     v11 = v1._replace(
         since=11,
@@ -118,6 +120,7 @@ def DeformConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve_deformed", ()),
     )
     v22 = v19._replace(since=22, types={"T": typesets.floats_ir4})
     return (v19, v22)
@@ -155,6 +158,7 @@ def CausalConvWithState() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve_causally", ()),
         determinism="unknown",
     )
     v29 = v27._replace(
@@ -192,5 +196,6 @@ def Col2Im() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.tensors_ir4},
+        shape=Rule("onnxsmith._inference.rules.convolution", "columns_to_image", ()),
     )
     return (v18,)

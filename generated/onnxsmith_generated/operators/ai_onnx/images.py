@@ -2,7 +2,7 @@
 """Operators of ai.onnx: images."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def ImageDecoder() -> tuple[Operator, ...]:
@@ -23,6 +23,7 @@ def ImageDecoder() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": ("tensor(uint8)",), "T2": ("tensor(uint8)",)},
+        shape=Rule("onnxsmith._inference.rules.images", "decode_image", ()),
     )
     return (v20,)
 
@@ -42,6 +43,7 @@ def Resize() -> tuple[Operator, ...]:
             Attribute("mode", "string", "Kind of interpolation.", default="nearest", choices=("nearest", "linear")),
         ),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.resizing", "resize", ()),
     )
     v11 = v10._replace(
         since=11,
@@ -259,6 +261,7 @@ def Upsample() -> tuple[Operator, ...]:
                 "tensor(bool)",
             ),
         },
+        shape=Rule("onnxsmith._inference.rules.resizing", "upsample_image", ()),
         experimental=True,
     )
     v7 = v1._replace(
@@ -269,6 +272,7 @@ def Upsample() -> tuple[Operator, ...]:
             Attribute("scales", "floats", "Factor on the size of each axis, 1 or more.", required=True),
         ),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.resizing", "resize", ()),
         experimental=False,
     )
     v9 = v7._replace(
@@ -311,6 +315,7 @@ def AffineGrid() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.floats_ir4, "T2": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.images", "affine_grid", ()),
         determinism="random",
     )
     return (v20,)
@@ -355,6 +360,7 @@ def GridSample() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.images", "sample_grid", ()),
     )
     v20 = v16._replace(
         since=20,
@@ -411,6 +417,7 @@ def RoiAlign() -> tuple[Operator, ...]:
             Attribute("spatial_scale", "float", "Factor from the regions' coordinates to cells of X.", default=1.0),
         ),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.pooling", "align_regions", ()),
     )
     v16 = v10._replace(
         since=16,
@@ -455,6 +462,7 @@ def MaxRoiPool() -> tuple[Operator, ...]:
             Attribute("spatial_scale", "float", "Factor from the regions' coordinates to cells of X.", default=1.0),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool_regions", ()),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -492,6 +500,7 @@ def NonMaxSuppression() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        shape=Rule("onnxsmith._inference.rules.images", "suppress_boxes", ()),
     )
     v11 = v10._replace(since=11, note="States that an overlap equal to the threshold does not suppress a box.")
     return (v10, v11)

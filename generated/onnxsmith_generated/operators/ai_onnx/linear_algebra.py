@@ -2,7 +2,7 @@
 """Operators of ai.onnx: linear algebra."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def MatMul() -> tuple[Operator, ...]:
@@ -14,6 +14,7 @@ def MatMul() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T", "Left factor, [..., M, K]."), Parameter("B", "T", "Right factor, [..., K, N].")),
         outputs=(Parameter("Y", "T", "The product, [..., M, N]."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
     )
     v9 = v1._replace(since=9, types={"T": typesets.wide_numbers_ir3})
     v13 = v9._replace(
@@ -55,6 +56,7 @@ def GroupedMatMul() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One product for each pick, [M, S, N].", differentiable=True),),
         attributes=(Attribute("transB", "int", "1 if the stack is stored as [G, N, K].", default=0),),
         types={"T": typesets.floats_ir4, "Tind": typesets.indices},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "grouped_matmul", ()),
     )
     return (v29,)
 
@@ -79,6 +81,7 @@ def Gemm() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "gemm", ()),
     )
     v6 = v1._replace(since=6, note="Computes the same as before.")
     v7 = v6._replace(
@@ -151,6 +154,7 @@ def Einsum() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.einsum", "einsum", ()),
     )
     v28 = v12._replace(since=28, types={"T": typesets.numbers_ir4})
     return (v12, v28)
@@ -165,6 +169,7 @@ def Det() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Matrices, [..., M, M].", differentiable=True),),
         outputs=(Parameter("Y", "T", "Determinants, in the shape of the leading axes.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "determinant", ()),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)
@@ -191,5 +196,6 @@ def Trilu() -> tuple[Operator, ...]:
             Attribute("upper", "int", "1 keeps that diagonal and all above it; 0 keeps it and all below.", default=1),
         ),
         types={"T": typesets.tensors_ir4},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "triangle", ()),
     )
     return (v14,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: logic."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Equal() -> tuple[Operator, ...]:
@@ -21,11 +21,13 @@ def Equal() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(bool)"), "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("equal",)),
     )
     v11 = v7._replace(since=11, note="", types={"T": typesets.reals_ir3, "T1": ("tensor(bool)",)})
     v13 = v11._replace(
@@ -58,11 +60,13 @@ def Less() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("less",)),
     )
     v9 = v7._replace(since=9, note="", types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)})
     v13 = v9._replace(
@@ -90,6 +94,7 @@ def LessOrEqual() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("at_most",)),
     )
     v16 = v12._replace(since=16, types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)})
     return (v12, v16)
@@ -111,11 +116,13 @@ def Greater() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("greater",)),
     )
     v9 = v7._replace(since=9, note="", types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)})
     v13 = v9._replace(
@@ -143,6 +150,7 @@ def GreaterOrEqual() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("at_least",)),
     )
     v16 = v12._replace(since=16, types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)})
     return (v12, v16)
@@ -161,6 +169,7 @@ def IsInf() -> tuple[Operator, ...]:
             Attribute("detect_positive", "int", "0 overlooks plus infinity.", default=1),
         ),
         types={"T1": ("tensor(float)", "tensor(double)"), "T2": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v20 = v10._replace(since=20, types={"T1": typesets.floats_ir9, "T2": ("tensor(bool)",)})
     return (v10, v20)
@@ -175,6 +184,7 @@ def IsNaN() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T1", "Values to test."),),
         outputs=(Parameter("Y", "T2", "True where the value is NaN."),),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     v13 = v9._replace(
         since=13,
@@ -196,6 +206,7 @@ def Not() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Truth values.", differentiable=False),),
         outputs=(Parameter("Y", "T", "Their opposites.", differentiable=False),),
         types={"T": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("invert",)),
     )
     return (v1,)
 
@@ -213,6 +224,7 @@ def And() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v7 = v1._replace(
         since=7,
@@ -223,6 +235,7 @@ def And() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where both are.", differentiable=False),),
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("both",)),
     )
     return (v1, v7)
 
@@ -240,6 +253,7 @@ def Or() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v7 = v1._replace(
         since=7,
@@ -250,6 +264,7 @@ def Or() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where either is.", differentiable=False),),
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("either",)),
     )
     return (v1, v7)
 
@@ -267,6 +282,7 @@ def Xor() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
     )
     v7 = v1._replace(
         since=7,
@@ -277,6 +293,7 @@ def Xor() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where they differ.", differentiable=False),),
         attributes=(),
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("unequal",)),
     )
     return (v1, v7)
 
@@ -294,6 +311,7 @@ def Where() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The chosen elements.", differentiable=True),),
         types={"B": ("tensor(bool)",), "T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("choose",)),
     )
     v16 = v9._replace(since=16, types={"B": ("tensor(bool)",), "T": typesets.tensors_ir4})
     return (v9, v16)
@@ -308,6 +326,7 @@ def BitwiseNot() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Integers.", differentiable=False),),
         outputs=(Parameter("Y", "T", "Their complements.", differentiable=False),),
         types={"T": typesets.ints},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v18,)
 
@@ -324,6 +343,7 @@ def BitwiseAnd() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The bits set in both.", differentiable=False),),
         types={"T": typesets.ints},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
     )
     return (v18,)
 
@@ -340,6 +360,7 @@ def BitwiseOr() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The bits set in either.", differentiable=False),),
         types={"T": typesets.ints},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
     )
     return (v18,)
 
@@ -356,6 +377,7 @@ def BitwiseXor() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The bits set in just one.", differentiable=False),),
         types={"T": typesets.ints},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
     )
     return (v18,)
 
@@ -375,6 +397,7 @@ def BitShift() -> tuple[Operator, ...]:
             Attribute("direction", "string", "LEFT is toward the high bits.", required=True, choices=("LEFT", "RIGHT")),
         ),
         types={"T": typesets.unsigned_ints},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
     )
     v28 = v11._replace(
         since=28,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: losses."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
@@ -28,6 +28,7 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3, "Tind": typesets.indices},
+        shape=Rule("onnxsmith._inference.rules.training", "class_loss", ()),
     )
     v13 = v12._replace(
         since=13,
@@ -69,6 +70,7 @@ def SoftmaxCrossEntropyLoss() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3, "Tind": typesets.indices},
+        shape=Rule("onnxsmith._inference.rules.training", "class_loss", ()),
     )
     v13 = v12._replace(
         since=13,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: normalization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def BatchNormalization() -> tuple[Operator, ...]:
@@ -38,6 +38,7 @@ def BatchNormalization() -> tuple[Operator, ...]:
             Attribute("spatial", "int", "1 keeps statistics for each channel, 0 for each cell.", default=1),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_batch", ()),
     )
     v6 = v1._replace(
         since=6,
@@ -187,6 +188,7 @@ def InstanceNormalization() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added to the variance to keep the divisor above zero.", default=1e-05),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_instances", ()),
     )
     v6 = v1._replace(
         since=6,
@@ -227,6 +229,7 @@ def LayerNormalization() -> tuple[Operator, ...]:
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
         types={"T": typesets.floats_ir4, "U": ("tensor(bfloat16)", "tensor(float)")},
+        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_layer", ()),
     )
     return (v17,)
 
@@ -248,6 +251,7 @@ def GroupNormalization() -> tuple[Operator, ...]:
             Attribute("num_groups", "int", "Number of groups; it divides C.", required=True),
         ),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_groups", ("group",)),
         deprecated=True,
     )
     v21 = v18._replace(
@@ -263,6 +267,7 @@ def GroupNormalization() -> tuple[Operator, ...]:
             Attribute("num_groups", "int", "Number of groups; it divides C.", required=True),
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
+        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_groups", ("channel",)),
         deprecated=False,
     )
     return (v18, v21)
@@ -282,6 +287,7 @@ def RMSNormalization() -> tuple[Operator, ...]:
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
         types={"T": typesets.floats_ir4, "V": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_layer", ()),
     )
     return (v23,)
 
@@ -296,6 +302,7 @@ def MeanVarianceNormalization() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The normalised values, in the same shape."),),
         attributes=(Attribute("axes", "ints", "Axes over which the statistics are taken.", default=(0, 2, 3)),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ("axes",)),
     )
     v13 = v9._replace(
         since=13,
@@ -328,6 +335,7 @@ def LpNormalization() -> tuple[Operator, ...]:
             Attribute("p", "int", "Norm that measures the length, 1 or 2.", default=2),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -348,6 +356,7 @@ def LRN() -> tuple[Operator, ...]:
             Attribute("size", "int", "Number of channels in the neighbourhood.", required=True),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_locally", ()),
     )
     v13 = v1._replace(
         since=13,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: pooling."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def AveragePool() -> tuple[Operator, ...]:
@@ -26,6 +26,7 @@ def AveragePool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
     )
     v7 = v1._replace(
         since=7,
@@ -116,6 +117,7 @@ def MaxPool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
     )
     v8 = v1._replace(
         since=8,
@@ -218,6 +220,7 @@ def LpPool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
     )
     v2 = v1._replace(
         since=2,
@@ -288,6 +291,7 @@ def MaxUnpool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.pooling", "unpool", ()),
     )
     v11 = v9._replace(
         since=11,
@@ -318,6 +322,7 @@ def GlobalAveragePool() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
         outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...].", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool_globally", ()),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -332,6 +337,7 @@ def GlobalMaxPool() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
         outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...].", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool_globally", ()),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -347,6 +353,7 @@ def GlobalLpPool() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...]."),),
         attributes=(Attribute("p", "float", "Order of the norm.", default=2.0),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool_globally", ()),
     )
     v2 = v1._replace(
         since=2,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: quantization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def QuantizeLinear() -> tuple[Operator, ...]:
@@ -23,6 +23,7 @@ def QuantizeLinear() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("y", "T2", "The codes, in the shape of x."),),
         types={"T1": ("tensor(float)", "tensor(int32)"), "T2": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.quantization", "quantize", ()),
     )
     v13 = v10._replace(
         since=13,
@@ -153,6 +154,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("y", "tensor(float)", "Real values, in the shape of x."),),
         types={"T": ("tensor(int8)", "tensor(uint8)", "tensor(int32)")},
+        shape=Rule("onnxsmith._inference.rules.quantization", "dequantize", ()),
     )
     v13 = v10._replace(
         since=13,
@@ -334,6 +336,7 @@ def DynamicQuantizeLinear() -> tuple[Operator, ...]:
             Parameter("y_zero_point", "T2", "The code that stands for zero, a scalar."),
         ),
         types={"T1": ("tensor(float)",), "T2": ("tensor(uint8)",)},
+        shape=Rule("onnxsmith._inference.rules.quantization", "quantize_dynamically", ()),
     )
     return (v11,)
 
@@ -354,6 +357,7 @@ def Pack() -> tuple[Operator, ...]:
             Attribute("radix", "int", "Number of values that a code can take, 2 to 256."),
         ),
         types={"T": ("tensor(uint8)",), "TStorage": ("tensor(uint8)", "tensor(uint32)")},
+        shape=Rule("onnxsmith._inference.rules.quantization", "pack", ()),
         determinism="unknown",
     )
     return (v29,)
@@ -377,6 +381,7 @@ def Unpack() -> tuple[Operator, ...]:
             Attribute("radix", "int", "Number of values that a code can take, 2 to 256."),
         ),
         types={"T": ("tensor(uint8)",), "TStorage": ("tensor(uint8)", "tensor(uint32)")},
+        shape=Rule("onnxsmith._inference.rules.quantization", "unpack", ()),
         determinism="unknown",
     )
     return (v29,)
@@ -430,6 +435,7 @@ def DequantizePacked() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "Shape of y.", required=True),
         ),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.quantization", "dequantize_packed", ()),
     )
     return (v29,)
 
@@ -460,6 +466,7 @@ def MatMulInteger() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T3", "The product, [..., M, N].", differentiable=False),),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
     )
     return (v10,)
 
@@ -482,6 +489,7 @@ def QLinearMatMul() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("y", "T3", "The quantised product, [..., M, N].", differentiable=False),),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ("a", "b")),
     )
     v21 = v10._replace(
         since=21,
@@ -534,6 +542,7 @@ def ConvInteger() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ("w",)),
     )
     return (v10,)
 
@@ -571,5 +580,6 @@ def QLinearConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": typesets.ints_8bit, "T4": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ("w",)),
     )
     return (v10,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: random."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def RandomNormal() -> tuple[Operator, ...]:
@@ -20,6 +20,7 @@ def RandomNormal() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "Shape of the result.", required=True),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.generators", "generate", ()),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
@@ -41,6 +42,7 @@ def RandomNormalLike() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.generators", "generate_like", ()),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
@@ -62,6 +64,7 @@ def RandomUniform() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "Shape of the result.", required=True),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.generators", "generate", ()),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
@@ -83,6 +86,7 @@ def RandomUniformLike() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.generators", "generate_like", ()),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
@@ -102,6 +106,7 @@ def Bernoulli() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.floats_ir3, "T2": typesets.reals_ir4},
+        shape=Rule("onnxsmith._inference.rules.generators", "generate_like", ()),
         determinism="random",
     )
     v22 = v15._replace(since=22, types={"T1": typesets.floats_ir4, "T2": typesets.reals_ir4})
@@ -122,6 +127,7 @@ def Multinomial() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.floats_ir3, "T2": typesets.indices},
+        shape=Rule("onnxsmith._inference.rules.generators", "sample_classes", ()),
         determinism="random",
     )
     v22 = v7._replace(since=22, types={"T1": typesets.floats_ir4, "T2": typesets.indices})
@@ -145,6 +151,7 @@ def Dropout() -> tuple[Operator, ...]:
             Attribute("ratio", "float", "Chance that an element is zeroed.", default=0.5),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data",)),
         determinism="random",
     )
     v6 = v1._replace(
@@ -183,6 +190,7 @@ def Dropout() -> tuple[Operator, ...]:
         ),
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir3, "T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.activations", "with_scalars", ()),
     )
     v13 = v12._replace(
         since=13,

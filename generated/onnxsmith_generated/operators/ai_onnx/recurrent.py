@@ -2,7 +2,7 @@
 """Operators of ai.onnx: recurrent."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def RNN() -> tuple[Operator, ...]:
@@ -68,6 +68,7 @@ def RNN() -> tuple[Operator, ...]:
             Attribute("output_sequence", "int", "0 allows Y to be left out.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.recurrent", "recur", (1,)),
     )
     v7 = v1._replace(
         since=7,
@@ -277,6 +278,7 @@ def GRU() -> tuple[Operator, ...]:
             Attribute("output_sequence", "int", "0 allows Y to be left out.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.recurrent", "recur", (3,)),
     )
     v3 = v1._replace(
         since=3,
@@ -557,6 +559,7 @@ def LSTM() -> tuple[Operator, ...]:
             Attribute("output_sequence", "int", "0 allows Y to be left out.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.recurrent", "recur", (4,)),
     )
     v7 = v1._replace(
         since=7,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: reductions."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def ReduceSum() -> tuple[Operator, ...]:
@@ -18,6 +18,7 @@ def ReduceSum() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ("add",)),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -55,6 +56,7 @@ def ReduceMean() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -97,6 +99,7 @@ def ReduceProd() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ("multiply",)),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -139,6 +142,7 @@ def ReduceMin() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ("least",)),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -230,6 +234,7 @@ def ReduceMax() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ("greatest",)),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -321,6 +326,7 @@ def ReduceL1() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -363,6 +369,7 @@ def ReduceL2() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -405,6 +412,7 @@ def ReduceSumSquare() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -447,6 +455,7 @@ def ReduceLogSum() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -490,6 +499,7 @@ def ReduceLogSumExp() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(

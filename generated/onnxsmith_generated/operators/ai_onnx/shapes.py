@@ -2,7 +2,7 @@
 """Operators of ai.onnx: shapes."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Shape() -> tuple[Operator, ...]:
@@ -14,6 +14,7 @@ def Shape() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Tensor to measure."),),
         outputs=(Parameter("shape", "T1", "The sizes, as a vector."),),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.constants", "shape_of", ()),
     )
     v13 = v1._replace(
         since=13,
@@ -47,6 +48,7 @@ def Size() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Tensor to measure."),),
         outputs=(Parameter("size", "T1", "The count, a scalar."),),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.constants", "size_of", ()),
     )
     v13 = v1._replace(
         since=13,
@@ -76,6 +78,7 @@ def Reshape() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "The new sizes; one may be -1 for what is left, and 0 copies the old size."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.reshaping", "reshape", ()),
     )
     v5 = v1._replace(
         since=5,
@@ -129,6 +132,7 @@ def Flatten() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The matrix."),),
         attributes=(Attribute("axis", "int", "First axis that goes into the columns.", default=1),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.reshaping", "flatten", ()),
     )
     v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
     v11 = v9._replace(since=11, note="A negative axis counts from the end.")
@@ -156,6 +160,7 @@ def Squeeze() -> tuple[Operator, ...]:
         outputs=(Parameter("squeezed", "T", "The same elements without them."),),
         attributes=(Attribute("axes", "ints", "Axes to remove; all of size 1 if absent."),),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.reshaping", "squeeze", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -192,6 +197,7 @@ def Unsqueeze() -> tuple[Operator, ...]:
         outputs=(Parameter("expanded", "T", "The same elements with the new axes."),),
         attributes=(Attribute("axes", "ints", "Places of the new axes in the result.", required=True),),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.reshaping", "unsqueeze", ()),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -224,6 +230,7 @@ def Transpose() -> tuple[Operator, ...]:
             Attribute("perm", "ints", "For each axis of the result, the axis that it was; reversed if absent."),
         ),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.reshaping", "transpose", ()),
     )
     v13 = v1._replace(
         since=13,
@@ -251,6 +258,7 @@ def Expand() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The stretched tensor."),),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.indexing", "expand", ()),
     )
     v13 = v8._replace(
         since=13,
@@ -278,6 +286,7 @@ def Tile() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The copies, joined."),),
         types={"T": typesets.floats_ir3, "T1": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.indexing", "tile", ()),
     )
     v6 = v1._replace(
         since=6,
@@ -311,6 +320,7 @@ def DepthToSpace() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Images, [N, C / blocksize^2, H * blocksize, W * blocksize]."),),
         attributes=(Attribute("blocksize", "int", "Side of a block.", required=True),),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.images", "depth_to_space", ()),
     )
     v11 = v1._replace(
         since=11,
@@ -358,6 +368,7 @@ def SpaceToDepth() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Images, [N, C * blocksize^2, H / blocksize, W / blocksize]."),),
         attributes=(Attribute("blocksize", "int", "Side of a block.", required=True),),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.images", "space_to_depth", ()),
     )
     v13 = v1._replace(
         since=13,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: signal."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def DFT() -> tuple[Operator, ...]:
@@ -38,6 +38,7 @@ def DFT() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.floats_ir4, "T2": typesets.indices},
+        shape=Rule("onnxsmith._inference.rules.spectra", "fourier", ()),
     )
     v20 = v17._replace(
         since=20,
@@ -103,6 +104,7 @@ def STFT() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T1", "Complex spectra, [N, frames, bins, 2].", differentiable=False),),
         attributes=(Attribute("onesided", "int", "1 keeps just the first frame_length / 2 + 1 bins.", default=1),),
         types={"T1": typesets.floats_ir4, "T2": typesets.indices},
+        shape=Rule("onnxsmith._inference.rules.spectra", "short_time_fourier", ()),
     )
     return (v17,)
 
@@ -120,6 +122,7 @@ def HannWindow() -> tuple[Operator, ...]:
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
+        shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
     )
     return (v17,)
 
@@ -137,6 +140,7 @@ def HammingWindow() -> tuple[Operator, ...]:
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
+        shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
     )
     v29 = v17._replace(
         since=29,
@@ -164,6 +168,7 @@ def BlackmanWindow() -> tuple[Operator, ...]:
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
+        shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
     )
     return (v17,)
 
@@ -184,5 +189,6 @@ def MelWeightMatrix() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T3", "Filters, [dft_length / 2 + 1, bands].", differentiable=False),),
         attributes=(Attribute("output_datatype", "int", "Code of the result's element type.", default=1),),
         types={"T1": typesets.indices, "T2": typesets.floats_ir4, "T3": typesets.numbers_ir4},
+        shape=Rule("onnxsmith._inference.rules.spectra", "mel_weights", ()),
     )
     return (v17,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: slicing."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Concat() -> tuple[Operator, ...]:
@@ -15,6 +15,7 @@ def Concat() -> tuple[Operator, ...]:
         outputs=(Parameter("concat_result", "T", "The joined tensor."),),
         attributes=(Attribute("axis", "int", "Axis to join along; 1 if absent."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.indexing", "concat", ()),
     )
     v4 = v1._replace(
         since=4,
@@ -51,6 +52,7 @@ def Split() -> tuple[Operator, ...]:
             Attribute("split", "ints", "Size of each part; equal if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.indexing", "split", ()),
     )
     v2 = v1._replace(
         since=2,
@@ -106,6 +108,7 @@ def Slice() -> tuple[Operator, ...]:
             Attribute("starts", "ints", "First position on each listed axis.", required=True),
         ),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.indexing", "slice_axes", ()),
     )
     v10 = v1._replace(
         since=10,
@@ -174,6 +177,7 @@ def Pad() -> tuple[Operator, ...]:
             Attribute("value", "float", "Fills new cells in constant mode.", default=0.0),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.resizing", "pad", ("paddings",)),
     )
     v2 = v1._replace(
         since=2,
@@ -189,6 +193,7 @@ def Pad() -> tuple[Operator, ...]:
             Attribute("value", "float", "Fills new cells in constant mode.", default=0.0),
             Attribute("pads", "ints", "Cells before each axis, then cells after each.", required=True),
         ),
+        shape=Rule("onnxsmith._inference.rules.resizing", "pad", ()),
     )
     v11 = v2._replace(
         since=11,
@@ -287,6 +292,7 @@ def CenterCropPad() -> tuple[Operator, ...]:
         outputs=(Parameter("output_data", "T", "The fitted tensor.", differentiable=True),),
         attributes=(Attribute("axes", "ints", "Axes that the sizes are for; all if absent."),),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
+        shape=Rule("onnxsmith._inference.rules.resizing", "crop_or_pad", ()),
     )
     return (v18,)
 
@@ -304,6 +310,7 @@ def Compress() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The kept slices."),),
         attributes=(Attribute("axis", "int", "Axis to filter; the flattened tensor if absent."),),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.searching", "compress", ()),
     )
     v11 = v9._replace(
         since=11,
@@ -334,6 +341,7 @@ def ReverseSequence() -> tuple[Operator, ...]:
             Attribute("time_axis", "int", "Which of the first two axes is time.", default=0),
         ),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("onnxsmith._inference.rules.recurrent", "reverse_sequences", ()),
     )
     v28 = v10._replace(since=28, types={"T": typesets.tensors_ir4})
     return (v10, v28)

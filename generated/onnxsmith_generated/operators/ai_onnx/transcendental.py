@@ -2,7 +2,7 @@
 """Operators of ai.onnx: transcendental."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Exp() -> tuple[Operator, ...]:
@@ -15,6 +15,7 @@ def Exp() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -36,6 +37,7 @@ def Expm1() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     return (v29,)
 
@@ -50,6 +52,7 @@ def Log() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -71,6 +74,7 @@ def Log1p() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     return (v29,)
 
@@ -84,6 +88,7 @@ def Erf() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape."),),
         outputs=(Parameter("output", "T", "One result for each value."),),
         types={"T": typesets.numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v13 = v9._replace(
         since=13,
@@ -104,6 +109,7 @@ def Sin() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -118,6 +124,7 @@ def Cos() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -132,6 +139,7 @@ def Tan() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -146,6 +154,7 @@ def Asin() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Sines, from -1 to 1.", differentiable=True),),
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -160,6 +169,7 @@ def Acos() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Cosines, from -1 to 1.", differentiable=True),),
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -174,6 +184,7 @@ def Atan() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Tangents.", differentiable=True),),
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -188,6 +199,7 @@ def Sinh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -202,6 +214,7 @@ def Cosh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -217,6 +230,7 @@ def Tanh() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -238,6 +252,7 @@ def Asinh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -252,6 +267,7 @@ def Acosh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of 1 or more.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -266,6 +282,7 @@ def Atanh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values between -1 and 1.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)

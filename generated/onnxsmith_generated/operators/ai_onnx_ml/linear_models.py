@@ -2,7 +2,7 @@
 """Operators of ai.onnx.ml: linear models."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def LinearClassifier() -> tuple[Operator, ...]:
@@ -31,6 +31,7 @@ def LinearClassifier() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
+        shape=Rule("onnxsmith._inference.rules.classical", "classify", ()),
     )
     return (v1,)
 
@@ -56,6 +57,7 @@ def LinearRegressor() -> tuple[Operator, ...]:
             Attribute("targets", "int", "Number of values to predict.", default=1),
         ),
         types={"T": typesets.ml_numbers},
+        shape=Rule("onnxsmith._inference.rules.classical", "regress", ("targets",)),
     )
     return (v1,)
 
@@ -101,6 +103,7 @@ def SVMClassifier() -> tuple[Operator, ...]:
             Attribute("vectors_per_class", "ints", "How many support vectors each class has."),
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
+        shape=Rule("onnxsmith._inference.rules.classical", "classify_by_margins", ()),
     )
     return (v1,)
 
@@ -140,5 +143,6 @@ def SVMRegressor() -> tuple[Operator, ...]:
             Attribute("support_vectors", "floats", "The support vectors, one after another."),
         ),
         types={"T": typesets.ml_numbers},
+        shape=Rule("onnxsmith._inference.rules.classical", "regress", (1,)),
     )
     return (v1,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx.ml: trees."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def TreeEnsemble() -> tuple[Operator, ...]:
@@ -47,6 +47,7 @@ def TreeEnsemble() -> tuple[Operator, ...]:
             Attribute("tree_roots", "ints", "First branch of each tree.", required=True),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.classical", "regress", ("n_targets",)),
     )
     return (v5,)
 
@@ -93,6 +94,7 @@ def TreeEnsembleClassifier() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
+        shape=Rule("onnxsmith._inference.rules.classical", "classify", ()),
     )
     v3 = v1._replace(
         since=3,
@@ -181,6 +183,7 @@ def TreeEnsembleRegressor() -> tuple[Operator, ...]:
             Attribute("target_weights", "floats", "The leaf values."),
         ),
         types={"T": typesets.ml_numbers},
+        shape=Rule("onnxsmith._inference.rules.classical", "regress", ("n_targets",)),
     )
     v3 = v1._replace(
         since=3,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx.preview: attention."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def FlexAttention() -> tuple[Operator, ...]:
@@ -24,6 +24,7 @@ def FlexAttention() -> tuple[Operator, ...]:
             Attribute("softmax_precision", "int", "Code of the element type in which the softmax runs."),
         ),
         types={"T1": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.attention", "attend_flexibly", ()),
         experimental=True,
     )
     return (v1,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx.preview.training: training."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Gradient() -> tuple[Operator, ...]:
@@ -29,6 +29,7 @@ def Gradient() -> tuple[Operator, ...]:
             Attribute("zs", "strings", "Names of the other values that y depends on."),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.training", "gradient", ()),
     )
     return (v1,)
 
@@ -81,6 +82,7 @@ def Momentum() -> tuple[Operator, ...]:
             "T2": ("tensor(int64)",),
             "T3": ("tensor(float)", "tensor(double)"),
         },
+        shape=Rule("onnxsmith._inference.rules.training", "optimize", (1,)),
     )
     return (v1,)
 
@@ -120,6 +122,7 @@ def Adagrad() -> tuple[Operator, ...]:
             "T2": ("tensor(int64)",),
             "T3": ("tensor(float)", "tensor(double)"),
         },
+        shape=Rule("onnxsmith._inference.rules.training", "optimize", (1,)),
     )
     return (v1,)
 
@@ -172,5 +175,6 @@ def Adam() -> tuple[Operator, ...]:
             "T2": ("tensor(int64)",),
             "T3": ("tensor(float)", "tensor(double)"),
         },
+        shape=Rule("onnxsmith._inference.rules.training", "optimize", (2,)),
     )
     return (v1,)

@@ -1,0 +1,60 @@
+"""Einstein summation."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from onnxsmith._inference.dims import Dim, broadcast_dim, differ
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.values import Shape, TensorType, describe, tensor
+
+_TERM = re.compile(r"([A-Za-z]*)(?:(\.\.\.)([A-Za-z]*))?")
+
+
+def einsum(node: Node) -> TensorType:
+    """The axes that the equation keeps. A size of 1 stretches to what other operands give its letter."""
+    operands, arrow, result = node.attribute("equation").replace(" ", "").partition("->")
+    terms = operands.split(",")
+    node.require(len(terms) == len(node.inputs), f"the equation has {len(terms)} terms for {len(node.inputs)} inputs")
+    sizes: dict[str, Dim] = {}
+    batches = []
+    for position, term in enumerate(terms):
+        letters, batch = _bind(node, position, term)
+        batches.append(batch)
+        for letter, size in letters.items():
+            known = sizes.get(letter, 1)
+            if differ(known, size) and differ(known, 1) and differ(size, 1):
+                node.fail(f"the sizes of subscript {letter} differ: {known} and {size}")
+            sizes[letter] = broadcast_dim(known, size)
+    if not arrow:
+        counts = Counter(operands)
+        result = "..." + "".join(sorted(letter for letter in sizes if counts[letter] == 1))
+    before, ellipsis, after = _parse(node, result)
+    kept = before + after
+    node.require(len(set(kept)) == len(kept), f"the result {result!r} repeats a subscript")
+    node.require(set(kept) <= set(sizes), f"the result {result!r} has a subscript that no input has")
+    middle = node.broadcast(*batches) if ellipsis else ()
+    return tensor((*(sizes[letter] for letter in before), *middle, *(sizes[letter] for letter in after)))
+
+
+def _parse(node: Node, term: str) -> tuple[str, ...]:
+    match = _TERM.fullmatch(term)
+    if match is None:
+        node.fail(f"the equation's term {term!r} must be letters with at most one '...'")
+    return match.groups("")
+
+
+def _bind(node: Node, position: int, term: str) -> tuple[dict[str, Dim], Shape]:
+    """The size of each letter of an operand, and the axes under its ellipsis."""
+    before, ellipsis, after = _parse(node, term)
+    letters = before + after
+    operand = node.tensor(position)
+    shape = node.fresh_shape(len(letters)) if operand.dims is None and not ellipsis else operand.shape
+    if len(shape) < len(letters) or (len(shape) > len(letters) and not ellipsis):
+        node.fail(f"input {position} is {describe(operand)}, which the term {term!r} does not fit")
+    start, end = len(before), len(shape) - len(after)
+    sizes: dict[str, Dim] = {}
+    for letter, size in zip(letters, shape[:start] + shape[end:], strict=True):
+        sizes[letter] = node.unify(sizes.get(letter, size), size, f"the sizes of subscript {letter}")
+    return sizes, shape[start:end]

@@ -1,0 +1,78 @@
+"""Operators that keep their input's shape, and constrain their other inputs by it."""
+
+from __future__ import annotations
+
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.rules._checks import (
+    divide_evenly,
+    expect,
+    expect_broadcast,
+    expect_single,
+    positive,
+    shape_of_rank,
+)
+from onnxsmith._inference.values import TensorType, tensor
+
+
+def along_axes(node: Node, key: str = "axis") -> TensorType:
+    """The first input's shape, which must have the axes in the input or attribute `key`."""
+    shape = node.shape(0)
+    node.axes(node.ints(key) or (), len(shape))
+    return tensor(shape)
+
+
+def accumulate(node: Node) -> TensorType:
+    """Running totals along the axis that an input names."""
+    expect_single(node, "axis")
+    shape_of_rank(node, 0, 1)
+    return along_axes(node)
+
+
+def normalize_batch(node: Node) -> list[TensorType]:
+    """The normalised input, then statistics for each channel."""
+    if node.attribute("training_mode") == 0:
+        node.require(node.output_count == 1, "only training_mode gives statistics")
+    if node.tensor("X").dims is None:
+        return [tensor(None), *[tensor(node.shape("scale"))] * 4]
+    shape = shape_of_rank(node, "X", 1)
+    statistics = (shape[1:2] if node.attribute("spatial", 1) else shape[1:]) or (1,)
+    for position, name in enumerate(("scale", "B", "the mean", "the variance"), 1):
+        given = node.shape(position, len(statistics))
+        statistics = node.unify_shapes(statistics, given, f"the channels of X and the shape of {name}")
+    return [tensor(shape), *[tensor(statistics)] * 4]
+
+
+def normalize_instances(node: Node) -> TensorType:
+    """Images with a scale and a bias for each channel."""
+    shape = shape_of_rank(node, "input", 2)
+    expect(node, "scale", shape[1])
+    expect(node, "B", shape[1])
+    return tensor(shape)
+
+
+def normalize_groups(node: Node, scaled: str) -> TensorType:
+    """Images with a scale and a bias for each "group" or each "channel", as `scaled` says."""
+    shape = shape_of_rank(node, "X", 2)
+    groups = positive(node, "num_groups")
+    divide_evenly(node, shape[1], groups, "the number of channels")
+    for name in ("scale", "bias"):
+        expect(node, name, groups if scaled == "group" else shape[1])
+    return tensor(shape)
+
+
+def normalize_layer(node: Node) -> list[TensorType]:
+    """The normalised input, then statistics in which the normalised axes are 1."""
+    for output in range(1, node.output_count):
+        node.set_dtype(node.attribute("stash_type"), output)
+    shape = node.shape(0)
+    axis = node.axis(node.attribute("axis"), len(shape))
+    for name in ("Scale", "scale", "B"):
+        expect_broadcast(node, name, shape)
+    statistics = tensor(shape[:axis] + (1,) * (len(shape) - axis))
+    return [tensor(shape), statistics, statistics]
+
+
+def normalize_locally(node: Node) -> TensorType:
+    """Images normalised over neighbouring channels."""
+    positive(node, "size")
+    return tensor(shape_of_rank(node, "X", 2))

@@ -1,0 +1,64 @@
+"""Pooling over windows, whole images and regions."""
+
+from __future__ import annotations
+
+from onnxsmith._inference.dims import Dim, ceil_div, minimum
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.rules._checks import expect, positive
+from onnxsmith._inference.rules._windows import Window, join_image, pads_to_same, per_axis, split_image, windows
+from onnxsmith._inference.values import TensorType, tensor
+
+
+def pool(node: Node, channels_last: int = 0) -> list[TensorType]:
+    """One value for each position of a window, and where it came from."""
+    kernel = node.attribute("kernel_shape")
+    node.require(bool(kernel), "kernel_shape is missing")
+    channels_last = node.attribute("channels_last", channels_last)
+    batch, channels, sizes = split_image(node, node.shape(0, len(kernel) + 2), channels_last)
+    pooled = [_positions(node, slide, size) for slide, size in zip(windows(node, kernel), sizes, strict=True)]
+    return [tensor(join_image(batch, channels, pooled, channels_last))] * 2
+
+
+def pool_globally(node: Node) -> TensorType:
+    """One value for each channel of each image."""
+    channels_last = node.attribute("channels_last", 0)
+    batch, channels, sizes = split_image(node, node.shape(0), channels_last)
+    return tensor(join_image(batch, channels, [1] * len(sizes), channels_last))
+
+
+def unpool(node: Node) -> TensorType:
+    """The input of the pooling that would give X."""
+    kernel = node.attribute("kernel_shape")
+    batch, channels, *sizes = shape = node.shape("X", len(kernel) + 2)
+    expect(node, "I", *shape)
+    slides = windows(node, kernel)
+    if not node.has("output_shape"):
+        return tensor((batch, channels, *map(node.size, map(Window.reach, slides, sizes))))
+    expect(node, "output_shape", len(shape))
+    return tensor(node.fresh_shape(len(shape)) if node.values("output_shape") is None else node.sizes("output_shape"))
+
+
+def pool_regions(node: Node) -> TensorType:
+    """A grid of maxima for each region, whose row starts with its image's index."""
+    expect(node, "rois", None, 5)
+    return tensor((node.shape("rois", 2)[0], node.shape("X", 4)[1], *per_axis(node, "pooled_shape", 2, 1)))
+
+
+def align_regions(node: Node) -> TensorType:
+    """A grid of samples for each region."""
+    expect(node, "rois", None, 4)
+    regions = node.unify(node.shape("rois", 2)[0], node.shape("batch_indices", 1)[0], "the numbers of rois and indices")
+    return tensor((regions, node.shape("X", 4)[1], positive(node, "output_height"), positive(node, "output_width")))
+
+
+def _positions(node: Node, window: Window, size: Dim) -> Dim:
+    if pads_to_same(node):
+        return ceil_div(size, window.stride)
+    room = window.room(size)
+    if node.attribute("ceil_mode"):
+        # The last window may hang over the end, but not start in the padding there.
+        return node.size(ceil_div(minimum(room + window.stride, size + window.before), window.stride))
+    if isinstance(room, int) and room < 0:
+        # Runtimes round towards zero, so a window that is a little too large still gives a value.
+        return node.size(ceil_div(room, window.stride) + 1)
+    return window.positions(size)
