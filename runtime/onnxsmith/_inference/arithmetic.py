@@ -1,0 +1,75 @@
+"""ONNX's integer arithmetic on elements that may be symbolic."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+
+from onnxsmith._inference.dims import Dim, at_least, differ, maximum, minimum
+from onnxsmith._inference.values import Element
+
+
+def compute(operation: str, operands: Sequence[Element]) -> Element:
+    """Apply an operation to integer elements; None if the result is unknown."""
+    if operation == "choose":
+        condition, yes, no = operands
+        if yes == no or condition is not None:
+            return yes if condition else no
+        return None
+    if None in operands:
+        return None
+    function = _OPERATIONS[operation]
+    if operation in _UNARY:
+        return function(*operands)
+    return functools.reduce(function, operands)
+
+
+def _divide(left: Dim, right: Dim) -> Dim | None:
+    """Integer division rounds towards zero, so the signs must be known unless it is exact."""
+    if right == 0:
+        return None
+    for left_sign, right_sign in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
+        if at_least(left_sign * left, 0) and at_least(right_sign * right, 0):
+            return left_sign * right_sign * ((left_sign * left) // (right_sign * right))
+    if left % right == 0:
+        return left // right
+    return maximum(left, 0) // right - maximum(-left, 0) // right if at_least(right, 0) else None
+
+
+def _truncated_remainder(left: Dim, right: Dim) -> Dim | None:
+    quotient = _divide(left, right)
+    return None if quotient is None else left - right * quotient
+
+
+def _at_least(left: Dim, right: Dim) -> int | None:
+    return 1 if at_least(left, right) else 0 if at_least(right - 1, left) else None
+
+
+_UNARY: dict[str, Callable[..., Element]] = {
+    "negate": operator.neg,
+    "magnitude": lambda value: maximum(value, -value),
+    "invert": lambda value: 1 - value,
+}
+COMPARISONS: dict[str, Callable[..., Element]] = {
+    "equal": lambda left, right: 1 if left == right else 0 if differ(left, right) else None,
+    "at_least": _at_least,
+    "at_most": lambda left, right: _at_least(right, left),
+    "greater": lambda left, right: _at_least(left - 1, right),
+    "less": lambda left, right: _at_least(right - 1, left),
+}
+_OPERATIONS: dict[str, Callable[..., Element]] = {
+    **_UNARY,
+    **COMPARISONS,
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": _divide,
+    "remainder": lambda left, right: None if right == 0 else left % right,
+    "truncated_remainder": _truncated_remainder,
+    "least": minimum,
+    "greatest": maximum,
+    "both": operator.and_,
+    "either": operator.or_,
+    "unequal": operator.xor,
+}

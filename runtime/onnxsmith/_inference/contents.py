@@ -1,0 +1,89 @@
+"""The elements of small tensors, as they flow through shape computations."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+
+from onnxsmith._inference.dims import Expr, at_least
+from onnxsmith._inference.values import Element, Shape, TensorType
+from onnxsmith._limits import MAX_TRACKED_ELEMENTS
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
+
+_RANGES = {
+    code: range(-(2 ** (kind.bits - 1)), 2 ** (kind.bits - 1)) if kind.kind == "int" else range(2**kind.bits)
+    for code, kind in ELEMENT_TYPES.items()
+    if kind.kind in ("int", "uint", "bool")
+}
+_SIZE_BITS = 32  # a type this wide is taken to hold any size
+_EXACT_IN_FLOAT = 2**24
+
+
+def is_integral(dtype: int) -> bool:
+    """Whether arithmetic in this element type is exact."""
+    return dtype in _RANGES
+
+
+def small_shape(dims: Shape | None) -> list[int] | None:
+    """`dims` as numbers, if a tensor of that shape is small enough to follow."""
+    if dims is None:
+        return None
+    sizes = [dim for dim in dims if isinstance(dim, int) and 0 <= dim <= MAX_TRACKED_ELEMENTS]
+    small = len(sizes) == len(dims) and math.prod(filter(None, sizes)) <= MAX_TRACKED_ELEMENTS
+    return sizes if small else None
+
+
+def with_contents(data: TensorType, elements: Iterable[Element]) -> TensorType:
+    """`data` holding `elements`. One that its type cannot hold exactly becomes unknown."""
+    if data.dtype not in ELEMENT_TYPES or small_shape(data.dims) is None:
+        return data
+    contents = tuple(_stored(element, data.dtype) for element in elements)
+    return TensorType(data.dtype, data.dims, contents)
+
+
+def _stored(element: Element, dtype: int) -> Element:
+    if element is None:
+        return None
+    kind = ELEMENT_TYPES[dtype]
+    if isinstance(element, Expr):
+        fits = kind.kind in ("int", "float") or (kind.kind == "uint" and at_least(element, 0))
+        return element if fits and kind.bits >= _SIZE_BITS else None
+    if dtype in _RANGES:
+        finite = isinstance(element, int) or math.isfinite(element)
+        return int(element) if finite and int(element) in _RANGES[dtype] else None
+    exact = kind.kind == "float" and kind.bits >= _SIZE_BITS and abs(element) <= _EXACT_IN_FLOAT
+    return float(element) if exact and not element % 1 else None
+
+
+def pick(data: TensorType, positions: Sequence[Iterable[int]], order: Sequence[int] = ()) -> tuple[Element, ...] | None:
+    """The elements of `data` at every combination of `positions`, one list for each axis.
+
+    `order` gives the axes from slowest to fastest, if not as they stand.
+    """
+    sizes = small_shape(data.dims)
+    if data.contents is None or sizes is None:
+        return None
+    offsets = [[index * math.prod(sizes[axis + 1 :]) for index in indices] for axis, indices in enumerate(positions)]
+    if order:
+        offsets = [offsets[axis] for axis in order]
+    return tuple(data.contents[sum(offset)] for offset in itertools.product(*offsets))
+
+
+def repeated(data: TensorType, dims: Shape) -> tuple[Element, ...] | None:
+    """The elements of `data` broadcast or tiled to `dims`."""
+    if data.dims == dims or data.contents is None:
+        return data.contents
+    sizes, target = small_shape(data.dims), small_shape(dims)
+    if sizes is None or target is None:
+        return None
+    sizes = [1] * (len(target) - len(sizes)) + sizes
+    positions = [[index % size for index in range(length)] for size, length in zip(sizes, target, strict=True)]
+    return pick(data._replace(dims=tuple(sizes)), positions)
+
+
+def broadcast_elements(inputs: Sequence[TensorType], dims: Shape) -> list[tuple[Element, ...]] | None:
+    """The elements of each input broadcast to `dims`; None if there is nothing to learn from them."""
+    if all(data.contents is None for data in inputs) or (sizes := small_shape(dims)) is None:
+        return None
+    return [repeated(data, dims) or (None,) * math.prod(sizes) for data in inputs]

@@ -1,0 +1,418 @@
+"""Dimensions: integers, or polynomials over names and `//`, `min` and `max`, in one canonical form.
+
+A name stands for a size, so it is never negative. An expression may be.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import keyword
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache, reduce
+from typing import Literal, TypeAlias
+
+from onnxsmith._limits import MAX_EXPRESSION_LENGTH
+
+_Kind: TypeAlias = Literal["name", "opaque", "//", "min", "max", "broadcast"]
+_CACHE_SIZE = 8192
+_PROOF_DEPTH = 4  # case splits tried for a bound; the work is exponential in this
+_serials = itertools.count()
+
+
+class _Atom(str):
+    """A factor that is no sum or product. It is its own text, so it hashes and sorts at C speed."""
+
+    kind: _Kind
+    arguments: tuple[Dim, ...]
+    name: str | None
+
+
+_Monomial: TypeAlias = tuple[_Atom, ...]
+_Terms: TypeAlias = Mapping[_Monomial, int]
+
+
+class Expr:
+    """A dimension that is not a plain integer. `==` compares forms: unequal ones may still agree.
+
+    In `text`, a fresh dimension reads `?` and a number, and a name that is no identifier is quoted.
+    """
+
+    __slots__ = ("_hash", "terms", "text")
+
+    def __init__(self, terms: _Terms, text: str) -> None:
+        self.terms = terms
+        self.text = text
+        self._hash = hash(text)
+
+    @property
+    def name(self) -> str | None:
+        """The user's name, if the expression is just that."""
+        atom = _sole_atom(self)
+        return None if atom is None else atom.name
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether this is a bare dimension that nobody has named."""
+        return self.text[0] == "?" and self.text[1:].isalnum()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Expr) and self.text == other.text
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def __add__(self, other: Dim) -> Dim:
+        return _add(self, other)
+
+    def __mul__(self, other: Dim) -> Dim:
+        return _multiply(self, other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Dim:
+        return _multiply(self, -1)
+
+    def __sub__(self, other: Dim) -> Dim:
+        return _add(self, -other)
+
+    def __rsub__(self, other: int) -> Dim:
+        return -self + other
+
+    def __floordiv__(self, other: Dim) -> Dim:
+        return _divide(self, other)
+
+    def __rfloordiv__(self, other: int) -> Dim:
+        return _divide(other, self)
+
+    def __mod__(self, other: Dim) -> Dim:
+        return self - other * (self // other)
+
+    def __rmod__(self, other: int) -> Dim:
+        return other - self * (other // self)
+
+
+Dim: TypeAlias = int | Expr
+
+
+@lru_cache(_CACHE_SIZE)
+def named(name: str) -> Expr:
+    """The dimension called `name`, which is only a label, whatever it looks like."""
+    plain = name.isidentifier() and not keyword.iskeyword(name) and name not in ("min", "max")
+    return _factor(name if plain else repr(name), "name", name=name)
+
+
+def fresh() -> Expr:
+    """A dimension unlike any other. Rules call `node.fresh()`, which also tells the cache."""
+    return _factor(f"?{next(_serials):012}", "name")
+
+
+def product(dims: Iterable[Dim]) -> Dim:
+    """The product of `dims`; 1 for none."""
+    result: Dim = 1
+    for dim in dims:
+        result = result * dim
+    return result
+
+
+def total(dims: Iterable[Dim]) -> Dim:
+    """The sum of `dims`; 0 for none."""
+    result: Dim = 0
+    for dim in dims:
+        result = result + dim
+    return result
+
+
+def ceil_div(dividend: Dim, divisor: Dim) -> Dim:
+    """The quotient, rounded up."""
+    return -(-dividend // divisor)
+
+
+def minimum(*dims: Dim) -> Dim:
+    """The least of `dims`."""
+    return _extreme("min", dims)
+
+
+def maximum(*dims: Dim) -> Dim:
+    """The greatest of `dims`."""
+    return _extreme("max", dims)
+
+
+def at_least(left: Dim, right: Dim) -> bool:
+    """Whether `left >= right` can be proved. False does not mean less."""
+    return _lower_bound(left - right, _PROOF_DEPTH) >= 0
+
+
+def differ(left: Dim, right: Dim) -> bool:
+    """Whether `left != right` can be proved."""
+    gap = left - right
+    if isinstance(gap, int):
+        return gap != 0
+    step = math.gcd(*(count for monomial, count in gap.terms.items() if monomial))
+    return gap.terms.get((), 0) % step != 0 or at_least(gap, 1) or at_least(-1, gap)
+
+
+@lru_cache(_CACHE_SIZE)
+def broadcast_dim(left: Dim, right: Dim) -> Dim:
+    """The size that two compatible sizes broadcast to. Either may turn out to be 1."""
+    if left == right or right == 1:
+        return left
+    if left == 1 or isinstance(right, int):
+        return right
+    if isinstance(left, int):
+        return left
+    parts = sorted({*_arguments(left, "broadcast"), *_arguments(right, "broadcast")}, key=str)
+    for part in sorted(parts, key=_brevity, reverse=True):
+        if any(other != part and _covers(other, part) for other in parts):
+            parts.remove(part)
+    if len(parts) == 1:
+        return parts[0]
+    if all(at_least(part, 1) for part in parts):
+        return maximum(*parts)
+    listed = ", ".join(map(str, parts))
+    # 0 against 1 gives 0, so the maximum alone would be false.
+    return _limited(_factor(f"max({listed})*min(1, {listed})", "broadcast", tuple(parts)))
+
+
+def simpler(left: Dim, right: Dim) -> Dim:
+    """Of two dimensions known to be equal, the one that says more."""
+    return left if isinstance(left, int) else min(left, right, key=_brevity)
+
+
+def substitute(dim: Dim, values: Mapping[str, Dim]) -> Dim:
+    """`dim` with each name whose text is in `values` replaced."""
+    if isinstance(dim, int):
+        return dim
+    return total(
+        count * product(_substitute_atom(atom, values) for atom in monomial) for monomial, count in dim.terms.items()
+    )
+
+
+def names_in(dim: Dim) -> Iterator[str]:
+    """The text of each name in `dim`, fresh ones too."""
+    for atom in itertools.chain.from_iterable(_terms(dim)):
+        if not atom.arguments:
+            yield atom
+        for argument in atom.arguments:
+            yield from names_in(argument)
+
+
+def _brevity(dim: Dim) -> tuple[int, int, int]:
+    return (0, 0, 0) if isinstance(dim, int) else (1, dim.text.count("?"), len(dim.text))
+
+
+def _covers(size: Dim, other: Dim) -> bool:
+    """Whether `other` is 1 whenever `size` is, so that broadcasting them gives `size`."""
+    if differ(size, 1):
+        return True
+    terms = _terms(size)
+    if len(terms) != 1:
+        return False
+    try:
+        return substitute(other, dict.fromkeys(next(iter(terms)), 1)) == 1
+    except ZeroDivisionError:
+        return False
+
+
+def _substitute_atom(atom: _Atom, values: Mapping[str, Dim]) -> Dim:
+    if not atom.arguments:
+        return values.get(atom, Expr({(atom,): 1}, str(atom)))
+    first, *rest = (substitute(argument, values) for argument in atom.arguments)
+    if atom.kind == "//":
+        return first // rest[0]
+    if atom.kind == "broadcast":
+        return reduce(broadcast_dim, rest, first)
+    return _extreme(atom.kind, (first, *rest))
+
+
+def _factor(text: str, kind: _Kind, arguments: tuple[Dim, ...] = (), name: str | None = None) -> Expr:
+    atom = _Atom(text)
+    atom.kind, atom.arguments, atom.name = kind, arguments, name
+    return Expr({(atom,): 1}, text)
+
+
+def _terms(dim: Dim) -> _Terms:
+    return dim.terms if isinstance(dim, Expr) else {(): dim}
+
+
+def _sole_atom(dim: Dim) -> _Atom | None:
+    (monomial, count), *others = _terms(dim).items()
+    return monomial[0] if not others and count == 1 and len(monomial) == 1 else None
+
+
+def _arguments(dim: Dim, kind: _Kind) -> tuple[Dim, ...]:
+    atom = _sole_atom(dim)
+    return atom.arguments if atom is not None and atom.kind == kind else (dim,)
+
+
+def _limited(expression: Expr) -> Expr:
+    """Past the limit an expression becomes a nameless quantity, the same for the same expression."""
+    if len(expression.text) <= MAX_EXPRESSION_LENGTH:
+        return expression
+    digest = hashlib.blake2b(expression.text.encode(), digest_size=10).hexdigest()
+    return _factor(f"?x{digest}", "name" if _term_bound(expression) >= 0 else "opaque")
+
+
+def _polynomial(terms: _Terms) -> Dim:
+    kept = {monomial: count for monomial, count in terms.items() if count}
+    if not any(kept):
+        return kept.get((), 0)
+    order = sorted(kept, key=lambda monomial: (kept[monomial] < 0, -len(monomial), monomial))
+    text = ""
+    for monomial in order:
+        count = kept[monomial]
+        bare = len(monomial) == 1 and (count == 1 or (count == -1 and text))
+        factors = [f"({atom})" if atom.kind == "//" and not bare else atom for atom in monomial]
+        if abs(count) != 1 or not monomial:
+            factors.insert(0, str(abs(count)))
+        sign = (" - " if text else "-") if count < 0 else (" + " if text else "")
+        text += sign + "*".join(factors)
+    return _limited(Expr({monomial: kept[monomial] for monomial in order}, text))
+
+
+@lru_cache(_CACHE_SIZE)
+def _add(left: Expr, right: Dim) -> Dim:
+    terms = dict(left.terms)
+    for monomial, count in _terms(right).items():
+        terms[monomial] = terms.get(monomial, 0) + count
+    return _polynomial(terms)
+
+
+@lru_cache(_CACHE_SIZE)
+def _multiply(left: Expr, right: Dim) -> Dim:
+    terms: dict[_Monomial, int] = {}
+    for (first, a), (second, b) in itertools.product(left.terms.items(), _terms(right).items()):
+        monomial = tuple(sorted(first + second))
+        terms[monomial] = terms.get(monomial, 0) + a * b
+    return _polynomial(terms)
+
+
+@lru_cache(_CACHE_SIZE)
+def _divide(dividend: Dim, divisor: Dim) -> Dim:
+    if isinstance(divisor, int):
+        if divisor < 0:
+            return -dividend // -divisor
+        return _divide_by_number(_terms(dividend), divisor)
+    content = math.gcd(*divisor.terms.values())
+    exact = _exact_quotient(dividend, _scaled_down(divisor.terms, content))
+    if exact is not None:
+        return exact // content
+    shared = reduce(Counter.__and__, map(Counter, [*_terms(dividend), *divisor.terms]))
+    common = _polynomial({tuple(shared.elements()): math.gcd(content, *_terms(dividend).values())})
+    if common != 1:
+        top, bottom = _exact_quotient(dividend, common), _exact_quotient(divisor, common)
+        if top is not None and bottom is not None:
+            return top // bottom
+    return _quotient(dividend, divisor)
+
+
+def _scaled_down(terms: _Terms, divisor: int) -> Dim:
+    return _polynomial({monomial: count // divisor for monomial, count in terms.items()})
+
+
+def _divide_by_number(terms: _Terms, divisor: int) -> Dim:
+    whole = _scaled_down(terms, divisor)
+    left_over = {monomial: count % divisor for monomial, count in terms.items()}
+    common = math.gcd(divisor, *(count for monomial, count in left_over.items() if monomial))
+    rest, divisor = _scaled_down(left_over, common), divisor // common
+    if isinstance(rest, int):
+        return whole + rest // divisor
+    for monomial, count in rest.terms.items():
+        if count == 1 and len(monomial) == 1 and monomial[0].kind == "//":
+            inner, by = monomial[0].arguments
+            if isinstance(by, int):  # (p//m + r)//k is (p + m*r)//(m*k)
+                return whole + (inner + by * _without(rest, monomial)) // (by * divisor)
+    return whole + _quotient(rest, divisor)
+
+
+def _quotient(dividend: Dim, divisor: Dim) -> Dim:
+    def operand(dim: Dim) -> str:
+        atom = _sole_atom(dim)
+        simple = isinstance(dim, int) or (atom is not None and atom.kind not in ("//", "broadcast"))
+        return str(dim) if simple and str(dim)[0] != "-" else f"({dim})"
+
+    return _limited(_factor(f"{operand(dividend)}//{operand(divisor)}", "//", (dividend, divisor)))
+
+
+def _exact_quotient(dividend: Dim, divisor: Dim) -> Dim | None:
+    """Long division of polynomials; None if something is left over."""
+
+    def leading(terms: _Terms) -> _Monomial:
+        return max(terms, key=lambda monomial: (len(monomial), monomial[::-1]))
+
+    by = _terms(divisor)
+    lead = leading(by)
+    rest = {monomial: count for monomial, count in _terms(dividend).items() if count}
+    quotient: dict[_Monomial, int] = {}
+    while rest:
+        top = leading(rest)
+        factor = tuple((Counter(top) - Counter(lead)).elements())
+        times, remainder = divmod(rest[top], by[lead])
+        if remainder or len(factor) + len(lead) != len(top) or len(quotient) > len(str(dividend)):
+            return None
+        quotient[factor] = times
+        for monomial, count in by.items():
+            term = tuple(sorted(factor + monomial))
+            rest[term] = rest.get(term, 0) - times * count
+            if not rest[term]:
+                del rest[term]
+    return _polynomial(quotient)
+
+
+def _without(expression: Expr, dropped: _Monomial) -> Dim:
+    return _polynomial({**expression.terms, dropped: 0})
+
+
+@lru_cache(_CACHE_SIZE)
+def _extreme(kind: _Kind, dims: tuple[Dim, ...]) -> Dim:
+    sign = 1 if kind == "max" else -1
+    parts = sorted({part for dim in dims for part in _arguments(dim, kind)}, key=str)
+    for part in sorted(parts, key=_brevity, reverse=True):
+        if any(other != part and at_least(sign * (other - part), 0) for other in parts):
+            parts.remove(part)
+    if len(parts) == 1:
+        return parts[0]
+    return _limited(_factor(f"{kind}({', '.join(map(str, parts))})", kind, tuple(parts)))
+
+
+@lru_cache(_CACHE_SIZE)
+def _lower_bound(dim: Dim, depth: int) -> float:
+    """A number that `dim` is never below. Opens one call at a time so that names can cancel."""
+    if isinstance(dim, int):
+        return dim
+    bound = _term_bound(dim)
+    calls = [monomial for monomial in dim.terms if len(monomial) == 1 and monomial[0].arguments]
+    if not depth or not calls:
+        return bound
+    monomial = max(calls, key=lambda call: len(call[0]))
+    atom, count, rest = monomial[0], dim.terms[monomial], _without(dim, monomial)
+    if atom.kind == "//":
+        inner, by = atom.arguments
+        if isinstance(by, Expr):
+            return bound
+        scaled = _lower_bound(by * rest + count * (inner - (by - 1) * (count > 0)), depth - 1)
+        return bound if scaled == -math.inf else max(bound, -(-scaled // by))
+    cases = [_lower_bound(rest + count * argument, depth - 1) for argument in atom.arguments]
+    all_hold = atom.kind == ("max" if count > 0 else "min")
+    return max(bound, max(cases) if all_hold else min(cases))
+
+
+def _term_bound(dim: Dim) -> float:
+    """A lower bound from the signs of the terms alone."""
+    terms = _terms(dim)
+    signs = (count > 0 and all(map(_never_negative, term)) for term, count in terms.items() if term)
+    return terms.get((), 0) if all(signs) else -math.inf
+
+
+@lru_cache(_CACHE_SIZE)
+def _never_negative(atom: _Atom) -> bool:
+    if not atom.arguments or atom.kind == "broadcast":
+        return atom.kind != "opaque"
+    holds = any if atom.kind == "max" else all
+    return holds(at_least(argument, 0) for argument in atom.arguments)

@@ -1,0 +1,110 @@
+"""Where the pass stands: in which call and graph, and at which node."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from onnxsmith._defs import registry
+from onnxsmith._defs.op_schema import OpSchema
+from onnxsmith._inference.problems import Place
+from onnxsmith_generated.messages import (
+    AttributeProto,
+    GraphProto,
+    NodeProto,
+    OperatorSetIdProto,
+    SparseTensorProto,
+    TensorProto,
+)
+
+Attributes: TypeAlias = dict[str, AttributeProto]
+Stored: TypeAlias = TensorProto | SparseTensorProto
+
+DEFAULT_DOMAIN_ALIAS = "ai.onnx"
+
+
+def opset_versions(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
+    """The version of each domain. The default domain is there under both of its names."""
+    versions = {entry.domain: entry.version for entry in imports}
+    default = versions.get("", versions.get(DEFAULT_DOMAIN_ALIAS))
+    return versions if default is None else {**versions, "": default, DEFAULT_DOMAIN_ALIAS: default}
+
+
+def domain_of(node: NodeProto) -> str:
+    """A node's domain, as the registry spells it."""
+    domain = node.domain
+    return "" if domain == DEFAULT_DOMAIN_ALIAS else domain
+
+
+@dataclass
+class Frame:
+    """One graph or function body that is being inferred."""
+
+    place: Place
+    opsets: dict[str, int]
+    cache: dict[Hashable, Sequence[int]]
+    """The outputs of the nodes met so far under these opsets."""
+    scope: dict[str, int]
+    """The type of each visible value. Subgraphs share it, and take their own names out when they end."""
+    graph: GraphProto | None = None
+    outer: Frame | None = None
+    bindings: Mapping[str, AttributeProto] | None = None
+    """The attributes of the call; None outside functions, and in one that is checked on its own."""
+    calls: tuple[Hashable, ...] = ()
+    depth: int = 0
+    trials: int = 0
+    """How many of the graphs around here are being tried out, and so leave no trace."""
+    dead: bool = False
+
+    def schema(self, node: NodeProto) -> OpSchema | None:
+        """The version of a node's operator that the opsets select."""
+        version = self.opsets.get(node.domain)
+        return None if version is None else registry.find(node.op_type, version, domain_of(node))
+
+    def place_of(self, node: NodeProto, index: int, schema: OpSchema | None = None) -> Place:
+        """The place of one of this frame's nodes."""
+        schema = schema or self.schema(node)
+        version = None if schema is None else schema.since_version
+        return Place(self.place.graph, self.place.parent, index, node.name, node.op_type, version)
+
+    def inside(self, graph: GraphProto, place: Place, *, trial: bool = False, dead: bool = False) -> Frame:
+        """The frame of a subgraph."""
+        depth, trials = self.depth + 1, self.trials + trial
+        return Frame(
+            place,
+            self.opsets,
+            self.cache,
+            self.scope,
+            graph,
+            self,
+            self.bindings,
+            self.calls,
+            depth,
+            trials,
+            self.dead or dead,
+        )
+
+    def constant(self, name: str) -> Stored | None:
+        """The tensor that the model stores for a value, if any."""
+        if name in self.constants or self.outer is None:
+            return self.constants.get(name)
+        return self.outer.constant(name)
+
+    @cached_property
+    def constants(self) -> dict[str, Stored | None]:
+        """The graph's stored tensors, and None for its other sources. Only users' rules ask for them."""
+        if self.graph is None:
+            return {}
+        found: dict[str, Stored | None] = dict.fromkeys(info.name for info in self.graph.input)
+        found |= {tensor.name: tensor for tensor in self.graph.initializer}
+        found |= {sparse.values.name: sparse for sparse in self.graph.sparse_initializer}
+        for node in self.graph.node:
+            if not node.input and node.output and not domain_of(node):
+                for attribute in node.attribute:
+                    if attribute.type == AttributeProto.TENSOR:
+                        found[node.output[0]] = attribute.t
+                    elif attribute.type == AttributeProto.SPARSE_TENSOR:
+                        found[node.output[0]] = attribute.sparse_tensor
+        return found

@@ -1,0 +1,261 @@
+"""The view of one node that a shape rule gets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
+
+from onnxsmith._inference.dims import Dim, at_least, broadcast_dim, differ, fresh, simpler
+from onnxsmith._inference.merging import common_type, instantiate
+from onnxsmith._inference.protos import read_attribute
+from onnxsmith._inference.values import (
+    UNKNOWN_TENSOR,
+    Contradiction,
+    Element,
+    NotKnown,
+    SequenceType,
+    Shape,
+    TensorType,
+    ValueType,
+    describe,
+    type_text,
+)
+from onnxsmith._limits import MAX_RANK
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
+
+if TYPE_CHECKING:
+    from onnxsmith._inference.signature import Signature
+    from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto
+
+Key: TypeAlias = str | int
+Outputs: TypeAlias = ValueType | list[ValueType | None] | list[TensorType] | None
+Rule: TypeAlias = Callable[..., Outputs]
+
+
+class Surroundings(Protocol):
+    """What the engine does for a rule."""
+
+    def run(self, name: str, inputs: Sequence[ValueType | None], *, trial: bool, dead: bool) -> list[ValueType | None]:
+        """The output types of the graph in an attribute."""
+
+    def constant(self, position: int) -> TensorProto | SparseTensorProto | None:
+        """The tensor that the model stores for an input, if any."""
+
+
+class Node:
+    """Inputs are asked for by position or by the schema's name; one that it lacks is absent."""
+
+    def __init__(
+        self,
+        signature: Signature,
+        attributes: Mapping[str, AttributeProto],
+        inputs: Sequence[ValueType | None],
+        present: Sequence[bool],
+        output_count: int,
+        surroundings: Surroundings,
+    ) -> None:
+        self.signature = signature
+        self.attributes = attributes
+        self.inputs = inputs
+        self.present = present
+        self.output_count = output_count
+        self.surroundings = surroundings
+        self.dtypes: dict[int, int] = {}
+        self.reusable = True
+
+    @property
+    def op_type(self) -> str:
+        """The operator's name."""
+        return self.signature.record.name
+
+    @property
+    def version(self) -> int:
+        """The operator's version: the opset that last changed it."""
+        return self.signature.record.since
+
+    def position(self, key: Key) -> int | None:
+        """Where the input `key` stands; None if the node does not have it."""
+        index = key if isinstance(key, int) else self.signature.positions.get(key)
+        found = index is not None and index < len(self.present) and self.present[index]
+        return index if found else None
+
+    def has(self, key: Key) -> bool:
+        """Whether the node itself gives the input or attribute `key`."""
+        return key in self.attributes or self.position(key) is not None
+
+    def input(self, key: Key) -> ValueType | None:
+        """The type of an input; None if absent or unknown."""
+        index = self.position(key)
+        return None if index is None else self.inputs[index]
+
+    def tensor(self, key: Key) -> TensorType:
+        """An input tensor; nothing is known of an absent one."""
+        value = self.input(key) or UNKNOWN_TENSOR
+        if not isinstance(value, TensorType):
+            self.fail(f"input {key} is {type_text(value)}, not a tensor")
+        return value
+
+    def tensors(self, start: int = 0) -> list[TensorType]:
+        """The input tensors from position `start` on."""
+        return [self.tensor(index) for index in range(start, len(self.inputs))]
+
+    def shape(self, key: Key, rank: int | None = None) -> Shape:
+        """An input's dimensions. With `rank` it is checked, or assumed; without, it is needed."""
+        value = self.tensor(key)
+        if rank is None:
+            return value.shape
+        if value.dims is None:
+            return self.fresh_shape(rank)
+        if len(value.dims) != rank:
+            self.fail(f"input {key} is {describe(value)}, but must have rank {rank}")
+        return value.dims
+
+    def item(self, key: Key) -> ValueType | None:
+        """The type of one item taken from an input sequence."""
+        value = self.input(key)
+        return instantiate(value.element, self.fresh) if isinstance(value, SequenceType) else None
+
+    def attribute(self, name: str, default: Any = None) -> Any:
+        """An attribute's value, else the schema's default, else `default`.
+
+        Lists are tuples, strings are `str`, and tensors and types are value types.
+        """
+        given = self.attributes.get(name)
+        if given is not None and name in self.signature.kinds:
+            return read_attribute(given, self.signature.kinds[name], self.fresh)
+        return self.signature.defaults.get(name, default)
+
+    def values(self, key: Key) -> tuple[Element, ...] | None:
+        """The flat elements of an input, or of the attribute that older versions have instead.
+
+        An element that is unknown is None. The result is None if absent, or of unknown length.
+        """
+        if self.position(key) is None:
+            given = self.attribute(key) if isinstance(key, str) else None
+            return given if given is None or isinstance(given, tuple) else (given,)
+        _, dims, contents = self.tensor(key)
+        if contents is not None or dims is None or len(dims) > 1:
+            return contents
+        length = dims[0] if dims else 1
+        return (None,) * length if isinstance(length, int) and length <= MAX_RANK else None
+
+    def ints(self, key: Key) -> tuple[int, ...] | None:
+        """Like `values`, but None unless every element is a known whole number."""
+        numbers = self.floats(key)
+        if numbers is None or any(number % 1 for number in numbers):
+            return None
+        return tuple(map(int, numbers))
+
+    def floats(self, key: Key) -> tuple[float, ...] | None:
+        """Like `values`, but None unless every element is a known number."""
+        values = self.values(key)
+        numbers = tuple(value for value in values or () if isinstance(value, int | float))
+        return numbers if values is not None and len(numbers) == len(values) else None
+
+    def scalar(self, key: Key) -> Element:
+        """The one element of an input or attribute; None if absent or unknown."""
+        values = self.values(key)
+        return values[0] if values is not None and len(values) == 1 else None
+
+    def sizes(self, key: Key) -> Shape:
+        """Elements that are dimensions, with fresh ones where unknown. Needs their number."""
+        values = self.values(key)
+        if values is None:
+            raise NotKnown
+        return tuple(map(self.size, values))
+
+    def size(self, element: Element) -> Dim:
+        """An element as a dimension: fresh if unknown, refused if negative."""
+        if isinstance(element, float):
+            element = None if element % 1 else int(element)
+        if element is None:
+            return self.fresh()
+        if at_least(-1, element):
+            self.fail(f"a dimension would be {element}")
+        return element
+
+    def axis(self, axis: int, rank: int) -> int:
+        """`axis` counted from the front, after checking that a tensor of `rank` has it."""
+        if not -rank <= axis < rank:
+            self.fail(f"axis {axis} is out of range for rank {rank}")
+        return axis % rank
+
+    def axes(self, axes: Iterable[int], rank: int) -> list[int]:
+        """Several axes counted from the front; each may stand only once."""
+        found = [self.axis(axis, rank) for axis in axes]
+        if len(set(found)) != len(found):
+            self.fail(f"axes {found} name one axis twice")
+        return found
+
+    def fresh(self) -> Dim:
+        """A new dimension, for a size that depends on data or is not known."""
+        self.reusable = False
+        return fresh()
+
+    def fresh_shape(self, rank: int) -> Shape:
+        """`rank` new dimensions."""
+        if rank > MAX_RANK:
+            raise NotKnown
+        return tuple(self.fresh() for _ in range(rank))
+
+    def unify(self, left: Dim, right: Dim, what: str) -> Dim:
+        """The better of two dimensions that must be equal; `what` names them in the error."""
+        if left == right:
+            return left
+        if differ(left, right):
+            self.fail(f"{what} differ: {left} and {right}")
+        return simpler(left, right)
+
+    def unify_shapes(self, left: Shape, right: Shape, what: str) -> Shape:
+        """The better of two shapes that must be equal."""
+        if len(left) != len(right) or any(map(differ, left, right)):
+            self.fail(f"{what} differ: {list(left)} and {list(right)}")
+        return tuple(map(simpler, left, right))
+
+    def broadcast(self, *shapes: Shape) -> Shape:
+        """The shape that `shapes` broadcast to, as in numpy."""
+        result: list[Dim] = [1] * max(map(len, shapes))
+        for shape in shapes:
+            for axis, dim in enumerate(shape, len(result) - len(shape)):
+                other = result[axis]
+                if dim == other or dim == 1:
+                    continue
+                if isinstance(dim, int) and isinstance(other, int) and other != 1:
+                    listed = " and ".join(str(list(shape)) for shape in shapes)
+                    self.fail(f"shapes {listed} do not broadcast")
+                result[axis] = broadcast_dim(other, dim)
+        return tuple(result)
+
+    def either(self, left: ValueType | None, right: ValueType | None) -> ValueType | None:
+        """What holds of a value that is one or the other."""
+        return common_type(left, right, self.fresh)
+
+    def set_dtype(self, dtype: int, output: int = 0) -> None:
+        """Give an output an element type that no input decides. It stands if the rule ends early."""
+        if dtype not in ELEMENT_TYPES:
+            self.fail(f"{dtype} is not an element type")
+        self.dtypes[output] = dtype
+
+    def run(
+        self,
+        attribute: str,
+        inputs: Sequence[ValueType | None] = (),
+        *,
+        trial: bool = False,
+        dead: bool = False,
+    ) -> list[ValueType | None]:
+        """The output types of a subgraph, given its inputs'.
+
+        A `trial` leaves no trace. A `dead` graph never runs, so only its element types matter.
+        """
+        self.reusable = False
+        return self.surroundings.run(attribute, inputs, trial=trial, dead=dead)
+
+    def require(self, holds: bool, problem: str) -> None:
+        """Refuse the node unless `holds`."""
+        if not holds:
+            raise Contradiction(problem)
+
+    def fail(self, problem: str) -> NoReturn:
+        """Refuse the node."""
+        raise Contradiction(problem)

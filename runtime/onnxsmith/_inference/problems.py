@@ -1,0 +1,58 @@
+"""What inference finds wrong, as data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+Kind: TypeAlias = Literal[
+    "undefined", "redefined", "operator", "signature", "attribute", "type", "shape", "declaration"
+]
+
+_SHOWN = 5
+
+
+class Place(NamedTuple):
+    """A graph or function, or a node in one. `parent` is the node that holds or calls it."""
+
+    graph: str
+    """Such as `graph 'main'`, `then_branch` or `function 'local.Gelu'`."""
+    parent: Place | None = None
+    node_index: int | None = None
+    name: str = ""
+    op_type: str = ""
+    version: int | None = None
+
+    def __str__(self) -> str:
+        where = self.graph if self.parent is None else f"{self.graph} of {self.parent}"
+        if self.node_index is None:
+            return where
+        node = repr(self.name) if self.name else f"#{self.node_index}"
+        version = "" if self.version is None else f"-{self.version}"
+        return f"node {node} ({repr(self.op_type)[1:-1]}{version})" + (f" in {where}" if where else "")
+
+
+class Finding(NamedTuple):
+    """Something wrong, before it is known where. `subject` names the value or attribute, if any."""
+
+    kind: Kind
+    message: str
+    subject: str = ""
+
+
+class Problem(NamedTuple):
+    """A finding, and its place."""
+
+    place: Place
+    kind: Kind
+    message: str
+    subject: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+def summary(problems: Sequence[Problem]) -> str:
+    """The first few problems, one a line."""
+    more = [f"... and {len(problems) - _SHOWN} more"] if len(problems) > _SHOWN else []
+    return "\n".join([*map(str, problems[:_SHOWN]), *more])

@@ -1,0 +1,202 @@
+"""Reading value types from messages, and writing them back."""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from onnxsmith._inference.contents import is_integral, small_shape
+from onnxsmith._inference.dims import Dim, Expr, differ, named
+from onnxsmith._inference.merging import instantiate
+from onnxsmith._inference.values import (
+    VARIES,
+    Element,
+    MapType,
+    OpaqueType,
+    OptionalType,
+    SequenceType,
+    SparseType,
+    TensorType,
+    ValueType,
+)
+from onnxsmith_generated.dtypes import BY_TEXT, ELEMENT_TYPES
+from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
+
+_STRUCT_CODES = {
+    "bool": "B",
+    **{f"int{bits}": code for bits, code in zip((8, 16, 32, 64), "bhiq", strict=True)},
+    **{f"uint{bits}": code for bits, code in zip((8, 16, 32, 64), "BHIQ", strict=True)},
+    **{f"float{bits}": code for bits, code in zip((16, 32, 64), "efd", strict=True)},
+}
+_CODES = {code: _STRUCT_CODES[kind.numpy] for code, kind in ELEMENT_TYPES.items() if kind.numpy in _STRUCT_CODES}
+_FEW_FLOATS = 16  # scales and bounds; a longer list of floats is a weight
+_INT64_MAX = 2**63 - 1
+
+
+def read_type(proto: TypeProto) -> ValueType | None:
+    """The value type in `proto`. A dimension that it leaves open is `VARIES`."""
+    match proto.WhichOneof("value"):
+        case "tensor_type":
+            return _read_tensor_type(proto.tensor_type)
+        case "sparse_tensor_type":
+            return SparseType(_read_tensor_type(proto.sparse_tensor_type))
+        case "sequence_type":
+            return SequenceType(read_type(proto.sequence_type.elem_type))
+        case "optional_type":
+            return OptionalType(read_type(proto.optional_type.elem_type))
+        case "map_type":
+            return MapType(proto.map_type.key_type, read_type(proto.map_type.value_type))
+        case "opaque_type":
+            return OpaqueType(proto.opaque_type.domain, proto.opaque_type.name)
+    return None
+
+
+def _read_tensor_type(proto: TypeProto.Tensor | TypeProto.SparseTensor) -> TensorType:
+    return TensorType(proto.elem_type, tuple(map(_read_dim, proto.shape.dim)) if proto.HasField("shape") else None)
+
+
+def _read_dim(proto: TensorShapeProto.Dimension) -> Dim:
+    if proto.HasField("dim_value"):
+        return proto.dim_value if proto.dim_value >= 0 else VARIES
+    name = proto.dim_param
+    # protobuf hands over text that is not UTF-8 as bytes.
+    return named(name) if name and isinstance(name, str) else VARIES
+
+
+@lru_cache(1024)
+def parse_type(text: str) -> ValueType | None:
+    """The value type that a schema's type string spells."""
+    kind, _, inner = text.strip().removesuffix(")").partition("(")
+    match kind:
+        case "tensor":
+            return parse_type(inner)
+        case "sparse_tensor":
+            return SparseType(TensorType(BY_TEXT[inner].code)) if inner in BY_TEXT else None
+        case "seq":
+            return SequenceType(parse_type(inner))
+        case "optional":
+            return OptionalType(parse_type(inner))
+        case "map":
+            key, _, value = inner.partition(",")
+            return MapType(BY_TEXT[key].code, parse_type(value)) if key in BY_TEXT else None
+        case "opaque":
+            domain, _, name = inner.rpartition(",")
+            return OpaqueType(domain.strip(), name.strip())
+    return TensorType(BY_TEXT[kind].code) if kind in BY_TEXT else None
+
+
+def tracked_count(dtype: int, dims: tuple[Dim, ...]) -> int | None:
+    """The number of elements, if such a tensor may describe a shape and is no weight."""
+    sizes = small_shape(dims) if dtype in _CODES else None
+    if sizes is None:
+        return None
+    count = math.prod(sizes)
+    return count if is_integral(dtype) or (count <= _FEW_FLOATS and len(sizes) < 2) else None
+
+
+def read_tensor(proto: TensorProto) -> TensorType:
+    """The type of a tensor, with its contents if it is small and they are at hand."""
+    dtype, dims = proto.data_type, tuple(proto.dims[:])
+    if dims and min(dims) < 0:
+        return TensorType(dtype)
+    count = tracked_count(dtype, dims)
+    return TensorType(dtype, dims, None if count is None else _read_contents(proto, dtype, count))
+
+
+def _read_contents(proto: TensorProto, dtype: int, count: int) -> tuple[Element, ...] | None:
+    layout = f"<{count}{_CODES[dtype]}"
+    raw = proto.raw_data
+    elements: tuple[Any, ...]
+    if raw:
+        if len(raw) != struct.calcsize(layout):
+            return None
+        elements = struct.unpack(layout, raw)
+    else:
+        stored = getattr(proto, ELEMENT_TYPES[dtype].field)
+        if len(stored) != count:
+            return None
+        elements = tuple(stored[:])
+        if _CODES[dtype] == "e":
+            elements = struct.unpack(layout, struct.pack(f"<{count}H", *(bits & 0xFFFF for bits in elements)))
+    return tuple(int(element != 0) for element in elements) if dtype == TensorProto.BOOL else elements
+
+
+def read_sparse_tensor(proto: SparseTensorProto) -> SparseType:
+    """The type of a sparse tensor."""
+    dims = tuple(proto.dims)
+    return SparseType(TensorType(proto.values.data_type, dims if min(dims, default=0) >= 0 else None))
+
+
+def read_attribute(proto: AttributeProto, kind: int, fresh: Callable[[], Dim]) -> Any:
+    """The value of an attribute of type `kind`, as rules take it."""
+    if kind == AttributeProto.TYPE_PROTO:
+        return instantiate(read_type(proto.tp), fresh)
+    return _ATTRIBUTE_READERS[kind](proto)
+
+
+_ATTRIBUTE_READERS: dict[int, Callable[[AttributeProto], Any]] = {
+    AttributeProto.INT: lambda proto: proto.i,
+    AttributeProto.INTS: lambda proto: tuple(proto.ints[:]),
+    AttributeProto.FLOAT: lambda proto: proto.f,
+    AttributeProto.FLOATS: lambda proto: tuple(proto.floats[:]),
+    AttributeProto.STRING: lambda proto: proto.s.decode(errors="replace"),
+    AttributeProto.STRINGS: lambda proto: tuple(text.decode(errors="replace") for text in proto.strings),
+    AttributeProto.TENSOR: lambda proto: read_tensor(proto.t),
+    AttributeProto.TENSORS: lambda proto: tuple(map(read_tensor, proto.tensors)),
+    AttributeProto.SPARSE_TENSOR: lambda proto: read_sparse_tensor(proto.sparse_tensor),
+    AttributeProto.SPARSE_TENSORS: lambda proto: tuple(map(read_sparse_tensor, proto.sparse_tensors)),
+    AttributeProto.GRAPH: lambda proto: proto.g,
+    AttributeProto.GRAPHS: lambda proto: tuple(proto.graphs),
+    AttributeProto.TYPE_PROTOS: lambda proto: tuple(map(read_type, proto.type_protos)),
+}
+
+
+def plain_name(dim: Expr) -> str | None:
+    """The `dim_param` of a dimension that is made of users' names only, and is safe as Python text."""
+    return dim.name or (None if "?" in dim.text or "'" in dim.text or '"' in dim.text else dim.text)
+
+
+def write_type(proto: TypeProto, value: ValueType | None, name: Callable[[Expr], str | None] = plain_name) -> TypeProto:
+    """Add `value` to `proto` and return that. What it states stays, unless `value` contradicts it."""
+    match value:
+        case TensorType():
+            _write_tensor_type(proto.tensor_type, value, name)
+        case SparseType():
+            _write_tensor_type(proto.sparse_tensor_type, value.element, name)
+        case SequenceType():
+            write_type(proto.sequence_type.elem_type, value.element, name)
+        case OptionalType():
+            write_type(proto.optional_type.elem_type, value.element, name)
+        case MapType():
+            proto.map_type.key_type = value.key
+            write_type(proto.map_type.value_type, value.element, name)
+        case OpaqueType():
+            proto.opaque_type.domain, proto.opaque_type.name = value.domain, value.name
+    return proto
+
+
+def _write_tensor_type(
+    proto: TypeProto.Tensor | TypeProto.SparseTensor, value: TensorType, name: Callable[[Expr], str | None]
+) -> None:
+    if value.dtype:
+        proto.elem_type = value.dtype
+    if value.dims is None:
+        return
+    shape = proto.shape
+    shape.SetInParent()
+    entries = shape.dim
+    if len(entries) != len(value.dims):
+        del entries[:]
+    is_new = not entries
+    for axis, dim in enumerate(value.dims):
+        entry = entries.add() if is_new else entries[axis]
+        if isinstance(dim, int):
+            if 0 <= dim <= _INT64_MAX:
+                entry.dim_value = dim
+        elif dim is not VARIES and (is_new or (stated := _read_dim(entry)) is VARIES or differ(stated, dim)):
+            text = name(dim)
+            if text:
+                entry.dim_param = text

@@ -1,0 +1,184 @@
+"""Operators that select, join or repeat parts of a tensor."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+
+from onnxsmith._inference.contents import pick, repeated, small_shape
+from onnxsmith._inference.dims import Dim, Expr, at_least, ceil_div, differ, maximum, minimum, total
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.values import Element, NotKnown, Shape, TensorType
+
+_FAR = 2**31 - 1  # exporters write the largest int32 or int64 for "to the end"
+
+
+def gather(node: Node) -> TensorType:
+    """Replaces one axis by the shape of the indices."""
+    data, indices = node.tensors()
+    axis = node.axis(node.attribute("axis"), data.rank)
+    size = data.shape[axis]
+    dims = _replaced(data.shape, axis, *indices.shape)
+    chosen = node.ints(1)
+    if chosen is None or not isinstance(size, int):
+        return data.with_shape(dims)
+    for index in chosen:
+        node.require(-size <= index < size, f"index {index} is out of range for axis {axis} of size {size}")
+    return _part(data, dims, {axis: [index % size for index in chosen]})
+
+
+def slice_axes(node: Node) -> TensorType:
+    """Takes every `step`th element from `start` up to `end` on some axes."""
+    data = node.tensor("data")
+    lists = {key: node.values(key) for key in ("starts", "ends", "axes", "steps") if node.has(key)}
+    lengths = {len(values) for values in lists.values() if values is not None}
+    node.require(len(lengths) < 2, f"{', '.join(lists)} must have one length, not {sorted(lengths)}")
+    count = max(lengths, default=0)
+    axes = node.ints("axes") if "axes" in lists else range(count)
+    if axes is None or not lengths:
+        return data.with_shape(node.fresh_shape(data.rank))
+    starts, ends, steps = (lists.get(key, (1,) * count) or (None,) * count for key in ("starts", "ends", "steps"))
+    node.require(0 not in steps, "a step is 0")
+    dims = list(data.shape)
+    positions = {}
+    for axis, start, end, step in zip(node.axes(axes, data.rank), starts, ends, steps, strict=True):
+        first, length = _span(dims[axis], start, end, step)
+        dims[axis] = node.fresh() if length is None else length
+        if isinstance(first, int) and isinstance(length, int) and isinstance(step, int):
+            positions[axis] = range(first, first + length * step, step)
+    return _part(data, tuple(dims), positions) if len(positions) == count else data.with_shape(dims)
+
+
+def _span(size: Dim, start: Element, end: Element, step: Element) -> tuple[Dim | None, Dim | None]:
+    """The first position and the number of elements of a slice."""
+    if not (isinstance(start, int | Expr) and isinstance(end, int | Expr) and isinstance(step, int)):
+        return None, None
+    if step > 0:
+        first, last = _position(start, size, 0, size), _position(end, size, 0, size)
+    elif isinstance(end, int) and end >= _FAR:
+        return None, None  # empty by the specification, but onnxruntime runs to the front
+    else:
+        first, last = _position(start, size, 0, size - 1), _position(end, size, -1, size - 1)
+    if first is None or last is None:
+        return None, None
+    distance = last - first if step > 0 else first - last
+    # A size is never negative, though its expression may not show it.
+    ordered = distance == size or (step > 0 and first == 0)
+    return first, ceil_div(distance if ordered else maximum(distance, 0), abs(step))
+
+
+def _position(index: Dim, size: Dim, low: int, high: Dim) -> Dim | None:
+    """`index` counted from the front and clamped; None if its sign is unknown."""
+    if isinstance(index, int) and isinstance(size, Expr) and abs(index) >= _FAR:
+        if index > 0:
+            return high
+        return low if low < 0 or high == size else minimum(low, high)
+    if index == 0 and high == size:
+        return 0
+    if index == size or at_least(index, 0):
+        return minimum(index, high)
+    if not at_least(-1, index):
+        return None
+    position = maximum(index + size, low)
+    return position if low < 0 or high == size else minimum(position, high)
+
+
+def concat(node: Node) -> TensorType:
+    """Joins tensors along one axis."""
+    parts = node.tensors()
+    shapes = [part.dims for part in parts if part.dims is not None]
+    if not shapes:
+        raise NotKnown
+    axis = node.axis(node.attribute("axis", 1), len(shapes[0]))
+    others = _replaced(shapes[0], axis)
+    for shape in shapes[1:]:
+        if len(shape) != len(shapes[0]) or any(map(differ, others, _replaced(shape, axis))):
+            node.fail(f"shapes {list(shapes[0])} and {list(shape)} may differ only on axis {axis}")
+        others = node.unify_shapes(others, _replaced(shape, axis), "the other axes")
+    length = total(shape[axis] for shape in shapes) if len(shapes) == len(parts) else node.fresh()
+    dims = (*others[:axis], length, *others[axis:])
+    return TensorType(parts[0].dtype, dims, _joined(parts, dims, axis))
+
+
+def _joined(parts: Sequence[TensorType], dims: Shape, axis: int) -> tuple[Element, ...] | None:
+    if all(part.contents is None for part in parts) or (sizes := small_shape(dims)) is None:
+        return None
+    rows, inner = math.prod(sizes[:axis]), math.prod(sizes[axis + 1 :])
+    elements: list[Element] = []
+    for row, part in itertools.product(range(rows), parts):
+        width = part.shape[axis] * inner
+        if not isinstance(width, int):
+            return None
+        elements += part.contents[row * width : (row + 1) * width] if part.contents else [None] * width
+    return tuple(elements)
+
+
+def split(node: Node) -> list[TensorType]:
+    """Cuts one axis into the lengths given, or into equal parts."""
+    data = node.tensor(0)
+    count = node.output_count
+    given = node.has("split")
+    if node.has("num_outputs"):
+        node.require(not given, "split and num_outputs exclude each other")
+        node.unify(node.attribute("num_outputs"), count, "num_outputs and the number of outputs")
+    else:
+        node.require(given or "num_outputs" not in node.signature.kinds, "split or num_outputs must be given")
+    axis = node.axis(node.attribute("axis", 0), data.rank)
+    size = data.shape[axis]
+    if given and node.values("split") != ():
+        lengths = node.fresh_shape(count) if node.values("split") is None else node.sizes("split")
+        node.unify(len(lengths), count, "the length of split and the number of outputs")
+        node.unify(total(lengths), size, f"the sum of split and the size of axis {axis}")
+    elif node.has("num_outputs"):
+        most = ceil_div(size, count)
+        lengths = (most,) * (count - 1) + (node.size(size - most * (count - 1)),)
+    else:
+        node.require(not differ(size % count, 0), f"size {size} of axis {axis} does not split into {count} equal parts")
+        lengths = (size // count,) * count
+    parts = [data.with_shape(_replaced(data.shape, axis, length)) for length in lengths]
+    if data.contents is None:
+        return parts
+    numbers = [length for length in lengths if isinstance(length, int)]
+    if len(numbers) != count:
+        return parts
+    edges = itertools.pairwise(itertools.accumulate(numbers, initial=0))
+    return [_part(data, part.shape, {axis: range(*edge)}) for part, edge in zip(parts, edges, strict=True)]
+
+
+def tile(node: Node) -> TensorType:
+    """Repeats the input along each axis."""
+    data = node.tensor(0)
+    if node.has("tiles"):
+        axis = node.ints("axis")
+        if not axis:
+            return data.with_shape(node.fresh_shape(data.rank))
+        repeats = _replaced((1,) * data.rank, node.axis(axis[0], data.rank), node.size(node.scalar("tiles")))
+    else:
+        node.shape("repeats", 1)
+        repeats = node.fresh_shape(data.rank) if node.values("repeats") is None else node.sizes("repeats")
+    shape = node.shape(0, len(repeats))
+    dims = tuple(dim * times for dim, times in zip(shape, repeats, strict=True))
+    return TensorType(data.dtype, dims, repeated(data, dims))
+
+
+def expand(node: Node) -> TensorType:
+    """Broadcasts the input against the shape given."""
+    data = node.tensor(0)
+    node.shape(1, 1)
+    dims = node.broadcast(data.shape, node.sizes(1))
+    return TensorType(data.dtype, dims, repeated(data, dims))
+
+
+def _replaced(shape: Shape, axis: int, *dims: Dim) -> Shape:
+    return (*shape[:axis], *dims, *shape[axis + 1 :])
+
+
+def _part(data: TensorType, dims: Shape, positions: Mapping[int, Sequence[int]]) -> TensorType:
+    """A tensor of shape `dims` that takes `positions` on some axes of `data`, and all of the others."""
+    sizes = None if data.contents is None else small_shape(data.dims)
+    if sizes is None or small_shape(dims) is None:
+        return data.with_shape(dims)
+    return TensorType(
+        data.dtype, dims, pick(data, [positions.get(axis, range(size)) for axis, size in enumerate(sizes)])
+    )

@@ -1,0 +1,122 @@
+"""Operators that rearrange axes."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from onnxsmith._inference.contents import pick, small_shape
+from onnxsmith._inference.dims import Dim, Expr, at_least, differ, named, names_in, product, substitute
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.values import Element, NotKnown, Shape, TensorType
+
+
+def reshape(node: Node) -> TensorType:
+    """The same elements in the shape given, where 0 copies a dimension and -1 takes what is left."""
+    data = node.tensor("data")
+    if node.position("shape") is not None:
+        node.shape("shape", 1)
+    target = node.values("shape")
+    if target is None:
+        raise NotKnown
+    node.require(target.count(-1) < 2, f"shape {list(target)} has more than one -1")
+    if node.attribute("allowzero"):
+        node.require(not (0 in target and -1 in target), f"with allowzero, shape {list(target)} cannot hold 0 and -1")
+    sizes = [_target_size(node, data.dims, target, axis) for axis in range(len(target))]
+    if data.dims is not None:
+        known = [size for size in sizes if size is not None]
+        # Cancel whole dimensions first: their product may be too long to divide.
+        held, placed = Counter(data.dims), Counter(known)
+        shared = Counter({dim: count for dim, count in (held & placed).items() if dim != 0})
+        count, rest = product((held - shared).elements()), product((placed - shared).elements())
+        fits = True
+        if len(known) == len(sizes):
+            fits = not differ(product(data.dims), product(known))
+        elif len(known) == len(sizes) - 1 and rest != 0:
+            fits = not (isinstance(count, int) and isinstance(rest, int) and count % rest)
+            sizes[sizes.index(None)] = count // rest
+        if not fits:
+            node.fail(f"the {product(data.dims)} elements of {list(data.dims)} do not fit shape {list(target)}")
+    return _rearranged(data, tuple(node.fresh() if size is None else size for size in sizes))
+
+
+def _target_size(node: Node, dims: Shape | None, target: tuple[Element, ...], axis: int) -> Dim | None:
+    element = target[axis]
+    if element is None or element == -1:
+        return None
+    if element == 0 and not node.attribute("allowzero"):
+        node.require(dims is None or axis < len(dims), f"shape {list(target)} copies axis {axis}, which data lacks")
+        return None if dims is None else dims[axis]
+    if isinstance(element, Expr) and -1 not in target and element not in (dims or ()) and not _is_size(element):
+        return None
+    return node.size(element)
+
+
+def _is_size(element: Expr) -> bool:
+    """Whether an element cannot be -1 while the tensors that it is computed from hold anything."""
+    shifted = {name: named("n" + str(index)) + 1 for index, name in enumerate(set(names_in(element)))}
+    return at_least(element, 0) or at_least(substitute(element, shifted), 0)
+
+
+def flatten(node: Node) -> TensorType:
+    """A matrix of the axes before `axis` by the others."""
+    data = node.tensor(0)
+    axis = node.attribute("axis")
+    if data.dims is None:
+        return data.with_shape([node.fresh() if axis else 1, node.fresh()])
+    node.require(abs(axis) <= data.rank, f"axis {axis} is out of range for rank {data.rank}")
+    return _rearranged(data, (product(data.dims[:axis]), product(data.dims[axis:])))
+
+
+def squeeze(node: Node) -> TensorType:
+    """Drops the axes given, or all that have size 1."""
+    data = node.tensor(0)
+    given = node.values("axes")
+    if not node.has("axes") or given == ():
+        # Runtimes disagree on whether an empty list means no axes or all.
+        if any(isinstance(dim, Expr) and not differ(dim, 1) for dim in data.shape) or (given == () and 1 in data.shape):
+            raise NotKnown
+        return _rearranged(data, tuple(dim for dim in data.shape if dim != 1))
+    axes = node.ints("axes")
+    if axes is None:
+        return _of_rank(node, data, -1)
+    dropped = {node.axis(axis, data.rank) for axis in axes}
+    for axis in dropped:
+        node.require(not differ(data.shape[axis], 1), f"axis {axis} has size {data.shape[axis]}, not 1")
+    return _rearranged(data, tuple(dim for axis, dim in enumerate(data.shape) if axis not in dropped))
+
+
+def unsqueeze(node: Node) -> TensorType:
+    """Inserts axes of size 1."""
+    data = node.tensor(0)
+    axes = node.ints("axes")
+    if axes is None:
+        return _of_rank(node, data, 1)
+    dims = list(data.shape)
+    for axis in sorted(node.axes(axes, data.rank + len(axes))):
+        dims.insert(axis, 1)
+    return _rearranged(data, tuple(dims))
+
+
+def transpose(node: Node) -> TensorType:
+    """Reorders the axes; reverses them by default."""
+    data = node.tensor(0)
+    perm = node.attribute("perm") or range(data.rank)[::-1]
+    dims = node.fresh_shape(len(perm)) if data.dims is None else data.dims
+    node.require(sorted(perm) == list(range(len(dims))), f"perm {list(perm)} does not order {len(dims)} axes")
+    contents = pick(data, [range(size) for size in small_shape(dims) or ()], perm)
+    return TensorType(data.dtype, tuple(dims[axis] for axis in perm), contents)
+
+
+def _of_rank(node: Node, data: TensorType, change: int) -> TensorType:
+    """The result when only the number of `axes` is known."""
+    axes = node.values("axes")
+    if axes is None:
+        raise NotKnown
+    rank = data.rank + change * len(axes)
+    node.require(rank >= 0, f"rank {data.rank} has fewer than {len(axes)} axes")
+    return data.with_shape(node.fresh_shape(rank))
+
+
+def _rearranged(data: TensorType, dims: Shape) -> TensorType:
+    keeps = data.contents is not None and small_shape(dims) is not None
+    return TensorType(data.dtype, dims, data.contents if keeps else None)

@@ -1,0 +1,220 @@
+"""Applying one operator version to one node: its arity, attributes, type constraints and rule."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from onnxsmith._defs.op_schema import UNBOUNDED, OpSchema, arity
+from onnxsmith._errors import did_you_mean
+from onnxsmith._inference.merging import merge_known, without_shape
+from onnxsmith._inference.node import Node, Rule
+from onnxsmith._inference.problems import Finding
+from onnxsmith._inference.protos import parse_type
+from onnxsmith._inference.values import Contradiction, NotKnown, TensorType, ValueType, type_text
+from onnxsmith_generated.messages import AttributeProto
+from onnxsmith_generated.records import AttrType, Parameter
+
+_T = TypeVar("_T")
+_CACHE_SIZE = 8192
+_KIND_NAMES = {kind.value: kind.name for kind in AttrType}
+
+
+class _Slot(NamedTuple):
+    parameter: Parameter
+    allowed: frozenset[ValueType | None]
+    variable: str | None
+    """What ties its type to others'; None if each of its values is free."""
+    only: ValueType | None
+
+
+@lru_cache(512)
+def _allowed(texts: tuple[str, ...]) -> frozenset[ValueType | None]:
+    return frozenset(map(parse_type, texts))
+
+
+class Signature:
+    """An operator version, indexed for inference."""
+
+    def __init__(self, schema: OpSchema) -> None:
+        self._users_rule = schema.inference_function
+        self.record = record = schema.record
+        self.positions = {parameter.name: index for index, parameter in enumerate(record.inputs)}
+        self.kinds = {attribute.name: AttrType[attribute.kind.upper()].value for attribute in record.attributes}
+        self.defaults = {item.name: item.default for item in record.attributes if item.default is not None}
+        self._required = [attribute.name for attribute in record.attributes if attribute.required]
+        self._inputs, self._outputs = (list(map(self._slot, side)) for side in (record.inputs, record.outputs))
+        self._input_arity, self._output_arity = arity(record.inputs), arity(record.outputs)
+        self._runs_graphs = AttrType.GRAPH in self.kinds.values()
+
+    def _slot(self, parameter: Parameter) -> _Slot:
+        allowed = _allowed(self.record.types.get(parameter.type, (parameter.type,)))
+        only = next(iter(allowed)) if len(allowed) == 1 else None
+        return _Slot(parameter, allowed, parameter.type if parameter.homogeneous else None, only)
+
+    def misfits(
+        self, attributes: Mapping[str, AttributeProto], present: Sequence[bool], output_count: int
+    ) -> Iterator[Finding]:
+        """Where a node's inputs, outputs and attributes are not those of the operator."""
+        for what, count, (least, most) in (
+            ("input", len(present), self._input_arity),
+            ("output", output_count, self._output_arity),
+        ):
+            if not least <= count <= most:
+                wanted = f"at least {least}" if most == UNBOUNDED else least if least == most else f"{least} to {most}"
+                yield Finding("signature", f"has {count} {what}{'s' * (count != 1)}, but takes {wanted}")
+        if not all(present):
+            for given, parameter in zip(present, self.record.inputs, strict=False):
+                if not given and parameter.option == "single":
+                    yield Finding("signature", f"input {parameter.name} is required, but its name is empty")
+        for name in self._required:
+            if name not in attributes:
+                yield Finding("signature", f"attribute {name!r} is required", name)
+        for name, attribute in attributes.items():
+            kind = self.kinds.get(name)
+            if kind is None:
+                yield Finding("attribute", f"has no attribute {name!r}.{did_you_mean(str(name), self.kinds)}", name)
+            elif attribute.type != kind and attribute.type:  # the first IR version had no `type`
+                found = _KIND_NAMES[attribute.type]
+                yield Finding("signature", f"attribute {name!r} is {found}, but must be {_KIND_NAMES[kind]}", name)
+
+    def required_output(self, index: int) -> str | None:
+        """The name of the output at `index`, if a node may not leave it empty."""
+        outputs = self.record.outputs
+        return outputs[index].name if index < len(outputs) and outputs[index].option == "single" else None
+
+    def infer(self, node: Node, findings: list[Finding], *, shapes: bool, use_rule: bool) -> list[ValueType | None]:
+        """The types of a node's outputs. What is wrong is added to `findings`."""
+        bound = self._bind(node.inputs, findings)
+        slots = _spread(self._outputs, node.output_count)
+        decided = [slot.only or bound.get(slot.variable) for slot in slots]
+        results: Sequence[ValueType | None] = ()
+        if use_rule and (shapes or self._runs_graphs or None in decided):
+            results = self._run_rule(node, findings)
+        outputs: list[ValueType | None] = [None] * node.output_count
+        for index, (slot, fixed) in enumerate(zip(slots, decided, strict=True)):
+            result = results[index] if index < len(results) else None
+            if fixed is not None:
+                outputs[index] = _with_type(result, fixed)
+            elif slot.variable not in bound:
+                outputs[index] = self._chosen(result, node.dtypes.get(index), slot, findings)
+            else:
+                # The input that decides is of unknown type, and the rule may have copied another's.
+                outputs[index] = result.with_dtype(0) if isinstance(result, TensorType) else result
+        return outputs
+
+    def _bind(self, inputs: Sequence[ValueType | None], findings: list[Finding]) -> dict[str | None, ValueType | None]:
+        """The type of each variable that an input has; None where that input's type is unknown."""
+        bound: dict[str | None, ValueType | None] = {}
+        slots = _spread(self._inputs, len(inputs))
+        for index, (slot, value) in enumerate(zip(slots, inputs, strict=False)):
+            bare = _bare(value)
+            if bare is not None and bare not in slot.allowed:
+                findings.append(Finding("type", f"input {self._label(index)} {_refusal(bare, slot)}"))
+            if slot.variable is None or (value is None and slot.parameter.option == "optional"):
+                continue
+            earlier = bound.get(slot.variable)
+            if earlier is None:
+                bound[slot.variable] = bare
+            elif bare is not None and bare != earlier and bare in slot.allowed and earlier in slot.allowed:
+                first = next(i for i, other in enumerate(slots) if other.variable == slot.variable and _bare(inputs[i]))
+                made = f"{self._label(first)} made {slot.variable} {_short(earlier)}"
+                message = f"input {self._label(index)} is {_short(bare)}, but {made}. Cast one of them."
+                findings.append(Finding("type", message))
+        return bound
+
+    def _label(self, index: int) -> str:
+        position = min(index, len(self._inputs) - 1)
+        parameter = self._inputs[position].parameter
+        return f"{parameter.name}[{index - position}]" if parameter.option == "variadic" else parameter.name
+
+    @staticmethod
+    def _chosen(result: ValueType | None, dtype: int | None, slot: _Slot, findings: list[Finding]) -> ValueType | None:
+        """An output whose type the rule decides."""
+        if dtype is not None:
+            result = _with_type(result, TensorType(dtype))
+        bare = _bare(result)
+        if bare is not None and bare not in slot.allowed:
+            findings.append(Finding("type", f"output {slot.parameter.name} {_refusal(bare, slot)}"))
+        return result
+
+    def _run_rule(self, node: Node, findings: list[Finding]) -> Sequence[ValueType | None]:
+        try:
+            if self._users_rule is not None:
+                from onnxsmith._inference.context import run_users_rule
+
+                return run_users_rule(self._users_rule, node)
+            if self.record.shape is None:
+                return ()
+            module, function, arguments = self.record.shape
+            try:
+                result = _load_rule(module, function)(node, *arguments)
+            except (ArithmeticError, IndexError) as error:
+                # Such as a stride of 0, which rules need not each guard against.
+                raise Contradiction(f"its attributes and inputs give no shape ({error})") from None
+        except NotKnown:
+            return ()
+        except Contradiction as error:
+            findings.append(Finding("shape", str(error)))
+            return ()
+        return result if isinstance(result, list) else (result,)
+
+
+_signatures: dict[Hashable, Signature] = {}
+
+
+def signature_of(schema: OpSchema) -> Signature:
+    """The signature of a schema as it is now. Copies of a schema share its record, and so this."""
+    key = id(schema.record), schema.inference_function  # the signature keeps the record alive
+    return _signatures.get(key) or remember(_signatures, key, Signature(schema))
+
+
+def remember(cache: dict[Hashable, _T], key: Hashable, value: _T) -> _T:
+    """Put `value` in a cache that lives as long as the process, and keep that small."""
+    if len(cache) >= _CACHE_SIZE:
+        cache.clear()
+    cache[key] = value
+    return value
+
+
+@lru_cache(1024)
+def _load_rule(module: str, function: str) -> Rule:
+    rule: Rule = getattr(importlib.import_module(module), function)
+    return rule
+
+
+def _spread(slots: list[_Slot], count: int) -> list[_Slot]:
+    """The slot of each of `count` values, as far as there are any."""
+    if count > len(slots) > 0 and slots[-1].parameter.option == "variadic":
+        return slots + slots[-1:] * (count - len(slots))
+    return slots[:count]
+
+
+def _bare(value: ValueType | None) -> ValueType | None:
+    """The type without its shape; None unless it is fully known."""
+    if isinstance(value, TensorType):
+        return _tensor_of(value.dtype) if value.dtype else None
+    return None if "?" in type_text(value) else without_shape(value)
+
+
+_tensor_of = lru_cache(64)(TensorType)
+
+
+def _with_type(result: ValueType | None, fixed: ValueType) -> ValueType | None:
+    if isinstance(result, TensorType) and isinstance(fixed, TensorType):
+        if result.dtype == fixed.dtype:
+            return result
+        return TensorType(fixed.dtype, result.dims, None if result.dtype else result.contents)
+    return merge_known(fixed, result)
+
+
+def _short(value: ValueType | None) -> str:
+    text = type_text(value)
+    return text[len("tensor(") : -1] if isinstance(value, TensorType) else text
+
+
+def _refusal(bare: ValueType, slot: _Slot) -> str:
+    alike = [value for value in slot.allowed if type(value) is type(bare)] or slot.allowed
+    return f"is {_short(bare)}, but must be {'one of ' * (len(alike) > 1)}{', '.join(sorted(map(_short, alike)))}"

@@ -1,0 +1,72 @@
+"""Numbers for value types, so that the pass over the nodes hashes only small integers."""
+
+from __future__ import annotations
+
+import re
+
+from onnxsmith._inference.dims import Dim, differ, fresh
+from onnxsmith._inference.merging import agree, instantiate, merge_known, names_of, without_shape
+from onnxsmith._inference.protos import read_type
+from onnxsmith._inference.values import VARIES, ValueType
+from onnxsmith_generated.messages import TypeProto
+
+UNKNOWN = 0
+ABSENT = 1
+"""An optional input that is left out."""
+
+
+class TypeTable:
+    """The distinct value types of one inference. Without `shapes`, it keeps element types only."""
+
+    def __init__(self, *, shapes: bool) -> None:
+        self.types: list[ValueType | None] = [None, None]
+        self._shapes = shapes
+        self._numbers: dict[ValueType | None, int] = {None: UNKNOWN}
+        self._declared: dict[bytes, int] = {}
+        self._merged: dict[tuple[int, int], tuple[int, bool]] = {}
+
+    def number(self, value: ValueType | None) -> int:
+        """The number of a type."""
+        if not self._shapes:
+            value = without_shape(value)
+        number = self._numbers.setdefault(value, len(self.types))
+        if number == len(self.types):
+            self.types.append(value)
+        return number
+
+    def declared(self, proto: TypeProto) -> int:
+        """The number of a declared type."""
+        key = proto.SerializeToString()
+        number = self._declared.get(key)
+        if number is None:
+            number = self._declared[key] = self.number(read_type(proto))
+        return number
+
+    def declared_names(self) -> set[str]:
+        """Every word in the declared dimensions."""
+        names = names_of(self.types[number] for number in self._declared.values())
+        return set(re.findall(r"\w+", " ".join(names)))
+
+    def merged(self, inferred: int, declared: int) -> tuple[int, bool]:
+        """The type to go on with, and whether the declaration can be right."""
+        known = self._merged.get((inferred, declared))
+        if known is not None:
+            return known
+        left, right = self.types[inferred], self.types[declared]
+        both = merge_known(left, right, _choose)
+        value = instantiate(both, fresh)
+        result = self.number(value), agree(left, right)
+        if value == both:
+            self._merged[inferred, declared] = result
+        return result
+
+
+def _choose(inferred: Dim, declared: Dim) -> Dim:
+    """A declaration names or fixes what inference cannot.
+
+    It does not narrow a dimension of the model's inputs: a 1 left over from before the batch was
+    made dynamic must not spread.
+    """
+    if isinstance(inferred, int) or declared is VARIES or "?" not in inferred.text or differ(inferred, declared):
+        return inferred
+    return declared if isinstance(declared, int) or inferred.is_fresh else inferred

@@ -1,0 +1,138 @@
+"""What is known about a value: immutable, hashable counterparts of `TypeProto`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from onnxsmith._inference.dims import Dim, fresh
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
+
+Shape: TypeAlias = tuple[Dim, ...]
+Element: TypeAlias = Dim | float | None
+
+
+class NotKnown(Exception):
+    """Ends a rule that lacks what it needs. The outputs still get their element types."""
+
+
+class Contradiction(Exception):
+    """Two things that must agree do not. The engine adds at which node."""
+
+
+class TensorType(NamedTuple):
+    """A tensor. `dtype` is 0 and `dims` None where unknown.
+
+    `contents` holds the elements of a small tensor, flat, with None for those that are unknown.
+    """
+
+    dtype: int = 0
+    dims: Shape | None = None
+    contents: tuple[Element, ...] | None = None
+
+    @property
+    def shape(self) -> Shape:
+        """The dimensions. Ends the rule if the rank is unknown."""
+        if self.dims is None:
+            raise NotKnown
+        return self.dims
+
+    @property
+    def rank(self) -> int:
+        """The number of axes. Ends the rule if that is unknown."""
+        return len(self.shape)
+
+    def with_shape(self, dims: Iterable[Dim] | None) -> TensorType:
+        """A tensor of this element type with other dimensions and unknown contents."""
+        return TensorType(self.dtype, None if dims is None else tuple(dims))
+
+    def with_dtype(self, dtype: int) -> TensorType:
+        """A tensor of this shape with another element type and unknown contents."""
+        return TensorType(dtype, self.dims)
+
+
+@dataclass(frozen=True, slots=True)
+class SparseType:
+    """A sparse tensor, described by its dense form."""
+
+    element: TensorType
+
+
+@dataclass(frozen=True, slots=True)
+class SequenceType:
+    """A sequence. A dimension of `element` holds for every item; `VARIES` marks the others."""
+
+    element: ValueType | None
+
+
+@dataclass(frozen=True, slots=True)
+class OptionalType:
+    """A value that may be missing."""
+
+    element: ValueType | None
+
+
+@dataclass(frozen=True, slots=True)
+class MapType:
+    """A map from the element type `key` to values like `element`."""
+
+    key: int
+    element: ValueType | None
+
+
+@dataclass(frozen=True, slots=True)
+class OpaqueType:
+    """A type that only its domain understands."""
+
+    domain: str
+    name: str
+
+
+ValueType: TypeAlias = TensorType | SparseType | SequenceType | OptionalType | MapType | OpaqueType
+
+UNKNOWN_TENSOR = TensorType()
+# Inside a sequence or map: a dimension that may differ from item to item, so no name can hold it.
+VARIES = fresh()
+
+
+def tensor(dims: Iterable[Dim] | None, dtype: int = 0) -> TensorType:
+    """A tensor of shape `dims`. The schema supplies the element type where it can."""
+    return TensorType(dtype, None if dims is None else tuple(dims))
+
+
+def dtype_text(dtype: int) -> str:
+    """An element type as type strings spell it; `?` if unknown."""
+    return ELEMENT_TYPES[dtype].text if dtype in ELEMENT_TYPES else str(dtype or "?")
+
+
+def type_text(value: ValueType | None) -> str:
+    """The type as schemas spell it, such as `seq(tensor(float))`, with `?` for unknown parts."""
+    match value:
+        case TensorType():
+            return f"tensor({dtype_text(value.dtype)})"
+        case SparseType():
+            return f"sparse_{type_text(value.element)}"
+        case SequenceType():
+            return f"seq({type_text(value.element)})"
+        case OptionalType():
+            return f"optional({type_text(value.element)})"
+        case MapType(key, TensorType(dtype)):
+            return f"map({dtype_text(key)}, {dtype_text(dtype)})"
+        case MapType():
+            return f"map({dtype_text(value.key)}, {type_text(value.element)})"
+        case OpaqueType():
+            return f"opaque({value.domain},{value.name})"
+    return "?"
+
+
+def describe(value: ValueType | None) -> str:
+    """The type and shape for a message, such as `float[N, 3]`."""
+    match value:
+        case TensorType(dtype, dims):
+            return dtype_text(dtype) + ("" if dims is None else str(list(dims)))
+        case SequenceType():
+            return f"seq({describe(value.element)})"
+        case OptionalType():
+            return f"optional({describe(value.element)})"
+    return type_text(value)
