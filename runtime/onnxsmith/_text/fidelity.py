@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,8 +12,6 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from onnxsmith._errors import LimitError
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
-
-Fields = list[tuple[FieldDescriptor, Any]]
 
 _FLOATS = (FieldDescriptor.TYPE_FLOAT, FieldDescriptor.TYPE_DOUBLE)
 
@@ -32,48 +29,6 @@ def too_deep(where: str = "") -> LimitError:
 def is_repeated(field: Any) -> bool:
     """Tell whether a field is repeated, in the way that this version of protobuf offers."""
     return bool(field.is_repeated if hasattr(field, "is_repeated") else field.label == field.LABEL_REPEATED)
-
-
-def known_fields(message: Message, depth: int) -> Fields:
-    """Return the fields that are set in a message, which must have no others."""
-    if depth > MAX_MESSAGE_DEPTH:
-        raise too_deep()
-    if UnknownFieldSet(message):
-        raise Obstacle
-    return list(message.ListFields())
-
-
-def flat_bytes(attribute: Any) -> bytes | None:
-    """Serialize an attribute that nests no graphs or types. Equal bytes make equal text."""
-    if attribute.HasField("g") or attribute.HasField("tp") or attribute.graphs or attribute.type_protos:
-        return None
-    serialized: bytes = attribute.SerializeToString()
-    return serialized
-
-
-class TreeWriter(ABC):
-    """Collects the text of nested messages. Graphs repeat their attributes, so each is written once."""
-
-    def __init__(self) -> None:
-        self.parts: list[str] = []
-        self._attributes: dict[tuple[bytes | None, int], list[str]] = {}
-
-    @abstractmethod
-    def message(self, message: Message, depth: int, indent: str) -> None:
-        """Add the text of a message to `parts`."""
-
-    def writer_of(self, field: Any) -> Callable[[Message, int, str], None]:
-        return self._attribute if field.message_type.name == "AttributeProto" else self.message
-
-    def _attribute(self, attribute: Message, depth: int, indent: str) -> None:
-        key = (flat_bytes(attribute), depth)
-        if key in self._attributes:
-            self.parts += self._attributes[key]
-            return
-        start = len(self.parts)
-        self.message(attribute, depth, indent)
-        if key[0] is not None:
-            self._attributes[key] = self.parts[start:]
 
 
 def walk(message: Message, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:

@@ -45,11 +45,14 @@ def write_float32(value: float) -> str:
     """Return the shortest text that reads back as the float32 `value`, by way of a double too."""
     if not math.isfinite(value):
         return write_float64(value)
+    # More numbers round to a power of two from above than from below.
+    targets = (value, value * (1 + 2**-26)) if abs(math.frexp(value)[0]) == 0.5 else (value,)
     # Six digits never hide a shorter form, except in subnormal numbers.
     for digits in range(6 if abs(value) > 1e-37 else 1, _MOST_DIGITS):
-        literal = f"{value:.{digits}g}"
-        if narrow(float(literal)) == value == read_float32(literal):
-            return repr(float(literal))
+        for target in targets:
+            literal = f"{target:.{digits}g}"
+            if narrow(float(literal)) == value == read_float32(literal):
+                return repr(float(literal))
     return repr(float(f"{value:.{_MOST_DIGITS}g}"))
 
 

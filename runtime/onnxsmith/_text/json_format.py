@@ -10,7 +10,7 @@ import base64
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from json.encoder import encode_basestring_ascii
 from typing import Any, TypeVar
@@ -22,6 +22,7 @@ from google.protobuf.message import Message
 from onnxsmith._errors import ParseError
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text import fidelity, floats, source
+from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter
 from onnxsmith.serialization import EXTENSIONS
 
 _Proto = TypeVar("_Proto", bound=Message)
@@ -55,7 +56,7 @@ class JsonSerializer:
         proto.Clear()
         try:
             if proto.DESCRIPTOR.file.package == "onnx":
-                _fill(proto, json.loads(text, object_pairs_hook=tuple), 0)
+                _fill(proto, json.loads(text, object_pairs_hook=_object), 0)
             else:
                 json_format.Parse(text, proto)
         except RecursionError:
@@ -74,12 +75,10 @@ def _is_plain(value: float) -> bool:
     return not math.isnan(value) or (math.copysign(1, value) > 0 and not floats.has_payload(value))
 
 
-@cache
-def _formatter(field: FieldDescriptor) -> Callable[[Any, str], str]:
-    """Return a function from the field's values, and a separator for them, to text."""
+def _formatter(field: Any) -> Formatter:
     if field.type in (field.TYPE_FLOAT, field.TYPE_DOUBLE):
 
-        def write_floats(values: Any, separator: str) -> str:
+        def write_floats(values: Sequence[float], separator: str) -> str:
             text = floats.write_all(values, single=field.type == field.TYPE_FLOAT)
             if "n" in text:
                 if not all(map(_is_plain, values)):
@@ -101,37 +100,26 @@ def _formatter(field: FieldDescriptor) -> Callable[[Any, str], str]:
     return lambda values, separator: separator.join(map(write, values))
 
 
-_is_repeated = cache(fidelity.is_repeated)
+class _Writer(TreeWriter):
+    @staticmethod
+    def layout(field: Any, level: int) -> Layout:
+        formatter = None if field.message_type else _formatter(field)
+        line = "\n" + "  " * (level + 1)
+        if fidelity.is_repeated(field):
+            return Layout(f'{line}"{field.name}": [{line}  ', f",{line}  ", f"{line}],", formatter, level + 2)
+        return Layout(f'{line}"{field.name}": ', "", ",", formatter, level + 1)
 
-
-class _Writer(fidelity.TreeWriter):
-    def message(self, message: Message, depth: int, indent: str) -> None:
-        parts, inner, opening = self.parts, indent + "  ", "{"
-        for field, value in fidelity.known_fields(message, depth):
-            repeated = _is_repeated(field)
-            items, item_indent = (value, inner + "  ") if repeated else ((value,), inner)
-            parts.append(
-                f'{opening}{inner}"{field.name}": [{item_indent}' if repeated else f'{opening}{inner}"{field.name}": '
-            )
-            if field.message_type is None:
-                parts.append(_formatter(field)(items, "," + item_indent))
-            else:
-                write = self.writer_of(field)
-                for item in items:
-                    write(item, depth + 1, item_indent)
-                    parts.append("," + item_indent)
-                parts.pop()
-            if repeated:
-                parts.append(inner + "]")
-            opening = ","
-        parts.append("{}" if opening == "{" else indent + "}")
+    def fields(self, fields: Sequence[tuple[FieldDescriptor, Any]], depth: int, level: int) -> None:
+        self.parts.append("{")
+        super().fields(fields, depth, level)
+        self.parts[-1] = f"{self.parts[-1][:-1]}\n{'  ' * level}}}" if fields else "{}"  # for the last comma
 
 
 def _write(message: Message) -> str:
     if message.DESCRIPTOR.file.package != "onnx":
         return json_format.MessageToJson(message, preserving_proto_field_name=True)
     writer = _Writer()
-    writer.message(message, 0, "\n")
+    writer.message(message, 0, 0)
     return "".join(writer.parts)
 
 
@@ -176,7 +164,7 @@ def _read_double(value: Any) -> float:
 def _readers(descriptor: Descriptor) -> dict[str, tuple[str, str, bool, Callable[[Any], Any] | None]]:
     """Map each key to its field, the oneof or field that it fills, whether it repeats, and what reads it."""
     by_type: dict[int, Callable[[Any], Any]] = {
-        FieldDescriptor.TYPE_STRING: str.__str__,
+        FieldDescriptor.TYPE_STRING: str,  # never called: protobuf checks that a value is one
         FieldDescriptor.TYPE_BYTES: lambda text: base64.b64decode(text, validate=True),
         FieldDescriptor.TYPE_DOUBLE: _read_double,
         FieldDescriptor.TYPE_FLOAT: lambda value: floats.narrow(_read_double(value)),
@@ -191,14 +179,21 @@ def _readers(descriptor: Descriptor) -> dict[str, tuple[str, str, bool, Callable
     return readers
 
 
-def _fill(message: Any, pairs: Any, depth: int) -> None:
-    """Fill a message from a JSON object, which is a tuple of pairs."""
-    if type(pairs) is not tuple:
+def _object(pairs: list[tuple[str, Any]]) -> object:
+    """Return a dict, or the pairs if a dict would hide one of them."""
+    members = dict(pairs)
+    return members if len(members) == len(pairs) else tuple(pairs)
+
+
+def _fill(message: Any, members: Any, depth: int) -> None:
+    if type(members) is dict:
+        members = members.items()
+    elif type(members) is not tuple:
         raise _Misfit(f"expected an object, for a {message.DESCRIPTOR.name}")
     if depth > MAX_MESSAGE_DEPTH:
         raise _Misfit
     readers, filled = _readers(message.DESCRIPTOR), set()
-    for position, (key, value) in enumerate(pairs):
+    for position, (key, value) in enumerate(members):
         if key not in readers:
             raise _Misfit(f"a {message.DESCRIPTOR.name} has no field {source.excerpt(key)}").inside(2 * position)
         if value is None:
@@ -213,9 +208,9 @@ def _fill(message: Any, pairs: Any, depth: int) -> None:
             if read is None:
                 _fill_messages(getattr(message, name), value, repeated, depth + 1)
             elif repeated:
-                getattr(message, name).extend(list(map(read, value)))
+                getattr(message, name).extend(value if read is str else list(map(read, value)))
             else:
-                setattr(message, name, read(value))
+                setattr(message, name, value if read is str else read(value))
         except _Misfit as misfit:
             raise misfit.inside(2 * position + 1) from None
         except (ValueError, TypeError, KeyError, OverflowError):

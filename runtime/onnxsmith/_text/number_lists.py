@@ -20,6 +20,7 @@ FEW = 64
 
 _BLOCK = 1 << 13
 _DIGITS = 9
+_FRACTION_BITS = (1 << 23) - 1
 _GROUP = 10_000
 _EXPONENTS = range(-46, 40)
 # Where Python's repr writes no exponent. Numbers with too many whole digits go one at a time.
@@ -130,6 +131,7 @@ def _write_float32_block(values: Array) -> str:
 
     power += _EXPONENTS.start
     special |= (power >= _TOO_WIDE.start) & (power < _TOO_WIDE.stop)
+    special |= (exponent != 0) & (values.view(np.uint32) & _FRACTION_BITS == 0)  # lopsided powers of two
     padded = rows.view("S32").reshape(-1)
     padded[special] = [f"{write_float32(value)}, " for value in values[special].tolist()]
     return _join(padded)

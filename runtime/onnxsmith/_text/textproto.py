@@ -7,7 +7,7 @@ layout, one field a line, and leaves any other text, and every error, to `text_f
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from google.protobuf.message import Message
 from onnxsmith._errors import LimitError, ParseError
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text import fidelity, floats, source
+from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter
 from onnxsmith.serialization import EXTENSIONS
 
 _Proto = TypeVar("_Proto", bound=Message)
@@ -25,8 +26,7 @@ _Proto = TypeVar("_Proto", bound=Message)
 _ESCAPES = [text_encoding.CEscape(bytes([byte]), False) for byte in range(256)]
 _ESCAPE_COLUMNS = [bytes(ord(escape.ljust(4, "\0")[column]) for escape in _ESCAPES) for column in range(4)]
 _NEEDS_ESCAPE = re.compile(r"""[\x00-\x1f"'\\\x7f]""")
-# Sorts bytes into backslashes, quotes, others that follow a backslash in written text ("0"), and the rest.
-_BYTE_CLASSES = bytes(byte if byte in b'\\"' else b"x0"[byte in b"0123nrt'"] for byte in range(256))
+_UNICODE_AS_U = bytes(ord("u") if byte in b"UN" or byte > 0x7F else byte for byte in range(256))
 _DECIMAL = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+][0-9]+)?|inf|nan)")
 _LIBRARY_PLACE = re.compile(r"^[0-9:]+ : (?:'.*': )?", re.DOTALL)
 
@@ -83,79 +83,80 @@ def _escape_bytes(data: bytes) -> str:
     padded = bytearray(4 * len(data))
     for column, table in enumerate(_ESCAPE_COLUMNS):
         padded[column::4] = data.translate(table)
-    return f'"{padded.translate(None, bytes(1)).decode()}"'
+    return padded.translate(None, b"\0").decode()
 
 
-def _escape_string(text: str) -> str:
-    if _NEEDS_ESCAPE.search(text):
-        text = _NEEDS_ESCAPE.sub(lambda match: _ESCAPES[ord(match[0])], text)
-    return f'"{text}"'
+def _write_strings(texts: Sequence[str], separator: str) -> str:
+    if _NEEDS_ESCAPE.search("".join(texts)):
+        texts = [_NEEDS_ESCAPE.sub(lambda match: _ESCAPES[ord(match[0])], text) for text in texts]
+    return separator.join(texts)
 
 
-@cache
-def _formatter(field: FieldDescriptor) -> Callable[[Any, str], str]:
-    """Return a function from the field's value, and a separator for its items, to text."""
-    repeated = fidelity.is_repeated(field)
+def _formatter(field: Any) -> Formatter:
+    if field.type == field.TYPE_STRING:
+        return _write_strings
     if field.type in (field.TYPE_FLOAT, field.TYPE_DOUBLE):
 
-        def write_floats(value: Any, separator: str) -> str:
-            values = value if repeated else [value]
+        def write_floats(values: Sequence[float], separator: str) -> str:
             text = floats.write_all(values, single=field.type == field.TYPE_FLOAT)
             if "nan" in text and any(map(floats.has_payload, values)):
                 raise fidelity.Obstacle
             return text.replace(", ", separator)
 
         return write_floats
-    by_type: dict[int, Callable[[Any], str]] = {field.TYPE_STRING: _escape_string, field.TYPE_BYTES: _escape_bytes}
-    write = by_type.get(field.type, str)
+    write: Callable[[Any], str] = _escape_bytes if field.type == field.TYPE_BYTES else str
     if field.enum_type:
         write = {value.number: value.name for value in reversed(field.enum_type.values)}.__getitem__
-    return (lambda value, separator: separator.join(map(write, value))) if repeated else lambda value, _: write(value)
+    return lambda values, separator: separator.join(map(write, values))
 
 
-class _Writer(fidelity.TreeWriter):
-    def __init__(self, step: str, end: str) -> None:
-        super().__init__()
-        self._step, self._end = step, end
+def _layout(field: Any, level: int, indent: str, end: str) -> Layout:
+    if field.message_type:
+        before, after = f"{indent}{field.name} {{{end}", f"{indent}}}{end}"
+        return Layout(before, after + before, after, None, level + 1)
+    quote = '"' if field.type in (field.TYPE_STRING, field.TYPE_BYTES) else ""
+    before, after = f"{indent}{field.name}: {quote}", quote + end
+    return Layout(before, after + before, after, _formatter(field), level)
 
-    def message(self, message: Message, depth: int, indent: str) -> None:
-        self.fields(fidelity.known_fields(message, depth), depth, indent)
 
-    def fields(self, fields: fidelity.Fields, depth: int, indent: str) -> None:
-        parts, end = self.parts, self._end
-        for field, value in fields:
-            start = indent + field.name
-            if field.message_type is None:
-                parts += (start, ": ", _formatter(field)(value, f"{end}{start}: "), end)
-                continue
-            write = self.writer_of(field)
-            for item in (value,) if isinstance(value, Message) else value:
-                parts.append(f"{start} {{{end}")
-                write(item, depth + 1, indent + self._step)
-                parts.append(f"{indent}}}{end}")
+class _Writer(TreeWriter):
+    @staticmethod
+    def layout(field: Any, level: int) -> Layout:
+        return _layout(field, level, "  " * level, "\n")
+
+
+class _LineWriter(TreeWriter):
+    @staticmethod
+    def layout(field: Any, level: int) -> Layout:
+        return _layout(field, level, "", " ")
 
 
 def _write(message: Message) -> str:
     if message.DESCRIPTOR.file.package != "onnx":
         return text_format.MessageToString(message, as_utf8=True)
-    writer = _Writer("  ", "\n")
-    writer.message(message, 0, "")
+    writer = _Writer()
+    writer.message(message, 0, 0)
     return "".join(writer.parts)
 
 
 def write_field(field: FieldDescriptor, value: Any, depth: int) -> str:
     """Return one field of a message at `depth`, on one line."""
-    writer = _Writer("", " ")
-    writer.fields([(field, value)], depth, "")
+    writer = _LineWriter()
+    writer.fields([(field, value)], depth, 0)
     return "".join(writer.parts).rstrip()
+
+
+def _escaped(text: bytes, character: bytes) -> list[int]:
+    """For each `character` in `text`, return 1 if a backslash escapes it and 0 if not."""
+    return [(len(before) - len(before.rstrip(b"\\"))) % 2 for before in text.split(character)[:-1]]
 
 
 def _read_bytes(literal: str) -> bytes:
     if len(literal) < 2 or literal[0] != '"' or literal[-1] != '"':
         raise ValueError
     escaped = literal[1:-1].encode()
-    classes = escaped.translate(_BYTE_CLASSES).replace(b"\\\\", b"00")
-    if b"\\x" in classes or classes.count(b'"') != classes.count(b'\\"'):
+    # A bare quote ends the string, and Python has its own reading of a backslash before u, U, N or non-ASCII.
+    if 0 in _escaped(escaped, b'"') or 1 in _escaped(escaped.translate(_UNICODE_AS_U), b"u"):
         raise ValueError
     return escaped.decode("unicode_escape").encode("latin-1")
 

@@ -28,6 +28,13 @@ class Change(NamedTuple):
     action: str
     offset: int = 0
 
+    @property
+    def reach(self) -> int:
+        """At least as many levels as the change can set below its element."""
+        if self.action.startswith(WIRE):
+            return self.path.count(".") + len(self.action)
+        return self.path.count(".") + self.action.count("{") + self.action.count("<")
+
     def __str__(self) -> str:
         return f"{self.path} {self.action}".lstrip()
 
@@ -60,7 +67,6 @@ def read(scanner: Scanner) -> list[Change]:
 def apply(changes: list[Change], element: Any, scanner: Scanner) -> None:
     """Make the changes to `element`."""
     for change in changes:
-        scanner.has_notes = True
         try:
             _act(_follow(element, change.path), change.action)
         except LimitError:

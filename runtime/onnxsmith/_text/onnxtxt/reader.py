@@ -57,8 +57,8 @@ def read(serialized: bytes | str, proto: _Proto) -> _Proto:
     rules[type(proto)](proto)
     if reader.kind != "end":
         reader.expected("the end of the text")
-    # The reader counts only what recurs. Near the limit, and for what notes add, the rest matters too.
-    if reader.deepest > MAX_MESSAGE_DEPTH // 2 or reader.has_notes:
+    # The reader counts only what recurs. Near the limit, the rest matters too.
+    if reader.deepest > MAX_MESSAGE_DEPTH // 2:
         fidelity.check_depth(proto)
     return proto
 
@@ -77,7 +77,7 @@ class _Reader(ValueReader):
         self.graph(proto.graph)
         while self.kind != "end":
             self.function(proto.functions.add())
-        notes.apply(changes, proto, self)
+        self.apply(changes, proto)
 
     def _header(self, proto: ModelProto | FunctionProto) -> None:
         known = HEADER_FIELDS[proto.DESCRIPTOR.name]
@@ -154,7 +154,7 @@ class _Reader(ValueReader):
                 if opening == "<":  # only an input is declared as well as given
                     del values[-1]
             more = self.accept(",")
-            notes.apply(notes.read(self), element, self)
+            self.apply(notes.read(self), element)
             if not more:
                 self.end_item(closing)
 
@@ -175,7 +175,7 @@ class _Reader(ValueReader):
                 for field in ("name", "input", "output"):
                     call.ClearField(field)
                 self._calls[line[3]] = call.SerializeToString()
-        notes.apply(changes, proto, self)
+        self.apply(changes, proto)
 
     def _known_nodes(self, add: Callable[[], NodeProto]) -> re.Match[str] | None:
         """Read the lines whose operator and attributes were met before. Most lines are such."""
@@ -211,7 +211,7 @@ class _Reader(ValueReader):
         self._names(proto.input, ")")
         if not proto.attribute:
             self._attributes(proto)
-        notes.apply(notes.read(self), proto, self)
+        self.apply(notes.read(self), proto)
 
     def _names(self, names: Any, closing: str) -> None:
         while not self.accept(closing):

@@ -38,7 +38,6 @@ class Scanner:
     start: int
     end: int
     previous: int
-    has_notes = False
 
     def __init__(self, text: str) -> None:
         self.text = text

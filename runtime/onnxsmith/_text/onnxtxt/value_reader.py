@@ -16,6 +16,7 @@ from onnxsmith._text.source import place
 from onnxsmith_generated.messages import TensorProto, TypeProto
 
 _STRING_PAIR = re.compile(rf"\[\s*{QUOTED}\s*:", re.DOTALL)
+_PLAIN_TENSOR_TYPE = re.compile(r"\w+\[[\w, ?]*\]")
 _COMMENT_OR_END = re.compile(r"#[^\n]*|\}")
 
 
@@ -28,6 +29,7 @@ class ValueReader(Scanner):
         self.raw_by_default = notes.RAW in defaults
         self.sets_empty = notes.UNSET not in defaults
         self.depth = self.deepest = 0
+        self._tensor_types: dict[str, bytes] = {}
 
     @contextmanager
     def nested(self, messages: int) -> Iterator[None]:
@@ -38,6 +40,11 @@ class ValueReader(Scanner):
         yield
         self.depth -= messages
 
+    def apply(self, changes: list[notes.Change], element: Any) -> None:
+        if changes:
+            self.deepest = max(self.deepest, self.depth + max(change.reach for change in changes))
+            notes.apply(changes, element, self)
+
     def element_code(self) -> int:
         if self.token not in ELEMENT_CODES:
             self.expected("an element type, such as float or int64")
@@ -45,7 +52,7 @@ class ValueReader(Scanner):
 
     def type(self, proto: TypeProto) -> None:
         if self.token in ELEMENT_CODES:
-            self._tensor_type(proto.tensor_type)
+            self._known_tensor_type(proto)
             return
         if self.token not in TYPE_WORDS:
             self.expected("a type")
@@ -79,6 +86,17 @@ class ValueReader(Scanner):
                 proto.domain = name
                 name = "" if self.token == ")" else ".".join(self.dotted_name("a name"))
             proto.name = name
+
+    def _known_tensor_type(self, proto: TypeProto) -> None:
+        """Graphs repeat their types, so the text of each is read once."""
+        plain = _PLAIN_TENSOR_TYPE.match(self.text, self.start)
+        if plain and plain[0] in self._tensor_types:
+            proto.MergeFromString(self._tensor_types[plain[0]])
+            self.seek(plain.end())
+        else:
+            self._tensor_type(proto.tensor_type)
+            if plain:
+                self._tensor_types[plain[0]] = proto.SerializeToString()
 
     def _tensor_type(self, proto: TypeProto.Tensor | TypeProto.SparseTensor) -> None:
         proto.SetInParent()

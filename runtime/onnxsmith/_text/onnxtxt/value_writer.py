@@ -22,21 +22,19 @@ from onnxsmith_generated.messages import TensorProto, TypeProto
 _NO_TYPE = "undefined[]"
 
 
-def is_word(name: str) -> bool:
-    return name.isidentifier() and name.isascii()
-
-
 def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def named(name: str) -> str:
     """Return a name bare if it can be, or else in quotes."""
-    return name if is_word(name) else quoted(name)
+    if name.isidentifier() and name.isascii():
+        return name
+    return quoted(name) if '"' in name or "\\" in name else f'"{name}"'
 
 
 def dotted(name: str) -> str:
-    return name if all(map(is_word, name.split("."))) else quoted(name)
+    return name if all(named(part) == part for part in name.split(".")) else quoted(name)
 
 
 def strings(values: Iterable[bytes]) -> tuple[str, bool]:
@@ -161,7 +159,7 @@ class ValueWriter:
         text = f"{word}[{', '.join(map(str, proto.dims))}]" if proto.dims else word
         name = proto.name
         # onnx reads a name in quotes only on an initializer.
-        shows_name = is_initializer or is_word(name)
+        shows_name = is_initializer or named(name) == name
         if shows_name:
             text += f" {named(name)} ="
         sets_name = self.sets_empty or (shows_name and bool(name))

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from google.protobuf.unknown_fields import UnknownFieldSet
+
 from onnxsmith._helper.attributes import VALUE_FIELDS
 from onnxsmith._text import fidelity, floats
 from onnxsmith._text.onnxtxt import notes
@@ -13,13 +15,13 @@ from onnxsmith._text.onnxtxt.notes import Change
 from onnxsmith._text.onnxtxt.scanner import FLOAT_WORDS, NOTE_MARK
 from onnxsmith._text.onnxtxt.syntax import HEADER_FIELDS, SINGLE_OF, TYPE_NAMES, TYPE_WORDS
 from onnxsmith._text.onnxtxt.value_writer import Place, ValueWriter, dotted, named, pairs, quoted, strings
+from onnxsmith._text.tree_writer import flat_bytes
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto
 
 _STEP = "   "
 _WIDTH = 100
-_SHORT_ATTRIBUTE = 1000
-_NODE_FIELDS = frozenset({"input", "output", "name", "op_type", "overload", "attribute"})
-_NODE_FIELDS_AND_DOMAIN = _NODE_FIELDS | {"domain"}
+_SHORT_TEXT = 1000
+_NODE_FIELDS = ("input", "output", "name", "overload", "attribute")
 _NOT_WORD = re.compile(r"[^A-Za-z0-9_]")
 
 
@@ -69,7 +71,7 @@ class _Writer(ValueWriter):
     def __init__(self, *, sets_empty: bool) -> None:
         super().__init__(sets_empty=sets_empty)
         self.parts: list[str] = []
-        self._attributes: dict[tuple[bytes | None, int], tuple[str, list[Change]]] = {}
+        self._attribute_lists: dict[tuple[object, ...], tuple[str, list[Change]]] = {}
 
     def model(self, proto: ModelProto, place: Place, indent: str) -> None:
         said = self._header(proto, place)
@@ -154,47 +156,54 @@ class _Writer(ValueWriter):
         self.parts.append(f"\n{indent}}}")
 
     def node(self, proto: NodeProto, place: Place, indent: str) -> None:
-        parts, domain, attributes = self.parts, proto.domain, proto.attribute
-        text = f"{', '.join(map(named, proto.output[:]))} = "
-        if proto.HasField("name"):
-            text = f"[{named(proto.name)}] {text}"
-        text += f"{dotted(domain)}.{named(proto.op_type)}" if domain else named(proto.op_type)
-        if proto.HasField("overload"):
-            text += f":{named(proto.overload)}"
-        inputs = f" ({', '.join(map(named, proto.input[:]))})"
+        fields: dict[str, Any] = {field.name: value for field, value in proto.ListFields()}
+        take, parts = fields.pop, self.parts
+        start = f"[{named(take('name'))}] " if "name" in fields else ""
+        outputs = ", ".join(map(named, take("output", ())[:]))
+        inputs = ", ".join(map(named, take("input", ())[:]))
+        attributes = take("attribute", ())[:]
+        domain, op_type = take("domain", None), take("op_type", None)
+        operator = f"{dotted(domain)}.{named(op_type or '')}" if domain else named(op_type or "")
+        if "overload" in fields:
+            operator += f":{named(take('overload'))}"
+
         if not attributes:
-            parts.append(text + inputs)
+            parts.append(f"{start}{outputs} = {operator} ({inputs})")
+        elif None not in (wires := list(map(flat_bytes, attributes))) or not any(map(_has_graph, attributes)):
+            parts.append(f"{start}{outputs} = {operator} <{self._flat(attributes, wires, place)}> ({inputs})")
         else:
-            nests = any(item.HasField("g") or item.graphs for item in attributes)
-            separator = f"\n{indent}{_STEP}" if nests else ""
-            parts.append(f"{text}{inputs} <{separator}" if nests else f"{text} <")
+            inner = indent + _STEP
+            parts.append(f"{start}{outputs} = {operator} ({inputs}) <")
             for index, attribute in enumerate(attributes):
-                if index:
-                    parts.append("," + (separator or " "))
-                self._attribute(attribute, place.at("attribute", index), indent + _STEP)
-            parts.append(f"\n{indent}>" if nests else ">" + inputs)
-        if domain or self.sets_empty:
-            place.rest(proto, _NODE_FIELDS_AND_DOMAIN, ("op_type", "domain"))
-        else:
-            place.rest(proto, _NODE_FIELDS, ("op_type",))
+                parts.append(f"{',' * bool(index)}\n{inner}")
+                self._attribute(attribute, place.at("attribute", index), inner)
+            parts.append(f"\n{indent}>")
+
+        sets_domain = bool(domain) or self.sets_empty
+        if fields or op_type is None or sets_domain == (domain is None) or UnknownFieldSet(proto):
+            implied = ("op_type", "domain") if sets_domain else ("op_type",)
+            place.rest(proto, (*_NODE_FIELDS, *implied), implied)
         if place.changes:
             parts.append(_trailing(place.changes))
 
-    def _attribute(self, proto: AttributeProto, place: Place, indent: str) -> None:
-        """Graphs repeat their attributes, so the text of each short one is worked out once."""
-        key = (fidelity.flat_bytes(proto), place.depth)
-        if key in self._attributes:
-            text, changes = self._attributes[key]
-            self.parts.append(text)
+    def _flat(self, attributes: list[AttributeProto], wires: list[bytes | None], place: Place) -> str:
+        """Return attributes on one line. Graphs repeat them, so each short list is worked out once."""
+        key = (place.depth, *wires)
+        if key in self._attribute_lists:
+            text, changes = self._attribute_lists[key]
         else:
             start, changes = len(self.parts), []
-            self._new_attribute(proto, Place(changes, "", place.depth), indent)
-            if key[0] is not None and len(key[0]) < _SHORT_ATTRIBUTE:
-                self._attributes[key] = ("".join(self.parts[start:]), changes)
-        if changes:
-            place.adopt(changes)
+            for index, attribute in enumerate(attributes):
+                self.parts.append(", " if index else "")
+                self._attribute(attribute, Place(changes, "", place.depth).at("attribute", index), "")
+            text = "".join(self.parts[start:])
+            del self.parts[start:]
+            if len(text) < _SHORT_TEXT and None not in wires:
+                self._attribute_lists[key] = text, changes
+        place.changes.extend(changes)
+        return text
 
-    def _new_attribute(self, proto: AttributeProto, place: Place, indent: str) -> None:
+    def _attribute(self, proto: AttributeProto, place: Place, indent: str) -> None:
         kind: int = proto.type
         said = ["name", "type"] if kind else ["name"]
         self.parts.append(f"{named(proto.name)}: {TYPE_NAMES[kind]} = " if kind else f"{named(proto.name)} = ")
@@ -232,6 +241,10 @@ class _Writer(ValueWriter):
             self.parts.append(self.tensor(value, place, is_initializer=False))
         else:
             self.parts.append(self.type(value, place))
+
+
+def _has_graph(proto: AttributeProto) -> bool:
+    return proto.HasField("g") or bool(proto.graphs)
 
 
 def _has_form(proto: Any, field: str, single: int) -> bool:
