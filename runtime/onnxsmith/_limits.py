@@ -20,3 +20,9 @@ MAX_INFERRED_NODES = 2_000_000
 
 MAX_INLINED_NODES = 2_000_000
 """Nodes that inlining may copy out of function bodies."""
+
+MAX_DATA_REUSE = 64
+"""How many times over the external tensors of one model may claim the bytes of their data files (1 MiB at least)."""
+
+MAX_DRAWN_CELLS = 200_000
+"""Boxes in a drawing, and points at which its edges pass a row."""
