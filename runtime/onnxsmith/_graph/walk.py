@@ -2,14 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
-from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto
+from onnxsmith._files.errors import too_deep
+from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith_generated.messages import (
+    AttributeProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    SparseTensorProto,
+    TensorAnnotation,
+    TensorProto,
+    ValueInfoProto,
+)
 
-Body = GraphProto | FunctionProto
+# A subgraph lies three messages below its parent: node, attribute, graph.
+MAX_GRAPH_DEPTH = MAX_MESSAGE_DEPTH // 3
 
 # The first IR versions did not state an attribute's type.
 _MAY_HOLD_GRAPHS = frozenset({AttributeProto.GRAPH, AttributeProto.GRAPHS, AttributeProto.UNDEFINED})
+
+
+class Body(Protocol):
+    """A graph, a part of one, or a function."""
+
+    @property
+    def node(self) -> Sequence[NodeProto]: ...
+
+
+class Graph(Body, Protocol):
+    """A graph, or a part of one."""
+
+    @property
+    def input(self) -> Sequence[ValueInfoProto]: ...
+    @property
+    def output(self) -> Sequence[ValueInfoProto]: ...
+    @property
+    def value_info(self) -> Sequence[ValueInfoProto]: ...
+    @property
+    def initializer(self) -> Sequence[TensorProto]: ...
+    @property
+    def sparse_initializer(self) -> Sequence[SparseTensorProto]: ...
+    @property
+    def quantization_annotation(self) -> Sequence[TensorAnnotation]: ...
 
 
 def attribute_graphs(attribute: AttributeProto) -> Sequence[GraphProto]:
@@ -20,41 +57,86 @@ def attribute_graphs(attribute: AttributeProto) -> Sequence[GraphProto]:
 def subgraphs(node: NodeProto) -> list[GraphProto]:
     """Return the graphs in a node's own attributes."""
     found: list[GraphProto] = []
-    # Slicing a repeated field is faster than iterating over it, which ends by raising IndexError.
-    for attribute in node.attribute[:]:
-        if attribute.type in _MAY_HOLD_GRAPHS:
-            found += attribute_graphs(attribute)
+    if attributes := node.attribute:
+        # A slice is quicker to step through than protobuf's container.
+        for attribute in attributes[:]:
+            if attribute.type in _MAY_HOLD_GRAPHS:
+                found += attribute_graphs(attribute)
     return found
+
+
+def graphs_within(graphs: Iterable[GraphProto]) -> list[GraphProto]:
+    """Return these subgraphs and theirs at any depth, outer ones first. Refuses nesting past the limit."""
+    found: list[GraphProto] = []
+    level = list(graphs)
+    for _ in range(MAX_GRAPH_DEPTH):
+        if not level:
+            break
+        found += level
+        level = [inner for graph in level for node in graph.node for inner in subgraphs(node)]
+    if level:
+        raise too_deep()
+    return found
+
+
+def nested_graphs(body: Body) -> list[GraphProto]:
+    """Return the subgraphs of a graph or function at any depth, outer ones first."""
+    return graphs_within([graph for node in body.node for graph in subgraphs(node)])
 
 
 def all_nodes(body: Body) -> Iterator[NodeProto]:
     """Yield the nodes of a graph or function, then those of its subgraphs at any depth."""
-    pending = [body]
-    for current in pending:
-        for node in current.node:
-            yield node
-            pending += subgraphs(node)
+    held: list[GraphProto] = []
+    for node in body.node:
+        yield node
+        held += subgraphs(node)
+    for graph in graphs_within(held):
+        yield from graph.node
 
 
-def nested_graphs(body: Body) -> list[GraphProto]:
-    """Return the subgraphs at any depth, each after the graph that holds it."""
-    found = [graph for node in body.node for graph in subgraphs(node)]
-    for graph in found:
-        for node in graph.node:
-            found += subgraphs(node)
-    return found
+def names_of(values: Iterable[ValueInfoProto | TensorProto | AttributeProto]) -> list[str]:
+    """Return the names of these messages."""
+    return [value.name for value in values]
 
 
-def initializer_names(graph: GraphProto) -> list[str]:
+def initializer_names(graph: Graph) -> list[str]:
     """Return the names of the dense and the sparse initializers."""
-    return [tensor.name for tensor in graph.initializer] + [sparse.values.name for sparse in graph.sparse_initializer]
+    return names_of(graph.initializer) + [sparse.values.name for sparse in graph.sparse_initializer]
 
 
-def defined_names(graph: GraphProto) -> set[str]:
+def defined_names(graph: Graph) -> set[str]:
     """Return the names of a graph's own values: its inputs, its initializers and its nodes' outputs."""
-    names = {value.name for value in graph.input}
-    names.update(initializer_names(graph))
+    names = {*names_of(graph.input), *initializer_names(graph)}
     for node in graph.node:
         names.update(node.output[:])
     names.discard("")
     return names
+
+
+def captured_names(graphs: Sequence[GraphProto]) -> set[str]:
+    """Return the values that these subgraphs, or theirs, take from the graphs around them."""
+    free: dict[int, set[str]] = {}
+    # The list keeps each message alive, so its id stays its own. Inner graphs come first.
+    ordered = graphs_within(graphs)
+    for graph in reversed(ordered):
+        used = set(names_of(graph.output))
+        for node in graph.node:
+            used.update(node.input[:], *(free[id(inner)] for inner in subgraphs(node)))
+        free[id(graph)] = used - defined_names(graph) - {""}
+    return set().union(*(free[id(graph)] for graph in graphs))
+
+
+def nested_names(body: Body) -> set[str]:
+    """Return the names of the values that subgraphs at any depth define."""
+    return set().union(*map(defined_names, nested_graphs(body)))
+
+
+def all_value_names(graph: Graph) -> set[str]:
+    """Return the name of every value that a graph, or a subgraph at any depth, defines."""
+    return defined_names(graph) | nested_names(graph)
+
+
+def top_graphs(model: ModelProto) -> list[GraphProto]:
+    """Return a model's main graph and the graphs of its training info."""
+    training = [(info, field) for info in model.training_info for field in ("initialization", "algorithm")]
+    return [model.graph, *(getattr(info, field) for info, field in training if info.HasField(field))]  # type: ignore[arg-type]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from onnxsmith._defs.registry import find
 from onnxsmith._graph.walk import all_nodes
@@ -20,6 +20,16 @@ VERSION_TABLE: VersionTableType = [
 """For each release of ONNX: its name, its IR version, and its opset of each domain."""
 
 _DEFAULT_DOMAIN = DOMAINS[""].full_name
+
+
+def short_domain(domain: str) -> str:
+    """Return a domain as the schemas spell it: the default one, which has two spellings, as the empty string."""
+    return "" if domain == _DEFAULT_DOMAIN else domain
+
+
+def imported_versions(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
+    """Return the version of each imported domain."""
+    return {short_domain(opset.domain): opset.version for opset in imports}
 
 
 def _first_ir_versions() -> VersionMapType:
@@ -60,15 +70,8 @@ def find_min_ir_version_for(opsetidlist: Sequence[OperatorSetIdProto], ignore_un
 def default_opset_for(model: ModelProto) -> int:
     """Return the default opset, or the lowest later one that has the model's operators and their attributes."""
     latest = DOMAINS[""].latest
-    needed = max(
-        (
-            opset.version
-            for function in model.functions
-            for opset in function.opset_import
-            if opset.domain in ("", _DEFAULT_DOMAIN) and DEFAULT_OPSET < opset.version <= latest
-        ),
-        default=DEFAULT_OPSET,
-    )
+    of_functions = (imported_versions(function.opset_import).get("", 0) for function in model.functions)
+    needed = max([DEFAULT_OPSET, *(version for version in of_functions if version <= latest)])
     settled = set()
     for node in all_nodes(model.graph):
         op_type = node.op_type
@@ -77,7 +80,7 @@ def default_opset_for(model: ModelProto) -> int:
         newest = find(op_type, latest, "")
         if newest is None or newest.since_version <= needed:
             settled.add(op_type)
-        elif node.domain in ("", _DEFAULT_DOMAIN):
+        elif not short_domain(node.domain):
             needed = next((version for version in range(needed, latest + 1) if _fits(node, version)), needed)
     return needed
 

@@ -8,16 +8,17 @@ from __future__ import annotations
 
 import numpy as np
 
+from onnxsmith._files.wire import header
+from onnxsmith._limits import MAX_MESSAGE_BYTES
 from onnxsmith._tensors.dtypes import Array
 from onnxsmith_generated.messages import TensorProto
 
-_LENGTH_DELIMITED = 2
 _FEW_INTEGERS = 512
 # Keeps each piece well under the 2 GiB that protobuf parses in one call.
 _ENTRIES_PER_PIECE = 1 << 26
 # From here numpy allocates in huge pages, which fill faster than a bytes object does.
 _LARGE_BYTES = 1 << 22
-_PARSER_LIMIT = 2**31 - 16
+_PARSER_LIMIT = MAX_MESSAGE_BYTES - 16
 
 
 def set_raw_data(tensor: TensorProto, data: Array) -> None:
@@ -53,13 +54,7 @@ def _varints(integers: Array) -> Array:
 
 
 def _merge(tensor: TensorProto, field: str, payload: Array) -> None:
-    head = bytearray()
-    tag = TensorProto.DESCRIPTOR.fields_by_name[field].number << 3 | _LENGTH_DELIMITED
-    for number in (tag, payload.size):
-        while number > 0x7F:
-            head.append(number & 0x7F | 0x80)
-            number >>= 7
-        head.append(number)
+    head = header(TensorProto.DESCRIPTOR.fields_by_name[field].number, payload.size)
     if payload.size < _LARGE_BYTES:
         tensor.MergeFromString(b"".join((head, payload.data)))
     else:

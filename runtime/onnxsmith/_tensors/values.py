@@ -30,8 +30,12 @@ def to_array(tensor: TensorProto | SparseTensorProto, base_dir: Folder = None) -
         return _dense(tensor, base_dir)
     if tensor.data_location != TensorProto.EXTERNAL:
         return codec.decode(tensor)
-    from onnxsmith._files.external import read_external  # most programs never need it
+    # Most programs never need these.
+    from onnxsmith._files.external import read_external
+    from onnxsmith._files.payloads import has_own_data
 
+    if has_own_data(tensor):
+        return codec.decode(tensor)
     stream = io.BytesIO(read_external(tensor, base_dir or ""))
     try:
         return codec.decode_owned(stream, tensor.data_type, tensor.dims[:])

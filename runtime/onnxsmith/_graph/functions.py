@@ -1,0 +1,36 @@
+"""A model's local functions, and who calls them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from onnxsmith._graph.walk import Body, all_nodes, attribute_graphs
+from onnxsmith_generated.messages import FunctionProto, GraphProto, NodeProto
+
+FunctionKey = tuple[str, str, str]
+
+
+def function_key(function: FunctionProto) -> FunctionKey:
+    """Return what identifies a function."""
+    return function.domain, function.name, function.overload
+
+
+def call_key(node: NodeProto) -> FunctionKey:
+    """Return the key of the function that a node would call."""
+    return node.domain, node.op_type, node.overload
+
+
+def called_functions(functions: Sequence[FunctionProto], callers: Iterable[Body]) -> list[FunctionProto]:
+    """Return those of `functions` that the graphs or functions in `callers` call, directly or not."""
+    uncalled = {function_key(function): function for function in functions}
+    pending = list(callers)
+    while pending and uncalled:
+        for node in all_nodes(pending.pop()):
+            if (function := uncalled.pop(call_key(node), None)) is not None:
+                pending += [function, *default_graphs(function)]
+    return [function for function in functions if function_key(function) not in uncalled]
+
+
+def default_graphs(function: FunctionProto) -> list[GraphProto]:
+    """Return the graphs that are default values of a function's attributes."""
+    return [graph for attribute in function.attribute_proto for graph in attribute_graphs(attribute)]

@@ -1,0 +1,137 @@
+"""Putting a prefix before the names in a graph or a model."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from onnxsmith._graph.functions import default_graphs
+from onnxsmith._graph.parts import quoted
+from onnxsmith._graph.renaming import Renamer
+from onnxsmith._graph.walk import (
+    Body,
+    Graph,
+    all_nodes,
+    defined_names,
+    initializer_names,
+    names_of,
+    nested_names,
+    top_graphs,
+)
+from onnxsmith._helper.copying import copy_of, require
+from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto
+
+
+class _Choice(NamedTuple):
+    """Which kinds of name get the prefix."""
+
+    nodes: bool | None
+    edges: bool | None
+    inputs: bool | None
+    outputs: bool | None
+    initializers: bool | None
+    value_infos: bool | None
+
+
+def _chosen_values(graph: Graph, own: set[str], choice: _Choice) -> set[str]:
+    if all(choice):
+        return own.union(names_of(graph.output), names_of(graph.value_info)) - {""}
+    roles = [
+        (choice.inputs, names_of(graph.input)),
+        (choice.outputs, names_of(graph.output)),
+        (choice.initializers, initializer_names(graph)),
+    ]
+    between = (own if choice.edges else set()).union(names_of(graph.value_info) if choice.value_infos else ())
+    between.difference_update(*(names for _, names in roles))
+    return between.union(*(names for chosen, names in roles if chosen)) - {""}
+
+
+def _plan(graphs: Iterable[Graph], prefix: str, choice: _Choice, given: Mapping[str, str]) -> dict[str, str]:
+    """Return the new names of the values of graphs that share one scope. Refuses to make two values one."""
+    names = dict(given)
+    own: set[str] = set()
+    inner: set[str] = set()
+    for graph in graphs:
+        defined = defined_names(graph)
+        names.update((name, prefix + name) for name in _chosen_values(graph, defined, choice))
+        own |= defined
+        inner |= nested_names(graph)
+    kept = own.difference(names).union(() if choice.edges else inner)
+    made = {new for old, new in names.items() if new != old and old in own}
+    if prefix and choice.edges:
+        made.update(prefix + name for name in inner)
+    if clashes := kept & made:
+        raise ValueError(f"the prefix {prefix!r} would give two values each of the names {quoted(clashes)}")
+    return names
+
+
+def _renamer(names: Mapping[str, str], prefix: str, choice: _Choice) -> Renamer:
+    return Renamer(names, prefix.__add__ if choice.edges else None, prefix.__add__ if choice.nodes else None)
+
+
+def prefix_functions(functions: Collection[FunctionProto], callers: Iterable[Body], prefix: str) -> None:
+    """Rename functions, and the calls to them in `callers` and in each other."""
+    if not functions:
+        return
+    called = {(function.domain, function.name) for function in functions}
+    for body in (*callers, *functions, *(graph for function in functions for graph in default_graphs(function))):
+        for node in all_nodes(body):
+            if (node.domain, node.op_type) in called:
+                node.op_type = prefix + node.op_type
+    for function in functions:
+        function.name = prefix + function.name
+
+
+def add_prefix_graph(
+    graph: GraphProto,
+    prefix: str,
+    rename_nodes: bool | None = True,
+    rename_edges: bool | None = True,
+    rename_inputs: bool | None = True,
+    rename_outputs: bool | None = True,
+    rename_initializers: bool | None = True,
+    rename_value_infos: bool | None = True,
+    inplace: bool | None = False,
+    name_map: dict[str, str] | None = None,
+) -> GraphProto:
+    """Return the graph with `prefix` before the chosen kinds of name. Empty names stay empty.
+
+    Edges are the values that are not inputs, outputs or initializers, and all values that subgraphs define.
+    `name_map` gives new names for further values, and receives those that are made here.
+    """
+    choice = _Choice(rename_nodes, rename_edges, rename_inputs, rename_outputs, rename_initializers, rename_value_infos)
+    require(graph, GraphProto)
+    names = _plan([graph], prefix, choice, name_map or {})
+    result = graph if inplace else copy_of(graph, GraphProto)
+    _renamer(names, prefix, choice).graph(result)
+    if name_map is not None:
+        name_map.update(names)
+    return result
+
+
+def add_prefix(
+    model: ModelProto,
+    prefix: str,
+    rename_nodes: bool | None = True,
+    rename_edges: bool | None = True,
+    rename_inputs: bool | None = True,
+    rename_outputs: bool | None = True,
+    rename_initializers: bool | None = True,
+    rename_value_infos: bool | None = True,
+    rename_functions: bool | None = True,
+    inplace: bool | None = False,
+) -> ModelProto:
+    """Return the model with `prefix` before the names in its graphs, as `add_prefix_graph`, and of its functions."""
+    choice = _Choice(rename_nodes, rename_edges, rename_inputs, rename_outputs, rename_initializers, rename_value_infos)
+    require(model, ModelProto)
+    names = _plan(top_graphs(model), prefix, choice, {})
+    result = model if inplace else copy_of(model, ModelProto)
+    renamer = _renamer(names, prefix, choice)
+    for graph in top_graphs(result):
+        renamer.graph(graph)
+    for training in result.training_info:
+        for binding in (*training.initialization_binding, *training.update_binding):
+            binding.key, binding.value = names.get(binding.key, binding.key), names.get(binding.value, binding.value)
+    if rename_functions:
+        prefix_functions(result.functions, top_graphs(result), prefix)
+    return result

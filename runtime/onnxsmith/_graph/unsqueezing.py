@@ -1,0 +1,79 @@
+"""Giving every output of a graph one more dimension, of size 1."""
+
+from __future__ import annotations
+
+from onnxsmith._defs.registry import find
+from onnxsmith._graph.parts import Part, quoted
+from onnxsmith._graph.renaming import FreshNames, Renamer
+from onnxsmith._graph.walk import all_value_names, names_of
+from onnxsmith._helper.copying import copy_of, require
+from onnxsmith._helper.opsets import imported_versions
+from onnxsmith_generated.messages import AttributeProto, GraphProto, ModelProto, TensorProto, ValueInfoProto
+from onnxsmith_generated.versions import DEFAULT_OPSET
+
+
+def _check_outputs(graph: GraphProto, axis: int) -> None:
+    if shared := set(names_of(graph.output)).intersection(names_of(graph.input)):
+        raise ValueError(f"the outputs {quoted(shared)} are also inputs, so they cannot get another shape")
+    for output in graph.output:
+        if output.type.WhichOneof("value") not in ("tensor_type", None):
+            raise ValueError(f"the output {output.name!r} is not a tensor")
+        rank = len(output.type.tensor_type.shape.dim)
+        if output.type.tensor_type.HasField("shape") and not -rank - 1 <= axis <= rank:
+            raise ValueError(f"the output {output.name!r} has rank {rank}, so {axis} is no place for a dimension")
+
+
+def _insert_dimension(output: ValueInfoProto, axis: int) -> None:
+    if output.type.tensor_type.HasField("shape"):
+        dims = output.type.tensor_type.shape.dim
+        position = axis % (len(dims) + 1)
+        dims.add(dim_value=1)
+        dims.insert(position, dims.pop())
+
+
+def _unsqueeze_outputs(graph: GraphProto, axis: int, opset: int, taken: set[str]) -> None:
+    values, nodes = FreshNames(taken), FreshNames(node.name for node in graph.node)
+    inner = {name: values.like(f"{name}_collapsed_dim_{axis}") for name in dict.fromkeys(names_of(graph.output))}
+    Renamer(inner).graph(Part.whole(graph)._replace(output=()))
+    schema = find("Unsqueeze", opset, "")
+    axes_inputs = []
+    if schema is None or "axes" not in schema.attributes:
+        axes_inputs = [name := values.like(f"{graph.name}_expand_out_dim_idx")]
+        constant = graph.node.add(op_type="Constant", name=nodes.like(f"{name}-constant"), output=[name])
+        tensor = constant.attribute.add(name="value", type=AttributeProto.TENSOR).t
+        tensor.name, tensor.data_type = f"{name}-value", TensorProto.INT64
+        tensor.dims.append(1)
+        tensor.int64_data.append(axis)
+    for outer, collapsed in inner.items():
+        name = nodes.like(f"unsqueeze-{outer}")
+        node = graph.node.add(op_type="Unsqueeze", name=name, input=[collapsed, *axes_inputs], output=[outer])
+        if not axes_inputs:
+            node.attribute.add(name="axes", type=AttributeProto.INTS, ints=[axis])
+    for output in graph.output:
+        _insert_dimension(output, axis)
+
+
+def expand_out_dim_graph(graph: GraphProto, dim_idx: int, inplace: bool | None = False) -> GraphProto:
+    """Return the graph with a dimension of size 1 at `dim_idx` in each output. A negative index counts from the end.
+
+    The new nodes suit the default opset. For an older one use `expand_out_dim`, which knows the model's.
+    """
+    require(graph, GraphProto)
+    _check_outputs(graph, dim_idx)
+    taken = all_value_names(graph)
+    result = graph if inplace else copy_of(graph, GraphProto)
+    _unsqueeze_outputs(result, dim_idx, DEFAULT_OPSET, taken)
+    return result
+
+
+def expand_out_dim(model: ModelProto, dim_idx: int, inplace: bool | None = False) -> ModelProto:
+    """Return the model with a dimension of size 1 at `dim_idx` in each output, such as a batch dimension."""
+    require(model, ModelProto)
+    _check_outputs(model.graph, dim_idx)
+    taken = all_value_names(model.graph)
+    result = model if inplace else copy_of(model, ModelProto)
+    opset = imported_versions(result.opset_import).get("")
+    if opset is None:
+        opset = result.opset_import.add(version=DEFAULT_OPSET).version
+    _unsqueeze_outputs(result.graph, dim_idx, opset, taken)
+    return result
