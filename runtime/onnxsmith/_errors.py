@@ -10,6 +10,9 @@ class SchemaError(Exception):
 class ValidationError(Exception):
     """A model, or a part of one, breaks a rule of the specification."""
 
+    code: str | None = None
+    """A stable name for the rule, where the checker raised this."""
+
 
 class InferenceError(Exception):
     """Types or shapes contradict each other."""
