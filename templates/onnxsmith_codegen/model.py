@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from onnxsmith_codegen.errors import Place
+from onnxsmith_codegen.routines import Body, Template
 
 DEFAULT_DOMAIN = "ai.onnx"
 
@@ -182,6 +183,7 @@ class OperatorVersion:
     deprecated: bool
     experimental: bool
     place: Place = field(compare=False)
+    body: Body | None = None
 
 
 @dataclass(frozen=True)
@@ -202,6 +204,9 @@ class Domain:
     latest: int
     listed: bool
     operators: tuple[Operator, ...]
+    templates: tuple[Template, ...] = ()
+    common: Template | None = None
+    """The macros that `templates` share with those of other domains."""
 
     @property
     def name_in_models(self) -> str:

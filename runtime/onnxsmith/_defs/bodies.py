@@ -1,7 +1,83 @@
 """The part of `OpSchema` that deals with operators defined as functions."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from onnxsmith_generated.messages import FunctionProto, NodeProto, TypeProto
 from onnxsmith_generated.records import Operator
 
 
+class NoBodyError(ValueError):
+    """An operator has no body for this opset, or none for this node."""
+
+
 class FunctionBodies:
+    """As in onnx, the getters take and give serialized messages, and give no bytes where there is no body."""
+
     record: Operator
+
+    @property
+    def has_function(self) -> bool:
+        """Whether one body serves every node."""
+        return bool(self.function_opset_versions)
+
+    @property
+    def has_context_dependent_function(self) -> bool:
+        """Whether there is a body that depends on a node's attributes and input types."""
+        return bool(self.context_dependent_function_opset_versions)
+
+    @property
+    def all_function_opset_versions(self) -> list[int]:
+        return list(self.record.body.opsets) if self.record.body else []
+
+    @property
+    def function_opset_versions(self) -> list[int]:
+        body = self.record.body
+        return list(body.opsets) if body and not body.contextual else []
+
+    @property
+    def context_dependent_function_opset_versions(self) -> list[int]:
+        body = self.record.body
+        return list(body.opsets) if body and body.contextual else []
+
+    @property
+    def function_body(self) -> FunctionProto:
+        """The body for the last of `function_opset_versions`, or an empty function."""
+        return FunctionProto.FromString(self._function_body)
+
+    @property
+    def _function_body(self) -> bytes:
+        return self.get_function_with_opset_version(max(self.function_opset_versions, default=0))
+
+    def get_function_with_opset_version(self, opset_version: int, /) -> bytes:
+        """The body that serves every node, for this version of the operator's domain."""
+        return self._serialized(opset_version, b"", ()) if self.has_function else b""
+
+    def get_context_dependent_function(self, node: bytes, input_types: Sequence[bytes], /) -> bytes:
+        """The body for a `NodeProto` whose inputs have these `TypeProto`s, at the operator's own version."""
+        return self.get_context_dependent_function_with_opset_version(self.record.since, node, input_types)
+
+    def get_context_dependent_function_with_opset_version(
+        self, opset_version: int, node: bytes, input_types: Sequence[bytes], /
+    ) -> bytes:
+        """The body for a `NodeProto` whose inputs have these `TypeProto`s, for this version of the domain."""
+        return self._serialized(opset_version, node, input_types) if self.has_context_dependent_function else b""
+
+    def _serialized(self, opset: int, node: bytes, input_types: Sequence[bytes]) -> bytes:
+        types = [TypeProto.FromString(serialized) for serialized in input_types]
+        try:
+            return self.function_for(NodeProto.FromString(node), types, {self.record.domain: opset}).SerializeToString()
+        except NoBodyError:
+            return b""
+
+    def function_for(
+        self, node: NodeProto, input_types: Sequence[TypeProto | None], opsets: Mapping[str, int]
+    ) -> FunctionProto:
+        """The body, of either kind, for `node` in a model that imports `opsets`. A `ValueError` says why there is none.
+
+        It refers to attributes by name: whoever inlines it gives those that the node omits their defaults.
+        """
+        from onnxsmith._defs.expansion import build_function  # the parser needs the schemas
+
+        return build_function(self.record, node, input_types, opsets)

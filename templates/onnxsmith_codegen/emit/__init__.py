@@ -22,5 +22,5 @@ def emit_package(spec: Spec) -> Files:
         "__init__.py": render("package.py", doc="The ONNX specification as Python: messages, types and operators."),
         "py.typed": "",
         **{name: render(name, spec=spec) for name in _RENDERED_FROM_SPEC},
-        **emit_operators(spec.domains, spec.typesets),
+        **emit_operators(spec.domains, spec.typesets, PACKAGE),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from onnxsmith_codegen.load.bodies import attach_bodies
 from onnxsmith_codegen.load.document import Entry, read_document
 from onnxsmith_codegen.load.dtypes import read_dtypes
 from onnxsmith_codegen.load.operators import OperatorReader
@@ -27,13 +28,14 @@ def load_spec(schema: Path) -> Spec:
     releases = tuple(_releases(versions["releases"]))
     unlisted = {entry.text() for entry in versions["unlisted_domains"].items()}
     released = dict(releases[-1].opsets)
+    domains = tuple(_domains(schema / "ops", reader, released, unlisted))
     return Spec(
         protos=read_protos(descriptors, protos),
         dtypes=dtypes,
         typesets=typesets,
         releases=releases,
         default_opset=versions["default_opset"].integer(1, released[DEFAULT_DOMAIN]),
-        domains=tuple(_domains(schema / "ops", reader, released, unlisted)),
+        domains=attach_bodies(schema / "functions", domains, dtypes),
     )
 
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: activations."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Relu() -> tuple[Operator, ...]:
@@ -25,7 +25,12 @@ def Relu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir4},
     )
-    v14 = v13._replace(since=14, note="", types={"T": typesets.signed_numbers_ir4})
+    v14 = v13._replace(
+        since=14,
+        note="",
+        types={"T": typesets.signed_numbers_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Relu_14", (18,)),
+    )
     return (v1, v6, v13, v14)
 
 
@@ -51,7 +56,12 @@ def LeakyRelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "Slope below zero.", default=0.01),),
     )
-    v16 = v6._replace(since=16, note="", types={"T": typesets.floats_ir4})
+    v16 = v6._replace(
+        since=16,
+        note="",
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "LeakyRelu_16", (16,)),
+    )
     return (v1, v6, v16)
 
 
@@ -83,7 +93,12 @@ def PRelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir3},
     )
-    v16 = v9._replace(since=16, note="", types={"T": typesets.wide_numbers_ir4})
+    v16 = v9._replace(
+        since=16,
+        note="",
+        types={"T": typesets.wide_numbers_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "PRelu_16", (16,)),
+    )
     return (v1, v6, v7, v9, v16)
 
 
@@ -98,6 +113,7 @@ def ThresholdedRelu() -> tuple[Operator, ...]:
         attributes=(Attribute("alpha", "float", "The threshold.", default=1.0),),
         types={"T": typesets.floats_ir3},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "ThresholdedRelu_10", (18,)),
     )
     v22 = v10._replace(since=22, types={"T": typesets.floats_ir4})
     return (v10, v22)
@@ -124,8 +140,14 @@ def Elu() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "Very negative values tend to -alpha.", default=1.0),),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Elu_6", (18,)),
     )
-    v22 = v6._replace(since=22, note="", types={"T": typesets.floats_ir4})
+    v22 = v6._replace(
+        since=22,
+        note="",
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Elu_6", (18, 29)),
+    )
     return (v1, v6, v22)
 
 
@@ -140,8 +162,13 @@ def Celu() -> tuple[Operator, ...]:
         attributes=(Attribute("alpha", "float", "Very negative values tend to -alpha.", default=1.0),),
         types={"T": ("tensor(float)",)},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Celu_12", (12,), contextual=True),
     )
-    v28 = v12._replace(since=28, types={"T": typesets.floats_ir4})
+    v28 = v12._replace(
+        since=28,
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Celu_12", (28, 29)),
+    )
     return (v12, v28)
 
 
@@ -170,8 +197,14 @@ def Selu() -> tuple[Operator, ...]:
             Attribute("alpha", "float", "Weight of the exponential part.", default=1.6732632),
             Attribute("gamma", "float", "Factor on the whole result.", default=1.050701),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Selu_6", (18,)),
     )
-    v22 = v6._replace(since=22, note="", types={"T": typesets.floats_ir4})
+    v22 = v6._replace(
+        since=22,
+        note="",
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Selu_6", (18, 29)),
+    )
     return (v1, v6, v22)
 
 
@@ -194,6 +227,7 @@ def Gelu() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Gelu_20", (20,), contextual=True),
     )
     return (v20,)
 
@@ -220,6 +254,7 @@ def GeGLU() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4},
         shape=Rule("onnxsmith._inference.rules.activations", "gate", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "GeGLU_29", (29,), contextual=True),
     )
     return (v29,)
 
@@ -235,6 +270,7 @@ def Swish() -> tuple[Operator, ...]:
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.0),),
         types={"T": typesets.floats_ir4},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Swish_24", (24,)),
     )
     return (v24,)
 
@@ -253,6 +289,7 @@ def SwiGLU() -> tuple[Operator, ...]:
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.0),),
         types={"T": typesets.floats_ir4},
         shape=Rule("onnxsmith._inference.rules.activations", "gate", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "SwiGLU_28", (28,)),
     )
     return (v28,)
 
@@ -267,8 +304,13 @@ def HardSwish() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "HardSwish_14", (14,)),
     )
-    v22 = v14._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v14._replace(
+        since=22,
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "HardSwish_14", (22,)),
+    )
     return (v14, v22)
 
 
@@ -282,8 +324,13 @@ def Mish() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Mish_18", (18,)),
     )
-    v22 = v18._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v18._replace(
+        since=22,
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Mish_18", (22, 29)),
+    )
     return (v18, v22)
 
 
@@ -335,6 +382,7 @@ def HardSigmoid() -> tuple[Operator, ...]:
             Attribute("alpha", "float", "Slope of the ramp.", default=0.2),
             Attribute("beta", "float", "Height of the ramp at zero.", default=0.5),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "HardSigmoid_6", (18,)),
     )
     v22 = v6._replace(since=22, note="", types={"T": typesets.floats_ir4})
     return (v1, v6, v22)
@@ -350,8 +398,13 @@ def Softplus() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softplus_1", (18,)),
     )
-    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v1._replace(
+        since=22,
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softplus_1", (18, 29)),
+    )
     return (v1, v22)
 
 
@@ -365,6 +418,7 @@ def Softsign() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softsign_1", (18,)),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -384,6 +438,7 @@ def Shrink() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.numbers_ir3},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Shrink_9", (18,)),
     )
     return (v9,)
 
@@ -415,6 +470,7 @@ def Softmax() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Probabilities, in the same shape.", differentiable=True),),
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softmax_13", (13, 18), contextual=True),
     )
     return (v1, v11, v13)
 
@@ -446,6 +502,7 @@ def LogSoftmax() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Log-probabilities, in the same shape.", differentiable=True),),
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.activations", "LogSoftmax_13", (13, 18, 29), contextual=True),
     )
     return (v1, v11, v13)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: arithmetic."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Add() -> tuple[Operator, ...]:
@@ -565,6 +565,7 @@ def Clip() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The confined values.", differentiable=True),),
         types={"T": typesets.numbers_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "Clip_13", (13,), contextual=True),
     )
     return (v1, v6, v11, v12, v13)
 

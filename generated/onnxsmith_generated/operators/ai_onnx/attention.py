@@ -2,7 +2,7 @@
 """Operators of ai.onnx: attention."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Attention() -> tuple[Operator, ...]:
@@ -46,6 +46,7 @@ def Attention() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.floats_ir4, "T2": typesets.floats_ir4, "U": typesets.reals_ir4},
         shape=Rule("onnxsmith._inference.rules.attention", "attend", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.attention", "Attention_23", (23,), contextual=True),
     )
     v24 = v23._replace(
         since=24,
@@ -69,6 +70,7 @@ def Attention() -> tuple[Operator, ...]:
                 option="optional",
             ),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.attention", "Attention_23", (24,), contextual=True),
     )
     v25 = v24._replace(
         since=25,
@@ -89,6 +91,7 @@ def Attention() -> tuple[Operator, ...]:
             Attribute("left_window_size", "int", "How far back a query sees; -1 for no limit.", default=-1),
             Attribute("right_window_size", "int", "How far ahead a query sees; -1 for no limit.", default=-1),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.attention", "Attention_23", (25,), contextual=True),
     )
     return (v23, v24, v25)
 
@@ -150,6 +153,12 @@ def LinearAttention() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4_to_32bit, "S": typesets.floats_ir4_to_32bit},
         shape=Rule("onnxsmith._inference.rules.attention", "attend_linearly", ()),
         determinism="unknown",
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.linear_attention",
+            "LinearAttention_27",
+            (27,),
+            contextual=True,
+        ),
     )
     v29 = v27._replace(
         since=29,
@@ -184,6 +193,12 @@ def LinearAttention() -> tuple[Operator, ...]:
             ),
             Attribute("v_num_heads", "int", "Heads in the values and the state; 0 means kv_num_heads.", default=0),
         ),
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.linear_attention",
+            "LinearAttention_27",
+            (29,),
+            contextual=True,
+        ),
     )
     return (v27, v29)
 
@@ -212,6 +227,7 @@ def RotaryEmbedding() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
         shape=Rule("onnxsmith._inference.rules.attention", "rotate", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.attention", "RotaryEmbedding_23", (23,), contextual=True),
     )
     return (v23,)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: casts."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Identity() -> tuple[Operator, ...]:
@@ -611,6 +611,7 @@ def CastLike() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T2", "The converted values, in the same shape.", differentiable=True),),
         types={"T1": typesets.castable_ir4, "T2": typesets.castable_ir4},
         shape=Rule("onnxsmith._inference.rules.elementwise", "cast_like", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (15,), contextual=True),
     )
     v19 = v15._replace(
         since=19,
@@ -619,9 +620,19 @@ def CastLike() -> tuple[Operator, ...]:
             Attribute("saturate", "int", "For 8-bit floats, 1 clamps overflow to the largest finite value.", default=1),
         ),
         types={"T1": typesets.castable_ir9, "T2": typesets.castable_ir9},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (19,), contextual=True),
     )
-    v21 = v19._replace(since=21, note="", types={"T1": typesets.castable_ir10, "T2": typesets.castable_ir10})
-    v23 = v21._replace(since=23, types={"T1": typesets.castable_ir11, "T2": typesets.castable_ir11})
+    v21 = v19._replace(
+        since=21,
+        note="",
+        types={"T1": typesets.castable_ir10, "T2": typesets.castable_ir10},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (21,), contextual=True),
+    )
+    v23 = v21._replace(
+        since=23,
+        types={"T1": typesets.castable_ir11, "T2": typesets.castable_ir11},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (23,), contextual=True),
+    )
     v24 = v23._replace(
         since=24,
         note="Adds float8e8m0 and `round_mode`.",
@@ -636,8 +647,14 @@ def CastLike() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.castable_ir12, "T2": typesets.castable_ir12},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (24,), contextual=True),
     )
-    v25 = v24._replace(since=25, note="", types={"T1": typesets.castable_ir13, "T2": typesets.castable_ir13})
+    v25 = v24._replace(
+        since=25,
+        note="",
+        types={"T1": typesets.castable_ir13, "T2": typesets.castable_ir13},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (25,), contextual=True),
+    )
     return (v15, v19, v21, v23, v24, v25)
 
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: constants."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Constant() -> tuple[Operator, ...]:
@@ -103,6 +103,7 @@ def Range() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The values, as a vector."),),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(float)", "tensor(double)", "tensor(int16)")},
         shape=Rule("onnxsmith._inference.rules.constants", "number_range", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "Range_11", (11,)),
     )
     v27 = v11._replace(
         since=27,
@@ -126,5 +127,6 @@ def Range() -> tuple[Operator, ...]:
                 "tensor(int16)",
             ),
         },
+        body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "Range_27", (27,), contextual=True),
     )
     return (v11, v27)

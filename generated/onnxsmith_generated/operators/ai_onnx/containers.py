@@ -2,7 +2,7 @@
 """Operators of ai.onnx: containers."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def SequenceEmpty() -> tuple[Operator, ...]:
@@ -263,6 +263,7 @@ def SequenceMap() -> tuple[Operator, ...]:
         },
         shape=Rule("onnxsmith._inference.rules.control", "sequence_map", ()),
         determinism="random",
+        body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "SequenceMap_17", (17,), contextual=True),
     )
     return (v17,)
 

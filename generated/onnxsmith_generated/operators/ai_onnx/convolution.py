@@ -2,7 +2,7 @@
 """Operators of ai.onnx: convolution."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Conv() -> tuple[Operator, ...]:
@@ -160,6 +160,7 @@ def CausalConvWithState() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4_to_32bit},
         shape=Rule("onnxsmith._inference.rules.convolution", "convolve_causally", ()),
         determinism="unknown",
+        body=Body("onnxsmith_generated.functions.ai_onnx.products", "CausalConvWithState_27", (27,), contextual=True),
     )
     v29 = v27._replace(
         since=29,
@@ -174,6 +175,7 @@ def CausalConvWithState() -> tuple[Operator, ...]:
             ),
             Attribute("dilation", "int", "Gap between kernel taps.", default=1),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.products", "CausalConvWithState_27", (29,), contextual=True),
     )
     return (v27, v29)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: images."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def ImageDecoder() -> tuple[Operator, ...]:
@@ -317,6 +317,7 @@ def AffineGrid() -> tuple[Operator, ...]:
         types={"T1": typesets.floats_ir4, "T2": ("tensor(int64)",)},
         shape=Rule("onnxsmith._inference.rules.images", "affine_grid", ()),
         determinism="random",
+        body=Body("onnxsmith_generated.functions.ai_onnx.images", "AffineGrid_20", (20,)),
     )
     return (v20,)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: linear algebra."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def MatMul() -> tuple[Operator, ...]:
@@ -57,6 +57,7 @@ def GroupedMatMul() -> tuple[Operator, ...]:
         attributes=(Attribute("transB", "int", "1 if the stack is stored as [G, N, K].", default=0),),
         types={"T": typesets.floats_ir4, "Tind": typesets.indices},
         shape=Rule("onnxsmith._inference.rules.linear_algebra", "grouped_matmul", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.products", "GroupedMatMul_29", (29,), contextual=True),
     )
     return (v29,)
 
@@ -124,7 +125,9 @@ def Gemm() -> tuple[Operator, ...]:
             Parameter("C", "T", "Term added to the product.", option="optional", differentiable=True),
         ),
         outputs=(Parameter("Y", "T", "The result, [..., N].", differentiable=True),),
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "gemm_batched", ()),
         determinism="unknown",
+        body=Body("onnxsmith_generated.functions.ai_onnx.products", "Gemm_29", (29,), contextual=True),
     )
     return (v1, v6, v7, v9, v11, v13, v29)
 

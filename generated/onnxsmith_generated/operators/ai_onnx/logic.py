@@ -2,7 +2,7 @@
 """Operators of ai.onnx: logic."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Equal() -> tuple[Operator, ...]:
@@ -95,8 +95,13 @@ def LessOrEqual() -> tuple[Operator, ...]:
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)},
         shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("at_most",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "LessOrEqual_12", (12,)),
     )
-    v16 = v12._replace(since=16, types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)})
+    v16 = v12._replace(
+        since=16,
+        types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "LessOrEqual_12", (16,)),
+    )
     return (v12, v16)
 
 
@@ -151,8 +156,13 @@ def GreaterOrEqual() -> tuple[Operator, ...]:
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)},
         shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("at_least",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "GreaterOrEqual_12", (12,)),
     )
-    v16 = v12._replace(since=16, types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)})
+    v16 = v12._replace(
+        since=16,
+        types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "GreaterOrEqual_12", (16,)),
+    )
     return (v12, v16)
 
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: losses."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
@@ -29,6 +29,12 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3, "Tind": typesets.indices},
         shape=Rule("onnxsmith._inference.rules.training", "class_loss", ()),
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.losses",
+            "NegativeLogLikelihoodLoss_12",
+            (12,),
+            contextual=True,
+        ),
     )
     v13 = v12._replace(
         since=13,
@@ -39,8 +45,24 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
             Parameter("weight", "T", "Weight of each class, [C].", option="optional", differentiable=False),
         ),
         outputs=(Parameter("loss", "T", "A scalar, or one loss for each sample if not reduced.", differentiable=True),),
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.losses",
+            "NegativeLogLikelihoodLoss_12",
+            (13,),
+            contextual=True,
+        ),
     )
-    v22 = v13._replace(since=22, note="", types={"T": typesets.floats_ir4, "Tind": typesets.indices})
+    v22 = v13._replace(
+        since=22,
+        note="",
+        types={"T": typesets.floats_ir4, "Tind": typesets.indices},
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.losses",
+            "NegativeLogLikelihoodLoss_12",
+            (22,),
+            contextual=True,
+        ),
+    )
     return (v12, v13, v22)
 
 
@@ -71,6 +93,7 @@ def SoftmaxCrossEntropyLoss() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3, "Tind": typesets.indices},
         shape=Rule("onnxsmith._inference.rules.training", "class_loss", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.losses", "SoftmaxCrossEntropyLoss_12", (12,), contextual=True),
     )
     v13 = v12._replace(
         since=13,
@@ -85,5 +108,6 @@ def SoftmaxCrossEntropyLoss() -> tuple[Operator, ...]:
             Parameter("log_prob", "T", "LogSoftmax of the scores.", option="optional", differentiable=True),
         ),
         types={"T": typesets.floats_ir4, "Tind": typesets.indices},
+        body=Body("onnxsmith_generated.functions.ai_onnx.losses", "SoftmaxCrossEntropyLoss_12", (13,), contextual=True),
     )
     return (v12, v13)

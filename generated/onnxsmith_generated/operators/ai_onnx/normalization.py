@@ -2,7 +2,7 @@
 """Operators of ai.onnx: normalization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def BatchNormalization() -> tuple[Operator, ...]:
@@ -230,6 +230,12 @@ def LayerNormalization() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4, "U": ("tensor(bfloat16)", "tensor(float)")},
         shape=Rule("onnxsmith._inference.rules.normalization", "normalize_layer", ()),
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.normalization",
+            "LayerNormalization_17",
+            (17, 18),
+            contextual=True,
+        ),
     )
     return (v17,)
 
@@ -253,6 +259,12 @@ def GroupNormalization() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         shape=Rule("onnxsmith._inference.rules.normalization", "normalize_groups", ("group",)),
         deprecated=True,
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.normalization",
+            "GroupNormalization_18",
+            (18,),
+            contextual=True,
+        ),
     )
     v21 = v18._replace(
         since=21,
@@ -269,6 +281,12 @@ def GroupNormalization() -> tuple[Operator, ...]:
         ),
         shape=Rule("onnxsmith._inference.rules.normalization", "normalize_groups", ("channel",)),
         deprecated=False,
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.normalization",
+            "GroupNormalization_18",
+            (21,),
+            contextual=True,
+        ),
     )
     return (v18, v21)
 
@@ -288,6 +306,7 @@ def RMSNormalization() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4, "V": typesets.floats_ir4},
         shape=Rule("onnxsmith._inference.rules.normalization", "normalize_layer", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.normalization", "RMSNormalization_23", (23,), contextual=True),
     )
     return (v23,)
 
@@ -303,6 +322,7 @@ def MeanVarianceNormalization() -> tuple[Operator, ...]:
         attributes=(Attribute("axes", "ints", "Axes over which the statistics are taken.", default=(0, 2, 3)),),
         types={"T": typesets.floats_ir3},
         shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ("axes",)),
+        body=Body("onnxsmith_generated.functions.ai_onnx.normalization", "MeanVarianceNormalization_9", (9,)),
     )
     v13 = v9._replace(
         since=13,
@@ -310,6 +330,7 @@ def MeanVarianceNormalization() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values to normalise.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The normalised values, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.normalization", "MeanVarianceNormalization_9", (13, 18)),
     )
     v29 = v13._replace(
         since=29,
@@ -317,6 +338,12 @@ def MeanVarianceNormalization() -> tuple[Operator, ...]:
         attributes=(
             Attribute("axes", "ints", "Axes over which the statistics are taken.", default=(0, 2, 3)),
             Attribute("epsilon", "float", "Added to the standard deviation before dividing.", default=1e-09),
+        ),
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx.normalization",
+            "MeanVarianceNormalization_29",
+            (13, 18),
+            contextual=True,
         ),
     )
     return (v9, v13, v29)

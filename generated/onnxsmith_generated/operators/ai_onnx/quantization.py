@@ -2,7 +2,7 @@
 """Operators of ai.onnx: quantization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def QuantizeLinear() -> tuple[Operator, ...]:
@@ -337,6 +337,7 @@ def DynamicQuantizeLinear() -> tuple[Operator, ...]:
         ),
         types={"T1": ("tensor(float)",), "T2": ("tensor(uint8)",)},
         shape=Rule("onnxsmith._inference.rules.quantization", "quantize_dynamically", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "DynamicQuantizeLinear_11", (11,)),
     )
     return (v11,)
 
@@ -359,6 +360,7 @@ def Pack() -> tuple[Operator, ...]:
         types={"T": ("tensor(uint8)",), "TStorage": ("tensor(uint8)", "tensor(uint32)")},
         shape=Rule("onnxsmith._inference.rules.quantization", "pack", ()),
         determinism="unknown",
+        body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "Pack_29", (29,), contextual=True),
     )
     return (v29,)
 
@@ -383,6 +385,7 @@ def Unpack() -> tuple[Operator, ...]:
         types={"T": ("tensor(uint8)",), "TStorage": ("tensor(uint8)", "tensor(uint32)")},
         shape=Rule("onnxsmith._inference.rules.quantization", "unpack", ()),
         determinism="unknown",
+        body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "Unpack_29", (29,), contextual=True),
     )
     return (v29,)
 

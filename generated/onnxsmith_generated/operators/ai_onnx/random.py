@@ -2,7 +2,7 @@
 """Operators of ai.onnx: random."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def RandomNormal() -> tuple[Operator, ...]:
@@ -108,8 +108,13 @@ def Bernoulli() -> tuple[Operator, ...]:
         types={"T1": typesets.floats_ir3, "T2": typesets.reals_ir4},
         shape=Rule("onnxsmith._inference.rules.generators", "generate_like", ()),
         determinism="random",
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "Bernoulli_15", (15,), contextual=True),
     )
-    v22 = v15._replace(since=22, types={"T1": typesets.floats_ir4, "T2": typesets.reals_ir4})
+    v22 = v15._replace(
+        since=22,
+        types={"T1": typesets.floats_ir4, "T2": typesets.reals_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "Bernoulli_15", (22,), contextual=True),
+    )
     return (v15, v22)
 
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: reductions."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def ReduceSum() -> tuple[Operator, ...]:
@@ -352,6 +352,7 @@ def ReduceL1() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceL1_18", (18,)),
     )
     return (v1, v11, v13, v18)
 
@@ -395,6 +396,7 @@ def ReduceL2() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceL2_18", (18,)),
     )
     return (v1, v11, v13, v18)
 
@@ -438,6 +440,7 @@ def ReduceSumSquare() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceSumSquare_18", (18,)),
     )
     return (v1, v11, v13, v18)
 
@@ -481,8 +484,14 @@ def ReduceLogSum() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSum_18", (18,)),
     )
-    v28 = v18._replace(since=28, note="Integers are no longer accepted.", types={"T": typesets.floats_ir4})
+    v28 = v18._replace(
+        since=28,
+        note="Integers are no longer accepted.",
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSum_18", (28,)),
+    )
     return (v1, v11, v13, v18, v28)
 
 
@@ -525,6 +534,12 @@ def ReduceLogSumExp() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSumExp_18", (18,)),
     )
-    v28 = v18._replace(since=28, note="Integers are no longer accepted.", types={"T": typesets.floats_ir4})
+    v28 = v18._replace(
+        since=28,
+        note="Integers are no longer accepted.",
+        types={"T": typesets.floats_ir4},
+        body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSumExp_18", (28, 29)),
+    )
     return (v1, v11, v13, v18, v28)

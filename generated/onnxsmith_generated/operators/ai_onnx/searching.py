@@ -2,7 +2,7 @@
 """Operators of ai.onnx: searching."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def ArgMax() -> tuple[Operator, ...]:
@@ -263,5 +263,6 @@ def LogCumSumExp() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
         determinism="unknown",
+        body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "LogCumSumExp_29", (29,), contextual=True),
     )
     return (v29,)

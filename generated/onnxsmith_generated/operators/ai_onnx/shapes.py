@@ -2,7 +2,7 @@
 """Operators of ai.onnx: shapes."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Shape() -> tuple[Operator, ...]:
@@ -354,6 +354,7 @@ def DepthToSpace() -> tuple[Operator, ...]:
         since=28,
         note="Computes the same as before, but its determinism is no longer declared.",
         determinism="unknown",
+        body=Body("onnxsmith_generated.functions.ai_onnx.images", "DepthToSpace_28", (28,), contextual=True),
     )
     return (v1, v11, v13, v28)
 
@@ -398,5 +399,6 @@ def SpaceToDepth() -> tuple[Operator, ...]:
             ),
         ),
         determinism="unknown",
+        body=Body("onnxsmith_generated.functions.ai_onnx.images", "SpaceToDepth_28", (28,), contextual=True),
     )
     return (v1, v13, v28)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: signal."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def DFT() -> tuple[Operator, ...]:
@@ -123,6 +123,7 @@ def HannWindow() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
         shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.windows", "HannWindow_17", (17,)),
     )
     return (v17,)
 
@@ -141,6 +142,7 @@ def HammingWindow() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
         shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.windows", "HammingWindow_17", (17,)),
     )
     v29 = v17._replace(
         since=29,
@@ -151,6 +153,7 @@ def HammingWindow() -> tuple[Operator, ...]:
             Attribute("alpha", "float", "Level about which the cosine swings.", default=0.54),
             Attribute("beta", "float", "Amplitude of the cosine.", default=0.46),
         ),
+        body=Body("onnxsmith_generated.functions.ai_onnx.windows", "HammingWindow_17", (29,)),
     )
     return (v17, v29)
 
@@ -169,6 +172,7 @@ def BlackmanWindow() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
         shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.windows", "BlackmanWindow_17", (17,)),
     )
     return (v17,)
 

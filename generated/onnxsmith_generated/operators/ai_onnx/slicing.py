@@ -2,7 +2,7 @@
 """Operators of ai.onnx: slicing."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def Concat() -> tuple[Operator, ...]:
@@ -293,6 +293,7 @@ def CenterCropPad() -> tuple[Operator, ...]:
         attributes=(Attribute("axes", "ints", "Axes that the sizes are for; all if absent."),),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
         shape=Rule("onnxsmith._inference.rules.resizing", "crop_or_pad", ()),
+        body=Body("onnxsmith_generated.functions.ai_onnx.images", "CenterCropPad_18", (18,), contextual=True),
     )
     return (v18,)
 

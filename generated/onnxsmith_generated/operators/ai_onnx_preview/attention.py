@@ -2,7 +2,7 @@
 """Operators of ai.onnx.preview: attention."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
 
 
 def FlexAttention() -> tuple[Operator, ...]:
@@ -26,5 +26,12 @@ def FlexAttention() -> tuple[Operator, ...]:
         types={"T1": typesets.floats_ir4},
         shape=Rule("onnxsmith._inference.rules.attention", "attend_flexibly", ()),
         experimental=True,
+        body=Body(
+            "onnxsmith_generated.functions.ai_onnx_preview.attention",
+            "FlexAttention_1",
+            (1,),
+            contextual=True,
+            imports={"": 16},
+        ),
     )
     return (v1,)

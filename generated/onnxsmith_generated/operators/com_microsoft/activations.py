@@ -2,7 +2,7 @@
 """Operators of com.microsoft: activations."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Gelu() -> tuple[Operator, ...]:
@@ -14,6 +14,7 @@ def Gelu() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape."),),
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)
 
@@ -27,6 +28,7 @@ def BiasGelu() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T", "Values of any shape."), Parameter("B", "T", "Added along the last axis.")),
         outputs=(Parameter("C", "T", "The activations."),),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "with_features", ("B",)),
     )
     return (v1,)
 
@@ -43,6 +45,7 @@ def FastGelu() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "with_features", ("bias",)),
     )
     return (v1,)
 
@@ -57,6 +60,7 @@ def QuickGelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.702),),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)
 
@@ -70,6 +74,7 @@ def BiasSplitGelu() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape."), Parameter("bias", "T", "Added along the last axis.")),
         outputs=(Parameter("Y", "T", "The gated values, with half as many features."),),
         types={"T": ("tensor(float16)", "tensor(float)")},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "gate_halves", ()),
     )
     return (v1,)
 
@@ -87,6 +92,7 @@ def ScaledSiLU() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         attributes=(Attribute("alpha", "float", "The factor when there is no scale.", default=1.0),),
         types={"T": typesets.floats_ir4_to_32bit, "M": typesets.floats_ir4_to_32bit},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)
 
@@ -114,6 +120,7 @@ def SwiGLU() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "gate_halves", ()),
     )
     return (v1,)
 
@@ -141,6 +148,7 @@ def BiasSoftmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data",)),
     )
     return (v1,)
 
@@ -164,6 +172,7 @@ def BiasDropout() -> tuple[Operator, ...]:
         ),
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": ("tensor(bool)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data",)),
         determinism="random",
     )
     return (v1,)

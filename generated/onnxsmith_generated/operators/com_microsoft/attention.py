@@ -2,7 +2,7 @@
 """Operators of com.microsoft: attention."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def Attention() -> tuple[Operator, ...]:
@@ -40,6 +40,7 @@ def Attention() -> tuple[Operator, ...]:
             Attribute("unidirectional", "int", "1 hides the keys that come after each query.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_projected", (3,)),
     )
     return (v1,)
 
@@ -79,6 +80,7 @@ def QAttention() -> tuple[Operator, ...]:
             "T3": ("tensor(float16)", "tensor(float)"),
             "T4": ("tensor(int32)",),
         },
+        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_projected", (3,)),
     )
     return (v1,)
 
@@ -119,6 +121,7 @@ def MultiHeadAttention() -> tuple[Operator, ...]:
             Attribute("unidirectional", "int", "1 hides the keys that come after each query.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "QK": typesets.floats_ir4_to_32bit, "M": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_multi_head", ()),
     )
     return (v1,)
 
@@ -218,6 +221,7 @@ def GroupQueryAttention() -> tuple[Operator, ...]:
             "T_KV_SCALE": ("tensor(float)",),
             "M": ("tensor(int32)",),
         },
+        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_grouped", ()),
     )
     return (v1,)
 
@@ -285,6 +289,7 @@ def DecoderMaskedSelfAttention() -> tuple[Operator, ...]:
             Attribute("scale", "float", "Factor on the scores; 1 / sqrt(head size) by default."),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_projected", (3,)),
     )
     return (v1,)
 
@@ -331,5 +336,6 @@ def DecoderMaskedMultiHeadAttention() -> tuple[Operator, ...]:
             "QK": ("tensor(float16)", "tensor(float)"),
             "M": ("tensor(int32)",),
         },
+        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_multi_head", ()),
     )
     return (v1,)

@@ -2,7 +2,7 @@
 """Operators of com.microsoft: experts."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def MoE() -> tuple[Operator, ...]:
@@ -54,6 +54,7 @@ def MoE() -> tuple[Operator, ...]:
             Attribute("use_sparse_mixer", "int", "1 routes by the SparseMixer method.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     return (v1,)
 
@@ -154,6 +155,7 @@ def QMoE() -> tuple[Operator, ...]:
             ),
             "T4": ("tensor(float)",),
         },
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     return (v1,)
 
@@ -204,6 +206,7 @@ def MoEPacked() -> tuple[Operator, ...]:
             "T2": ("tensor(uint8)",),
             "TR": typesets.floats_ir4_to_32bit,
         },
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     return (v1,)
 

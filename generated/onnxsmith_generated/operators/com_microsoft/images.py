@@ -2,7 +2,7 @@
 """Operators of com.microsoft: images."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def FusedConv() -> tuple[Operator, ...]:
@@ -35,6 +35,7 @@ def FusedConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ()),
     )
     return (v1,)
 
@@ -66,6 +67,7 @@ def NhwcConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve_channels_last", ()),
     )
     return (v1,)
 
@@ -100,6 +102,7 @@ def NhwcFusedConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": ("tensor(float16)", "tensor(float)")},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ("W", 1)),
     )
     return (v1,)
 
@@ -164,6 +167,7 @@ def NhwcMaxPool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", (1,)),
     )
     return (v1,)
 
@@ -193,6 +197,7 @@ def MaxpoolWithMask() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": ("tensor(float)",)},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
     )
     return (v1,)
 
@@ -253,5 +258,6 @@ def GridSample() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.images", "sample_grid", ()),
     )
     return (v1,)

@@ -2,7 +2,7 @@
 """Operators of com.microsoft: linear algebra."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def FusedMatMul() -> tuple[Operator, ...]:
@@ -21,6 +21,7 @@ def FusedMatMul() -> tuple[Operator, ...]:
             Attribute("transBatchB", "int", "1 first moves the leading axis of B behind its batch axes.", default=0),
         ),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "transposed_matmul", ()),
     )
     return (v1,)
 
@@ -39,6 +40,7 @@ def TransposeMatMul() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "transposed_matmul", ()),
     )
     return (v1,)
 
@@ -69,6 +71,7 @@ def FusedMatMulActivation() -> tuple[Operator, ...]:
             Attribute("transBatchB", "int", "1 first moves the leading axis of B behind its batch axes.", default=0),
         ),
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "transposed_matmul", ()),
     )
     return (v1,)
 
@@ -96,6 +99,7 @@ def FusedGemm() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "gemm", ()),
     )
     return (v1,)
 
@@ -113,6 +117,7 @@ def GemmFastGelu() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The result, [..., N]."),),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
     )
     return (v1,)
 
@@ -165,6 +170,7 @@ def GemmFloat8() -> tuple[Operator, ...]:
             ),
             "TS": ("tensor(float)",),
         },
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "gemm_typed", ()),
     )
     return (v1,)
 
@@ -221,6 +227,7 @@ def CDist() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": ("tensor(float)", "tensor(double)")},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "distances", ()),
     )
     return (v1,)
 
@@ -234,6 +241,7 @@ def Inverse() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Matrices, none of them singular."),),
         outputs=(Parameter("Y", "T", "Their inverses."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)
 
@@ -247,6 +255,7 @@ def ComplexMul() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T", "Left factor."), Parameter("B", "T", "Right factor.")),
         outputs=(Parameter("C", "T", "The products."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
     )
     return (v1,)
 
@@ -260,6 +269,7 @@ def ComplexMulConj() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T", "Left factor."), Parameter("B", "T", "Right factor.")),
         outputs=(Parameter("C", "T", "The products."),),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
     )
     return (v1,)
 

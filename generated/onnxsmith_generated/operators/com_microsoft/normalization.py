@@ -2,7 +2,7 @@
 """Operators of com.microsoft: normalization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def SkipLayerNormalization() -> tuple[Operator, ...]:
@@ -28,6 +28,7 @@ def SkipLayerNormalization() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "U": ("tensor(float)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "normalize_sum", ()),
     )
     return (v1,)
 
@@ -54,6 +55,7 @@ def SkipSimplifiedLayerNormalization() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "U": ("tensor(float)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "normalize_sum", ()),
     )
     return (v1,)
 
@@ -77,6 +79,7 @@ def GroupNorm() -> tuple[Operator, ...]:
             Attribute("groups", "int", "Number of groups; it divides the channels.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(float16)", "tensor(float)")},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "normalize_image_groups", ()),
     )
     return (v1,)
 
@@ -105,6 +108,7 @@ def SkipGroupNorm() -> tuple[Operator, ...]:
             Attribute("groups", "int", "Number of groups; it divides the channels.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(float16)", "tensor(float)")},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "normalize_image_groups", ()),
     )
     return (v1,)
 
@@ -132,6 +136,7 @@ def GatedRMSNorm() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)
 
@@ -157,6 +162,7 @@ def BranchwiseRMSNorm() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": typesets.floats_ir4_to_32bit},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)
 
@@ -174,6 +180,7 @@ def BiasAdd() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The sum."),),
         types={"T": ("tensor(float16)", "tensor(float)")},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "with_features", ("bias",)),
     )
     return (v1,)
 

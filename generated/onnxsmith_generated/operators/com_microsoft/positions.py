@@ -2,7 +2,7 @@
 """Operators of com.microsoft: positions."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def RotaryEmbedding() -> tuple[Operator, ...]:
@@ -26,6 +26,7 @@ def RotaryEmbedding() -> tuple[Operator, ...]:
             Attribute("scale", "float", "A scaling factor for the embedding."),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     return (v1,)
 
@@ -53,6 +54,7 @@ def MRotaryEmbedding() -> tuple[Operator, ...]:
             Attribute("scale", "float", "A scaling factor for the embedding."),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
     )
     return (v1,)
 
@@ -72,6 +74,7 @@ def GemmaRotaryEmbedding() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output1", "T", "The turned queries."), Parameter("output2", "T", "The turned keys.")),
         types={"T": ("tensor(float16)",), "U": ("tensor(float)",)},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("q",)),
     )
     return (v1,)
 
@@ -132,6 +135,7 @@ def RelativePositionBias() -> tuple[Operator, ...]:
             Attribute("max_distance", "int", "Distance from which all fall in the last bucket.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "U": ("tensor(int64)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_attention", "position_bias", ()),
     )
     return (v1,)
 
@@ -159,5 +163,6 @@ def GatedRelativePositionBias() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The scaled bias, [N, heads, L, L]."),),
         attributes=(Attribute("num_heads", "int", "Number of query heads.", required=True),),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_attention", "gated_position_bias", ()),
     )
     return (v1,)

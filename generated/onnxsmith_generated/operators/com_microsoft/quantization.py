@@ -2,7 +2,7 @@
 """Operators of com.microsoft: quantization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def QuantizeLinear() -> tuple[Operator, ...]:
@@ -27,6 +27,7 @@ def QuantizeLinear() -> tuple[Operator, ...]:
             "T1": ("tensor(float16)", "tensor(float)"),
             "T2": ("tensor(int16)", "tensor(uint16)", "tensor(int8)", "tensor(uint8)", "tensor(int4)", "tensor(uint4)"),
         },
+        shape=Rule("onnxsmith._inference.rules.quantization", "quantize", ()),
     )
     return (v1,)
 
@@ -61,6 +62,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
             ),
             "T2": ("tensor(float16)", "tensor(float)"),
         },
+        shape=Rule("onnxsmith._inference.rules.quantization", "dequantize", ()),
     )
     return (v1,)
 
@@ -126,6 +128,7 @@ def QLinearAdd() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The sums."),),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "broadcast_of", ("A", "B")),
     )
     return (v1,)
 
@@ -148,6 +151,7 @@ def QLinearMul() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The products."),),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "broadcast_of", ("A", "B")),
     )
     return (v1,)
 
@@ -166,6 +170,7 @@ def MulInteger() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "The products."),),
         types={"T": typesets.ints_8bit, "T1": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "broadcast_of", ("A", "B")),
     )
     return (v1,)
 
@@ -186,6 +191,7 @@ def QLinearLeakyRelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         attributes=(Attribute("alpha", "float", "Slope below zero.", default=0.01),),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)
 
@@ -205,6 +211,7 @@ def QLinearSigmoid() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)
 
@@ -228,6 +235,7 @@ def QLinearSoftmax() -> tuple[Operator, ...]:
             Attribute("opset", "int", "Opset of the Softmax that this stands for.", required=True),
         ),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
     )
     return (v1,)
 
@@ -251,6 +259,7 @@ def QLinearWhere() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Z", "T", "The chosen elements."),),
         types={"B": ("tensor(bool)",), "TF": ("tensor(float)",), "T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "broadcast_of", ("condition", "X", "Y")),
     )
     return (v1,)
 
@@ -302,6 +311,7 @@ def QLinearReduceMean() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", required=True),
         ),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
     )
     return (v1,)
 
@@ -353,6 +363,7 @@ def QLinearAveragePool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
     )
     return (v1,)
 
@@ -375,6 +386,7 @@ def QLinearGlobalAveragePool() -> tuple[Operator, ...]:
             Attribute("channels_last", "int", "1 if the channels are the last axis, 0 if the second.", default=0),
         ),
         types={"T": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool_globally", ()),
     )
     return (v1,)
 
@@ -413,5 +425,6 @@ def QLinearConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": typesets.ints_8bit, "T4": ("tensor(int32)",)},
+        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ("w",)),
     )
     return (v1,)

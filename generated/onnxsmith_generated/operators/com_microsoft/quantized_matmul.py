@@ -2,7 +2,7 @@
 """Operators of com.microsoft: quantized matmul."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def DynamicQuantizeMatMul() -> tuple[Operator, ...]:
@@ -20,6 +20,7 @@ def DynamicQuantizeMatMul() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T1", "The result, [..., N]."),),
         types={"T1": ("tensor(float)",), "T2": typesets.ints_8bit},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
     )
     return (v1,)
 
@@ -41,6 +42,7 @@ def MatMulIntegerToFloat() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T3", "The result, [..., N]."),),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": ("tensor(float16)", "tensor(float)")},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
     )
     return (v1,)
 
@@ -54,6 +56,7 @@ def MatMulInteger16() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T1", "Left factor, [..., K]."), Parameter("B", "T2", "Right factor, [..., K, N].")),
         outputs=(Parameter("Y", "T3", "The result, [..., N]."),),
         types={"T1": typesets.ints_16bit, "T2": typesets.ints_16bit, "T3": ("tensor(int32)", "tensor(uint32)")},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "matmul_widened", ()),
     )
     return (v1,)
 
@@ -89,6 +92,7 @@ def QGemm() -> tuple[Operator, ...]:
             "TYZ": typesets.ints_8bit,
             "TY": ("tensor(int8)", "tensor(uint8)", "tensor(float)"),
         },
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "gemm_quantized", ()),
     )
     return (v1,)
 
@@ -137,6 +141,7 @@ def MatMulNBits() -> tuple[Operator, ...]:
             "T3": ("tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(uint8)"),
             "T4": ("tensor(int32)",),
         },
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("N",)),
     )
     return (v1,)
 
@@ -177,6 +182,7 @@ def MatMulNBitsMlp() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("N",)),
     )
     return (v1,)
 
@@ -222,6 +228,7 @@ def MatMulNBitsQkv() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-06),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("Nq", "Nkv", "Nkv")),
     )
     return (v1,)
 
@@ -257,6 +264,7 @@ def MatMulNBitsQLoRA() -> tuple[Operator, ...]:
             Attribute("lora_block_size", "int", "Adapter weights that share a scale.", default=32),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "TQ": ("tensor(uint8)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("N",)),
     )
     return (v1,)
 
@@ -282,6 +290,7 @@ def MatMulBnb4() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=1),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "project_either_way", ()),
     )
     return (v1,)
 
@@ -333,6 +342,7 @@ def MatMulBlockQuantizedFp4Weight() -> tuple[Operator, ...]:
             "T2": ("tensor(uint8)",),
             "T3": ("tensor(float)",),
         },
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "project_by_rows", (2,)),
     )
     return (v1,)
 
@@ -353,6 +363,7 @@ def MatMulBlockQuantizedFp8Weight() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The result, [..., N]."),),
         attributes=(Attribute("block_size", "int", "Weights that share a scale.", default=128),),
         types={"T": ("tensor(float16)", "tensor(bfloat16)"), "T1": ("tensor(float8e4m3fn)",), "T2": ("tensor(float)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "project_by_rows", (1,)),
     )
     return (v1,)
 
@@ -382,5 +393,6 @@ def MatMulPacked() -> tuple[Operator, ...]:
             Attribute("packed_type", "int", "Number of the block format.", required=True),
         ),
         types={"T1": ("tensor(float16)", "tensor(bfloat16)"), "T2": ("tensor(uint8)",), "Tscale": ("tensor(float)",)},
+        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("N",)),
     )
     return (v1,)

@@ -2,7 +2,7 @@
 """Operators of com.microsoft: tensors."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
 
 
 def ExpandDims() -> tuple[Operator, ...]:
@@ -30,6 +30,7 @@ def GatherND() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "One element or slice for each tuple."),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
+        shape=Rule("onnxsmith._inference.rules.scattering", "gather_slices", ()),
     )
     return (v1,)
 
@@ -56,6 +57,7 @@ def Pad() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("onnxsmith._inference.rules.resizing", "pad", ()),
     )
     return (v1,)
 
@@ -97,6 +99,7 @@ def Trilu() -> tuple[Operator, ...]:
             Attribute("upper", "int", "1 keeps that diagonal and all above it; 0 keeps it and all below.", default=1),
         ),
         types={"T": typesets.reals_ir4},
+        shape=Rule("onnxsmith._inference.rules.linear_algebra", "triangle", ()),
     )
     return (v1,)
 
@@ -163,5 +166,6 @@ def SampleOp() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Any tensor of numbers."),),
         outputs=(Parameter("Y", "T", "The same tensor."),),
         types={"T": typesets.wide_numbers_ir3},
+        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
     )
     return (v1,)

@@ -1,0 +1,201 @@
+"""Read function bodies, check them against the operators, and attach them."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from jinja2 import nodes
+
+from onnxsmith_codegen.errors import Place, SpecError, unknown
+from onnxsmith_codegen.load.templates import Macros, RoutineReader, Use, check_name, parse_template
+from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, ElementType, Operator, OperatorVersion, domain_in_models
+from onnxsmith_codegen.routines import COMMON, Body, Routine, Template
+
+_SUFFIX = ".onnxtxt"
+_KEYS = ("fixed", "contextual", "imports")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+# NUL stands for an expression.
+_NODE = re.compile(r"[^<>=]*=\s*(?P<operator>[A-Za-z_][\w.]*)\s*(?:<(?P<attributes>[^>]*)|\()")
+_ATTRIBUTE_NAME = re.compile(r"(?:^|,)\s*(\w+)\s*(?::\s*\w+\s*)?=")
+_READABLE_KINDS = ("int", "ints", "float", "floats")
+
+
+def attach_bodies(
+    root: Path, domains: Sequence[Domain], dtypes: Sequence[ElementType], others: Sequence[Domain] = ()
+) -> tuple[Domain, ...]:
+    """Give each of `domains` the bodies in its folder under `root`. They may also call the operators of `others`."""
+    known = {domain.name: domain for domain in (*others, *domains)}
+    own = [domain.name for domain in domains]
+    for entry in sorted(root.glob("[!.]*")):
+        if entry.is_dir() and entry.name not in own:
+            raise SpecError(entry, f"no domain has this name. There are: {', '.join(own)}.")
+        if entry.suffix.lower() == _SUFFIX and entry.name != COMMON + _SUFFIX and entry.is_file():
+            raise SpecError(entry, f"move this file to the folder of its domain: {', '.join(own)}.")
+    constants = {dtype.name for dtype in dtypes}
+    shared: Macros = {}
+    path = root / f"{COMMON}{_SUFFIX}"
+    common = _template(path, constants, shared, _refuse_body) if path.exists() else None
+    readers = (_DomainReader(domain, known) for domain in domains)
+    return tuple(replace(reader.read(root, constants, shared), common=common) for reader in readers)
+
+
+def _template(
+    path: Path,
+    constants: Collection[str],
+    visible: Macros,
+    read_body: Callable[[nodes.CallBlock, RoutineReader, Place], Routine],
+) -> Template:
+    """Read one file, and add its macros to `visible`."""
+    macros, bodies = [], []
+    for node in parse_template(path):
+        place = Place(path, node.lineno)
+        reader = RoutineReader(path, constants, visible)
+        if isinstance(node, nodes.Macro):
+            check_name(node.name, place, visible)
+            macros.append(reader.read(node.name, node))
+            visible[node.name] = macros[-1], reader.uses
+        else:
+            bodies.append(read_body(node, reader, place))
+    return Template(path.stem, tuple(macros), tuple(bodies))
+
+
+def _refuse_body(node: nodes.CallBlock, reader: RoutineReader, place: Place) -> Routine:
+    raise SpecError(place, "this file holds only macros. Move the body to the folder of its operator's domain.")
+
+
+@dataclass
+class _DomainReader:
+    domain: Domain
+    known: Mapping[str, Domain]
+    bodies: dict[tuple[str, int], Body] = field(default_factory=dict)
+
+    def read(self, root: Path, constants: Collection[str], shared: Macros) -> Domain:
+        paths = (path for path in sorted((root / self.domain.name).glob("[!.]*")) if path.suffix.lower() == _SUFFIX)
+        templates = tuple(_template(path, constants, dict(shared), self._body) for path in paths)
+        operators = tuple(
+            replace(op, versions=tuple(replace(v, body=self.bodies.get((op.name, v.since))) for v in op.versions))
+            for op in self.domain.operators
+        )
+        return replace(self.domain, operators=operators, templates=templates)
+
+    def _body(self, node: nodes.CallBlock, reader: RoutineReader, place: Place) -> Routine:
+        name, options = _options(node.call, place)
+        operator = _find(self.domain, name, place)
+        imports = dict(self._imports(options.get("imports", {}), place))
+        offers = [(key, *offer) for key in _KEYS[:2] for offer in self._offers(operator, options.get(key, []), place)]
+        if not offers:
+            raise SpecError(place, "say which versions this body defines, with `fixed=[...]` or `contextual=[...]`.")
+        versions = [version for _, version, _ in offers]
+        routine = reader.read(f"{name}_{min(version.since for version in versions)}", node)
+        for key, version, opsets in offers:
+            if (name, version.since) in self.bodies:
+                raise SpecError(place, f"{name}-{version.since} already has a body.")
+            if key == "fixed":
+                _check_fixed(version, reader.uses, place)
+            body = Body(place.path.stem, routine.name, opsets, key == "contextual", tuple(imports.items()))
+            self.bodies[name, version.since] = body
+        for use in reader.uses:
+            if use.query and use.text is not None:
+                _check_query(use.query, str(use.text), use.place, versions)
+            elif use.text is not None:
+                self._check_text(use.text, use.place, versions, imports)
+        return routine
+
+    def _imports(self, imports: object, place: Place) -> Iterator[tuple[str, int]]:
+        if not isinstance(imports, dict):
+            raise SpecError(place, 'write the imports as {"ai.onnx": 18}.')
+        for name, opset in imports.items():
+            others = [other for other in self.known if other != self.domain.name]
+            if name not in others:
+                raise unknown(place, "other domain", str(name), others)
+            yield domain_in_models(name), _opset(opset, self.known[name], place)
+
+    def _offers(
+        self, operator: Operator, offers: object, place: Place
+    ) -> Iterator[tuple[OperatorVersion, tuple[int, ...]]]:
+        if isinstance(offers, list) and all(isinstance(since, int) for since in offers):
+            offers = {since: [since] for since in offers}
+        if not isinstance(offers, dict) or not all(opsets and isinstance(opsets, list) for opsets in offers.values()):
+            raise SpecError(place, "write versions as [13, 18], or with their opsets as {13: [13, 18]}.")
+        versions = {version.since: version for version in operator.versions}
+        for since, opsets in offers.items():
+            if since not in versions:
+                raise SpecError(place, f"{operator.name} has no version {since!r}; it has {list(versions)}.")
+            yield versions[since], tuple(sorted({_opset(opset, self.domain, place) for opset in opsets}))
+
+    def _check_text(
+        self, line: str, place: Place, versions: Sequence[OperatorVersion], imports: Collection[str]
+    ) -> None:
+        """Check the names that are plain to see. The rest takes a parser, which the generator does not have."""
+        text = _STRING.sub("\0", line).partition("#")[0]
+        if '"' in text:
+            raise SpecError(place, "a string must end on the line where it starts.")
+        for reference in re.findall(r"@(\w+)(?![\w\0])", text):
+            _require_known(reference, "attribute", _attribute_names(versions), place)
+        node = _NODE.match(text)
+        if node is None or (re.search(r"\)\s*=>", text[node.end() - 1 :]) and not node["attributes"]):
+            return
+        domain, _, name = node["operator"].rpartition(".")
+        domain = domain or DEFAULT_DOMAIN
+        if domain != self.domain.name and domain_in_models(domain) not in imports:
+            raise SpecError(place, f'{name} is of another domain. Add imports={{"{domain}": VERSION}} to the body.')
+        called = _find(self.known[domain], name, place)
+        for attribute in _ATTRIBUTE_NAME.findall(node["attributes"] or ""):
+            _require_known(attribute, f"attribute of {name}", _attribute_names(called.versions), place)
+
+
+def _options(call: nodes.Call, place: Place) -> tuple[str, dict[str, object]]:
+    try:
+        context = nodes.EvalContext(call.environment)  # type: ignore[arg-type]
+        options = {keyword.key: keyword.value.as_const(context) for keyword in call.kwargs}
+        (name,) = (argument.as_const(context) for argument in call.args)
+    except (nodes.Impossible, ValueError, TypeError):
+        raise SpecError(place, 'start a body as in {% body "Name", fixed=[1] %}.') from None
+    for key in options:
+        _require_known(key, "key", _KEYS, place)
+    return str(name), options
+
+
+def _find(domain: Domain, name: str, place: Place) -> Operator:
+    operators = {operator.name: operator for operator in domain.operators}
+    _require_known(name, "operator", operators, place)
+    return operators[name]
+
+
+def _opset(opset: object, domain: Domain, place: Place) -> int:
+    if not isinstance(opset, int) or not 1 <= opset <= domain.latest:
+        raise SpecError(place, f"{domain.name} has opsets 1 to {domain.latest}, not {opset!r}.")
+    return opset
+
+
+def _require_known(name: str, what: str, known: Collection[str], place: Place) -> None:
+    if name not in known:
+        raise unknown(place, what, name, known)
+
+
+def _attribute_names(versions: Sequence[OperatorVersion]) -> set[str]:
+    return {attribute.name for version in versions for attribute in version.attributes}
+
+
+def _check_fixed(version: OperatorVersion, uses: Sequence[Use], place: Place) -> None:
+    for use in uses:
+        if use.query:
+            raise SpecError(use.place, f"`{use.query}` asks about the node, so the body must be `contextual`.")
+    if any(parameter.option == "variadic" for parameter in version.inputs + version.outputs):
+        raise SpecError(place, f"{version.name} is variadic, so its body must be `contextual`.")
+
+
+def _check_query(query: str, subject: str, place: Place, versions: Sequence[OperatorVersion]) -> None:
+    attributes = {attribute.name: attribute for version in versions for attribute in version.attributes}
+    inputs = {parameter.name for version in versions for parameter in version.inputs}
+    outputs = {parameter.name for version in versions for parameter in version.outputs}
+    subjects: dict[str, tuple[str, Collection[str]]] = {
+        "attribute": ("attribute", attributes),
+        "result_dtype": ("graph attribute", [name for name in attributes if attributes[name].kind == "graph"]),
+        "has": ("input, output or attribute", {*inputs, *outputs, *attributes}),
+        "names": ("input or output", inputs | outputs),
+    }
+    _require_known(subject, *subjects.get(query, ("input", inputs)), place)
+    if query == "attribute" and not (attributes[subject].kind in _READABLE_KINDS or attributes[subject].choices):
+        raise SpecError(place, f"only numbers and strings with choices can be read. Pass this on as @{subject}.")
