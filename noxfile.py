@@ -57,6 +57,28 @@ def heavy(session: nox.Session) -> None:
     session.run("pytest", "-m", "heavy", *session.posargs)
 
 
+@nox.session(venv_backend="virtualenv")
+def tools(session: nox.Session) -> None:
+    """Run exporters and optimisers on onnx and under the alias, and compare what they make."""
+    install(session, "test", "tools")
+    session.run("pytest", "-m", "tools", "tests/alias", *session.posargs)
+
+
+@nox.session
+def wheel(session: nox.Session) -> None:
+    """Use the built wheel without onnx, on the oldest and newest Python and protobuf."""
+    install(session, "test")
+    session.install("uv")
+    session.run("pytest", "-m", "wheel", "tests/package", *session.posargs)
+
+
+@nox.session
+def pure_protobuf(session: nox.Session) -> None:
+    """Run the test suite on protobuf's pure-Python back end."""
+    session.env["PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"] = "python"
+    tests(session)
+
+
 @nox.session
 def fuzz(session: nox.Session) -> None:
     """Fuzz each parser for a minute. Arguments go to libFuzzer."""

@@ -26,3 +26,6 @@ MAX_DATA_REUSE = 64
 
 MAX_DRAWN_CELLS = 200_000
 """Boxes in a drawing, and points at which its edges pass a row."""
+
+MAX_NODE_OUTPUTS = 1_000_000
+"""The most outputs that a builder gives one node."""
