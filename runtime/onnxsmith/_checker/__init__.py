@@ -1,0 +1,1 @@
+"""The checks behind `onnxsmith.checker`. Each yields findings whose `kind` is the code that users see."""

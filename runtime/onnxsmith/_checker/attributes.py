@@ -1,0 +1,79 @@
+"""Checks of attributes, and of what the schema says of a node beyond its signature."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from onnxsmith._checker.fields import about, empty, missing
+from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
+from onnxsmith._checker.types import check_type
+from onnxsmith._errors import did_you_mean
+from onnxsmith._helper.attributes import VALUE_FIELDS
+from onnxsmith._inference.problems import Finding
+from onnxsmith_generated.messages import IR_VERSION_2017_10_30, AttributeProto
+from onnxsmith_generated.records import Operator
+
+MISMATCH = "node-schema-mismatch"
+
+_FIELDS = {kind: AttributeProto.DESCRIPTOR.fields_by_name[name] for kind, name in VALUE_FIELDS.items()}
+_KINDS = {field.number: kind for kind, field in _FIELDS.items()}
+# A missing number, string or list is zero or empty: writers that follow proto3 leave those out.
+_NEED_A_VALUE = {kind for kind, field in _FIELDS.items() if field.message_type and field.has_presence}
+_kind_name = AttributeProto.AttributeType.Name
+
+
+def check_attribute(attribute: AttributeProto, setting: Setting) -> Sequence[Finding]:
+    """It needs a name, and one value of the type that it states. Graphs in it are left to the caller."""
+    name, stated = attribute.name, attribute.type
+    findings: list[Finding] = []
+    held = []
+    for field, value in attribute.ListFields():
+        if kind := _KINDS.get(field.number):
+            held.append(kind)
+            if kind == AttributeProto.TENSOR:
+                findings += check_tensor(value, setting)
+            elif field.message_type:
+                findings += _check_messages(attribute, setting)
+    if held != [stated]:
+        findings += _check_kind(attribute, held, setting.ir_version)
+    if not name:
+        return [empty("the name of an attribute"), *findings]
+    return findings and list(about(f"attribute {name!r}", findings))
+
+
+def _check_kind(attribute: AttributeProto, held: Sequence[int], ir_version: int) -> Iterator[Finding]:
+    stated = attribute.type
+    if not stated and ir_version >= IR_VERSION_2017_10_30:
+        yield missing("its type")
+    elif len(held) > 1 or (held and stated):
+        kinds = " and ".join(map(_kind_name, held))
+        yield Finding("attribute-invalid", f"its type is {_kind_name(stated)}, but it holds {kinds}")
+    elif stated in _NEED_A_VALUE and not attribute.ref_attr_name:
+        yield Finding(MISMATCH, f"its type is {_kind_name(stated)}, but it holds nothing")
+
+
+def _check_messages(attribute: AttributeProto, setting: Setting) -> Iterator[Finding]:
+    for index, tensor in enumerate(attribute.tensors):
+        yield from about(f"tensor #{index}", check_tensor(tensor, setting))
+    if attribute.HasField("sparse_tensor"):
+        yield from check_sparse_tensor(attribute.sparse_tensor, setting)
+    for index, sparse in enumerate(attribute.sparse_tensors):
+        yield from about(f"sparse tensor #{index}", check_sparse_tensor(sparse, setting))
+    for proto in (attribute.tp, *attribute.type_protos):
+        yield from check_type(proto, setting.ir_version, complete=False)
+
+
+def check_choices(attributes: Mapping[str, AttributeProto], operator: Operator) -> Iterator[Finding]:
+    """Each string must be one that the operator knows."""
+    for known in operator.attributes:
+        attribute = attributes.get(known.name) if known.choices else None
+        if attribute is None or attribute.ref_attr_name:
+            continue
+        texts = [attribute.s] if attribute.type == AttributeProto.STRING else attribute.strings[:]
+        for text in dict.fromkeys(texts):
+            value = text.decode(errors="replace")
+            # Early exporters wrote an empty string for what was later called NOTSET.
+            if value not in known.choices and (value or known.default != "NOTSET"):
+                problem = f"attribute {known.name!r} is {value!r}, but must be one of {', '.join(known.choices)}."
+                yield Finding("attribute-value-not-allowed", problem + did_you_mean(value, known.choices))
+                break

@@ -1,0 +1,79 @@
+"""Checks of a function that hold for every call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from onnxsmith._checker.attributes import check_attribute
+from onnxsmith._checker.fields import about, empty, repeated
+from onnxsmith._checker.graphs import Checker, function_place, place_of
+from onnxsmith._checker.opsets import check_imports
+from onnxsmith._checker.types import check_declarations
+from onnxsmith._defs import registry
+from onnxsmith._errors import did_you_mean
+from onnxsmith._graph.walk import Body, attribute_graphs
+from onnxsmith._inference.frames import domain_of, opset_versions
+from onnxsmith._inference.problems import Finding, Place
+from onnxsmith_generated.messages import FunctionProto, NodeProto
+
+_INVALID = "function-invalid"
+
+
+def check_function(checker: Checker, function: FunctionProto, shared_opsets: dict[str, int]) -> None:
+    """Check a function, whose operators must be the same as under `shared_opsets`."""
+    place = function_place(function)
+    checker.report(place, _check_signature(checker, function))
+    checker.report(place, check_imports(function.opset_import))
+    opsets = opset_versions(function.opset_import)
+    checker.check_body(function, place, opsets)
+    checker.run_function(function)
+    declared = {*function.attribute, *(attribute.name for attribute in function.attribute_proto)}
+    pending: list[tuple[Body, Place]] = [(function, place)]
+    for body, place in pending:
+        for index, node in enumerate(body.node[:]):
+            findings = _check_opset(node, opsets, shared_opsets)
+            for attribute in node.attribute[:]:
+                if (target := attribute.ref_attr_name) and target not in declared:
+                    problem = f"attribute {attribute.name!r} refers to {target!r}, which the function does not have."
+                    findings.append(Finding("attribute-reference-invalid", problem + did_you_mean(target, declared)))
+                for graph in attribute_graphs(attribute):
+                    pending.append((graph, Place(attribute.name, place_of(place, node, index, opsets))))
+            if findings:
+                checker.report(place_of(place, node, index, opsets), findings)
+
+
+def _check_signature(checker: Checker, function: FunctionProto) -> Iterator[Finding]:
+    if not function.name:
+        yield empty("the function's name")
+    inputs, outputs, defaults = function.input[:], function.output[:], function.attribute_proto[:]
+    for role, names in (("input", inputs), ("output", outputs)):
+        if "" in names:
+            yield empty(f"the name of {role} #{names.index('')}")
+    for name in repeated(inputs):
+        yield Finding("not-ssa", f"two inputs are named {name!r}")
+    for name in repeated(outputs):
+        yield Finding(_INVALID, f"two outputs are named {name!r}")
+    for name in repeated([*function.attribute, *(attribute.name for attribute in defaults)]):
+        yield Finding(_INVALID, f"two attributes are named {name!r}")
+    for attribute in defaults:
+        yield from about("a default", check_attribute(attribute, checker.setting))
+        if attribute.ref_attr_name:
+            yield Finding("attribute-reference-invalid", f"the default of {attribute.name!r} is itself a reference")
+    yield from check_declarations("value_info", function.value_info[:], checker.ir_version)
+
+
+def _check_opset(node: NodeProto, opsets: dict[str, int], shared_opsets: dict[str, int]) -> list[Finding]:
+    domain = node.domain
+    own, shared = opsets.get(domain), shared_opsets.get(domain)
+    if own is None:
+        return [Finding("opset-import-missing", f"domain {domain!r} is not among the function's opset imports", domain)]
+    if shared is None or shared == own:
+        return []
+    schemas = [registry.find(node.op_type, version, domain_of(node)) for version in (own, shared)]
+    if schemas[0] is schemas[1]:
+        return []
+    problem = (
+        f"the function imports version {own} of domain {domain!r} and the model version {shared}, "
+        "and this operator differs between them"
+    )
+    return [Finding("opset-import-incompatible", problem)]

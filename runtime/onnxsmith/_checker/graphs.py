@@ -1,0 +1,214 @@
+"""The checks that ride on inference's one pass over the nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+
+from onnxsmith._checker.attributes import MISMATCH, check_attribute, check_choices
+from onnxsmith._checker.fields import about, empty, missing, repeated
+from onnxsmith._checker.storage import with_data
+from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
+from onnxsmith._checker.types import check_declarations, check_interface
+from onnxsmith._defs import registry
+from onnxsmith._defs.op_schema import OpSchema
+from onnxsmith._errors import did_you_mean
+from onnxsmith._files.errors import too_deep
+from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Body, initializer_names, names_of
+from onnxsmith._inference.engine import BULKY_KINDS, Inference
+from onnxsmith._inference.frames import Attributes, Frame, domain_of
+from onnxsmith._inference.problems import Finding, Place, Problem
+from onnxsmith_generated.messages import (
+    IR_VERSION_2019_1_22,
+    AttributeProto,
+    FunctionProto,
+    GraphProto,
+    NodeProto,
+)
+from onnxsmith_generated.versions import DOMAINS
+
+NOT_REGISTERED = "operator-not-registered"
+
+
+def is_standard(domain: str) -> bool:
+    """Whether the specification says which operators a domain has."""
+    return domain in DOMAINS and DOMAINS[domain].listed
+
+
+def function_place(function: FunctionProto) -> Place:
+    """The place that inference gives to a function on its own."""
+    return Place(f"function {function.name!r}")
+
+
+def is_function(place: Place) -> bool:
+    """Whether `place` is a function or one of its own nodes."""
+    return place.graph.startswith("function ")
+
+
+def enclosing(place: Place) -> Iterator[Place]:
+    """`place`, and the nodes that hold it in turn, up to the top of its graph or function."""
+    yield place
+    while place.parent is not None and not is_function(place):
+        place = place.parent
+        yield place
+
+
+def place_of(body: Place, node: NodeProto, index: int, opsets: dict[str, int]) -> Place:
+    """The place of a node in a graph or function."""
+    return Frame(body, opsets, {}, {}).place_of(node, index)
+
+
+class Checker(Inference):
+    """Inference with the rules of the file format added. What it finds is in `problems`."""
+
+    def __init__(
+        self,
+        opsets: dict[str, int],
+        setting: Setting,
+        functions: Iterable[FunctionProto] = (),
+        *,
+        shapes: bool = False,
+        custom_domains: bool = False,
+    ) -> None:
+        load = partial(with_data, folder=setting.folder)
+        super().__init__(opsets, functions, ir_version=setting.ir_version, shapes=shapes, load=load)
+        self.setting = setting
+        self.custom_domains = custom_domains
+        self.in_model = False
+        """Whether the graph being run is known to be outside any function."""
+        self.needs_interface = True
+        """Whether the graph being run must declare the types of its inputs and outputs."""
+        self.bodies: dict[Place, Body] = {}
+        self.deepest = 0
+        self._overloads: dict[tuple[str, str], list[str]] = {}
+        for domain, name, overload in self.functions:
+            self._overloads.setdefault((domain, name), []).append(overload)
+
+    def report(self, place: Place, findings: Iterable[Finding]) -> None:
+        """Record what is wrong at `place`."""
+        self.problems += [Problem(place, *finding) for finding in findings]
+
+    def check_lone_node(self, node: NodeProto, outer: Mapping[str, None]) -> None:
+        """Check a node whose inputs, like the `outer` values, are of unknown types."""
+        self._nodes([node], self._frame(Place(""), {**outer, **dict.fromkeys(node.input[:])}), {}, {})
+
+    def check_node(self, node: NodeProto, attributes: Attributes, schema: OpSchema | None) -> Iterator[Finding]:
+        if not node.op_type:
+            yield empty("op_type")
+        elif schema is not None:
+            yield from _check_operator(node, attributes, schema)
+        elif problem := self._why_unknown(node):
+            yield Finding(NOT_REGISTERED, problem)
+        if schema is None and not node.input and not node.output:
+            yield Finding(MISMATCH, "has neither inputs nor outputs")
+        own = node.attribute[:]
+        for attribute in own:
+            if attribute.type not in BULKY_KINDS or attribute.ref_attr_name:
+                yield from check_attribute(attribute, self.setting)
+        if len(own) > len(attributes):
+            for name in repeated([attribute.name for attribute in own]):
+                yield Finding(MISMATCH, f"attribute {name!r} is given more than once")
+        if self.in_model:
+            for name, attribute in attributes.items():
+                if attribute.ref_attr_name:
+                    problem = f"attribute {name!r} refers to {attribute.ref_attr_name!r}, but is in no function"
+                    yield Finding("attribute-reference-invalid", problem)
+
+    def _why_unknown(self, node: NodeProto) -> str | None:
+        """What inference lets pass of a node without a schema."""
+        overloads = self._overloads.get((node.domain, node.op_type), ())
+        domain = domain_of(node)
+        if node.overload in overloads:
+            return (
+                f"a function cannot add an operator to the standard's domain {domain!r}"
+                if is_standard(domain)
+                else None
+            )
+        if is_standard(domain):
+            return None
+        if overloads:
+            return f"function {node.op_type!r} has no overload {node.overload!r}, only {overloads[:10]}"
+        if not self.custom_domains:
+            return None
+        known = [*registry.operator_names(domain), *(name for home, name in self._overloads if home == domain)]
+        return f"domain {domain!r} has no operator or function {node.op_type!r}.{did_you_mean(node.op_type, known)}"
+
+    def check_bulky_attribute(self, attribute: AttributeProto) -> Sequence[Finding]:
+        return check_attribute(attribute, self.setting)
+
+    def check_graph(self, graph: GraphProto, place: Place) -> None:
+        depth = sum(1 for _ in enclosing(place)) - 1
+        if depth > MAX_GRAPH_DEPTH:
+            raise too_deep()
+        self.deepest = max(self.deepest, depth)
+        self.report(place, self._check_parts(graph, is_subgraph=depth > 0))
+        self.check_body(graph, place, self.opsets)
+
+    def check_body(self, body: Body, place: Place, opsets: dict[str, int]) -> None:
+        """Check that the nodes of a graph or function have distinct names, and keep them for messages."""
+        self.bodies[place] = body
+        nodes = body.node[:]
+        names = [node.name for node in nodes]
+        if not repeated(names):
+            return
+        first: dict[str, int] = {}
+        for index, name in enumerate(names):
+            if name and first.setdefault(name, index) != index:
+                problem = f"nodes #{first[name]} and #{index} have the same name"
+                self.report(place_of(place, nodes[index], index, opsets), [Finding("node-name-duplicate", problem)])
+
+    def _check_parts(self, graph: GraphProto, *, is_subgraph: bool) -> Iterator[Finding]:
+        if not graph.name:
+            yield empty("the graph's name")
+        complete = self.needs_interface and not is_subgraph
+        inputs, outputs = graph.input[:], graph.output[:]
+        yield from check_interface("input", inputs, self.ir_version, complete=complete)
+        yield from check_interface("output", outputs, self.ir_version, complete=complete)
+        yield from check_declarations("value_info", graph.value_info[:], self.ir_version)
+        fed, stored = names_of(inputs), initializer_names(graph)
+        for name in repeated(fed):
+            yield Finding("not-ssa", f"two inputs are named {name!r}")
+        if stored:
+            yield from self._check_initializers(graph, stored, fed)
+        if is_subgraph:
+            yield from _check_own_outputs(graph, {*names_of(outputs)}.difference(fed, stored, [""]))
+
+    def _check_initializers(self, graph: GraphProto, names: list[str], inputs: list[str]) -> Iterator[Finding]:
+        for name in repeated(names):
+            yield Finding("not-ssa", f"two initializers are named {name!r}")
+        if "" in names:
+            yield missing(f"the name of initializer #{names.index('')}")
+        for tensor in graph.initializer[:]:
+            if findings := check_tensor(tensor, self.setting):
+                yield from about(f"initializer {tensor.name!r}", findings)
+        for sparse in graph.sparse_initializer:
+            yield from about(f"sparse initializer {sparse.values.name!r}", check_sparse_tensor(sparse, self.setting))
+        if self.ir_version < IR_VERSION_2019_1_22:
+            fed = set(inputs)
+            for name in names_of(graph.initializer):
+                if name not in fed:
+                    problem = (
+                        f"initializer {name!r} is not an input, as IR version {self.ir_version} demands. "
+                        f"Set ir_version to {IR_VERSION_2019_1_22} or later."
+                    )
+                    yield Finding("initializer-not-an-input", problem)
+
+
+def _check_operator(node: NodeProto, attributes: Attributes, schema: OpSchema) -> Iterator[Finding]:
+    operator = schema.record
+    if operator.deprecated:
+        yield Finding("operator-deprecated", f"{operator.name} is deprecated in this opset. {operator.note}".strip())
+    if attributes:
+        yield from check_choices(attributes, operator)
+
+
+def _check_own_outputs(graph: GraphProto, wanted: set[str]) -> Iterator[Finding]:
+    """A subgraph's outputs may not come straight from the graphs around it."""
+    for node in reversed(graph.node):
+        if not wanted:
+            return
+        wanted.difference_update(node.output[:])
+    for name in names_of(graph.output):
+        if name in wanted:
+            problem = f"output {name!r} is not defined in this subgraph. An outer value must pass through a node."
+            yield Finding("graph-output-not-produced", problem, name)

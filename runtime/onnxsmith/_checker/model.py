@@ -1,0 +1,99 @@
+"""Checks a whole model, from a message, bytes or a file."""
+
+from __future__ import annotations
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from onnxsmith._checker.extras import check_devices, check_training
+from onnxsmith._checker.functions import check_function
+from onnxsmith._checker.graphs import Checker, function_place
+from onnxsmith._checker.opsets import check_imports
+from onnxsmith._checker.tensors import Setting
+from onnxsmith._files.binary import ProtobufSerializer
+from onnxsmith._files.formats import serializer_for
+from onnxsmith._files.left_out import Store
+from onnxsmith._files.loading import naming
+from onnxsmith._files.references import DataFolder
+from onnxsmith._files.skeleton import read_skeleton
+from onnxsmith._files.source import Source
+from onnxsmith._graph.walk import MAX_GRAPH_DEPTH
+from onnxsmith._inference.frames import opset_versions
+from onnxsmith._inference.problems import Finding, Place
+from onnxsmith_generated.messages import IR_VERSION, IR_VERSION_2017_11_3, ModelProto, OperatorSetIdProto
+
+_MODEL = Place("model")
+# From this nesting on, the types in a subgraph can take a model past the depth that protobuf reads.
+_NEAR_THE_LIMIT = MAX_GRAPH_DEPTH - 4
+
+
+def read_graph_only(path: str, cleanup: ExitStack) -> ModelProto:
+    """The model in a file, with stand-ins for its weights that last as long as `cleanup`."""
+    with naming(path):
+        source = Source(path, cleanup.enter_context(io.FileIO(path)))
+        store = Store(source.whole())
+        cleanup.callback(store.close)
+        return read_skeleton(source, serializer_for(path, None), store.token)[0]
+
+
+def usable_version(ir_version: int) -> int:
+    """The IR version to check by. A wrong one is reported once, not at every tensor."""
+    return ir_version if ir_version > 0 else IR_VERSION
+
+
+def check_model(
+    model: ModelProto, folder: DataFolder | None, *, shapes: bool, compare_opsets: bool, custom_domains: bool
+) -> Checker:
+    """Run every check, and return what holds the findings."""
+    setting = Setting(usable_version(model.ir_version), folder)
+    imports = model.opset_import[:]
+    if not imports and setting.ir_version < IR_VERSION_2017_11_3:
+        imports = [OperatorSetIdProto(version=1)]
+    opsets = opset_versions(imports)
+    checker = Checker(opsets, setting, model.functions, shapes=shapes, custom_domains=custom_domains)
+    checker.report(_MODEL, _check_header(model))
+    if model.HasField("graph"):
+        checker.in_model = True
+        checker.run_graph(model.graph)
+        if model.training_info:
+            check_training(checker, model)
+        checker.in_model = False
+    shared = dict(opsets)
+    seen = set()
+    for function in model.functions:
+        identity = function.domain, function.name, function.overload
+        if identity in seen:
+            problem = f"domain {function.domain!r} has two functions of this name and overload"
+            checker.report(function_place(function), [Finding("function-invalid", problem)])
+        seen.add(identity)
+        for domain, version in opset_versions(function.opset_import).items():
+            shared.setdefault(domain, version)
+        check_function(checker, function, shared if compare_opsets else {})
+    if model.configuration:
+        check_devices(checker, model, _MODEL)
+    if checker.deepest >= _NEAR_THE_LIMIT:
+        ProtobufSerializer().serialize_proto(model)
+    return checker
+
+
+def _check_header(model: ModelProto) -> Iterator[Finding]:
+    version = model.ir_version
+    if not version:
+        yield Finding("ir-version-missing", "ir_version is not set")
+    elif version < 0:
+        yield Finding("ir-version-invalid", f"ir_version is {version}, but must be positive")
+    elif version > IR_VERSION:
+        yield Finding("ir-version-unsupported", f"ir_version is {version}, but the newest known is {IR_VERSION}")
+    for key, count in Counter(entry.key for entry in model.metadata_props).items():
+        if count > 1:
+            yield Finding("metadata-props-duplicate-key", f"metadata_props has the key {key!r} more than once")
+    has_opsets = usable_version(version) >= IR_VERSION_2017_11_3
+    if has_opsets and not model.opset_import:
+        yield Finding("opset-import-missing", "it imports no opset")
+    elif model.opset_import and not has_opsets:
+        yield Finding("ir-version-invalid", f"opset imports need IR version {IR_VERSION_2017_11_3}, not {version}")
+    yield from check_imports(model.opset_import)
+    if not model.HasField("graph"):
+        yield Finding("required-field-empty", "it has no graph")

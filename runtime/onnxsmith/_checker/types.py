@@ -1,0 +1,92 @@
+"""Checks of declared types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from onnxsmith._checker.fields import about, empty, missing
+from onnxsmith._files.errors import too_deep
+from onnxsmith._inference.problems import Finding
+from onnxsmith._inference.values import dtype_text
+from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._tensors.layout import ElementTypeError, element_type
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
+from onnxsmith_generated.messages import TypeProto, ValueInfoProto
+
+_MAP_KEYS = {
+    code
+    for code, element in ELEMENT_TYPES.items()
+    if element.kind == "string" or (element.kind in ("int", "uint") and element.bits >= 8)
+}
+
+
+@lru_cache(32)
+def element_types_of(ir_version: int) -> frozenset[int]:
+    """The element types that a model of this IR version may use."""
+    return frozenset(code for code, element in ELEMENT_TYPES.items() if element.since_ir <= ir_version)
+
+
+def check_element_type(code: int, ir_version: int) -> Iterator[Finding]:
+    """It must be known, and no newer than the model."""
+    try:
+        element = element_type(code)
+    except ElementTypeError as error:
+        yield Finding("data-type-invalid", str(error))
+        return
+    if element.since_ir > ir_version:
+        problem = f"{element.text} needs IR version {element.since_ir}, but the model's ir_version is {ir_version}"
+        yield Finding("data-type-requires-newer-ir-version", problem)
+
+
+def check_type(proto: TypeProto, ir_version: int, *, complete: bool) -> Iterator[Finding]:
+    """What a type states must make sense. A `complete` one may leave out only the shapes inside containers."""
+    for level in range(MAX_MESSAGE_DEPTH // 2):
+        match kind := proto.WhichOneof("value"):
+            case "tensor_type" | "sparse_tensor_type":
+                tensor = getattr(proto, kind)
+                if tensor.HasField("elem_type"):
+                    yield from check_element_type(tensor.elem_type, ir_version)
+                elif complete:
+                    yield missing("the element type")
+                if complete and not level and not tensor.HasField("shape"):
+                    problem = "the shape is missing. State at least the rank; the dimensions may stay open."
+                    yield Finding("required-field-missing", problem)
+                return
+            case "sequence_type" | "optional_type":
+                proto = getattr(proto, kind).elem_type
+            case "map_type":
+                key = proto.map_type.key_type
+                if key not in _MAP_KEYS and (complete or key):
+                    yield Finding("data-type-invalid", f"a map's keys are integers or strings, not {dtype_text(key)}")
+                proto = proto.map_type.value_type
+            case "opaque_type":
+                if complete and not proto.opaque_type.name:
+                    yield empty("the opaque type's name")
+                return
+            case _:
+                if complete:
+                    yield missing("the type of what it holds" if level else "the type")
+                return
+    raise too_deep()
+
+
+def check_interface(
+    role: str, infos: Sequence[ValueInfoProto], ir_version: int, *, complete: bool
+) -> Iterator[Finding]:
+    """The inputs or the outputs of a graph. Those of a main graph must be `complete`."""
+    for index, info in enumerate(infos):
+        if not info.name:
+            yield empty(f"the name of {role} #{index}")
+    yield from check_declarations(role, infos, ir_version, complete=complete)
+
+
+def check_declarations(
+    role: str, infos: Sequence[ValueInfoProto], ir_version: int, *, complete: bool = False
+) -> Iterator[Finding]:
+    """The types in a list of value infos."""
+    usual = element_types_of(ir_version)
+    for info in infos:
+        tensor = info.type.tensor_type
+        if tensor.elem_type not in usual or (complete and not tensor.HasField("shape")):
+            yield from about(f"{role} {info.name!r}", check_type(info.type, ir_version, complete=complete))
