@@ -8,14 +8,17 @@ from collections.abc import Mapping, Sequence
 from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._errors import InferenceError, SchemaError
+from onnxsmith._files import origins
+from onnxsmith._files.search import find_tensors
+from onnxsmith._helper.copying import copy_of, require
+from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.context import GraphInferencer, InferenceContext
 from onnxsmith._inference.dims import fresh
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.merging import instantiate
-from onnxsmith._inference.model import infer_model, refuse
+from onnxsmith._inference.model import infer_model, inference_of, refuse
 from onnxsmith._inference.protos import read_type, write_type
 from onnxsmith._inference.single import infer_node_messages
-from onnxsmith._interop import adopt, is_message
 from onnxsmith_generated.messages import (
     IR_VERSION,
     AttributeProto,
@@ -56,12 +59,18 @@ def infer_shapes(
         from onnxsmith._files.loading import load_model_from_string
 
         result = load_model_from_string(model)
-    elif isinstance(model, str | os.PathLike):
+        infer_model(result, None, check_type, strict_mode, data_prop)
+        return result
+    if isinstance(model, str | os.PathLike):
         raise TypeError("infer_shapes takes a model or its bytes. For a file, call infer_shapes_path.")
-    elif (result := adopt(model, ModelProto)) is model:
-        result = ModelProto()
-        result.CopyFrom(model)
-    infer_model(result, None, check_type, strict_mode, data_prop)
+    require(model, ModelProto)
+    # Both refuse the nesting that would overflow protobuf's stack in the copy.
+    inference = inference_of(model, None, check_type, strict_mode, data_prop)
+    for part in (*model.functions, *model.training_info):
+        find_tensors(part)
+    result = copy_of(model, ModelProto)
+    annotate(inference, result.graph)
+    origins.inherit(result, model)
     return result
 
 
@@ -69,8 +78,7 @@ def infer_shapes_in_place(
     model: ModelProto, check_type: bool = False, strict_mode: bool = False, data_prop: bool = False
 ) -> None:
     """Like `infer_shapes`, but changes `model` and copies nothing. After an error it is unchanged."""
-    if not is_message(model, ModelProto):
-        raise TypeError(f"expected a ModelProto, got {type(model).__name__}")
+    require(model, ModelProto)
     infer_model(model, None, check_type, strict_mode, data_prop)
 
 

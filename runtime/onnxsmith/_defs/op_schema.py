@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from onnxsmith._defs import parts
@@ -187,6 +188,19 @@ class OpSchema(FunctionBodies):
     @property
     def has_type_and_shape_inference_function(self) -> bool:
         return self.inference_function is not None or self.shape_rule is not None
+
+    @property
+    def has_data_propagation_function(self) -> bool:
+        """Whether `data_prop` follows the contents of small tensors through this operator."""
+        from onnxsmith._inference.rules import propagates
+
+        return self.inference_function is None and self.shape_rule is not None and propagates(self.shape_rule)
+
+    def get_type_and_shape_inference_function(self) -> InferenceFunction:
+        """What infers this operator's outputs, given an `InferenceContext`. Another schema may reuse it."""
+        from onnxsmith._inference.context import apply_schema
+
+        return self.inference_function or partial(apply_schema, self.__copy__())
 
     def set_type_and_shape_inference_function(self, function: InferenceFunction, /) -> OpSchema:
         """Infer this operator's outputs by calling `function` with an `InferenceContext`. Set it before registering."""

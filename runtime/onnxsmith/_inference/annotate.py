@@ -5,20 +5,23 @@ from __future__ import annotations
 import itertools
 import re
 
-from onnxsmith._graph.walk import initializer_names
+from onnxsmith._graph.walk import attribute_graphs, initializer_names
 from onnxsmith._inference.dims import Expr
-from onnxsmith._inference.engine import Annotation, Inference
+from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.protos import plain_name, write_type
 from onnxsmith._inference.table import TypeTable
 from onnxsmith._inference.values import type_text
-from onnxsmith_generated.messages import TypeProto
+from onnxsmith_generated.messages import GraphProto, TypeProto
 
 
-def annotate(inference: Inference) -> None:
-    """Complete the declarations of each graph that was inferred, and declare its other values."""
+def annotate(inference: Inference, main: GraphProto) -> None:
+    """Complete the declarations in `main`, which is the graph that was inferred or a copy, and add the missing."""
     writer = _Writer(inference.table)
     for annotation in reversed(inference.annotations):
-        writer.write(annotation)
+        graph = main
+        for node, attribute, position in annotation.route:
+            graph = attribute_graphs(graph.node[node].attribute[attribute])[position]
+        writer.write(graph, annotation.values, is_main=not annotation.route)
 
 
 class _Namer:
@@ -29,6 +32,8 @@ class _Namer:
         self._names: dict[str, str] = {}
 
     def __call__(self, dim: Expr) -> str:
+        if dim.is_fresh:
+            return self._name(dim.text)
         plain = plain_name(dim)
         if plain is not None:
             return plain
@@ -50,8 +55,7 @@ class _Writer:
         self._updated: dict[tuple[bytes, int], bytes] = {}
         self._new: dict[int, TypeProto | None] = {}
 
-    def write(self, annotation: Annotation) -> None:
-        graph, values, is_main = annotation
+    def write(self, graph: GraphProto, values: dict[str, int], *, is_main: bool) -> None:
         left = dict(values)
         for info in itertools.chain(() if is_main else graph.input, graph.output, graph.value_info):
             name = info.name
@@ -63,7 +67,7 @@ class _Writer:
         add, new = graph.value_info.add, self._new
         for name, number in left.items():
             proto = new[number] if number in new else self._make(number)
-            if proto is not None:
+            if proto is not None and isinstance(name, str):  # a name that is not UTF-8 comes as bytes
                 add(name=name, type=proto)
 
     def _is_writable(self, number: int) -> bool:

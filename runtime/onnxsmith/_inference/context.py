@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._errors import InferenceError
 from onnxsmith._inference.contents import is_integral
 from onnxsmith._inference.dims import Dim, Expr
 from onnxsmith._inference.merging import instantiate, map_tensor
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.protos import plain_name, read_tensor, read_type, write_type
+from onnxsmith._inference.signature import signature_of
 from onnxsmith._inference.values import Contradiction, TensorType, ValueType
 from onnxsmith._interop import adopt
 from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
@@ -143,6 +145,23 @@ class GraphInferencer:
             if data is not None:
                 inputs[index] = read_tensor(data)
         return list(map(context._message, context._node.run(self._attribute, inputs)))
+
+
+def apply_schema(schema: OpSchema, context: InferenceContext) -> None:
+    """Set the outputs of a context's node as if its operator were `schema`."""
+    given = context._node
+    signature = signature_of(schema)
+    node = Node(signature, given.attributes, given.inputs, given.present, given.output_count, given.surroundings)
+    findings = [
+        found
+        for found in signature.misfits(node.attributes, node.present, node.output_count)
+        if found.kind == "signature"
+    ]
+    outputs = signature.infer(node, findings, shapes=True, use_rule=not findings)
+    if refusals := [finding.message for finding in findings if finding.kind != "type"]:
+        raise InferenceError(refusals[0])
+    for index, value in enumerate(outputs):
+        context.set_output_type(index, context._message(value) or TypeProto())
 
 
 def run_users_rule(function: Callable[[InferenceContext], object], node: Node) -> list[ValueType | None]:

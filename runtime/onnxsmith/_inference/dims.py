@@ -9,6 +9,7 @@ import hashlib
 import itertools
 import keyword
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, reduce
@@ -19,12 +20,14 @@ from onnxsmith._limits import MAX_EXPRESSION_LENGTH
 _Kind: TypeAlias = Literal["name", "opaque", "//", "min", "max", "broadcast"]
 _CACHE_SIZE = 8192
 _PROOF_DEPTH = 4  # case splits tried for a bound; the work is exponential in this
+_MOST_ARGUMENTS = 8  # of min, max and broadcasting, which compare each pair
 _serials = itertools.count()
 
 
 class _Atom(str):
     """A factor that is no sum or product. It is its own text, so it hashes and sorts at C speed."""
 
+    __slots__ = ("arguments", "kind", "name")
     kind: _Kind
     arguments: tuple[Dim, ...]
     name: str | None
@@ -40,9 +43,10 @@ class Expr:
     In `text`, a fresh dimension reads `?` and a number, and a name that is no identifier is quoted.
     """
 
-    __slots__ = ("_hash", "terms", "text")
+    __slots__ = ("_hash", "atom", "terms", "text")
 
-    def __init__(self, terms: _Terms, text: str) -> None:
+    def __init__(self, terms: _Terms, text: str, atom: _Atom | None = None) -> None:
+        self.atom = atom  # set if the expression is nothing else
         self.terms = terms
         self.text = text
         self._hash = hash(text)
@@ -50,8 +54,7 @@ class Expr:
     @property
     def name(self) -> str | None:
         """The user's name, if the expression is just that."""
-        atom = _sole_atom(self)
-        return None if atom is None else atom.name
+        return None if self.atom is None else self.atom.name
 
     @property
     def is_fresh(self) -> bool:
@@ -64,14 +67,21 @@ class Expr:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Expr) and self.text == other.text
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return self.text
 
+    def __repr__(self) -> str:
+        """The form for messages, where the numbers of fresh dimensions would mean nothing."""
+        return re.sub(r"\?\w+", "?", self.text)
+
+    def __format__(self, spec: str) -> str:
+        return format(repr(self), spec)
+
     def __add__(self, other: Dim) -> Dim:
-        return _add(self, other)
+        return self if other == 0 else _add(self, other)
 
     def __mul__(self, other: Dim) -> Dim:
-        return _multiply(self, other)
+        return self if other == 1 else _multiply(self, other)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -80,13 +90,13 @@ class Expr:
         return _multiply(self, -1)
 
     def __sub__(self, other: Dim) -> Dim:
-        return _add(self, -other)
+        return self if other == 0 else _add(self, other, -1)
 
     def __rsub__(self, other: int) -> Dim:
         return -self + other
 
     def __floordiv__(self, other: Dim) -> Dim:
-        return _divide(self, other)
+        return self if other == 1 else _divide(self, other)
 
     def __rfloordiv__(self, other: int) -> Dim:
         return _divide(other, self)
@@ -131,6 +141,8 @@ def total(dims: Iterable[Dim]) -> Dim:
 
 def ceil_div(dividend: Dim, divisor: Dim) -> Dim:
     """The quotient, rounded up."""
+    if isinstance(divisor, int) and divisor > 0:
+        return (dividend + divisor - 1) // divisor  # the form that window sizes take
     return -(-dividend // divisor)
 
 
@@ -146,11 +158,20 @@ def maximum(*dims: Dim) -> Dim:
 
 def at_least(left: Dim, right: Dim) -> bool:
     """Whether `left >= right` can be proved. False does not mean less."""
+    if _may_be_any_size(right):
+        if isinstance(left, int):
+            return isinstance(right, int) and left >= right
+        if _is_name(left) and (isinstance(right, int) or _is_name(right)):
+            return right in (0, left)
     return _lower_bound(left - right, _PROOF_DEPTH) >= 0
 
 
 def differ(left: Dim, right: Dim) -> bool:
     """Whether `left != right` can be proved."""
+    if isinstance(left, int) and isinstance(right, int):
+        return left != right
+    if left == right or (_may_be_any_size(left) and _may_be_any_size(right)):
+        return False
     gap = left - right
     if isinstance(gap, int):
         return gap != 0
@@ -168,16 +189,23 @@ def broadcast_dim(left: Dim, right: Dim) -> Dim:
     if isinstance(left, int):
         return left
     parts = sorted({*_arguments(left, "broadcast"), *_arguments(right, "broadcast")}, key=str)
-    for part in sorted(parts, key=_brevity, reverse=True):
+    for part in () if all(map(_is_name, parts)) else sorted(parts, key=_brevity, reverse=True):
         if any(other != part and _covers(other, part) for other in parts):
             parts.remove(part)
     if len(parts) == 1:
         return parts[0]
-    if all(at_least(part, 1) for part in parts):
-        return maximum(*parts)
     listed = ", ".join(map(str, parts))
     # 0 against 1 gives 0, so the maximum alone would be false.
-    return _limited(_factor(f"max({listed})*min(1, {listed})", "broadcast", tuple(parts)))
+    text = f"max({listed})*min(1, {listed})"
+    if len(parts) > _MOST_ARGUMENTS:
+        return _factor(_nameless(text), "name")
+    if "?" in text:
+        return _factor(_nameless(text), "broadcast", tuple(parts))
+    return (
+        maximum(*parts)
+        if all(at_least(part, 1) for part in parts)
+        else _limited(_factor(text, "broadcast", tuple(parts)))
+    )
 
 
 def simpler(left: Dim, right: Dim) -> Dim:
@@ -194,13 +222,32 @@ def substitute(dim: Dim, values: Mapping[str, Dim]) -> Dim:
     )
 
 
-def names_in(dim: Dim) -> Iterator[str]:
+def shifted(dim: Dim, names: Iterable[str], by: int) -> Dim:
+    """`dim` with `by` added to some of its names. Shifting by 1 lets proofs use that a name is positive."""
+    chosen = set(names)
+    return substitute(dim, {atom: _alone(atom) + by for atom in _names(dim) if atom in chosen})
+
+
+def names_in(dim: Dim) -> set[str]:
     """The text of each name in `dim`, fresh ones too."""
+    return set(_names(dim))
+
+
+def _names(dim: Dim) -> Iterator[_Atom]:
     for atom in itertools.chain.from_iterable(_terms(dim)):
         if not atom.arguments:
             yield atom
         for argument in atom.arguments:
-            yield from names_in(argument)
+            yield from _names(argument)
+
+
+def _alone(atom: _Atom) -> Expr:
+    return Expr({(atom,): 1}, str(atom), atom)
+
+
+def _nameless(text: str) -> str:
+    """The text of a fresh dimension that is the same for the same `text`."""
+    return "?x" + hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
 
 
 def _brevity(dim: Dim) -> tuple[int, int, int]:
@@ -209,23 +256,22 @@ def _brevity(dim: Dim) -> tuple[int, int, int]:
 
 def _covers(size: Dim, other: Dim) -> bool:
     """Whether `other` is 1 whenever `size` is, so that broadcasting them gives `size`."""
+    if _is_name(size) and str(size) not in str(other):
+        return False
     if differ(size, 1):
         return True
     terms = _terms(size)
     if len(terms) != 1:
         return False
-    try:
-        return substitute(other, dict.fromkeys(next(iter(terms)), 1)) == 1
-    except ZeroDivisionError:
-        return False
+    return substitute(other, dict.fromkeys(next(iter(terms)), 1)) == 1
 
 
 def _substitute_atom(atom: _Atom, values: Mapping[str, Dim]) -> Dim:
     if not atom.arguments:
-        return values.get(atom, Expr({(atom,): 1}, str(atom)))
+        return values.get(atom, _alone(atom))
     first, *rest = (substitute(argument, values) for argument in atom.arguments)
     if atom.kind == "//":
-        return first // rest[0]
+        return _factor(_nameless(atom), "opaque") if rest[0] == 0 else first // rest[0]
     if atom.kind == "broadcast":
         return reduce(broadcast_dim, rest, first)
     return _extreme(atom.kind, (first, *rest))
@@ -234,7 +280,7 @@ def _substitute_atom(atom: _Atom, values: Mapping[str, Dim]) -> Dim:
 def _factor(text: str, kind: _Kind, arguments: tuple[Dim, ...] = (), name: str | None = None) -> Expr:
     atom = _Atom(text)
     atom.kind, atom.arguments, atom.name = kind, arguments, name
-    return Expr({(atom,): 1}, text)
+    return Expr({(atom,): 1}, text, atom)
 
 
 def _terms(dim: Dim) -> _Terms:
@@ -242,8 +288,16 @@ def _terms(dim: Dim) -> _Terms:
 
 
 def _sole_atom(dim: Dim) -> _Atom | None:
-    (monomial, count), *others = _terms(dim).items()
-    return monomial[0] if not others and count == 1 and len(monomial) == 1 else None
+    return None if isinstance(dim, int) else dim.atom
+
+
+def _may_be_any_size(dim: Dim) -> bool:
+    """Whether `dim` is a size or a bare one: the commonest case, in which there is nothing to prove."""
+    return dim >= 0 if isinstance(dim, int) else dim.atom is not None and dim.atom.kind in ("name", "broadcast")
+
+
+def _is_name(dim: Dim) -> bool:
+    return isinstance(dim, Expr) and dim.atom is not None and dim.atom.kind == "name"
 
 
 def _arguments(dim: Dim, kind: _Kind) -> tuple[Dim, ...]:
@@ -253,16 +307,21 @@ def _arguments(dim: Dim, kind: _Kind) -> tuple[Dim, ...]:
 
 def _limited(expression: Expr) -> Expr:
     """Past the limit an expression becomes a nameless quantity, the same for the same expression."""
-    if len(expression.text) <= MAX_EXPRESSION_LENGTH:
-        return expression
-    digest = hashlib.blake2b(expression.text.encode(), digest_size=10).hexdigest()
-    return _factor(f"?x{digest}", "name" if _term_bound(expression) >= 0 else "opaque")
+    return expression if len(expression.text) <= MAX_EXPRESSION_LENGTH else _anonymous(expression)
+
+
+def _anonymous(expression: Expr) -> Expr:
+    return _factor(_nameless(expression.text), "name" if _term_bound(expression) >= 0 else "opaque")
 
 
 def _polynomial(terms: _Terms) -> Dim:
     kept = {monomial: count for monomial, count in terms.items() if count}
     if not any(kept):
         return kept.get((), 0)
+    if len(kept) == 1:
+        [(monomial, count)] = kept.items()
+        if count == 1 and len(monomial) == 1:
+            return _alone(monomial[0])
     order = sorted(kept, key=lambda monomial: (kept[monomial] < 0, -len(monomial), monomial))
     text = ""
     for monomial in order:
@@ -277,10 +336,10 @@ def _polynomial(terms: _Terms) -> Dim:
 
 
 @lru_cache(_CACHE_SIZE)
-def _add(left: Expr, right: Dim) -> Dim:
+def _add(left: Expr, right: Dim, sign: int = 1) -> Dim:
     terms = dict(left.terms)
     for monomial, count in _terms(right).items():
-        terms[monomial] = terms.get(monomial, 0) + count
+        terms[monomial] = terms.get(monomial, 0) + sign * count
     return _polynomial(terms)
 
 
@@ -335,7 +394,7 @@ def _quotient(dividend: Dim, divisor: Dim) -> Dim:
     def operand(dim: Dim) -> str:
         atom = _sole_atom(dim)
         simple = isinstance(dim, int) or (atom is not None and atom.kind not in ("//", "broadcast"))
-        return str(dim) if simple and str(dim)[0] != "-" else f"({dim})"
+        return str(dim) if simple and str(dim)[0] != "-" else f"({dim!s})"
 
     return _limited(_factor(f"{operand(dividend)}//{operand(divisor)}", "//", (dividend, divisor)))
 
@@ -371,14 +430,16 @@ def _without(expression: Expr, dropped: _Monomial) -> Dim:
 
 @lru_cache(_CACHE_SIZE)
 def _extreme(kind: _Kind, dims: tuple[Dim, ...]) -> Dim:
-    sign = 1 if kind == "max" else -1
     parts = sorted({part for dim in dims for part in _arguments(dim, kind)}, key=str)
     for part in sorted(parts, key=_brevity, reverse=True):
-        if any(other != part and at_least(sign * (other - part), 0) for other in parts):
+        if any(
+            other != part and (at_least(other, part) if kind == "max" else at_least(part, other)) for other in parts
+        ):
             parts.remove(part)
     if len(parts) == 1:
         return parts[0]
-    return _limited(_factor(f"{kind}({', '.join(map(str, parts))})", kind, tuple(parts)))
+    call = _factor(f"{kind}({', '.join(map(str, parts))})", kind, tuple(parts))
+    return _limited(call) if len(parts) <= _MOST_ARGUMENTS else _anonymous(call)
 
 
 @lru_cache(_CACHE_SIZE)

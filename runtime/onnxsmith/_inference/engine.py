@@ -7,23 +7,22 @@ one dictionary look-up. A subclass adds checks of its own through the `check_*` 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
-from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._errors import LimitError
-from onnxsmith._graph.walk import attribute_graphs
-from onnxsmith._inference.frames import Attributes, Frame, Stored, domain_of, opset_versions
+from onnxsmith._inference.frames import Attributes, Frame, Route, Stored, domain_of, opset_versions
 from onnxsmith._inference.merging import names_of, without_contents
 from onnxsmith._inference.node import Node
+from onnxsmith._inference.plans import Plan, is_standard, make_plan
 from onnxsmith._inference.problems import Finding, Place, Problem
-from onnxsmith._inference.protos import read_sparse_tensor, read_tensor, tracked_count
+from onnxsmith._inference.protos import read_tensor, tracked_layout
 from onnxsmith._inference.signature import signature_of
-from onnxsmith._inference.table import ABSENT, UNKNOWN, TypeTable
-from onnxsmith._inference.values import Contradiction, NotKnown, SparseType, TensorType, ValueType, describe
+from onnxsmith._inference.site import Site
+from onnxsmith._inference.sources import source_types
+from onnxsmith._inference.table import ABSENT, UNKNOWN, Declared, TypeTable
+from onnxsmith._inference.values import TensorType, Types, ValueType
 from onnxsmith._limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
 from onnxsmith_generated.messages import (
     IR_VERSION,
@@ -33,19 +32,17 @@ from onnxsmith_generated.messages import (
     GraphProto,
     NodeProto,
     TensorProto,
-    ValueInfoProto,
 )
-from onnxsmith_generated.versions import DOMAINS
 
-Types: TypeAlias = list[ValueType | None]
-_Declared: TypeAlias = dict[str, list[int]]
+_Key: TypeAlias = tuple[Any, ...]
 
 _GRAPH_KINDS = (AttributeProto.GRAPH, AttributeProto.GRAPHS)
-_TENSOR_KINDS = (AttributeProto.TENSOR, AttributeProto.TENSORS)
+_TENSOR = AttributeProto.TENSOR
+_TENSOR_KINDS = (_TENSOR, AttributeProto.TENSORS)
 _SPARSE_KINDS = (AttributeProto.SPARSE_TENSOR, AttributeProto.SPARSE_TENSORS)
 BULKY_KINDS = frozenset((*_GRAPH_KINDS, *_TENSOR_KINDS, *_SPARSE_KINDS, AttributeProto.UNDEFINED))
+_KEY_HEAD = 5  # the entries of a key that stand before the inputs
 _UNSET = AttributeProto()
-_NESTED_TRIALS = 2  # each level of loops multiplies the trials; deeper ones give up their shapes
 
 
 class Annotation(NamedTuple):
@@ -53,7 +50,7 @@ class Annotation(NamedTuple):
 
     graph: GraphProto
     values: dict[str, int]
-    is_main: bool
+    route: Route
 
 
 class Inference:
@@ -82,7 +79,7 @@ class Inference:
         self.table = TypeTable(shapes=shapes)
         self.problems: list[Problem] = []
         self.annotations: list[Annotation] = []
-        self._caches: dict[Hashable, dict[Hashable, Sequence[int]]] = {}
+        self._caches: dict[Hashable, dict[Hashable, Any]] = {}
         self._revisited = 0
 
     def check_node(self, node: NodeProto, attributes: Attributes, schema: OpSchema | None) -> Iterable[Finding]:
@@ -100,7 +97,7 @@ class Inference:
         """Infer a main graph, or one that sees the values `outer`. Returns the types of its outputs."""
         frame = self._frame(Place(f"graph {graph.name!r}"), outer or {})
         frame.graph = graph
-        return self.run_in_frame(graph, frame, None)
+        return self.run_in_frame(graph, frame, ())
 
     def run_node(
         self,
@@ -115,7 +112,7 @@ class Inference:
         """
         frame = self._frame(Place(""), types)
         frame.constants = dict(constants or {})
-        key = object()
+        key = (object(),) * _KEY_HEAD + tuple(map(frame.scope.get, node.input))
         results = self._evaluate(node, 0, frame, key, schema)
         return [self.table.types[number] for number in results], frame.cache.pop(key, None) is not None
 
@@ -136,7 +133,7 @@ class Inference:
         scope = {name: self.table.number(value) for name, value in values.items()}
         return Frame(place, self.opsets, self._cache(self.opsets), {**scope, "": ABSENT})
 
-    def _cache(self, opsets: dict[str, int]) -> dict[Hashable, Sequence[int]]:
+    def _cache(self, opsets: dict[str, int]) -> dict[Hashable, Any]:
         return self._caches.setdefault(frozenset(opsets.items()), {})
 
     def _report(self, frame: Frame, place: Place, findings: Iterable[Finding]) -> None:
@@ -144,14 +141,16 @@ class Inference:
             kept = (finding for finding in findings if not (frame.dead and finding.kind in ("shape", "declaration")))
             self.problems += (Problem(place, *finding) for finding in kept)
 
-    def run_in_frame(self, graph: GraphProto, frame: Frame, given: Sequence[ValueType | None] | None) -> Types:
-        """Infer a graph whose inputs are `given` by the node that holds it; None for a main graph."""
+    def run_in_frame(self, graph: GraphProto, frame: Frame, given: Sequence[ValueType | None]) -> Types:
+        """Infer a graph whose inputs are `given` by the node that holds it, if any."""
         if not frame.trials:
             self.check_graph(graph, frame.place)
         scope = frame.scope
-        declared = self._declarations(graph.value_info, graph.output)
-        sources = self._sources(graph, frame, given, declared)
-        sources.pop("", None)
+        declared = self.table.declarations(graph.value_info, graph.output)
+        findings: list[Finding] = []
+        overridable = self.ir_version >= IR_VERSION_2019_1_22
+        sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=overridable)
+        self._report(frame, frame.place, findings)
         shadowed = {name: scope[name] for name in sources if name in scope}
         size = len(scope)
         scope.update(sources)
@@ -162,69 +161,21 @@ class Inference:
             values = {**values, **{name: scope[name] for name in shadowed}}
             scope.update(shadowed)
         if not frame.trials and not frame.calls:
-            self.annotations.append(Annotation(graph, values, given is None))
+            self.annotations.append(Annotation(graph, values, frame.route))
         return [self.table.types[number] for number in outputs]
 
-    def _declarations(self, *lists: Iterable[ValueInfoProto]) -> _Declared:
-        declared: _Declared = {}
-        for info in itertools.chain(*lists):
-            declared.setdefault(info.name, []).append(self.table.declared(info.type))
-        return declared
-
-    def _sources(
-        self, graph: GraphProto, frame: Frame, given: Sequence[ValueType | None] | None, declared: _Declared
-    ) -> dict[str, int]:
-        """The inputs and initializers of a graph."""
-        table = self.table
-        stored = {tensor.name: table.number(self._read(tensor)) for tensor in graph.initializer}
-        stated = self._declarations(graph.input)
-        for sparse in graph.sparse_initializer:
-            name, value = sparse.values.name, read_sparse_tensor(sparse)
-            claims = [table.types[number] for number in (*stated.get(name, ()), *declared.get(name, ()))]
-            # Runtimes make it dense, unless the model says that it stays sparse.
-            stays = any(isinstance(claim, SparseType) for claim in claims)
-            stored[name] = table.number(value if stays else value.element)
-        sources = dict(stored)
-        arguments = dict(zip(stated, given or (), strict=False))
-        for name, claims_ in stated.items():
-            number = table.number(arguments.get(name))
-            if name in stored and name not in arguments:
-                number = self._settle(name, stored[name], claims_, frame, frame.place)
-                if self.ir_version < IR_VERSION_2019_1_22:
-                    sources[name] = number
-                    continue
-                # The caller may feed another value, so only the declaration holds.
-                default = table.types[number]
-                number = table.number(TensorType(default.dtype) if isinstance(default, TensorType) else None)
-                sources[name] = table.merged(number, claims_[0])[0]
-            else:
-                sources[name] = self._settle(name, number, claims_, frame, frame.place)
-        for name in [name for name in sources if name in declared]:
-            claims_ = declared[name]
-            number = self._settle(name, sources[name], claims_, frame, frame.place)
-            if name not in stated or given is not None:
-                sources[name] = number
-        return sources
-
     def _read(self, tensor: TensorProto) -> TensorType:
-        return read_tensor(self._loaded(tensor)) if self.shapes else TensorType(tensor.data_type)
+        if not self.shapes:
+            return TensorType(tensor.data_type)
+        value = read_tensor(tensor)
+        return (
+            value if value.contents is not None or (loaded := self._loaded(tensor)) is tensor else read_tensor(loaded)
+        )
 
     def _loaded(self, tensor: TensorProto) -> TensorProto:
         if self.load is None or tensor.data_location != TensorProto.EXTERNAL:
             return tensor
-        return tensor if tracked_count(tensor.data_type, tuple(tensor.dims)) is None else self.load(tensor)
-
-    def _settle(self, name: str, number: int, claims: Iterable[int], frame: Frame, place: Place) -> int:
-        """Merge a value's type with its declarations."""
-        for claim in claims:
-            merged, agrees = self.table.merged(number, claim)
-            if not agrees:
-                stated, found = describe(self.table.types[claim]), describe(self.table.types[number])
-                self._report(
-                    frame, place, [Finding("declaration", f"{name!r} is declared {stated}, but is {found}", name)]
-                )
-            number = merged
-        return number
+        return tensor if tracked_layout(tensor.data_type, tuple(tensor.dims)) is None else self.load(tensor)
 
     def _outputs(self, names: Iterable[str], frame: Frame) -> list[int]:
         missing = [name for name in names if name not in frame.scope]
@@ -233,7 +184,7 @@ class Inference:
         )
         return [frame.scope.get(name, UNKNOWN) if name else UNKNOWN for name in names]
 
-    def _nodes(self, nodes: Sequence[NodeProto], frame: Frame, declared: _Declared, shadowed: dict[str, int]) -> None:
+    def _nodes(self, nodes: Sequence[NodeProto], frame: Frame, declared: Declared, shadowed: dict[str, int]) -> None:
         if frame.depth > MAX_MESSAGE_DEPTH:
             raise LimitError(f"subgraphs and function calls nest more than {MAX_MESSAGE_DEPTH} deep")
         if frame.trials or frame.calls:
@@ -259,40 +210,32 @@ class Inference:
                 results = self._evaluate(node, index, frame, key)
             position = 0
             for name in outputs:
-                if name in scope or name in declared:
-                    self._define(node, index, position, results[position], frame, declared, shadowed)
-                else:
+                if name not in scope and name not in declared:
                     scope[name] = results[position]
+                elif findings := self._define(node, position, name, results[position], frame, declared, shadowed):
+                    self._report(frame, frame.place_of(node, index), findings)
                 position += 1  # noqa: SIM113 - enumerate costs more than this on a list of one
 
     def _define(
         self,
         node: NodeProto,
-        index: int,
         position: int,
+        name: str,
         number: int,
         frame: Frame,
-        declared: _Declared,
+        declared: Declared,
         shadowed: dict[str, int],
-    ) -> None:
+    ) -> list[Finding]:
         """Record an output that is declared, unnamed or already defined."""
-        name = node.output[position]
-        if not name:
-            schema = frame.schema(node)
-            required = None if schema is None else signature_of(schema).required_output(position)
-            if required is not None:
-                finding = Finding("signature", f"output {required} is required, but its name is empty")
-                self._report(frame, frame.place_of(node, index), [finding])
-            return
-        if name in frame.scope:
-            shadowed.setdefault(name, frame.scope[name])
-            self._report(
-                frame, frame.place_of(node, index), [Finding("redefined", f"{name!r} is already defined", name)]
-            )
-        for claim in declared.get(name, ()):
-            merged, agrees = self.table.merged(number, claim)
-            number = merged if agrees else self._settle(name, number, [claim], frame, frame.place_of(node, index))
-        frame.scope[name] = number
+        findings: list[Finding] = []
+        if name:
+            if name in frame.scope:
+                shadowed.setdefault(name, frame.scope[name])
+                findings.append(Finding("redefined", f"{name!r} is already defined", name))
+            frame.scope[name] = self.table.settled(name, number, declared.get(name, ()), findings)
+        elif (schema := frame.schema(node)) and (required := signature_of(schema).required_output(position)):
+            findings.append(Finding("signature", f"output {required} is required, but its name is empty"))
+        return findings
 
     def _attribute_key(self, node: NodeProto, index: int, frame: Frame) -> Hashable:
         """What stands for a node's attributes in the cache. Weights and graphs are not serialized."""
@@ -301,15 +244,13 @@ class Inference:
             if frame.calls and attribute.ref_attr_name:
                 parts.append((attribute.SerializeToString(), frame.bindings is None))
                 attribute = (frame.bindings or {}).get(attribute.ref_attr_name, _UNSET)
-            elif attribute.type in BULKY_KINDS and (findings := list(self.check_bulky_attribute(attribute))):
-                self._report(frame, frame.place_of(node, index), findings)
             kind = attribute.type
             if kind not in BULKY_KINDS:
                 parts.append(attribute.SerializeToString())
-            elif kind == AttributeProto.TENSOR:
-                parts.append((attribute.name, self._read(attribute.t)))
             elif attribute is not _UNSET:
-                parts.append(object())
+                parts.append((attribute.name, self._read(attribute.t)) if kind == _TENSOR else object())
+                if findings := list(self.check_bulky_attribute(attribute)):
+                    self._report(frame, frame.place_of(node, index), findings)
         return tuple(parts)
 
     def _resolved(self, node: NodeProto, frame: Frame) -> Attributes:
@@ -327,59 +268,61 @@ class Inference:
         return attributes
 
     def _evaluate(
-        self, node: NodeProto, index: int, frame: Frame, key: Hashable, schema: OpSchema | None = None
+        self, node: NodeProto, index: int, frame: Frame, key: _Key, schema: OpSchema | None = None
     ) -> Sequence[int]:
         """The outputs of a node that is not in the cache."""
-        findings = []
-        numbers = []
-        for name in node.input[:]:
-            number = frame.scope.get(name)
-            if number is None:
-                findings.append(Finding("undefined", f"input {name!r} is not defined before this node", name))
-            numbers.append(number or UNKNOWN)
-        attributes = self._resolved(node, frame)
-        count = len(node.output)
-        schema = schema or frame.schema(node)
-        function = self.functions.get((node.domain, node.op_type, node.overload)) if self.functions else None
-        if schema is not None and registry.is_listed(node.domain):
-            function = None  # runtimes prefer the standard's operator
-        findings += self.check_node(node, attributes, schema if function is None else None)
-        pending = {name: attribute for name, attribute in attributes.items() if attribute.type in _GRAPH_KINDS}
-        reusable = not pending
-        site = _Site(self, frame, node, index, pending)
-        # A function that is checked on its own does not know the attributes of its call.
-        open_ended = frame.bindings is None and any(attribute.ref_attr_name for attribute in attributes.values())
-        results: Sequence[int] = [UNKNOWN] * count
-        if function is not None:
-            findings += _call_misfits(function, node, frame.calls)
-            if not any(finding.kind == "signature" for finding in findings):
-                place = frame.place_of(node, index)
-                results = self._call(function, numbers, None if open_ended else attributes, frame, place)[:count]
-                types = self.table.types
-                made = names_of(types[number] for number in results) - names_of(types[number] for number in numbers)
-                reusable &= not (frame.trials or frame.dead or any(name[0] == "?" for name in made))
-        elif schema is not None:
-            signature = signature_of(schema)
-            present = [number != ABSENT for number in numbers]
-            view = Node(signature, attributes, [self.table.types[n] for n in numbers], present, count, site)
-            findings += signature.misfits(attributes, present, count)
-            use_rule = not open_ended and not (findings and any(finding.kind == "signature" for finding in findings))
-            outputs = signature.infer(view, findings, shapes=self.shapes, use_rule=use_rule)
-            if numbers and not self.propagate:
-                outputs = list(map(without_contents, outputs))
-            results = list(map(self.table.number, outputs))
-            reusable &= view.reusable
-        else:
-            findings += _unknown_operator(
-                node.op_type, domain_of(node), frame.opsets.get(node.domain), registry.revision
+        table = self.table
+        findings: list[Finding] = []
+        numbers = key[_KEY_HEAD:]
+        if None in numbers:
+            missing = [name for name in node.input if name not in frame.scope]
+            findings += (
+                Finding("undefined", f"input {name!r} is not defined before this node", name) for name in missing
             )
+            numbers = tuple(number or UNKNOWN for number in numbers)
+        inputs = [table.types[number] for number in numbers]
+        # Nodes that differ only in their inputs' shapes share all the work but the rule.
+        plan_key = (None, *key[:_KEY_HEAD], *[table.bare[number] for number in numbers])
+        plan: Plan | None = frame.cache.get(plan_key)
+        if plan is None:
+            plan = self._plan(node, frame, inputs, schema or frame.schema(node), findings)
+            if not findings and not plan.graphs and plan.function is None:
+                frame.cache[plan_key] = plan
+        site = Site(self, frame, node, index, set(plan.graphs))
+        reusable = not plan.graphs
+        results: Sequence[int] = [UNKNOWN] * plan.output_count
+        if plan.signature is not None:
+            view = Node(plan.signature, plan.attributes, inputs, plan.present, plan.output_count, site)
+            outputs = plan.signature.infer(
+                view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
+            )
+            results = list(
+                map(table.number, map(without_contents, outputs) if inputs and not self.propagate else outputs)
+            )
+            reusable &= view.reusable
+        elif plan.function is not None and plan.fits:
+            attributes = None if plan.is_open else plan.attributes
+            results = self._call(plan.function, numbers, attributes, frame, frame.place_of(node, index))[: len(results)]
+            made = names_of(table.types[number] for number in results) - names_of(inputs)
+            reusable &= not (frame.trials or frame.dead or any(name[0] == "?" for name in made))
         if findings:
             self._report(frame, frame.place_of(node, index, schema), findings)
         elif reusable:
             frame.cache[key] = results
-        if pending:
+        if site.pending:
             site.run_remaining()
         return results
+
+    def _plan(
+        self, node: NodeProto, frame: Frame, inputs: Types, schema: OpSchema | None, findings: list[Finding]
+    ) -> Plan:
+        attributes = self._resolved(node, frame)
+        function = self.functions.get((node.domain, node.op_type, node.overload)) if self.functions else None
+        # Runtimes prefer the standard's operator to a function of its name.
+        if function is not None and not is_standard(domain_of(node)):
+            schema = None
+        findings += self.check_node(node, attributes, schema)
+        return make_plan(node, frame, schema or function, attributes, inputs, findings)
 
     def _call(
         self,
@@ -406,62 +349,3 @@ class Inference:
         # A function's `value_info` speaks of one call at best, and its names are not the model's.
         self._nodes(function.node, frame, {}, {})
         return [UNKNOWN if number == ABSENT else number for number in self._outputs(function.output, frame)]
-
-
-@dataclass(slots=True)
-class _Site:
-    """The surroundings of one node, as its rule uses them."""
-
-    inference: Inference
-    frame: Frame
-    node: NodeProto
-    index: int
-    pending: Attributes
-    """The graph attributes that have not been inferred yet."""
-
-    def constant(self, position: int) -> Stored | None:
-        return self.frame.constant(self.node.input[position])
-
-    def run(self, name: str, inputs: Sequence[ValueType | None], *, trial: bool, dead: bool) -> Types:
-        attribute = next((attribute for attribute in self.node.attribute if attribute.name == name), None)
-        # A graph that a call passes in belongs to the caller's scope, where it is inferred.
-        if attribute is None or attribute.ref_attr_name:
-            raise NotKnown
-        if trial and (self.frame.trials >= _NESTED_TRIALS or not self.inference.shapes):
-            raise NotKnown
-        graph = attribute.g
-        stored = {tensor.name for tensor in graph.initializer}
-        if len(graph.input) < len(inputs) or any(info.name not in stored for info in graph.input[len(inputs) :]):
-            raise Contradiction(f"{name} has {len(graph.input)} inputs, but is given {len(inputs)}")
-        if not trial:
-            self.pending.pop(name, None)
-        return self._infer(name, graph, inputs, trial=trial, dead=dead)
-
-    def run_remaining(self) -> None:
-        """Infer the graphs that no rule ran, from what they declare."""
-        for attribute in self.node.attribute:
-            if attribute.name in self.pending and not attribute.ref_attr_name:
-                for graph in attribute_graphs(attribute):
-                    self._infer(attribute.name, graph, ())
-
-    def _infer(self, name: str, graph: GraphProto, inputs: Sequence[ValueType | None], **state: bool) -> Types:
-        place = Place(name, self.frame.place_of(self.node, self.index))
-        return self.inference.run_in_frame(graph, self.frame.inside(graph, place, **state), inputs)
-
-
-def _call_misfits(function: FunctionProto, node: NodeProto, calls: Sequence[Hashable]) -> Iterator[Finding]:
-    if (function.domain, function.name, function.overload) in calls:
-        yield Finding("signature", f"function {function.name!r} calls itself")
-    for what, given, taken in (("inputs", node.input, function.input), ("outputs", node.output, function.output)):
-        if len(given) > len(taken):
-            yield Finding("signature", f"has {len(given)} {what}, but function {function.name!r} has {len(taken)}")
-
-
-@lru_cache(256)
-def _unknown_operator(op_type: str, domain: str, version: int | None, revision: int) -> tuple[Finding, ...]:
-    """Nothing is wrong with an operator of a domain that only some runtime knows."""
-    if version is None:
-        return (Finding("operator", f"domain {domain!r} is not among the opset imports", domain),)
-    if domain not in DOMAINS or not registry.is_listed(domain):
-        return ()
-    return (Finding("operator", registry.explain_missing(str(op_type), version, domain), op_type),)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema
@@ -21,6 +21,9 @@ from onnxsmith_generated.messages import (
 
 Attributes: TypeAlias = dict[str, AttributeProto]
 Stored: TypeAlias = TensorProto | SparseTensorProto
+
+Route: TypeAlias = tuple[tuple[int, int, int], ...]
+"""The way down to a subgraph: at each step the position of the node, of its attribute, and of the graph in that."""
 
 DEFAULT_DOMAIN_ALIAS = "ai.onnx"
 
@@ -44,12 +47,13 @@ class Frame:
 
     place: Place
     opsets: dict[str, int]
-    cache: dict[Hashable, Sequence[int]]
-    """The outputs of the nodes met so far under these opsets."""
+    cache: dict[Hashable, Any]
+    """The outputs and plans of the nodes met so far under these opsets."""
     scope: dict[str, int]
     """The type of each visible value. Subgraphs share it, and take their own names out when they end."""
     graph: GraphProto | None = None
     outer: Frame | None = None
+    route: Route = ()
     bindings: Mapping[str, AttributeProto] | None = None
     """The attributes of the call; None outside functions, and in one that is checked on its own."""
     calls: tuple[Hashable, ...] = ()
@@ -69,21 +73,17 @@ class Frame:
         version = None if schema is None else schema.since_version
         return Place(self.place.graph, self.place.parent, index, node.name, node.op_type, version)
 
-    def inside(self, graph: GraphProto, place: Place, *, trial: bool = False, dead: bool = False) -> Frame:
+    def inside(self, graph: GraphProto, place: Place, step: tuple[int, int, int], *, trial: bool, dead: bool) -> Frame:
         """The frame of a subgraph."""
-        depth, trials = self.depth + 1, self.trials + trial
-        return Frame(
-            place,
-            self.opsets,
-            self.cache,
-            self.scope,
-            graph,
+        return replace(
             self,
-            self.bindings,
-            self.calls,
-            depth,
-            trials,
-            self.dead or dead,
+            place=place,
+            graph=graph,
+            outer=self,
+            route=(*self.route, step),
+            depth=self.depth + 1,
+            trials=self.trials + trial,
+            dead=self.dead or dead,
         )
 
     def constant(self, name: str) -> Stored | None:

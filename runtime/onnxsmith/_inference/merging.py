@@ -115,7 +115,9 @@ def without_shape(value: ValueType | None) -> ValueType | None:
 
 def without_contents(value: ValueType | None) -> ValueType | None:
     """The type and shape alone."""
-    return map_tensor(value, lambda core: TensorType(core.dtype, core.dims))
+    if isinstance(value, TensorType):
+        return value if value.contents is None else TensorType(value.dtype, value.dims)
+    return map_tensor(value, lambda core: core.with_shape(core.dims))
 
 
 def instantiate(item: ValueType | None, fresh: Callable[[], Dim]) -> ValueType | None:

@@ -8,24 +8,31 @@ from onnxsmith._errors import InferenceError
 from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
-from onnxsmith._inference.problems import Kind, summary
+from onnxsmith._inference.problems import summary
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
-_CONTRADICTIONS: set[Kind] = {"undefined", "signature", "shape", "declaration"}
+_CONTRADICTIONS = {"undefined", "import", "signature", "shape", "declaration"}
 
 
 def infer_model(model: ModelProto, folder: str | None, check_type: bool, strict_mode: bool, data_prop: bool) -> None:
     """Annotate `model`, or raise and leave it unchanged. `folder` is where its data files are."""
+    annotate(inference_of(model, folder, check_type, strict_mode, data_prop), model.graph)
+
+
+def inference_of(
+    model: ModelProto, folder: str | None, check_type: bool, strict_mode: bool, data_prop: bool
+) -> Inference:
+    """The finished inference of `model`, which is not changed."""
     inference = Inference(
         opset_versions(model.opset_import),
         model.functions,
         ir_version=model.ir_version,
         propagate=data_prop,
-        load=None if folder is None else loader(folder),
+        load=loader(folder),
     )
     inference.run_graph(model.graph)
     refuse(inference, check_type=check_type, strict_mode=strict_mode)
-    annotate(inference)
+    return inference
 
 
 def refuse(inference: Inference, *, check_type: bool, strict_mode: bool) -> None:
@@ -39,11 +46,20 @@ def refuse(inference: Inference, *, check_type: bool, strict_mode: bool) -> None
         raise InferenceError(summary(problems))
 
 
-def loader(folder: str) -> Callable[[TensorProto], TensorProto]:
-    """What reads small external tensors for `Inference`."""
-    from onnxsmith._files.external import read_external
+def loader(folder: str | None) -> Callable[[TensorProto], TensorProto]:
+    """What reads small external tensors for `Inference`: those in `folder`, and those of an open model."""
 
     def load(tensor: TensorProto) -> TensorProto:
-        return TensorProto(data_type=tensor.data_type, dims=tensor.dims, raw_data=read_external(tensor, folder))
+        from onnxsmith._files.errors import ExternalDataError
+        from onnxsmith._files.external import read_external
+        from onnxsmith._files.left_out import is_left_out
+
+        if folder is None and not is_left_out(tensor):
+            return tensor
+        try:
+            data = read_external(tensor, folder or "")
+        except ExternalDataError:
+            return tensor  # its contents stay unknown; reporting lost weights is the checker's job
+        return TensorProto(data_type=tensor.data_type, dims=tensor.dims, raw_data=data)
 
     return load

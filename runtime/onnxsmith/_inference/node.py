@@ -90,7 +90,8 @@ class Node:
 
     def tensor(self, key: Key) -> TensorType:
         """An input tensor; nothing is known of an absent one."""
-        value = self.input(key) or UNKNOWN_TENSOR
+        index = self.position(key)
+        value = UNKNOWN_TENSOR if index is None else self.inputs[index] or UNKNOWN_TENSOR
         if not isinstance(value, TensorType):
             self.fail(f"input {key} is {type_text(value)}, not a tensor")
         return value

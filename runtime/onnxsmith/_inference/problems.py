@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
-
-Kind: TypeAlias = Literal[
-    "undefined", "redefined", "operator", "signature", "attribute", "type", "shape", "declaration"
-]
+from typing import NamedTuple
 
 _SHOWN = 5
 
@@ -33,9 +29,12 @@ class Place(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """Something wrong, before it is known where. `subject` names the value or attribute, if any."""
+    """Something wrong, before it is known where. `subject` names the value or attribute, if any.
 
-    kind: Kind
+    The engine's kinds are undefined, redefined, import, operator, signature, attribute, type, shape and declaration.
+    """
+
+    kind: str
     message: str
     subject: str = ""
 
@@ -44,7 +43,7 @@ class Problem(NamedTuple):
     """A finding, and its place."""
 
     place: Place
-    kind: Kind
+    kind: str
     message: str
     subject: str = ""
 
@@ -52,7 +51,7 @@ class Problem(NamedTuple):
         return f"{self.place}: {self.message}"
 
 
-def summary(problems: Sequence[Problem]) -> str:
+def summary(problems: Sequence[object]) -> str:
     """The first few problems, one a line."""
     more = [f"... and {len(problems) - _SHOWN} more"] if len(problems) > _SHOWN else []
     return "\n".join([*map(str, problems[:_SHOWN]), *more])

@@ -13,7 +13,6 @@ from onnxsmith._inference.dims import Dim, Expr, differ, named
 from onnxsmith._inference.merging import instantiate
 from onnxsmith._inference.values import (
     VARIES,
-    Element,
     MapType,
     OpaqueType,
     OptionalType,
@@ -26,7 +25,7 @@ from onnxsmith_generated.dtypes import BY_TEXT, ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
 
 _STRUCT_CODES = {
-    "bool": "B",
+    "bool": "?",
     **{f"int{bits}": code for bits, code in zip((8, 16, 32, 64), "bhiq", strict=True)},
     **{f"uint{bits}": code for bits, code in zip((8, 16, 32, 64), "BHIQ", strict=True)},
     **{f"float{bits}": code for bits, code in zip((16, 32, 64), "efd", strict=True)},
@@ -88,40 +87,35 @@ def parse_type(text: str) -> ValueType | None:
     return TensorType(BY_TEXT[kind].code) if kind in BY_TEXT else None
 
 
-def tracked_count(dtype: int, dims: tuple[Dim, ...]) -> int | None:
-    """The number of elements, if such a tensor may describe a shape and is no weight."""
-    sizes = small_shape(dims) if dtype in _CODES else None
-    if sizes is None:
+@lru_cache(1024)
+def tracked_layout(dtype: int, dims: tuple[int, ...]) -> tuple[int, struct.Struct] | None:
+    """The number of elements and how they are stored, if such a tensor may describe a shape and is no weight."""
+    if dtype not in _CODES or small_shape(dims) is None:
         return None
-    count = math.prod(sizes)
-    return count if is_integral(dtype) or (count <= _FEW_FLOATS and len(sizes) < 2) else None
+    count = math.prod(dims)
+    tracked = is_integral(dtype) or (count <= _FEW_FLOATS and len(dims) < 2)
+    return (count, struct.Struct(f"<{count}{_CODES[dtype]}")) if tracked else None
 
 
 def read_tensor(proto: TensorProto) -> TensorType:
     """The type of a tensor, with its contents if it is small and they are at hand."""
     dtype, dims = proto.data_type, tuple(proto.dims[:])
-    if dims and min(dims) < 0:
-        return TensorType(dtype)
-    count = tracked_count(dtype, dims)
-    return TensorType(dtype, dims, None if count is None else _read_contents(proto, dtype, count))
-
-
-def _read_contents(proto: TensorProto, dtype: int, count: int) -> tuple[Element, ...] | None:
-    layout = f"<{count}{_CODES[dtype]}"
+    tracked = tracked_layout(dtype, dims)
+    if tracked is None:
+        return TensorType(dtype, None if dims and min(dims) < 0 else dims)
+    count, layout = tracked
     raw = proto.raw_data
-    elements: tuple[Any, ...]
+    elements: tuple[Any, ...] | None
     if raw:
-        if len(raw) != struct.calcsize(layout):
-            return None
-        elements = struct.unpack(layout, raw)
+        elements = layout.unpack(raw) if len(raw) == layout.size else None
     else:
         stored = getattr(proto, ELEMENT_TYPES[dtype].field)
-        if len(stored) != count:
-            return None
-        elements = tuple(stored[:])
-        if _CODES[dtype] == "e":
-            elements = struct.unpack(layout, struct.pack(f"<{count}H", *(bits & 0xFFFF for bits in elements)))
-    return tuple(int(element != 0) for element in elements) if dtype == TensorProto.BOOL else elements
+        elements = tuple(stored[:]) if len(stored) == count else None
+        if elements and _CODES[dtype] == "e":
+            elements = layout.unpack(struct.pack(f"<{count}H", *(bits & 0xFFFF for bits in elements)))
+    if elements and _CODES[dtype] == "?":
+        elements = tuple(int(element != 0) for element in elements)
+    return TensorType(dtype, dims, elements)
 
 
 def read_sparse_tensor(proto: SparseTensorProto) -> SparseType:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from onnxsmith._defs.op_schema import UNBOUNDED, OpSchema, arity
 from onnxsmith._errors import did_you_mean
@@ -19,6 +19,7 @@ from onnxsmith_generated.records import AttrType, Parameter
 
 _T = TypeVar("_T")
 _CACHE_SIZE = 8192
+_DEEPEST_TYPE = 16
 _KIND_NAMES = {kind.value: kind.name for kind in AttrType}
 
 
@@ -28,6 +29,15 @@ class _Slot(NamedTuple):
     variable: str | None
     """What ties its type to others'; None if each of its values is free."""
     only: ValueType | None
+
+
+class _Output(NamedTuple):
+    fixed: ValueType | None
+    is_bound: bool
+    slot: _Slot
+
+
+Typing: TypeAlias = list[_Output]
 
 
 @lru_cache(512)
@@ -74,6 +84,8 @@ class Signature:
                 yield Finding("signature", f"attribute {name!r} is required", name)
         for name, attribute in attributes.items():
             kind = self.kinds.get(name)
+            if kind is None and str(name).startswith("__"):
+                continue  # a note that a tool left; runtimes ignore it
             if kind is None:
                 yield Finding("attribute", f"has no attribute {name!r}.{did_you_mean(str(name), self.kinds)}", name)
             elif attribute.type != kind and attribute.type:  # the first IR version had no `type`
@@ -85,20 +97,27 @@ class Signature:
         outputs = self.record.outputs
         return outputs[index].name if index < len(outputs) and outputs[index].option == "single" else None
 
-    def infer(self, node: Node, findings: list[Finding], *, shapes: bool, use_rule: bool) -> list[ValueType | None]:
+    def typing(self, inputs: Sequence[ValueType | None], output_count: int, findings: list[Finding]) -> Typing:
+        """What the constraints say of each output. It depends on the inputs' types only, not on their shapes."""
+        bound = self._bind(inputs, findings)
+        slots = _spread(self._outputs, output_count)
+        return [_Output(slot.only or bound.get(slot.variable), slot.variable in bound, slot) for slot in slots]
+
+    def infer(
+        self, node: Node, findings: list[Finding], *, shapes: bool, use_rule: bool, typing: Typing | None = None
+    ) -> list[ValueType | None]:
         """The types of a node's outputs. What is wrong is added to `findings`."""
-        bound = self._bind(node.inputs, findings)
-        slots = _spread(self._outputs, node.output_count)
-        decided = [slot.only or bound.get(slot.variable) for slot in slots]
+        if typing is None:
+            typing = self.typing(node.inputs, node.output_count, findings)
         results: Sequence[ValueType | None] = ()
-        if use_rule and (shapes or self._runs_graphs or None in decided):
+        if use_rule and (shapes or self._runs_graphs or any(output.fixed is None for output in typing)):
             results = self._run_rule(node, findings)
         outputs: list[ValueType | None] = [None] * node.output_count
-        for index, (slot, fixed) in enumerate(zip(slots, decided, strict=True)):
+        for index, (fixed, is_bound, slot) in enumerate(typing):
             result = results[index] if index < len(results) else None
             if fixed is not None:
                 outputs[index] = _with_type(result, fixed)
-            elif slot.variable not in bound:
+            elif not is_bound:
                 outputs[index] = self._chosen(result, node.dtypes.get(index), slot, findings)
             else:
                 # The input that decides is of unknown type, and the rule may have copied another's.
@@ -138,7 +157,8 @@ class Signature:
         bare = _bare(result)
         if bare is not None and bare not in slot.allowed:
             findings.append(Finding("type", f"output {slot.parameter.name} {_refusal(bare, slot)}"))
-        return result
+        # A long chain of nodes could otherwise nest containers without end.
+        return result if isinstance(result, TensorType) or type_text(result).count("(") <= _DEEPEST_TYPE else None
 
     def _run_rule(self, node: Node, findings: list[Finding]) -> Sequence[ValueType | None]:
         try:

@@ -69,12 +69,20 @@ def infer_node_messages(
         inference = Inference(opsets, ir_version=ir_version, propagate=False)
         results, _ = inference.run_node(node, types, schema, {**input_data, **sparse_data})
         if inference.problems:
-            fits = all(problem.kind in ("shape", "declaration") for problem in inference.problems)
-            raise (InferenceError if fits else ValidationError)(summary(inference.problems))
+            raise _refusal(inference.problems)
         known = tuple(write_type(TypeProto(), result).SerializeToString() for result in results)
         if attributes is not None and schema.inference_function is None:
             remember(_messages, key, known)
     return {name: TypeProto.FromString(known[index]) for index, name in enumerate(outputs) if name}
+
+
+def _refusal(problems: Sequence[Problem]) -> Exception:
+    kinds = {problem.kind for problem in problems}
+    if kinds <= {"shape", "declaration"}:
+        return InferenceError(summary(problems))
+    error = ValidationError(summary(problems))
+    error.code = "node-schema-mismatch"
+    return error
 
 
 def _newest_opsets(schema: OpSchema) -> dict[str, int]:

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 import re
+from collections.abc import Hashable, Iterable
+from typing import TypeAlias
 
 from onnxsmith._inference.dims import Dim, differ, fresh
 from onnxsmith._inference.merging import agree, instantiate, merge_known, names_of, without_shape
+from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import read_type
-from onnxsmith._inference.values import VARIES, ValueType
-from onnxsmith_generated.messages import TypeProto
+from onnxsmith._inference.values import VARIES, TensorType, ValueType, describe
+from onnxsmith_generated.messages import TypeProto, ValueInfoProto
+
+Declared: TypeAlias = dict[str, list[int]]
 
 UNKNOWN = 0
 ABSENT = 1
@@ -20,7 +26,10 @@ class TypeTable:
 
     def __init__(self, *, shapes: bool) -> None:
         self.types: list[ValueType | None] = [None, None]
+        self.bare = [UNKNOWN, ABSENT]
+        """For each number, one that stands for the same type whatever its shape."""
         self._shapes = shapes
+        self._first_of_type: dict[Hashable, int] = {}
         self._numbers: dict[ValueType | None, int] = {None: UNKNOWN}
         self._declared: dict[bytes, int] = {}
         self._merged: dict[tuple[int, int], tuple[int, bool]] = {}
@@ -32,10 +41,11 @@ class TypeTable:
         number = self._numbers.setdefault(value, len(self.types))
         if number == len(self.types):
             self.types.append(value)
+            kind = value.dtype if isinstance(value, TensorType) else without_shape(value)
+            self.bare.append(self._first_of_type.setdefault(kind, number))
         return number
 
-    def declared(self, proto: TypeProto) -> int:
-        """The number of a declared type."""
+    def _declared_type(self, proto: TypeProto) -> int:
         key = proto.SerializeToString()
         number = self._declared.get(key)
         if number is None:
@@ -47,8 +57,24 @@ class TypeTable:
         names = names_of(self.types[number] for number in self._declared.values())
         return set(re.findall(r"\w+", " ".join(names)))
 
-    def merged(self, inferred: int, declared: int) -> tuple[int, bool]:
-        """The type to go on with, and whether the declaration can be right."""
+    def declarations(self, *lists: Iterable[ValueInfoProto]) -> Declared:
+        """The types that `lists` state for each name."""
+        declared: Declared = {}
+        for info in itertools.chain(*lists):
+            declared.setdefault(info.name, []).append(self._declared_type(info.type))
+        return declared
+
+    def settled(self, name: str, number: int, claims: Iterable[int], findings: list[Finding]) -> int:
+        """A value's type merged with its declarations. Those that cannot be right are added to `findings`."""
+        for claim in claims:
+            merged, agrees = self._merge(number, claim)
+            if not agrees:
+                stated, found = describe(self.types[claim]), describe(self.types[number])
+                findings.append(Finding("declaration", f"{name!r} is declared {stated}, but is {found}", name))
+            number = merged
+        return number
+
+    def _merge(self, inferred: int, declared: int) -> tuple[int, bool]:
         known = self._merged.get((inferred, declared))
         if known is not None:
             return known

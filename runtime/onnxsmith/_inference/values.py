@@ -91,6 +91,8 @@ class OpaqueType:
 
 ValueType: TypeAlias = TensorType | SparseType | SequenceType | OptionalType | MapType | OpaqueType
 
+Types: TypeAlias = list[ValueType | None]
+
 UNKNOWN_TENSOR = TensorType()
 # Inside a sequence or map: a dimension that may differ from item to item, so no name can hold it.
 VARIES = fresh()

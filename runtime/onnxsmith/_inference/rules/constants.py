@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import struct
 
 from onnxsmith._inference.contents import repeated, small_shape, with_contents
 from onnxsmith._inference.dims import Dim, ceil_div, maximum, product
 from onnxsmith._inference.node import Node
+from onnxsmith._inference.rules._checks import expect_single, to_single
 from onnxsmith._inference.values import Element, SparseType, TensorType, tensor
 from onnxsmith_generated.messages import AttributeProto, TensorProto
 
@@ -63,10 +63,7 @@ def size_of(node: Node) -> TensorType:
 
 def number_range(node: Node) -> TensorType:
     """The numbers from `start` up to `limit`, `delta` apart."""
-    for index, data in enumerate(node.tensors()):
-        # Runtimes take a vector of one element for a scalar, and exporters rely on it.
-        if data.dims:
-            node.unify(product(data.dims), 1, f"the size of input {index} and that of a scalar")
+    expect_single(node, 0, 1, 2)
     dtype = node.tensor(0).dtype
     bounds = [node.scalar(index) for index in range(3)]
     node.require(bounds[2] != 0, "delta is 0")
@@ -94,8 +91,4 @@ def _fractional_count(bounds: list[Element]) -> int | None:
     if abs(quotient) > 2**24:
         return None
     count = math.ceil(quotient)
-    return max(count, 0) if count == math.ceil(_single(_single(limit - start) / delta)) else None
-
-
-def _single(number: float) -> float:
-    return float(struct.unpack("f", struct.pack("f", number))[0])
+    return max(count, 0) if count == math.ceil(to_single(to_single(limit - start) / delta)) else None

@@ -23,17 +23,17 @@ from onnxsmith._inference.values import (
     OptionalType,
     SequenceType,
     TensorType,
+    Types,
     ValueType,
     describe,
     type_text,
 )
 from onnxsmith_generated.messages import TensorProto
 
-_Types = list[ValueType | None]
 _ROUNDS = 4  # trials of a loop's body before the shapes that it carries are given up
 
 
-def branch(node: Node) -> _Types:
+def branch(node: Node) -> Types:
     """What holds of both branches, or of the one that a known condition takes."""
     taken = node.scalar("cond")
     then = _run(node, "then_branch", [], node.output_count, dead=taken == 0)
@@ -44,11 +44,11 @@ def branch(node: Node) -> _Types:
     return [merge_known(*pair) for pair in zip(either, then if taken else otherwise, strict=True)]
 
 
-def loop(node: Node) -> _Types:
+def loop(node: Node) -> Types:
     """Carried values keep the dimensions that the body keeps; the other outputs are stacked."""
     # The body says whether it takes its counter and condition as scalars or as vectors.
     ranks = [len(info.type.tensor_type.shape.dim) for info in node.attribute("body").input[:2]]
-    node.require(len(ranks) == 2, "body must take the iteration number and the condition")
+    ranks += [0, 0]
     counters = [TensorType(TensorProto.INT64, (1,) * ranks[0]), TensorType(TensorProto.BOOL, (1,) * ranks[1], (1,))]
     carried = [without_contents(value) for value in node.inputs[2:]]
     node.require(node.output_count >= len(carried), f"{len(carried)} values are carried, so as many outputs are needed")
@@ -70,7 +70,7 @@ def loop(node: Node) -> _Types:
     return [*finals, *(_stacked(node, value, 0, length) for value in results[len(carried) :])]
 
 
-def _settled(node: Node, counters: Sequence[TensorType], carried: _Types) -> _Types:
+def _settled(node: Node, counters: Sequence[TensorType], carried: Types) -> Types:
     """What holds of the carried values in every iteration."""
     try:
         for _ in range(_ROUNDS if carried else 0):
@@ -86,7 +86,7 @@ def _settled(node: Node, counters: Sequence[TensorType], carried: _Types) -> _Ty
     return [without_shape(value) for value in carried]
 
 
-def scan(node: Node) -> _Types:
+def scan(node: Node) -> Types:
     """States keep their shapes; scanned inputs lose an axis in the body, and outputs gain one."""
     batched = "sequence_lens" in node.signature.positions
     inputs = node.tensors(1 if batched else 0)
@@ -100,7 +100,7 @@ def scan(node: Node) -> _Types:
     length, items = _unstacked(node, inputs[states:], _axes(node, "scan_input_axes", scanned), "the scanned lengths")
     initial = [data.with_shape(data.dims) for data in inputs[:states]]
     results = _run(node, "body", [*initial, *items], node.output_count)
-    outputs: _Types = []
+    outputs: Types = []
     for before, after in zip(initial, results, strict=False):
         node.require(agree(before, after), f"a state enters body as {describe(before)} and leaves as {describe(after)}")
         outputs.append(merge_known(before, without_contents(after)))
@@ -109,7 +109,7 @@ def scan(node: Node) -> _Types:
     return outputs if batch is None else [_stacked(node, value, 0, batch) for value in outputs]
 
 
-def sequence_map(node: Node) -> _Types:
+def sequence_map(node: Node) -> Types:
     """Each output is a sequence of what the body makes of one item."""
     items = [node.item(index) if isinstance(value, SequenceType) else value for index, value in enumerate(node.inputs)]
     steady = names_of(node.inputs) - {VARIES.text}
@@ -122,7 +122,7 @@ def sequence_map(node: Node) -> _Types:
     return [SequenceType(map_tensor(value, across_items)) for value in _run(node, "body", items, node.output_count)]
 
 
-def _run(node: Node, attribute: str, inputs: Sequence[ValueType | None], count: int, *, dead: bool = False) -> _Types:
+def _run(node: Node, attribute: str, inputs: Sequence[ValueType | None], count: int, *, dead: bool = False) -> Types:
     results = node.run(attribute, inputs, dead=dead)
     node.require(len(results) == count, f"{attribute} has {len(results)} outputs, but must have {count}")
     return results

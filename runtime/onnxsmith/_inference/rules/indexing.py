@@ -7,8 +7,21 @@ import math
 from collections.abc import Mapping, Sequence
 
 from onnxsmith._inference.contents import pick, repeated, small_shape
-from onnxsmith._inference.dims import Dim, Expr, at_least, ceil_div, differ, maximum, minimum, total
+from onnxsmith._inference.dims import (
+    Dim,
+    Expr,
+    at_least,
+    ceil_div,
+    differ,
+    maximum,
+    minimum,
+    names_in,
+    shifted,
+    substitute,
+    total,
+)
 from onnxsmith._inference.node import Node
+from onnxsmith._inference.rules._checks import replaced
 from onnxsmith._inference.values import Element, NotKnown, Shape, TensorType
 
 _FAR = 2**31 - 1  # exporters write the largest int32 or int64 for "to the end"
@@ -19,7 +32,7 @@ def gather(node: Node) -> TensorType:
     data, indices = node.tensors()
     axis = node.axis(node.attribute("axis"), data.rank)
     size = data.shape[axis]
-    dims = _replaced(data.shape, axis, *indices.shape)
+    dims = replaced(data.shape, axis, *indices.shape)
     chosen = node.ints(1)
     if chosen is None or not isinstance(size, int):
         return data.with_shape(dims)
@@ -50,7 +63,9 @@ def slice_axes(node: Node) -> TensorType:
     return _part(data, tuple(dims), positions) if len(positions) == count else data.with_shape(dims)
 
 
-def _span(size: Dim, start: Element, end: Element, step: Element) -> tuple[Dim | None, Dim | None]:
+def _span(
+    size: Dim, start: Element, end: Element, step: Element, *, retried: bool = False
+) -> tuple[Dim | None, Dim | None]:
     """The first position and the number of elements of a slice."""
     if not (isinstance(start, int | Expr) and isinstance(end, int | Expr) and isinstance(step, int)):
         return None, None
@@ -61,11 +76,19 @@ def _span(size: Dim, start: Element, end: Element, step: Element) -> tuple[Dim |
     else:
         first, last = _position(start, size, 0, size - 1), _position(end, size, -1, size - 1)
     if first is None or last is None:
-        return None, None
+        return None, None if retried else _length_given_size(size, start, end, step)
     distance = last - first if step > 0 else first - last
     # A size is never negative, though its expression may not show it.
     ordered = distance == size or (step > 0 and first == 0)
     return first, ceil_div(distance if ordered else maximum(distance, 0), abs(step))
+
+
+def _length_given_size(size: Dim, start: Dim, end: Dim, step: int) -> Dim | None:
+    """Learns the signs of the bounds from the axis: one of size 2*N - 1 shows that N - 1 is not negative."""
+    positive = [name for name in names_in(size) if at_least(-1, substitute(size, {name: 0}))]
+    size, start, end = (shifted(dim, positive, 1) for dim in (size, start, end))
+    _, length = _span(size, start, end, step, retried=True)
+    return None if length is None else shifted(length, positive, -1)
 
 
 def _position(index: Dim, size: Dim, low: int, high: Dim) -> Dim | None:
@@ -84,18 +107,18 @@ def _position(index: Dim, size: Dim, low: int, high: Dim) -> Dim | None:
     return position if low < 0 or high == size else minimum(position, high)
 
 
-def concat(node: Node) -> TensorType:
-    """Joins tensors along one axis."""
-    parts = node.tensors()
+def concat(node: Node, start: int = 0, step: int = 1) -> TensorType:
+    """Joins tensors along one axis: every `step`th input from `start` on."""
+    parts = node.tensors(start)[::step]
     shapes = [part.dims for part in parts if part.dims is not None]
     if not shapes:
         raise NotKnown
     axis = node.axis(node.attribute("axis", 1), len(shapes[0]))
-    others = _replaced(shapes[0], axis)
+    others = replaced(shapes[0], axis)
     for shape in shapes[1:]:
-        if len(shape) != len(shapes[0]) or any(map(differ, others, _replaced(shape, axis))):
+        if len(shape) != len(shapes[0]) or any(map(differ, others, replaced(shape, axis))):
             node.fail(f"shapes {list(shapes[0])} and {list(shape)} may differ only on axis {axis}")
-        others = node.unify_shapes(others, _replaced(shape, axis), "the other axes")
+        others = node.unify_shapes(others, replaced(shape, axis), "the other axes")
     length = total(shape[axis] for shape in shapes) if len(shapes) == len(parts) else node.fresh()
     dims = (*others[:axis], length, *others[axis:])
     return TensorType(parts[0].dtype, dims, _joined(parts, dims, axis))
@@ -136,7 +159,7 @@ def split(node: Node) -> list[TensorType]:
     else:
         node.require(not differ(size % count, 0), f"size {size} of axis {axis} does not split into {count} equal parts")
         lengths = (size // count,) * count
-    parts = [data.with_shape(_replaced(data.shape, axis, length)) for length in lengths]
+    parts = [data.with_shape(replaced(data.shape, axis, length)) for length in lengths]
     if data.contents is None:
         return parts
     numbers = [length for length in lengths if isinstance(length, int)]
@@ -153,7 +176,7 @@ def tile(node: Node) -> TensorType:
         axis = node.ints("axis")
         if not axis:
             return data.with_shape(node.fresh_shape(data.rank))
-        repeats = _replaced((1,) * data.rank, node.axis(axis[0], data.rank), node.size(node.scalar("tiles")))
+        repeats = replaced((1,) * data.rank, node.axis(axis[0], data.rank), node.size(node.scalar("tiles")))
     else:
         node.shape("repeats", 1)
         repeats = node.fresh_shape(data.rank) if node.values("repeats") is None else node.sizes("repeats")
@@ -168,10 +191,6 @@ def expand(node: Node) -> TensorType:
     node.shape(1, 1)
     dims = node.broadcast(data.shape, node.sizes(1))
     return TensorType(data.dtype, dims, repeated(data, dims))
-
-
-def _replaced(shape: Shape, axis: int, *dims: Dim) -> Shape:
-    return (*shape[:axis], *dims, *shape[axis + 1 :])
 
 
 def _part(data: TensorType, dims: Shape, positions: Mapping[int, Sequence[int]]) -> TensorType:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from onnxsmith._inference.contents import pick, small_shape
-from onnxsmith._inference.dims import Dim, Expr, at_least, differ, named, names_in, product, substitute
+from onnxsmith._inference.dims import Dim, Expr, at_least, differ, names_in, product, shifted
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.values import Element, NotKnown, Shape, TensorType
 
@@ -53,8 +53,7 @@ def _target_size(node: Node, dims: Shape | None, target: tuple[Element, ...], ax
 
 def _is_size(element: Expr) -> bool:
     """Whether an element cannot be -1 while the tensors that it is computed from hold anything."""
-    shifted = {name: named("n" + str(index)) + 1 for index, name in enumerate(set(names_in(element)))}
-    return at_least(element, 0) or at_least(substitute(element, shifted), 0)
+    return at_least(element, 0) or at_least(shifted(element, names_in(element), 1), 0)
 
 
 def flatten(node: Node) -> TensorType:
