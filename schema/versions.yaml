@@ -4,6 +4,13 @@ default_opset: 28
 # Domains that the checker and inference know, but that `defs` lists only on request.
 unlisted_domains: [com.microsoft]
 
+# Experimental operators of the default domain that old models may hold. They have no schema.
+withdrawn:
+  before: 10
+  operators:
+    [ATen, Affine, ConstantFill, Crop, DynamicSlice, GRUUnit, GivenTensorFill, ImageScaler, ParametricSoftplus, Scale,
+     ScaledTanh]
+
 # ONNX releases, oldest first: the IR version, and the newest opset of each domain.
 releases:
   "1.0": {ir: 3, opsets: {ai.onnx: 1, ai.onnx.ml: 1}}

@@ -138,3 +138,5 @@ class Operator(NamedTuple):
     deprecated: bool = False
     experimental: bool = False
     body: Body | None = None
+    output_counts: tuple[int, ...] = ()
+    """The only numbers of outputs that a node may have; none if `outputs` says all."""

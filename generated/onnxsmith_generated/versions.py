@@ -74,3 +74,18 @@ DOMAINS: dict[str, Domain] = {
 
 DEFAULT_OPSET = 28
 """The version of the default domain that new models get."""
+
+WITHDRAWN_OPERATORS: dict[str, int] = {
+    "ATen": 10,
+    "Affine": 10,
+    "ConstantFill": 10,
+    "Crop": 10,
+    "DynamicSlice": 10,
+    "GRUUnit": 10,
+    "GivenTensorFill": 10,
+    "ImageScaler": 10,
+    "ParametricSoftplus": 10,
+    "Scale": 10,
+    "ScaledTanh": 10,
+}
+"""Experimental operators of early opsets that have no schema now, each with the first opset that lacks it."""

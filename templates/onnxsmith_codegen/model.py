@@ -184,6 +184,7 @@ class OperatorVersion:
     experimental: bool
     place: Place = field(compare=False)
     body: Body | None = None
+    output_counts: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -220,6 +221,8 @@ class Spec:
     typesets: tuple[TypeSet, ...]
     releases: tuple[Release, ...]
     default_opset: int
+    withdrawn: tuple[tuple[str, int], ...]
+    """Each operator that has no schema any more, with the first opset that lacks it."""
     domains: tuple[Domain, ...]
 
     @property

@@ -39,51 +39,53 @@ def narrowed(node: BodyContext, out: Any, value: Any, input_name: Any) -> Lines:
         yield (out, " = Identity(", value, ")")
 
 
-def log1p(node: BodyContext, out: Any, value: Any) -> Lines:
+def log1p(node: BodyContext, out: Any, value: Any, one: Any) -> Lines:
     if node.opset >= 29:
         yield (out, " = Log1p(", value, ")")
     else:
-        yield from scalar(node, node.join(out, "_one"), 1, value)
-        yield (out, "_sum = Add(", value, ", ", out, "_one)")
-        yield (out, "_kept = Sub(", out, "_sum, ", out, "_one)")
+        yield (out, "_sum = Add(", value, ", ", one, ")")
+        yield (out, "_kept = Sub(", out, "_sum, ", one, ")")
         yield (out, "_dropped = Sub(", value, ", ", out, "_kept)")
         yield (out, "_correction = Div(", out, "_dropped, ", out, "_sum)")
         yield (out, "_rough = Log(", out, "_sum)")
         yield (out, " = Add(", out, "_rough, ", out, "_correction)")
 
 
-def log_total(node: BodyContext, out: Any, value: Any, summed: Any, axes: Any) -> Lines:
+def log_total(node: BodyContext, out: Any, value: Any, one: Any, summed: Any, more: Any) -> Lines:
     yield (out, "_terms = Exp(", value, ")")
-    if node.opset >= 29:
-        yield from scalar(node, node.join(out, "_zero"), 0, value)
-        yield from scalar(node, node.join(out, "_one"), 1, value)
-        yield (out, "_is_peak = Equal(", value, ", ", out, "_zero)")
-        yield (out, "_peaks = CastLike(", out, "_is_peak, ", value, ")")
-        yield (out, "_lesser = Sub(", out, "_terms, ", out, "_peaks)")
-        yield (out, "_peak_count = ", summed, "(", out, "_peaks, ", axes, ")")
-        yield (out, "_lesser_sum = ", summed, "(", out, "_lesser, ", axes, ")")
-        yield (out, "_ties = Sub(", out, "_peak_count, ", out, "_one)")
-        yield (out, "_others = Add(", out, "_ties, ", out, "_lesser_sum)")
-        yield (out, " = Log1p(", out, "_others)")
-    else:
-        yield (out, "_sum = ", summed, "(", out, "_terms, ", axes, ")")
-        yield (out, " = Log(", out, "_sum)")
+    yield (out, "_peaks = Floor(", out, "_terms)")
+    yield (out, "_lesser = Sub(", out, "_terms, ", out, "_peaks)")
+    yield (out, "_peak_count = ", summed, "(", out, "_peaks", more, ")")
+    yield (out, "_lesser_sum = ", summed, "(", out, "_lesser", more, ")")
+    yield (out, "_ties = Sub(", out, "_peak_count, ", one, ")")
+    yield (out, "_others = Add(", out, "_ties, ", out, "_lesser_sum)")
+    yield from log1p(node, out, node.join(out, "_others"), one)
 
 
 def log_softmax(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
     yield from along(node, node.join(out, "_peak"), "ReduceMax", value, [axis])
     yield (out, "_lowered = Sub(", value, ", ", out, "_peak)")
+    yield (out, "_zero = Sub(", out, "_peak, ", out, "_peak)")
+    yield (out, "_one = Exp(", out, "_zero)")
     if node.opset >= 13:
         yield (out, "_axis = Constant<value_ints = [", axis, "]>()")
         yield from log_total(
             node,
             node.join(out, "_total"),
             node.join(out, "_lowered"),
+            node.join(out, "_one"),
             "ReduceSum",
-            node.join(out, "_axis"),
+            node.join(", ", out, "_axis"),
         )
     else:
-        yield (out, "_total = ReduceLogSumExp<axes = [", axis, "]>(", out, "_lowered)")
+        yield from log_total(
+            node,
+            node.join(out, "_total"),
+            node.join(out, "_lowered"),
+            node.join(out, "_one"),
+            node.join("ReduceSum<axes = ", [axis], ">"),
+            "",
+        )
     yield (out, " = Sub(", out, "_lowered, ", out, "_total)")
 
 

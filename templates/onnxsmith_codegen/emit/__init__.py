@@ -1,8 +1,12 @@
 """Render a `Spec` into the files of the generated package."""
 
+from collections.abc import Sequence
+
+from onnxsmith_codegen import vocabulary
 from onnxsmith_codegen.emit.operators import emit_operators
+from onnxsmith_codegen.emit.opsets import emit_opsets
 from onnxsmith_codegen.emit.rendering import Files, render
-from onnxsmith_codegen.model import Spec
+from onnxsmith_codegen.model import Domain, Spec, TypeSet
 
 PACKAGE = "onnxsmith_generated"
 
@@ -23,4 +27,18 @@ def emit_package(spec: Spec) -> Files:
         "py.typed": "",
         **{name: render(name, spec=spec) for name in _RENDERED_FROM_SPEC},
         **emit_operators(spec.domains, spec.typesets, PACKAGE),
+        "opsets/base.py": render("opset_base.py"),
+        **emit_opsets(spec.domains),
+        vocabulary.FILE: vocabulary.write_vocabulary(spec),
+    }
+
+
+def emit_user_package(domains: Sequence[Domain], standard_typesets: Sequence[TypeSet]) -> Files:
+    """A package that refers to itself only relatively, so that it may have any name and place."""
+    names = ", ".join(domain.name for domain in domains)
+    return {
+        "__init__.py": render("user_package.py", doc=f"The operators of {names}. Importing this registers them."),
+        "py.typed": "",
+        **emit_operators(domains, standard_typesets, ""),
+        **emit_opsets(domains),
     }

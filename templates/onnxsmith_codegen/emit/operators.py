@@ -21,6 +21,7 @@ _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "deprecated": False,
     "experimental": False,
     "body": None,
+    "output_counts": (),
 }
 
 
@@ -110,6 +111,7 @@ def _fields(version: OperatorVersion, typesets: Sequence[TypeSet]) -> dict[str, 
         "determinism": version.determinism,
         "deprecated": version.deprecated,
         "experimental": version.experimental,
+        "output_counts": version.output_counts,
     }
 
 

@@ -51,6 +51,14 @@ def literal(value: object, lead: str = "", indent: int = 0, tail: str = "") -> s
     return f"{lead}{group.opening}\n{rows}{' ' * indent}{group.closing}{tail}"
 
 
+def import_statement(module: str, names: Iterable[str]) -> str:
+    """`from module import names`, at the top level."""
+    lead, names = f"from {module} import ", list(names)
+    line = lead + ", ".join(names)
+    rows = "".join(f"{' ' * INDENT}{name},\n" for name in names)
+    return line if len(line) <= LINE_LENGTH else f"{lead}(\n{rows})"
+
+
 def _as_group(value: object) -> Group | None:
     if isinstance(value, Mapping):
         return Group("{", tuple((f"{_flat(key)}: ", item) for key, item in value.items()), "}")

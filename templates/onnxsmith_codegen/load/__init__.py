@@ -20,11 +20,14 @@ def load_spec(schema: Path) -> Spec:
     tensor = find_message(descriptors, "TensorProto", protos)
     dtypes = read_dtypes(schema / "dtypes.yaml", tensor, find_enum(tensor, "DataType", protos))
     types = TypeNames(dtypes)
-    typesets = types.read_sets(schema / "typesets.yaml")
+    typesets = types.read_sets(read_document(schema / "typesets.yaml"))
 
     kinds = find_enum(find_message(descriptors, "AttributeProto", protos), "AttributeType", protos)
     reader = OperatorReader(types, RuleNames(), [kind.name.lower() for kind in kinds.value if kind.number])
-    versions = read_document(schema / "versions.yaml").record(["default_opset", "unlisted_domains", "releases"])
+    versions = read_document(schema / "versions.yaml").record(
+        ["default_opset", "unlisted_domains", "withdrawn", "releases"]
+    )
+    withdrawn = versions["withdrawn"].record(["before", "operators"])
     releases = tuple(_releases(versions["releases"]))
     unlisted = {entry.text() for entry in versions["unlisted_domains"].items()}
     released = dict(releases[-1].opsets)
@@ -35,6 +38,7 @@ def load_spec(schema: Path) -> Spec:
         typesets=typesets,
         releases=releases,
         default_opset=versions["default_opset"].integer(1, released[DEFAULT_DOMAIN]),
+        withdrawn=tuple((name.text(), withdrawn["before"].integer(1)) for name in withdrawn["operators"].items()),
         domains=attach_bodies(schema / "functions", domains, dtypes),
     )
 
@@ -59,6 +63,6 @@ def _domains(
     root: Path, reader: OperatorReader, released: Mapping[str, int], unlisted: Iterable[str]
 ) -> Iterator[Domain]:
     for name in sorted({*released, *(path.name for path in root.glob("[!.]*") if path.is_dir())}):
-        operators = reader.read(name, yaml_files(root / name))
+        operators = reader.read(name, map(read_document, yaml_files(root / name)))
         latest = max([released.get(name, 1), *(operator.versions[-1].since for operator in operators)])
         yield Domain(name, latest, name not in unlisted, operators)

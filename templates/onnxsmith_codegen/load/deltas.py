@@ -7,7 +7,10 @@ from onnxsmith_codegen.load.document import Entry
 
 MAX_VERSION = 10_000
 
-_DEFINITION = ("inputs", "outputs", "types", "attributes", "shape", "determinism", "deprecated", "experimental")
+_DEFINITION = (
+    *("inputs", "outputs", "output_counts", "types", "attributes"),
+    *("shape", "determinism", "deprecated", "experimental"),
+)
 _ORDERS = {"input_order": "inputs", "output_order": "outputs"}
 _SELF_EXPLAINING = {"types", "shape"}
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.load.deltas import whole_versions
-from onnxsmith_codegen.load.document import Entry, read_document
+from onnxsmith_codegen.load.document import Entry
 from onnxsmith_codegen.load.rules import RuleNames
 from onnxsmith_codegen.load.typesets import TypeNames
 from onnxsmith_codegen.model import Attribute, Operator, OperatorVersion, Parameter, Scalar, TypeSet, domain_in_models
@@ -34,14 +33,14 @@ class OperatorReader:
     rules: RuleNames
     attribute_kinds: Collection[str]
 
-    def read(self, domain: str, paths: Iterable[Path]) -> tuple[Operator, ...]:
+    def read(self, domain: str, documents: Iterable[Entry]) -> tuple[Operator, ...]:
         operators: dict[str, Operator] = {}
-        for path in paths:
-            for name, entry in read_document(path).mapping().items():
+        for document in documents:
+            for name, entry in document.mapping().items():
                 if name in operators:
                     raise entry.error(f"{name} is already defined at {operators[name].versions[0].place}.")
                 versions = (self._version(name, domain, *version) for version in whole_versions(entry))
-                operators[name] = Operator(name, path.stem, tuple(versions))
+                operators[name] = Operator(name, document.place.path.stem, tuple(versions))
         return tuple(operators.values())
 
     def _version(self, name: str, domain: str, since: int, note: str, entry: Entry) -> OperatorVersion:
@@ -49,7 +48,7 @@ class OperatorReader:
         if "doc" not in record:
             raise entry.error("an operator's doc cannot be removed.")
         types = {variable: self.types.resolve(allowed) for variable, allowed in _section(record, "types").items()}
-        determinism = record.get("determinism")
+        determinism, counts = record.get("determinism"), record.get("output_counts")
         return OperatorVersion(
             name=name,
             domain=domain_in_models(domain),
@@ -65,6 +64,7 @@ class OperatorReader:
             deprecated=_flag(record, "deprecated"),
             experimental=_flag(record, "experimental"),
             place=entry.place,
+            output_counts=tuple(count.integer(minimum=0) for count in counts.items()) if counts else (),
         )
 
     def _parameters(self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet]) -> Iterator[Parameter]:

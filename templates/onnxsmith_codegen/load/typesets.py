@@ -3,10 +3,9 @@
 import keyword
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from onnxsmith_codegen.errors import unknown
-from onnxsmith_codegen.load.document import MAX_DEPTH, Entry, read_document
+from onnxsmith_codegen.load.document import MAX_DEPTH, Entry
 from onnxsmith_codegen.model import ElementType, TypeSet
 
 _CONTAINERS = ("seq", "optional")
@@ -20,9 +19,9 @@ class TypeNames:
         self.dtypes = {dtype.text for dtype in dtypes}
         self.sets = {typeset.name: typeset for typeset in sets if typeset.name}
 
-    def read_sets(self, path: Path) -> tuple[TypeSet, ...]:
-        """Learn the named sets in a file, and return them."""
-        rows = read_document(path).mapping()
+    def read_sets(self, document: Entry) -> tuple[TypeSet, ...]:
+        """Learn the named sets in a mapping, and return them."""
+        rows = document.mapping()
         for name, entry in rows.items():
             if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or keyword.iskeyword(name):
                 raise entry.error(f"{name!r} is no valid name: use lower-case letters, digits and underscores.")

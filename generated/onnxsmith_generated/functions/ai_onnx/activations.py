@@ -42,7 +42,9 @@ def softplus(node: BodyContext, out: Any) -> Lines:
     yield "distance = Abs(X)"
     yield "exponent = Neg(distance)"
     yield "decayed = Exp(exponent)"
-    yield from log1p(node, "bump", "decayed")
+    if node.opset < 29:
+        yield from scalar(node, "one", 1, "X")
+    yield from log1p(node, "bump", "decayed", "one")
     yield (out, " = Add(ramp, bump)")
 
 
@@ -159,21 +161,24 @@ def Gelu_20(node: BodyContext) -> Lines:
     yield from widened(node, "value", "X")
     if node.attribute("approximate") == "tanh":
         root_of_two_over_pi = 0.7978845608028654
-        yield from scalar(node, "linear", root_of_two_over_pi, "value", "double")
-        yield from scalar(node, "cubic", root_of_two_over_pi * 0.044715, "value", "double")
+        yield from scalar(node, "linear", -2 * root_of_two_over_pi, "value", "double")
+        yield from scalar(node, "cubic", -2 * root_of_two_over_pi * 0.044715, "value", "double")
+        yield from scalar(node, "one", 1, "value")
         yield "square = Mul(value, value)"
         yield "bend = Mul(square, cubic)"
         yield "slope = Add(bend, linear)"
-        yield "argument = Mul(value, slope)"
-        yield "signed = Tanh(argument)"
+        yield "exponent = Mul(value, slope)"
+        yield "odds_against = Exp(exponent)"
+        yield "divisor = Add(odds_against, one)"
+        yield "gated = Div(value, divisor)"
     else:
         yield from scalar(node, "root_of_half", pow(0.5, 0.5), "value", "double")
         yield "argument = Mul(value, root_of_half)"
         yield "signed = Erf(argument)"
-    yield from scalar(node, "half", 0.5, "value")
-    yield "centred = Mul(signed, half)"
-    yield "probability = Add(centred, half)"
-    yield "gated = Mul(value, probability)"
+        yield from scalar(node, "half", 0.5, "value")
+        yield "centred = Mul(signed, half)"
+        yield "probability = Add(centred, half)"
+        yield "gated = Mul(value, probability)"
     yield from narrowed(node, "Y", "gated", "X")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from onnxsmith_generated.messages import TensorProto
 from onnxsmith_generated.records import BodyContext, Lines
 
-from ..common import log1p, log_total, narrowed, scalar, widened
+from ..common import log_total, narrowed, scalar, widened
 
 
 def summed(node: BodyContext, out: Any, value: Any) -> Lines:
@@ -46,18 +46,16 @@ def ReduceLogSum_18(node: BodyContext) -> Lines:
 def ReduceLogSumExp_18(node: BodyContext) -> Lines:
     yield ("values = Cast<to = ", TensorProto.DOUBLE, ">(data)")
     yield "peak = ReduceMax<noop_with_empty_axes: int = @noop_with_empty_axes>(values, axes)"
-    yield "zero = Constant<value = double {0}>()"
+    yield "lowered = Sub(values, peak)"
+    yield "one = Constant<value = double {1}>()"
+    summing = "ReduceSum<noop_with_empty_axes: int = @noop_with_empty_axes>"
+    yield from log_total(node, "excess", "lowered", "one", summing, ", axes")
+    yield "bounded = Add(excess, peak)"
     yield "is_unbounded = IsInf(peak)"
-    yield "shift = Where(is_unbounded, zero, peak)"
-    yield "lowered = Sub(values, shift)"
-    yield from log_total(
-        node,
-        "excess",
-        "lowered",
-        "ReduceSum<noop_with_empty_axes: int = @noop_with_empty_axes>",
-        "axes",
-    )
-    yield "kept = Add(excess, shift)"
+    yield "signs = Tanh(values)"
+    yield ("finite_or_nan = ", summing, "(signs, axes)")
+    yield "unbounded = Add(peak, finite_or_nan)"
+    yield "kept = Where(is_unbounded, unbounded, bounded)"
     yield from summed(node, "shaped", "kept")
     yield "reduced = CastLike(shaped, data)"
 
@@ -86,7 +84,7 @@ def LogCumSumExp_29(node: BodyContext) -> Lines:
     yield "below = Neg(distance)"
     yield "gap = Where(is_tie, no_gap, below)"
     yield "ratio = Exp(gap)"
-    yield from log1p(node, "excess", "ratio")
+    yield "excess = Log1p(ratio)"
     yield "joined = Add(larger, excess)"
     yield "next_reach = Add(reach, reach)"
     yield "more_left = Less(next_reach, length)"

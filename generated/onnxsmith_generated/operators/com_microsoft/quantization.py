@@ -288,6 +288,7 @@ def QLinearConcat() -> tuple[Operator, ...]:
             "TF": ("tensor(float)",),
             "TV": ("tensor(int8)", "tensor(uint8)", "tensor(float)"),
         },
+        shape=Rule("onnxsmith._inference.rules.indexing", "concat", (2, 3)),
     )
     return (v1,)
 

@@ -75,6 +75,7 @@ def Range() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The values, as a vector."),),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(float)", "tensor(double)", "tensor(int16)")},
+        shape=Rule("onnxsmith._inference.rules.constants", "number_range", ()),
     )
     return (v1,)
 

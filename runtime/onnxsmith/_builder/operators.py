@@ -1,0 +1,147 @@
+"""Adding one node: its arguments are converted and checked, and its outputs inferred."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from onnxsmith._builder.attributes import PLAIN_CONVERTERS, converter, write_attributes
+from onnxsmith._builder.draft import ABSENT, Block, BuildError, Draft, DraftValue, Operation
+from onnxsmith._builder.operands import CONVERSION_ERRORS, resolve_inputs
+from onnxsmith._builder.outputs import Outputs, choose_outputs, implied_count
+from onnxsmith._builder.tracing import Tracer, UsersError
+from onnxsmith._defs import registry
+from onnxsmith._defs.op_schema import OpSchema, arity
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.problems import Finding
+from onnxsmith._inference.signature import remember, signature_of
+from onnxsmith._inference.values import Contradiction, ValueType, describe
+from onnxsmith_generated.messages import NodeProto
+from onnxsmith_generated.opsets.base import Default
+
+_LARGEST_REMEMBERED = 1024  # bytes of attributes; a tree ensemble's would keep megabytes alive
+
+
+class _Answer(NamedTuple):
+    operation: Operation
+    types: Sequence[ValueType | None]
+    returned: Sequence[int] | None
+    """The positions of the outputs that the caller gets; None for all."""
+    absent: Sequence[int]
+    subgraphs: Mapping[str, Block] | None
+
+
+_answers: dict[Hashable, _Answer] = {}
+
+
+class _Operator:
+    """One version of an operator, ready to make nodes of."""
+
+    def __init__(self, schema: OpSchema) -> None:
+        self.record = record = schema.record
+        self.signature = signature_of(schema)
+        self.fewest_inputs, _ = arity(record.inputs)
+        self.converters = {attribute.name: converter(attribute) for attribute in record.attributes}
+        self.bulky = {each.name for each in record.attributes if each.kind.removesuffix("s") not in PLAIN_CONVERTERS}
+
+    def convert(self, attributes: Mapping[str, object]) -> dict[str, Any]:
+        given = {}
+        for name, value in attributes.items():
+            if value is not None and not isinstance(value, Default):
+                try:
+                    given[name] = self.converters[name](value)
+                except CONVERSION_ERRORS as error:
+                    raise Contradiction(f"attribute {name!r}: {error}") from None
+        return given
+
+    def answer(
+        self, draft: Draft, inputs: Sequence[DraftValue], given: Mapping[str, Any], asked: Outputs, key: Hashable
+    ) -> _Answer:
+        """Check and infer a node. The answer is kept under `key` if it holds for every such node."""
+        record, signature = self.record, self.signature
+        proto = NodeProto(op_type=record.name, domain=record.domain or None)
+        try:
+            write_attributes(proto, given, signature.kinds)
+        except ValueError as error:
+            raise Contradiction(f"an attribute does not fit: {error}") from None
+        attributes = {attribute.name: attribute for attribute in proto.attribute}
+        present = [value is not ABSENT for value in inputs]
+        tracer = Tracer(draft, inputs, given)
+        node = Node(signature, attributes, [value.known for value in inputs], present, 0, tracer)
+        try:
+            _refuse(list(signature.misfits(attributes, present, arity(record.outputs)[0])))
+            if asked is None and record.outputs and record.outputs[-1].option == "variadic":
+                asked = implied_count(node, tracer)
+            node.output_count, returned, absent = choose_outputs(record.outputs, asked)
+            if record.output_counts and node.output_count not in record.output_counts:
+                counts = " or ".join(map(str, record.output_counts))
+                raise Contradiction(f"it gives {counts} outputs, not {node.output_count}")
+            findings: list[Finding] = []
+            types = signature.infer(node, findings, shapes=True, use_rule=True)
+            _refuse(findings, inputs)
+            subgraphs = tracer.finish()
+        except BaseException as error:
+            tracer.discard()
+            if isinstance(error, UsersError) and error.__cause__:
+                raise error.__cause__ from None
+            raise
+        answer = _Answer(Operation(record.domain, proto.SerializeToString()), types, returned, absent, subgraphs)
+        if key is not None and node.reusable and len(answer.operation.fields) <= _LARGEST_REMEMBERED:
+            remember(_answers, key, answer)
+        return answer
+
+
+_operator_of = lru_cache(1024)(_Operator)
+
+
+def _refuse(findings: Sequence[Finding], inputs: Sequence[DraftValue] = ()) -> None:
+    if findings:
+        shown = ", ".join("None" if value is ABSENT else describe(value.known) for value in inputs[:8])
+        shown += ", ..." * (len(inputs) > 8)
+        raise Contradiction(findings[0].message.rstrip(".") + (f". It was given {shown}" if inputs else ""))
+
+
+class NodeAdder:
+    """Adds the nodes of one version of one domain."""
+
+    def __init__(self, draft: Draft, domain: str, version: int) -> None:
+        draft.require_opset(domain, version)
+        self._draft, self._domain, self._version = draft, domain, version
+        self._operators: dict[str, _Operator] = {}
+
+    def _find(self, op_type: str) -> _Operator:
+        schema = registry.find(op_type, self._version, self._domain)
+        if schema is None:
+            raise BuildError(registry.explain_missing(op_type, self._version, self._domain))
+        operator = self._operators[op_type] = _operator_of(schema)
+        return operator
+
+    def __call__(
+        self, op_type: str, inputs: list[Any], attributes: Mapping[str, object], outputs: Outputs = None, /
+    ) -> tuple[DraftValue, ...]:
+        operator = self._operators.get(op_type) or self._find(op_type)
+        draft = self._draft
+        space = draft.space
+        block = space.block
+        try:
+            for value in inputs:
+                if type(value) is not DraftValue or value.block is not block:
+                    inputs = resolve_inputs(draft, operator.record.inputs, operator.record.types, inputs)
+                    while len(inputs) > operator.fewest_inputs and inputs[-1] is ABSENT:
+                        inputs.pop()
+                    break
+            given = operator.convert(attributes) if attributes else attributes
+            key = None
+            if operator.bulky.isdisjoint(given):
+                types = [value.known or value is ABSENT for value in inputs]
+                key = operator, repr(given) if given else None, None if outputs is None else repr(outputs), *types
+            answer = _answers.get(key) or operator.answer(draft, inputs, given, outputs, key)
+        except Contradiction as error:
+            where = f" in {space.prefix[:-1]!r}" if space.prefix else ""
+            raise BuildError(f"{op_type}-{operator.record.since}{where}: {str(error).rstrip('.')}.") from None
+        operation, results, returned, absent, subgraphs = answer
+        made = tuple([DraftValue(space.new_name(op_type), known, block) for known in results])
+        written = [ABSENT if index in absent else value for index, value in enumerate(made)] if absent else made
+        block.nodes.append((operation, made[0].label if made else space.new_name(op_type), inputs, written, subgraphs))
+        return made if returned is None else tuple(made[index] for index in returned)

@@ -1,0 +1,64 @@
+"""Which outputs a node gets."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from onnxsmith._builder.tracing import Tracer
+from onnxsmith._defs.op_schema import UNBOUNDED, arity
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.problems import Finding
+from onnxsmith._inference.values import Contradiction
+from onnxsmith._limits import MAX_NODE_OUTPUTS
+from onnxsmith_generated.records import Parameter
+
+Outputs: TypeAlias = int | Sequence[str] | None
+
+
+def choose_outputs(parameters: Sequence[Parameter], asked: Outputs) -> tuple[int, Sequence[int] | None, Sequence[int]]:
+    """How many outputs the node lists, which the caller gets (None for all), and which it leaves empty."""
+    names = [parameter.name for parameter in parameters]
+    required = [index for index, parameter in enumerate(parameters) if parameter.option == "single"]
+    fewest, most = arity(parameters)
+    if isinstance(asked, numbers.Integral):
+        fewest, limit = max(fewest, 1), min(most, MAX_NODE_OUTPUTS)
+        if not fewest <= int(asked) <= limit:
+            raise Contradiction(f"it gives {fewest} to {limit:,} outputs, not {asked}")
+        return int(asked), None, ()
+    if asked is None:
+        returned = required or list(range(len(names)))
+    elif most == UNBOUNDED:
+        raise Contradiction(f"outputs must be a number, not {asked!r}")
+    else:
+        wanted = list(asked) if isinstance(asked, Iterable) and not isinstance(asked, str) else []
+        if not wanted or not all(name in names for name in wanted):
+            raise Contradiction(f"outputs must be a number, or a list of names among {names}, not {asked!r}")
+        returned = [names.index(name) for name in wanted]
+    count = max(fewest, *(index + 1 for index in returned), 0)
+    absent = [index for index in range(count) if index not in required and index not in returned]
+    return count, None if returned == list(range(count)) else returned, absent
+
+
+def implied_count(node: Node, tracer: Tracer) -> int:
+    """How many outputs a variadic operator has, going by its other arguments."""
+    shape = node.signature.record.shape
+    rule = shape and shape.function
+    count = None
+    if rule == "split":
+        count = node.attribute("num_outputs") or len(node.values("split") or ()) or None
+    elif tracer.graphs:
+        # The rule says what a subgraph takes, so it runs until it has asked for the first.
+        findings: list[Finding] = []
+        node.output_count = len(node.inputs)
+        with tracer.probing():
+            node.signature.infer(node, findings, shapes=True, use_rule=True)
+        if findings:
+            raise Contradiction(findings[0].message)
+        count = tracer.result_count
+        if count is not None and rule == "loop":
+            count -= 1  # the condition
+    if count is None:
+        raise Contradiction("its arguments do not say how many outputs it has. Pass outputs=N")
+    return count

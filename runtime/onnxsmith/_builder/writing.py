@@ -1,0 +1,120 @@
+"""Turning a draft into messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from onnxsmith import __version__
+from onnxsmith._builder.draft import ABSENT, Block, Draft, DraftValue, Function
+from onnxsmith._helper.opsets import find_min_ir_version_for
+from onnxsmith._inference.merging import core_tensor, map_tensor
+from onnxsmith._inference.protos import write_type
+from onnxsmith._inference.values import OptionalType, SparseType, TensorType, ValueType, type_text
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
+from onnxsmith_generated.messages import (
+    IR_VERSION_2019_1_22,
+    IR_VERSION_2021_7_30,
+    FunctionProto,
+    GraphProto,
+    ModelProto,
+    TensorProto,
+    ValueInfoProto,
+)
+from onnxsmith_generated.versions import DEFAULT_OPSET
+
+
+def write_model(draft: Draft, name: str) -> ModelProto:
+    """The model, with the imports that its nodes need and the lowest IR version that has all that it uses."""
+    model = ModelProto(producer_name="onnxsmith", producer_version=__version__)
+    writer = _Writer(shapes=True)
+    writer.graph(draft.main.root, model.graph, name)
+    for value, tensor in writer.initializers.items():
+        initializer = model.graph.initializer.add()
+        initializer.CopyFrom(tensor)
+        initializer.name = value.label
+        writer.require(IR_VERSION_2019_1_22, ELEMENT_TYPES[tensor.data_type].since_ir)
+    for function in writer.functions.values():
+        model.functions.add().CopyFrom(function.proto)
+        writer.domains.update(opset.domain for opset in function.proto.opset_import)
+        writer.require(IR_VERSION_2021_7_30, function.ir_version)
+    domains = draft.opsets if draft.holds_foreign_graphs else writer.domains
+    for domain in sorted(domains or [""]):
+        model.opset_import.add(domain=domain, version=draft.opsets.get(domain, DEFAULT_OPSET))
+    model.ir_version = max(writer.ir_version, find_min_ir_version_for(model.opset_import, ignore_unknown=True))
+    return model
+
+
+def write_function(block: Block, opsets: Mapping[str, int]) -> Function:
+    """A function without a name. It states no shapes, so that it serves every call that made the same nodes."""
+    proto = FunctionProto(input=[each.label for each in block.inputs], output=[each.label for each in block.outputs])
+    writer = _Writer(shapes=False)
+    writer.nodes(block, proto.node)
+    for domain in sorted(writer.domains):
+        proto.opset_import.add(domain=domain, version=opsets[domain])
+    return Function(proto, list(writer.functions.values()), writer.ir_version)
+
+
+class _Writer:
+    """Writes blocks, and notes what they use."""
+
+    def __init__(self, *, shapes: bool) -> None:
+        self.initializers: dict[DraftValue, TensorProto] = {}
+        self.domains: set[str] = set()
+        self.functions: dict[int, Function] = {}
+        """By identity, each after those that it calls."""
+        self.ir_version = 0
+        self._shapes = shapes
+        self._types: dict[ValueType | None, bytes] = {}
+
+    def require(self, *ir_versions: int) -> None:
+        self.ir_version = max(self.ir_version, *ir_versions)
+
+    def graph(self, block: Block, graph: GraphProto, name: str) -> None:
+        graph.name = name
+        self.nodes(block, graph.node)
+        self._values(block.inputs, graph.input)
+        self._values(block.outputs, graph.output)
+        if self._shapes:
+            made = (value for node in block.nodes for value in node[3] if value is not ABSENT)
+            self._values((value for value in made if value not in block.outputs), graph.value_info, typed_only=True)
+
+    def nodes(self, block: Block, field: Any) -> None:
+        add, initializers = field.add, self.initializers
+        for operation, name, inputs, outputs, subgraphs in block.nodes:
+            node = add(name=name, input=[each.label for each in inputs], output=[each.label for each in outputs])
+            node.MergeFromString(operation.fields)
+            self.domains.add(operation.domain)
+            for value in inputs:
+                if value.tensor is not None:
+                    initializers[value] = value.tensor
+            if operation.function is not None:
+                self.functions |= {id(each): each for each in (*operation.function.callees, operation.function)}
+            if subgraphs:
+                for attribute in node.attribute:
+                    if attribute.name in subgraphs:
+                        self.graph(subgraphs[attribute.name], attribute.g, attribute.name)
+
+    def _values(self, values: Iterable[DraftValue], field: Any, *, typed_only: bool = False) -> None:
+        add, types = field.add, self._types
+        for value in values:
+            fields = types.get(value.known)
+            if fields is None:
+                fields = types[value.known] = self._type(value.known)
+            if fields or not typed_only:
+                add(name=value.label).MergeFromString(fields)
+
+    def _type(self, known: ValueType | None) -> bytes:
+        """A `ValueInfoProto` without a name; nothing if the type is not fully known."""
+        if "?" in type_text(known):
+            return b""
+        if (core := core_tensor(known)) is not None:
+            self.require(ELEMENT_TYPES[core.dtype].since_ir)
+        if isinstance(known, OptionalType | SparseType):
+            self.require(IR_VERSION_2021_7_30)
+        if not self._shapes:
+            # Runtimes look at a loop's counter and condition to see that they are scalars.
+            known = map_tensor(known, lambda core: TensorType(core.dtype, None if core.dims else core.dims))
+        info = ValueInfoProto()
+        write_type(info.type, known)
+        return info.SerializeToString()

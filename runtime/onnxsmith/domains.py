@@ -1,0 +1,39 @@
+"""For operators of your own: what a shape function uses, and how a generated package registers itself."""
+
+from collections.abc import Iterable
+from importlib.util import resolve_name
+
+from onnxsmith._defs import registry
+from onnxsmith._defs.op_schema import OpSchema
+from onnxsmith._inference.dims import Dim, ceil_div, maximum, minimum, product, total
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.values import MapType, OptionalType, SequenceType, TensorType, tensor
+from onnxsmith_generated.records import Operator
+
+__all__ = [
+    "Dim",
+    "MapType",
+    "Node",
+    "OptionalType",
+    "SequenceType",
+    "TensorType",
+    "ceil_div",
+    "maximum",
+    "minimum",
+    "product",
+    "register",
+    "tensor",
+    "total",
+]
+
+
+def register(package: str, operators: Iterable[Operator]) -> None:
+    """Make the operators of a generated package known. One that is already registered just so is left as it is."""
+    for record in operators:
+        shape, body = record.shape, record.body
+        placed = record._replace(
+            shape=shape and shape._replace(module=resolve_name(shape.module, package)),
+            body=body and body._replace(module=resolve_name(body.module, package)),
+        )
+        if all(known.record != placed for known in registry.history(placed.name, placed.domain)):
+            registry.add(OpSchema.from_record(placed))
