@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from onnxsmith._errors import LimitError, ValidationError
 from onnxsmith._graph.renaming import FreshNames, Renamer
 from onnxsmith._graph.walk import all_nodes, attribute_graphs
-from onnxsmith._helper.copying import copy_of
+from onnxsmith._helper.copying import copy_all, copy_of
 from onnxsmith._helper.opsets import imported_versions, short_domain
 from onnxsmith._limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto, TypeProto, ValueInfoProto
@@ -40,7 +40,7 @@ class Template:
         self.locals = [name for node in function.node for name in node.output[:] if name]
         inner = set(self.locals).difference(self.outputs)
         self.body = FunctionProto()
-        self.body.node.extend(function.node)
+        copy_all(self.body.node, function.node)
         self.body.value_info.extend(value for value in function.value_info if value.name in inner)
         for value in self.body.value_info:
             _forget_dimension_names(value.type)
@@ -74,13 +74,15 @@ class Template:
                 names[formal_name] = actual_name
         for name in self.locals:
             if name not in names:
-                names[name] = values.like(name + suffix)
+                names[name] = values.like(f"{name}{suffix}")
 
         body = copy_of(self.body, FunctionProto)
         made, declared = body.node[:], body.value_info[:]
-        renamer = Renamer(names, lambda name: values.like(name + suffix), lambda name: nodes.like(name + suffix))
+        renamer = Renamer(
+            names, lambda name: values.like(f"{name}{suffix}"), lambda name: nodes.like(f"{name}{suffix}")
+        )
         renamer.nodes(made)
-        renamer.named(declared)
+        renamer.declarations(declared)
         # After renaming, because a graph that the call passes in speaks of the caller's values.
         if self._has_references:
             arguments = self.defaults | {attribute.name: attribute for attribute in call.attribute}

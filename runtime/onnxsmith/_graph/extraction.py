@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from onnxsmith._errors import did_you_mean
+from onnxsmith._files import origins
 from onnxsmith._graph.functions import called_functions
 from onnxsmith._graph.parts import Part, producers, quoted, select
 from onnxsmith._graph.renaming import FreshNames
@@ -49,6 +50,7 @@ class Extractor:
         copy_all(result.opset_import, self.model.opset_import)
         copy_all(result.functions, called_functions(self.model.functions, [part]))
         copy_all(result.configuration, self.model.configuration)
+        origins.inherit(result, self.model)
         return result
 
     def _set_aside(self, cut: set[str], part: Part, copied: Part) -> None:

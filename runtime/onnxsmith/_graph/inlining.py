@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from onnxsmith._defs import registry
 from onnxsmith._errors import ValidationError
+from onnxsmith._files import origins
 from onnxsmith._files.errors import too_deep
 from onnxsmith._graph.calls import Budget, Template
 from onnxsmith._graph.functions import FunctionKey, call_key, called_functions, function_key
@@ -72,6 +73,7 @@ def _inline(model: ModelProto, selected: Selection, convert_version: bool, with_
     values, nodes = _names_in(model)
     result = copy_of(model, ModelProto)
     _Inliner(result, selected, convert_version, with_operators, values, nodes).run()
+    origins.inherit(result, model)
     return result
 
 

@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from onnxsmith._errors import did_you_mean
+from onnxsmith._files import origins
 from onnxsmith._graph.functions import function_key
 from onnxsmith._graph.parts import Part, producers, quoted, select
 from onnxsmith._graph.prefixing import prefix_functions
-from onnxsmith._graph.renaming import FreshNames, Naming, Renamer
+from onnxsmith._graph.renaming import FreshNames, Naming, Renamer, with_prefix
 from onnxsmith._graph.walk import Graph, defined_names, initializer_names, names_of, nested_names
 from onnxsmith._helper.copying import copy_all, copy_of, require
 from onnxsmith._helper.opsets import short_domain
@@ -24,8 +25,8 @@ Names = Sequence[str] | None
 Item = TypeVar("Item")
 
 
-def _with_inputs(defined: set[str], graph: Graph) -> set[str]:
-    return defined.union(*(node.input[:] for node in graph.node)) - {""}
+def _used_names(graph: Graph) -> set[str]:
+    return {name for node in graph.node for name in node.input[:] if name}
 
 
 def check_overlapping_names(
@@ -37,15 +38,16 @@ def check_overlapping_names(
     """
     require(g1, GraphProto)
     require(g2, GraphProto)
+    parts = Part.whole(g1), Part.whole(g2)
     kinds: dict[str, Callable[[Graph], Iterable[str]]] = {
-        "edge": lambda graph: _with_inputs(defined_names(graph), graph),
+        "edge": lambda graph: defined_names(graph) | _used_names(graph),
         "value_info": lambda graph: names_of(graph.value_info),
         "initializer": lambda graph: names_of(graph.initializer),
         "sparse_initializer": lambda graph: (sparse.values.name for sparse in graph.sparse_initializer),
     }
     exempt = {"", *(target for _, target in io_map or ())}
-    shared = {kind: set(names(g1)).intersection(names(g2)) - exempt for kind, names in kinds.items()}
-    return [(kind, sorted(names)) for kind, names in shared.items() if names]
+    shared = {kind: set(names(parts[0])).intersection(names(parts[1])) - exempt for kind, names in kinds.items()}
+    return [(kind, sorted(names, key=str)) for kind, names in shared.items() if names]
 
 
 def _pick(values: Sequence[ValueInfoProto], names: Sequence[str], what: str) -> list[ValueInfoProto]:
@@ -84,15 +86,17 @@ class _Side:
     def __init__(self, graph: GraphProto, prefix: str | None) -> None:
         self.part = Part.whole(graph)
         self.prefix = prefix or ""
+        self.tensor_names: dict[str, str] = {}
+        """The initializers that the merge has renamed."""
 
     def prefixed(self, names: Iterable[str]) -> set[str]:
-        return {self.prefix + name for name in names}
+        return {with_prefix(self.prefix, name) for name in names}
 
     def prune(self, inputs: Collection[str], outputs: Collection[str]) -> None:
         """Keep what computes these outputs from these inputs, both by their prefixed names."""
         part = self.part
-        given = [value for value in part.input if self.prefix + value.name in inputs]
-        wanted = [value for value in part.output if self.prefix + value.name in outputs]
+        given = [value for value in part.input if with_prefix(self.prefix, value.name) in inputs]
+        wanted = [value for value in part.output if with_prefix(self.prefix, value.name) in outputs]
         kept = select(part, producers(part.node), given, wanted)
         # An input with a default stays one for as long as it is used.
         still_inputs = {*names_of(given), *initializer_names(kept)}
@@ -114,21 +118,21 @@ class _Merge:
         self.sides = first, second
         if inputs or outputs:
             self._prune(io_map, inputs, outputs)
-        feeds = {target: first.prefix + source for source, target in io_map}
+        feeds = {target: with_prefix(first.prefix, source) for source, target in io_map}
         self._hide_sources(set(feeds.values()), outputs or ())
 
         # A connected input that is also an output keeps its name, through an Identity node.
         passed = [name for name in names_of(second.part.output) if name in feeds]
-        self.bridges = {name: feeds[name] for name in passed if feeds[name] != second.prefix + name}
+        self.bridges = {name: feeds[name] for name in passed if feeds[name] != with_prefix(second.prefix, name)}
         second.part = second.part.without(feeds)
         own = [defined_names(first.part), defined_names(second.part).union(self.bridges)]
-        self.names = [{name: side.prefix + name for name in names} for side, names in zip(self.sides, own, strict=True)]
-        self.mentioned = [
-            {renamed.get(name, name) for name in _with_inputs(names, side.part) if name not in skipped}
-            for side, names, renamed, skipped in zip(
-                self.sides, own, self.names, ((), feeds.keys() - self.bridges), strict=True
-            )
+        self.names = [
+            {name: with_prefix(side.prefix, name) for name in names}
+            for side, names in zip(self.sides, own, strict=True)
         ]
+        # What a graph takes from an outer scope keeps its name, and must not meet a value of the other graph.
+        outer = _used_names(first.part) - own[0], _used_names(second.part) - own[1] - feeds.keys()
+        self.mentioned = [free.union(renamed.values()) for free, renamed in zip(outer, self.names, strict=True)]
         if shared := self.mentioned[0] & self.mentioned[1]:
             raise ValueError(f"both graphs have values named {quoted(shared)}. Give one of them a prefix.")
         self.names[1] = feeds | self.names[1]
@@ -136,7 +140,9 @@ class _Merge:
     def _prune(self, io_map: Connections, inputs: Names, outputs: Names) -> None:
         first, second = self.sides
         given, wanted = (
-            _chosen(names, {side.prefix + v.name for side in self.sides for v in getattr(side.part, role)}, role)
+            _chosen(
+                names, {with_prefix(side.prefix, v.name) for side in self.sides for v in getattr(side.part, role)}, role
+            )
             for names, role in ((inputs, "input"), (outputs, "output"))
         )
         first.prune(given, wanted | first.prefixed(source for source, _ in io_map))
@@ -148,7 +154,7 @@ class _Merge:
         hidden = sources - (set(outputs) - second.prefixed(names_of(second.part.output)))
         part = first.part
         declared = {*names_of(part.value_info), *names_of(part.input)}
-        moved = {v.name: v for v in part.output if first.prefix + v.name in hidden}
+        moved = {v.name: v for v in part.output if with_prefix(first.prefix, v.name) in hidden}
         first.part = part._replace(
             output=[value for value in part.output if value.name not in moved],
             value_info=[*part.value_info, *(value for name, value in moved.items() if name not in declared)],
@@ -172,16 +178,18 @@ class _Merge:
             copies.append(part.copy_to(result))
             # A subgraph may not define a name that the other graph brings into the scope around it.
             if side.prefix or side is second or not others.isdisjoint(inner):
-                Renamer(
+                renamer = Renamer(
                     {old: new for old, new in names.items() if old != new},
                     _avoiding(others, side.prefix, fresh_values),
                     _avoiding(set() if side is first else taken, side.prefix, fresh_nodes),
-                ).graph(copies[-1])
+                )
+                renamer.graph(copies[-1])
+                side.tensor_names = renamer.tensor_names
         return copies
 
 
 def _avoiding(taken: set[str], prefix: str, fresh: FreshNames) -> Naming:
-    return lambda name: fresh.like(prefixed) if (prefixed := prefix + name) in taken else prefixed
+    return lambda name: fresh.like(prefixed) if (prefixed := with_prefix(prefix, name)) in taken else prefixed
 
 
 def _describe(result: GraphProto, g1: GraphProto, g2: GraphProto, name: str | None, doc_string: str | None) -> None:
@@ -284,6 +292,7 @@ def merge_models(
         if side.prefix:
             prefix_functions(own, [part], side.prefix)
         functions += own
+        origins.inherit(result, model, side.tensor_names)
     copy_all(result.functions, _union(functions, function_key, _bytes, "the function"))
     _describe(result.graph, m1.graph, m2.graph, name, doc_string)
     return result

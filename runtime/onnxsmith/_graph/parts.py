@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from onnxsmith._graph.walk import (
     Graph,
     captured_names,
+    held_graphs,
     initializer_names,
     names_of,
-    subgraphs,
 )
 from onnxsmith._helper.copying import copy_all
 from onnxsmith_generated.messages import (
@@ -70,19 +71,18 @@ def select(
     kept = [False] * len(nodes)
     leaves = set()
     while pending:
-        name = pending.pop()
-        if name in needed:
-            continue
-        needed.add(name)
-        position = produced_by.get(name)
-        if position is None:
-            leaves.add(name)
-        elif not kept[position]:
-            kept[position] = True
-            node = nodes[position]
-            pending += node.input[:]
-            if held := subgraphs(node):
-                pending += captured_names(held)
+        reached = []
+        for name in pending:
+            if name not in needed:
+                needed.add(name)
+                position = produced_by.get(name)
+                if position is None:
+                    leaves.add(name)
+                elif not kept[position]:
+                    kept[position] = True
+                    reached.append(node := nodes[position])
+                    pending += node.input[:]
+        pending = list(captured_names(held_graphs(reached)))
     if missing := leaves.difference(initializer_names(graph)):
         raise ValueError(f"the outputs depend on {quoted(missing)}, which the given inputs do not include")
 
@@ -93,7 +93,7 @@ def select(
     needed.update(entry.value for annotation in annotations for entry in annotation.quant_parameter_tensor_names)
     boundary = given.union(names_of(outputs))
     return Part(
-        [node for node, is_kept in zip(nodes, kept, strict=True) if is_kept],
+        list(compress(nodes, kept)),
         inputs,
         outputs,
         [value for value in graph.value_info if (name := value.name) not in boundary and is_present(name)],
@@ -105,5 +105,5 @@ def select(
 
 def quoted(names: Iterable[str]) -> str:
     """Return a short list of names for an error message."""
-    ordered = sorted(names)
+    ordered = sorted(names, key=str)
     return ", ".join(map(repr, ordered[:8])) + (f" and {len(ordered) - 8} more" if len(ordered) > 8 else "")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
+from onnxsmith._files import origins
 from onnxsmith._graph.functions import default_graphs
 from onnxsmith._graph.parts import quoted
-from onnxsmith._graph.renaming import Renamer
+from onnxsmith._graph.renaming import Renamer, with_prefix
 from onnxsmith._graph.walk import (
     Body,
     Graph,
@@ -53,20 +55,21 @@ def _plan(graphs: Iterable[Graph], prefix: str, choice: _Choice, given: Mapping[
     inner: set[str] = set()
     for graph in graphs:
         defined = defined_names(graph)
-        names.update((name, prefix + name) for name in _chosen_values(graph, defined, choice))
+        names.update((name, with_prefix(prefix, name)) for name in _chosen_values(graph, defined, choice))
         own |= defined
         inner |= nested_names(graph)
     kept = own.difference(names).union(() if choice.edges else inner)
     made = {new for old, new in names.items() if new != old and old in own}
     if prefix and choice.edges:
-        made.update(prefix + name for name in inner)
+        made.update(with_prefix(prefix, name) for name in inner)
     if clashes := kept & made:
         raise ValueError(f"the prefix {prefix!r} would give two values each of the names {quoted(clashes)}")
     return names
 
 
 def _renamer(names: Mapping[str, str], prefix: str, choice: _Choice) -> Renamer:
-    return Renamer(names, prefix.__add__ if choice.edges else None, prefix.__add__ if choice.nodes else None)
+    naming = partial(with_prefix, prefix)
+    return Renamer(names, naming if choice.edges else None, naming if choice.nodes else None)
 
 
 def prefix_functions(functions: Collection[FunctionProto], callers: Iterable[Body], prefix: str) -> None:
@@ -77,9 +80,9 @@ def prefix_functions(functions: Collection[FunctionProto], callers: Iterable[Bod
     for body in (*callers, *functions, *(graph for function in functions for graph in default_graphs(function))):
         for node in all_nodes(body):
             if (node.domain, node.op_type) in called:
-                node.op_type = prefix + node.op_type
+                node.op_type = with_prefix(prefix, node.op_type)
     for function in functions:
-        function.name = prefix + function.name
+        function.name = with_prefix(prefix, function.name)
 
 
 def add_prefix_graph(
@@ -134,4 +137,5 @@ def add_prefix(
             binding.key, binding.value = names.get(binding.key, binding.key), names.get(binding.value, binding.value)
     if rename_functions:
         prefix_functions(result.functions, top_graphs(result), prefix)
+    origins.inherit(result, model, renamer.tensor_names)
     return result

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from onnxsmith._files.errors import too_deep
-from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Graph, defined_names, subgraphs
-from onnxsmith_generated.messages import NodeProto, TensorProto, ValueInfoProto
+from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Graph, defined_names, held_graphs
+from onnxsmith_generated.messages import NodeProto, ValueInfoProto
 
 Naming = Callable[[str], str]
+
+
+def with_prefix(prefix: str, name: str) -> str:
+    """Return `name` after `prefix`."""
+    try:
+        return prefix + name
+    except TypeError:
+        # Protobuf gives bytes for a string that is not UTF-8.
+        raise ValueError(f"the name {name!r} and the prefix {prefix!r} must both be UTF-8 text") from None
 
 
 class FreshNames:
@@ -44,47 +53,53 @@ class Renamer:
         self._inner_value = inner_value
         self._node = node
         self._depth = 0
+        self.tensor_names: dict[str, str] = {}
+        """The new name of each initializer that has got one, at any depth."""
 
     def graph(self, graph: Graph) -> None:
         """Rename throughout a graph."""
-        for values in graph.input, graph.output, graph.value_info, graph.initializer:
-            self.named(values)
-        self.named(sparse.values for sparse in graph.sparse_initializer)
         names = self._names
+        for values in graph.input, graph.output, graph.value_info:
+            self.declarations(values)
+        for tensor in (*graph.initializer, *(sparse.values for sparse in graph.sparse_initializer)):
+            if (name := tensor.name) in names:
+                tensor.name = self.tensor_names[name] = names[name]
         for annotation in graph.quantization_annotation:
             annotation.tensor_name = names.get(annotation.tensor_name, annotation.tensor_name)
             for entry in annotation.quant_parameter_tensor_names:
                 entry.value = names.get(entry.value, entry.value)
-        self.nodes(graph.node)
+        self.nodes(graph.node[:])
 
-    def named(self, values: Iterable[ValueInfoProto | TensorProto]) -> None:
-        """Rename declarations or initializers."""
+    def declarations(self, values: Iterable[ValueInfoProto]) -> None:
+        """Rename these declared values."""
         for value in values:
             if (name := self._names.get(value.name)) is not None:
                 value.name = name
 
-    def nodes(self, nodes: Iterable[NodeProto]) -> None:
+    def nodes(self, nodes: Sequence[NodeProto]) -> None:
         """Rename throughout these nodes."""
-        lookup, node_name = self._names.get, self._node
+        names, node_name = self._names, self._node
         for node in nodes:
             for field in node.input, node.output:
-                for position, name in enumerate(field[:]):
-                    if (renamed := lookup(name)) is not None:
-                        field[position] = renamed
+                position = 0
+                for name in field[:]:
+                    if name in names:
+                        field[position] = names[name]
+                    position += 1  # noqa: SIM113 - enumerate costs more than this on so short a list
             if node_name and (name := node.name):
                 node.name = node_name(name)
             if node.device_configurations:
                 for configuration in node.device_configurations:
                     for spec in configuration.sharding_spec:
-                        spec.tensor_name = lookup(spec.tensor_name, spec.tensor_name)
-            for graph in subgraphs(node):
-                self._subgraph(graph)
+                        spec.tensor_name = names.get(spec.tensor_name, spec.tensor_name)
+        for graph in held_graphs(nodes):
+            self._subgraph(graph)
 
     def _subgraph(self, graph: Graph) -> None:
         if self._depth == MAX_GRAPH_DEPTH:
             raise too_deep()
         # Only what the subgraph hides is set aside, since a copy of the table for each would take quadratic time.
-        own = sorted(defined_names(graph))
+        own = sorted(defined_names(graph), key=str)
         hidden = {name: self._names.pop(name) for name in own if name in self._names}
         if self._inner_value:
             self._names.update(zip(own, map(self._inner_value, own), strict=True))

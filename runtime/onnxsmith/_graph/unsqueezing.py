@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onnxsmith._defs.registry import find
+from onnxsmith._files import origins
 from onnxsmith._graph.parts import Part, quoted
 from onnxsmith._graph.renaming import FreshNames, Renamer
 from onnxsmith._graph.walk import all_value_names, names_of
@@ -31,7 +32,8 @@ def _insert_dimension(output: ValueInfoProto, axis: int) -> None:
         dims.insert(position, dims.pop())
 
 
-def _unsqueeze_outputs(graph: GraphProto, axis: int, opset: int, taken: set[str]) -> None:
+def _unsqueeze_outputs(graph: GraphProto, axis: int, opset: int, taken: set[str]) -> dict[str, str]:
+    """Return the new names of the values that were the outputs."""
     values, nodes = FreshNames(taken), FreshNames(node.name for node in graph.node)
     inner = {name: values.like(f"{name}_collapsed_dim_{axis}") for name in dict.fromkeys(names_of(graph.output))}
     Renamer(inner).graph(Part.whole(graph)._replace(output=()))
@@ -51,6 +53,7 @@ def _unsqueeze_outputs(graph: GraphProto, axis: int, opset: int, taken: set[str]
             node.attribute.add(name="axes", type=AttributeProto.INTS, ints=[axis])
     for output in graph.output:
         _insert_dimension(output, axis)
+    return inner
 
 
 def expand_out_dim_graph(graph: GraphProto, dim_idx: int, inplace: bool | None = False) -> GraphProto:
@@ -75,5 +78,5 @@ def expand_out_dim(model: ModelProto, dim_idx: int, inplace: bool | None = False
     opset = imported_versions(result.opset_import).get("")
     if opset is None:
         opset = result.opset_import.add(version=DEFAULT_OPSET).version
-    _unsqueeze_outputs(result.graph, dim_idx, opset, taken)
+    origins.inherit(result, model, _unsqueeze_outputs(result.graph, dim_idx, opset, taken))
     return result

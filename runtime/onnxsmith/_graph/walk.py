@@ -56,13 +56,18 @@ def attribute_graphs(attribute: AttributeProto) -> Sequence[GraphProto]:
 
 def subgraphs(node: NodeProto) -> list[GraphProto]:
     """Return the graphs in a node's own attributes."""
-    found: list[GraphProto] = []
-    if attributes := node.attribute:
-        # A slice is quicker to step through than protobuf's container.
-        for attribute in attributes[:]:
-            if attribute.type in _MAY_HOLD_GRAPHS:
-                found += attribute_graphs(attribute)
-    return found
+    return held_graphs((node,))
+
+
+def held_graphs(nodes: Iterable[NodeProto]) -> list[GraphProto]:
+    """Return the graphs in these nodes' own attributes, without the cost of a call for each node."""
+    return [
+        graph
+        for node in nodes
+        for attribute in node.attribute[:]  # a slice is quicker to step through than protobuf's container
+        if attribute.type in _MAY_HOLD_GRAPHS
+        for graph in attribute_graphs(attribute)
+    ]
 
 
 def graphs_within(graphs: Iterable[GraphProto]) -> list[GraphProto]:
@@ -73,7 +78,7 @@ def graphs_within(graphs: Iterable[GraphProto]) -> list[GraphProto]:
         if not level:
             break
         found += level
-        level = [inner for graph in level for node in graph.node for inner in subgraphs(node)]
+        level = held_graphs(node for graph in level for node in graph.node)
     if level:
         raise too_deep()
     return found
@@ -81,16 +86,14 @@ def graphs_within(graphs: Iterable[GraphProto]) -> list[GraphProto]:
 
 def nested_graphs(body: Body) -> list[GraphProto]:
     """Return the subgraphs of a graph or function at any depth, outer ones first."""
-    return graphs_within([graph for node in body.node for graph in subgraphs(node)])
+    return graphs_within(held_graphs(body.node))
 
 
 def all_nodes(body: Body) -> Iterator[NodeProto]:
     """Yield the nodes of a graph or function, then those of its subgraphs at any depth."""
-    held: list[GraphProto] = []
-    for node in body.node:
-        yield node
-        held += subgraphs(node)
-    for graph in graphs_within(held):
+    nodes = body.node[:]
+    yield from nodes
+    for graph in graphs_within(held_graphs(nodes)):
         yield from graph.node
 
 
@@ -106,9 +109,8 @@ def initializer_names(graph: Graph) -> list[str]:
 
 def defined_names(graph: Graph) -> set[str]:
     """Return the names of a graph's own values: its inputs, its initializers and its nodes' outputs."""
-    names = {*names_of(graph.input), *initializer_names(graph)}
-    for node in graph.node:
-        names.update(node.output[:])
+    names = {name for node in graph.node for name in node.output[:]}
+    names.update(names_of(graph.input), initializer_names(graph))
     names.discard("")
     return names
 
@@ -121,7 +123,8 @@ def captured_names(graphs: Sequence[GraphProto]) -> set[str]:
     for graph in reversed(ordered):
         used = set(names_of(graph.output))
         for node in graph.node:
-            used.update(node.input[:], *(free[id(inner)] for inner in subgraphs(node)))
+            used.update(node.input[:])
+        used.update(*(free[id(inner)] for inner in held_graphs(graph.node)))
         free[id(graph)] = used - defined_names(graph) - {""}
     return set().union(*(free[id(graph)] for graph in graphs))
 

@@ -40,18 +40,14 @@ def make_node(
     **kwargs: Any,
 ) -> NodeProto:
     """Make a node. Further keyword arguments become its attributes, sorted by name, unless they are None."""
-    node = NodeProto()
+    # The constructor skips None, but takes time over each keyword, and most nodes have none of these.
+    is_plain = domain is None and overload is None and not doc_string
+    node = NodeProto() if is_plain else NodeProto(domain=domain, overload=overload, doc_string=doc_string or None)
     node.op_type = op_type
     node.input.extend(inputs)
     node.output.extend(outputs)
     if name:
         node.name = name
-    if doc_string:
-        node.doc_string = doc_string
-    if domain is not None:
-        node.domain = domain
-    if overload is not None:
-        node.overload = overload
     if kwargs:
         add = node.attribute.add
         for key in sorted(kwargs):

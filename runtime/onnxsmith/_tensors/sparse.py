@@ -13,24 +13,32 @@ from onnxsmith._tensors import codec, layout
 from onnxsmith._tensors.dtypes import Array, element_type_of
 
 
-def densify(values: Array, indices: Array, dims: Sequence[int]) -> Array:
-    """Return zeros (or empty strings) with `values` at `indices`: flat positions, or rows of coordinates."""
+def flat_positions(indices: Array, value_shape: Sequence[int], dims: Sequence[int]) -> Array:
+    """Return where the values stand in the flattened tensor. `indices` has those positions, or rows of coordinates."""
     count = layout.element_count(dims)
-    # The dims alone decide the size, so a few bytes could otherwise ask for terabytes.
-    if count * values.itemsize > MAX_MESSAGE_BYTES:
-        raise LimitError(f"a dense array of shape {list(dims)} would be over {MAX_MESSAGE_BYTES} bytes")
-    if values.ndim != 1 or indices.shape not in ((values.size,), (values.size, len(dims))):
-        raise ValueError(f"indices of shape {list(indices.shape)} do not fit values of shape {list(values.shape)}")
+    if len(value_shape) != 1 or indices.shape not in ((*value_shape,), (*value_shape, len(dims))):
+        raise ValueError(f"indices of shape {list(indices.shape)} do not fit values of shape {list(value_shape)}")
     if indices.dtype.kind not in "iu":
         raise ValueError(f"its indices are {indices.dtype}, not integers")
     outside = (indices < 0) | (indices >= (count if indices.ndim == 1 else np.array(dims, np.int64)))
     if outside.any():
         raise ValueError(f"index {indices[outside.nonzero()[0][0]].tolist()} is outside the dims {list(dims)}")
+    positions = indices.astype(np.int64)
+    if indices.ndim == 1:
+        return positions
+    strides = np.cumprod([1, *dims[:0:-1]], dtype=np.int64)[::-1][: len(dims)]
+    return np.asarray(positions @ strides)
+
+
+def densify(values: Array, indices: Array, dims: Sequence[int]) -> Array:
+    """Return zeros (or empty strings) with `values` at `indices`."""
+    positions = flat_positions(indices, values.shape, dims)
+    count = layout.element_count(dims)
+    # The dims alone decide the size, so a few bytes could otherwise ask for terabytes.
+    if count * values.itemsize > MAX_MESSAGE_BYTES:
+        raise LimitError(f"a dense array of shape {list(dims)} would be over {MAX_MESSAGE_BYTES} bytes")
     dense = np.full(count, "", object) if values.dtype == object else np.zeros(count, values.dtype)
-    if indices.ndim == 2:
-        strides = [layout.element_count(dims[axis + 1 :]) for axis in range(len(dims))]
-        indices = indices.astype(np.int64) @ np.array(strides, np.int64)
-    dense[indices] = values
+    dense[positions] = values
     return dense.reshape(dims)
 
 

@@ -1,0 +1,63 @@
+"""Small models from text, and running them in onnxruntime."""
+
+import numpy as np
+import onnx
+import onnxruntime
+
+import onnxsmith
+
+X = np.float32([1, -2, 3])
+
+
+def parse(text, opset=21, ir_version=10):
+    """A model in our class, parsed by onnx so that these tests do not depend on our parser."""
+    header = f'<ir_version: {ir_version}, opset_import: ["" : {opset}, "local" : 1]>'
+    return onnxsmith.ModelProto.FromString(onnx.parser.parse_model(header + text).SerializeToString())
+
+
+def function(text, opset=21):
+    return f'<domain: "local", opset_import: ["" : {opset}, "local" : 1]> {text}\n'
+
+
+def theirs(message):
+    return getattr(onnx, message.DESCRIPTOR.name).FromString(message.SerializeToString())
+
+
+def session(model):
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(model.SerializeToString() if hasattr(model, "graph") else model, options)
+
+
+def run(model, **inputs):
+    """The outputs by name, as lists, of a model that onnx's checker passes."""
+    onnx.checker.check_model(theirs(model) if hasattr(model, "graph") else model)
+    loaded = session(model)
+    results = loaded.run(None, {name: np.asarray(value) for name, value in inputs.items()})
+    return {output.name: result.tolist() for output, result in zip(loaded.get_outputs(), results, strict=True)}
+
+
+def names(values):
+    return [value.name for value in values]
+
+
+def operators(body):
+    return [node.op_type for node in body.node]
+
+
+def add_sparse(graph, name):
+    """Add the sparse initializer [0, 5, 0]."""
+    graph.sparse_initializer.append(onnxsmith.numpy_helper.sparse_from_array(np.float32([0, 5, 0]), name))
+
+
+def nested_ifs(depth):
+    model = onnxsmith.ModelProto(ir_version=10)
+    graph = model.graph
+    graph.output.add(name="y")
+    for _ in range(depth):
+        node = graph.node.add(op_type="If", output=["y"])
+        graph = node.attribute.add(name="then_branch", type=onnxsmith.AttributeProto.GRAPH).g
+        graph.name = "inner"
+    return model
