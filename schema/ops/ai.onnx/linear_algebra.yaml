@@ -81,6 +81,7 @@ Gemm:
       outputs:
         Y: {doc: "The result, [..., N]."}
       determinism: unknown
+      shape: gemm_batched
 
 Einsum:
   doc: Multiplies tensors and sums over axes as an equation in Einstein notation says.

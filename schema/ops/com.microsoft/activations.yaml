@@ -8,6 +8,7 @@ Gelu:
   outputs:
     Y: {type: T, doc: "The results, in the same shape."}
   types: {T: floats_ir4}
+  shape: same_as(X)
 
 BiasGelu:
   doc: Computes Gelu(A + B).
@@ -18,6 +19,7 @@ BiasGelu:
   outputs:
     C: {type: T, doc: The activations.}
   types: {T: floats_ir4}
+  shape: with_features(B)
 
 FastGelu:
   doc: Adds a bias, then applies the tanh approximation of Gelu.
@@ -28,6 +30,7 @@ FastGelu:
   outputs:
     Y: {type: T, doc: "The results, in the same shape."}
   types: {T: floats_ir4}
+  shape: with_features(bias)
 
 QuickGelu:
   doc: Approximates Gelu by x * sigmoid(alpha * x).
@@ -39,6 +42,7 @@ QuickGelu:
   types: {T: floats_ir4}
   attributes:
     alpha: {type: float, default: 1.702, doc: Steepness of the sigmoid.}
+  shape: same_as(X)
 
 BiasSplitGelu:
   doc: Adds a bias, then multiplies the first half of the features by the Gelu of the second.
@@ -49,6 +53,7 @@ BiasSplitGelu:
   outputs:
     Y: {type: T, doc: "The gated values, with half as many features."}
   types: {T: [float16, float]}
+  shape: gate_halves
 
 ScaledSiLU:
   doc: Multiplies by a factor, then applies SiLU, rounding after each step.
@@ -61,6 +66,7 @@ ScaledSiLU:
   types: {T: floats_ir4_to_32bit, M: floats_ir4_to_32bit}
   attributes:
     alpha: {type: float, default: 1.0, doc: The factor when there is no scale.}
+  shape: same_as(X)
 
 SwiGLU:
   doc: Computes gate * sigmoid(alpha * gate) * (up + beta), after clamping both.
@@ -76,6 +82,7 @@ SwiGLU:
     activation_beta: {type: float, default: 0.0, doc: Added to the values that are gated.}
     limit: {type: float, default: 0.0, doc: Bound at which both halves are clamped; none unless positive.}
     round_activation: {type: int, default: 0, doc: 1 rounds the activated gate to the element type before multiplying.}
+  shape: gate_halves
 
 BiasSoftmax:
   doc: Computes Softmax(data + bias).
@@ -92,6 +99,7 @@ BiasSoftmax:
       type: int
       required: true
       doc: 1 repeats the bias over the inner batch axes, 0 over the outer ones.
+  shape: same_as(data)
 
 BiasDropout:
   doc: Computes Dropout(data + bias) + residual.
@@ -108,6 +116,7 @@ BiasDropout:
   types: {T: floats_ir4, T1: floats_ir4, T2: bool}
   attributes:
     seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
+  shape: same_as(data)
   determinism: random
 
 BitmaskDropout:

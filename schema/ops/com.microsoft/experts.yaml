@@ -32,6 +32,7 @@ MoE:
     swiglu_limit: {type: float, doc: Bound at which both halves are clamped.}
     swiglu_limit_after_activation: {type: int, default: 0, doc: 1 clamps the gate after its activation instead.}
     use_sparse_mixer: {type: int, default: 0, doc: 1 routes by the SparseMixer method.}
+  shape: same_as(input)
 
 QMoE:
   doc: MoE with quantised expert weights.
@@ -93,6 +94,7 @@ QMoE:
     swiglu_limit_after_activation: {type: int, default: 0, doc: 1 clamps the gate after its activation instead.}
     use_sparse_mixer: {type: int, default: 0, doc: 1 routes by the SparseMixer method.}
     weights_prepacked: {type: int, default: -1, doc: Code of the layout that the weights are stored in.}
+  shape: same_as(input)
 
 MoEPacked:
   doc: MoE with expert weights in packed block formats.
@@ -123,6 +125,7 @@ MoEPacked:
     routed_scaling_factor: {type: float, default: 1.0, doc: Factor on the blending weights.}
     routing_epsilon: {type: float, default: 0.0, doc: Added to their sum before dividing by it.}
     up_type: {type: int, default: -1, doc: Number of the format of up_experts_weights.}
+  shape: same_as(input)
 
 MoEGroupRouter:
   doc: Picks the best groups of experts for each token, then the best experts within them, by sigmoid scores.

@@ -152,6 +152,7 @@ NGramRepeatBlock:
   types: {Tid: int64, T: float}
   attributes:
     ngram_size: {type: int, required: true, doc: Length of the n-grams.}
+  shape: same_as(scores)
 
 BifurcationDetector:
   doc: >-

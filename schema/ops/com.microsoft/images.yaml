@@ -24,6 +24,7 @@ FusedConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: convolve
 
 NhwcConv:
   doc: Conv on feature maps whose channels come last.
@@ -46,6 +47,7 @@ NhwcConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: convolve_channels_last
 
 NhwcFusedConv:
   doc: FusedConv on feature maps whose channels come last.
@@ -71,6 +73,7 @@ NhwcFusedConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: convolve(W, 1)
 
 ConvTransposeWithDynamicPads:
   doc: ConvTranspose that takes its padding as an input.
@@ -114,6 +117,7 @@ NhwcMaxPool:
     kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: pool(1)
 
 MaxpoolWithMask:
   doc: MaxPool over only the cells that a mask allows.
@@ -134,6 +138,7 @@ MaxpoolWithMask:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     storage_order: {type: int, default: 0, doc: "0 for row-major order, 1 for column-major."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: pool
 
 CropAndResize:
   doc: Cuts regions out of images and resamples each to one size.
@@ -166,3 +171,4 @@ GridSample:
       doc: 1 puts -1 and 1 at the centres of the outer pixels, 0 at their outer edges.
     mode: {type: string, default: bilinear, choices: [bilinear, nearest, bicubic], doc: Kind of interpolation.}
     padding_mode: {type: string, default: zeros, choices: [zeros, border, reflection], doc: What lies beyond the edge.}
+  shape: sample_grid

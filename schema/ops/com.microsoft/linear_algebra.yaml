@@ -15,6 +15,7 @@ FusedMatMul:
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
     transBatchA: {type: int, default: 0, doc: 1 first moves the leading axis of A behind its batch axes.}
     transBatchB: {type: int, default: 0, doc: 1 first moves the leading axis of B behind its batch axes.}
+  shape: transposed_matmul
 
 TransposeMatMul:
   doc: The former name of FusedMatMul.
@@ -29,6 +30,7 @@ TransposeMatMul:
     alpha: {type: float, default: 1.0, doc: Weight of the product.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
+  shape: transposed_matmul
 
 FusedMatMulActivation:
   doc: FusedMatMul followed by an activation.
@@ -54,6 +56,7 @@ FusedMatMulActivation:
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
     transBatchA: {type: int, default: 0, doc: 1 first moves the leading axis of A behind its batch axes.}
     transBatchB: {type: int, default: 0, doc: 1 first moves the leading axis of B behind its batch axes.}
+  shape: transposed_matmul
 
 FusedGemm:
   doc: Gemm followed by an activation.
@@ -74,6 +77,7 @@ FusedGemm:
     beta: {type: float, default: 1.0, doc: Weight of C.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
+  shape: gemm
 
 GemmFastGelu:
   doc: Computes FastGelu(X @ W + bias).
@@ -85,6 +89,7 @@ GemmFastGelu:
   outputs:
     Y: {type: T, doc: "The result, [..., N]."}
   types: {T: floats_ir4_to_32bit}
+  shape: matmul
 
 GemmFloat8:
   doc: Gemm whose factors and result may be scaled 8-bit floats.
@@ -111,6 +116,7 @@ GemmFloat8:
     dtype: {type: int, default: 1, doc: Code of the result's element type.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
+  shape: gemm_typed
 
 SparseToDenseMatMul:
   doc: Multiplies a sparse matrix by a dense one.
@@ -143,6 +149,7 @@ CDist:
       default: sqeuclidean
       choices: any
       doc: Name of the distance, as in scipy, such as sqeuclidean.
+  shape: distances
 
 Inverse:
   doc: Inverts each square matrix in the last two axes.
@@ -152,6 +159,7 @@ Inverse:
   outputs:
     Y: {type: T, doc: Their inverses.}
   types: {T: floats_ir3}
+  shape: same_as(X)
 
 ComplexMul:
   doc: Multiplies complex numbers, each held as a pair on the last axis.
@@ -162,6 +170,7 @@ ComplexMul:
   outputs:
     C: {type: T, doc: The products.}
   types: {T: floats_ir3}
+  shape: broadcast
 
 ComplexMulConj:
   doc: Multiplies complex numbers by the conjugates of others, each held as a pair on the last axis.
@@ -172,6 +181,7 @@ ComplexMulConj:
   outputs:
     C: {type: T, doc: The products.}
   types: {T: floats_ir3}
+  shape: broadcast
 
 Rfft:
   doc: Takes the Fourier transform of real signals, keeping the half that is not redundant.

@@ -17,6 +17,7 @@ SkipLayerNormalization:
   types: {T: floats_ir4_to_32bit, U: float}
   attributes:
     epsilon: {type: float, default: 1.0e-12, doc: Added under the square root to keep the divisor above zero.}
+  shape: normalize_sum
 
 SkipSimplifiedLayerNormalization:
   doc: Adds a residual and a bias, then applies RMS normalisation over the last axis.
@@ -34,6 +35,7 @@ SkipSimplifiedLayerNormalization:
   types: {T: floats_ir4_to_32bit, U: float}
   attributes:
     epsilon: {type: float, default: 1.0e-12, doc: Added under the square root to keep the divisor above zero.}
+  shape: normalize_sum
 
 GroupNorm:
   doc: Standardises each group of channels, scales and shifts by channel, and can apply SiLU.
@@ -50,6 +52,7 @@ GroupNorm:
     channels_last: {type: int, default: 1, doc: "1 if the channels are the last axis, 0 if the second."}
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
     groups: {type: int, required: true, doc: Number of groups; it divides the channels.}
+  shape: normalize_image_groups
 
 SkipGroupNorm:
   doc: Adds a residual and a bias, then applies GroupNorm.
@@ -69,6 +72,7 @@ SkipGroupNorm:
     channels_last: {type: int, default: 1, doc: "1 if the channels are the last axis, 0 if the second."}
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
     groups: {type: int, required: true, doc: Number of groups; it divides the channels.}
+  shape: normalize_image_groups
 
 GatedRMSNorm:
   doc: Applies RMS normalisation to each run of features, and multiplies by an activated gate.
@@ -87,6 +91,7 @@ GatedRMSNorm:
       choices: [silu, swish, sigmoid]
       doc: Applied to the gate; silu and swish are the same.
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
+  shape: same_as(X)
 
 BranchwiseRMSNorm:
   doc: Applies RMS normalisation to each of several residual streams on its own.
@@ -100,6 +105,7 @@ BranchwiseRMSNorm:
   attributes:
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
     num_branches: {type: int, default: 0, doc: Number of streams when their axis is merged with the features.}
+  shape: same_as(X)
 
 BiasAdd:
   doc: Adds a bias and a residual to a tensor.
@@ -111,6 +117,7 @@ BiasAdd:
   outputs:
     Y: {type: T, doc: The sum.}
   types: {T: [float16, float]}
+  shape: with_features(bias)
 
 GatedAdd:
   doc: Computes X + gate * Y, with one gate for each row.

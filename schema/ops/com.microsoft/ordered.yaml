@@ -13,6 +13,7 @@ QuantizeWithOrder:
   attributes:
     order_input: {type: int, required: true, doc: Layout code of the input.}
     order_output: {type: int, required: true, doc: Layout code of the output.}
+  shape: same_as(input)
 
 DequantizeWithOrder:
   doc: Turns int8 matrices in a cuBLASLt layout back into real values.
@@ -27,6 +28,7 @@ DequantizeWithOrder:
     order_input: {type: int, required: true, doc: Layout code of the input.}
     order_output: {type: int, required: true, doc: Layout code of the output.}
     to: {type: int, required: true, doc: Code of the result's element type.}
+  shape: dequantize_to
 
 QOrderedMatMul:
   doc: Multiplies int8 matrices in cuBLASLt layouts, adds a bias and a third matrix, and quantises the result.
@@ -47,6 +49,7 @@ QOrderedMatMul:
     order_A: {type: int, required: true, doc: Layout code of A.}
     order_B: {type: int, required: true, doc: Layout code of B.}
     order_Y: {type: int, required: true, doc: Layout code of Y.}
+  shape: matmul(A, B)
 
 QOrderedGelu:
   doc: Gelu on int8 matrices in a cuBLASLt layout.
@@ -61,6 +64,7 @@ QOrderedGelu:
   attributes:
     order_X: {type: int, doc: Layout code of X.}
     order_Y: {type: int, doc: Layout code of Y.}
+  shape: same_as(X)
 
 QOrderedLayerNormalization:
   doc: Layer normalisation on int8 matrices in a cuBLASLt layout.
@@ -79,6 +83,7 @@ QOrderedLayerNormalization:
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
     order_X: {type: int, default: 1, doc: Layout code of X.}
     order_Y: {type: int, default: 1, doc: Layout code of Y.}
+  shape: same_as(X)
 
 QOrderedAttention:
   doc: Attention on int8 matrices in cuBLASLt layouts.
@@ -114,6 +119,7 @@ QOrderedAttention:
     order_weight: {type: int, required: true, doc: Layout code of the weights.}
     qkv_hidden_sizes: {type: ints, doc: "Features of the queries, the keys and the values."}
     unidirectional: {type: int, default: 0, doc: 1 hides the keys that come after each query.}
+  shape: same_as(input)
 
 QOrderedLongformerAttention:
   doc: LongformerAttention on int8 matrices in cuBLASLt layouts.
@@ -143,3 +149,4 @@ QOrderedLongformerAttention:
     order_output: {type: int, required: true, doc: Layout code of the output.}
     order_weight: {type: int, required: true, doc: Layout code of the weights.}
     window: {type: int, required: true, doc: How far a token sees to each side.}
+  shape: same_as(input)

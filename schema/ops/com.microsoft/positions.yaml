@@ -17,6 +17,7 @@ RotaryEmbedding:
     num_heads: {type: int, doc: Number of query heads.}
     rotary_embedding_dim: {type: int, doc: How many features of each head turn; all by default.}
     scale: {type: float, doc: A scaling factor for the embedding.}
+  shape: same_as(input)
 
 MRotaryEmbedding:
   doc: RotaryEmbedding for tokens that have a place in time, height and width, each turning its own features.
@@ -37,6 +38,7 @@ MRotaryEmbedding:
     num_heads: {type: int, doc: Number of query heads.}
     rotary_embedding_dim: {type: int, doc: How many features of each head turn; all by default.}
     scale: {type: float, doc: A scaling factor for the embedding.}
+  shape: same_as(input)
 
 GemmaRotaryEmbedding:
   doc: Turns queries and keys through given angles, as x * cos + rotated x * sin.
@@ -51,6 +53,7 @@ GemmaRotaryEmbedding:
     output1: {type: T, doc: The turned queries.}
     output2: {type: T, doc: The turned keys.}
   types: {T: float16, U: float}
+  shape: same_as(q)
 
 RMSNormRotary:
   doc: RMS-normalises a slice of each head, then applies a rotary embedding to its first features.
@@ -88,6 +91,7 @@ RelativePositionBias:
   attributes:
     is_bidirectional: {type: int, default: 0, doc: 1 has separate buckets for keys ahead and behind.}
     max_distance: {type: int, required: true, doc: Distance from which all fall in the last bucket.}
+  shape: position_bias
 
 GatedRelativePositionBias:
   doc: Scales a relative position bias by gates that are computed from each query.
@@ -105,3 +109,4 @@ GatedRelativePositionBias:
   types: {T: [float16, float], M: int32}
   attributes:
     num_heads: {type: int, required: true, doc: Number of query heads.}
+  shape: gated_position_bias

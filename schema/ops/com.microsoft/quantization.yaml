@@ -15,6 +15,7 @@ QuantizeLinear:
   types: {T1: [float16, float], T2: [ints_16bit, ints_8bit, ints_4bit]}
   attributes:
     axis: {type: int, doc: "Axis along which the scale varies, unless it is a scalar."}
+  shape: quantize
 
 DequantizeLinear:
   doc: Turns quantised codes back into real values, as (x - zero point) * scale.
@@ -28,6 +29,7 @@ DequantizeLinear:
   types: {T1: [ints_16bit, ints_8bit, ints_4bit, int32], T2: [float16, float]}
   attributes:
     axis: {type: int, doc: "Axis along which the scale varies, unless it is a scalar."}
+  shape: dequantize
 
 QuantizeBFP:
   doc: Encodes a tensor as block floating point, in which neighbouring values share an exponent.
@@ -73,6 +75,7 @@ QLinearAdd:
   outputs:
     C: {type: T, doc: The sums.}
   types: {T: ints_8bit}
+  shape: broadcast_of(A, B)
 
 QLinearMul:
   doc: Multiplies quantised tensors element by element, broadcasting both, and quantises the product.
@@ -89,6 +92,7 @@ QLinearMul:
   outputs:
     C: {type: T, doc: The products.}
   types: {T: ints_8bit}
+  shape: broadcast_of(A, B)
 
 MulInteger:
   doc: Multiplies 8-bit tensors element by element in int32, after subtracting their zero points.
@@ -101,6 +105,7 @@ MulInteger:
   outputs:
     C: {type: T1, doc: The products.}
   types: {T: ints_8bit, T1: int32}
+  shape: broadcast_of(A, B)
 
 QLinearLeakyRelu:
   doc: LeakyRelu from quantised values to quantised values.
@@ -116,6 +121,7 @@ QLinearLeakyRelu:
   types: {T: ints_8bit}
   attributes:
     alpha: {type: float, default: 0.01, doc: Slope below zero.}
+  shape: same_as(X)
 
 QLinearSigmoid:
   doc: Sigmoid from quantised values to quantised values.
@@ -129,6 +135,7 @@ QLinearSigmoid:
   outputs:
     Y: {type: T, doc: "The results, in the same shape."}
   types: {T: ints_8bit}
+  shape: same_as(X)
 
 QLinearSoftmax:
   doc: Softmax from quantised scores to quantised probabilities.
@@ -145,6 +152,7 @@ QLinearSoftmax:
   attributes:
     axis: {type: int, default: -1, doc: "The axis, with the meaning that Softmax gives it at that opset."}
     opset: {type: int, required: true, doc: Opset of the Softmax that this stands for.}
+  shape: along_axes
 
 QLinearWhere:
   doc: Where on quantised tensors.
@@ -162,6 +170,7 @@ QLinearWhere:
   outputs:
     Z: {type: T, doc: The chosen elements.}
   types: {B: bool, TF: float, T: ints_8bit}
+  shape: broadcast_of(condition, X, Y)
 
 QLinearConcat:
   doc: Joins quantised tensors along an axis, bringing them to one scale.
@@ -175,6 +184,7 @@ QLinearConcat:
   types: {T8: ints_8bit, TF: float, TV: [ints_8bit, float]}
   attributes:
     axis: {type: int, required: true, doc: Axis to join along.}
+  shape: concat(2, 3)
 
 QLinearReduceMean:
   doc: Averages quantised values along some axes and quantises the result.
@@ -191,6 +201,7 @@ QLinearReduceMean:
   attributes:
     axes: {type: ints, required: true, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, required: true, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce
 
 ReduceSumInteger:
   doc: Adds up 8-bit integers along some axes in 32 bits.
@@ -228,6 +239,7 @@ QLinearAveragePool:
     kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: pool
 
 QLinearGlobalAveragePool:
   doc: GlobalAveragePool from quantised values to quantised values.
@@ -243,6 +255,7 @@ QLinearGlobalAveragePool:
   types: {T: ints_8bit}
   attributes:
     channels_last: {type: int, default: 0, doc: "1 if the channels are the last axis, 0 if the second."}
+  shape: pool_globally
 
 QLinearConv:
   doc: Convolves quantised feature maps, whose channels may come last, and quantises the result.
@@ -272,3 +285,4 @@ QLinearConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
+  shape: convolve(w)

@@ -12,6 +12,7 @@ DynamicQuantizeMatMul:
   outputs:
     Y: {type: T1, doc: "The result, [..., N]."}
   types: {T1: float, T2: ints_8bit}
+  shape: matmul
 
 MatMulIntegerToFloat:
   doc: Multiplies two 8-bit matrices and scales the product to floats.
@@ -27,6 +28,7 @@ MatMulIntegerToFloat:
   outputs:
     Y: {type: T3, doc: "The result, [..., N]."}
   types: {T1: ints_8bit, T2: ints_8bit, T3: [float16, float]}
+  shape: matmul
 
 MatMulInteger16:
   doc: Multiplies 16-bit integer matrices in 32 bits.
@@ -37,6 +39,7 @@ MatMulInteger16:
   outputs:
     Y: {type: T3, doc: "The result, [..., N]."}
   types: {T1: ints_16bit, T2: ints_16bit, T3: [int32, uint32]}
+  shape: matmul_widened
 
 QGemm:
   doc: Gemm on quantised matrices. The result is quantised if y_scale is given, and float otherwise.
@@ -58,6 +61,7 @@ QGemm:
     alpha: {type: float, default: 1.0, doc: Weight of the product.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
+  shape: gemm_quantized
 
 MatMulNBits:
   doc: Multiplies by weights of a few bits each, which have a scale for each block along K.
@@ -82,6 +86,7 @@ MatMulNBits:
     bits: {type: int, default: 4, doc: Bits in each weight.}
     block_size: {type: int, required: true, doc: Weights that share a scale.}
     weight_prepacked: {type: int, default: 0, doc: Nonzero if B is already in a layout of the execution provider's own.}
+  shape: project(N)
 
 MatMulNBitsMlp:
   doc: The gate and up projections of a feed-forward layer as MatMulNBits, with the norm before and the gating after.
@@ -111,6 +116,7 @@ MatMulNBitsMlp:
     bits: {type: int, default: 4, doc: Bits in each weight.}
     block_size: {type: int, required: true, doc: Weights that share a scale.}
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
+  shape: project(N)
 
 MatMulNBitsQkv:
   doc: RMS normalisation, then the query, key and value projections as MatMulNBits.
@@ -145,6 +151,7 @@ MatMulNBitsQkv:
     bits: {type: int, default: 4, doc: Bits in each weight.}
     block_size: {type: int, required: true, doc: Weights that share a scale.}
     epsilon: {type: float, default: 1.0e-06, doc: Added under the square root to keep the divisor above zero.}
+  shape: project(Nq, Nkv, Nkv)
 
 MatMulNBitsQLoRA:
   doc: MatMulNBits plus a low-rank adapter whose two matrices are quantised the same way.
@@ -171,6 +178,7 @@ MatMulNBitsQLoRA:
     block_size: {type: int, default: 32, doc: Weights that share a scale.}
     lora_bits: {type: int, default: 8, doc: Bits in each adapter weight.}
     lora_block_size: {type: int, default: 32, doc: Adapter weights that share a scale.}
+  shape: project(N)
 
 MatMulBnb4:
   doc: Multiplies by 4-bit weights in the FP4 or NF4 coding of bitsandbytes.
@@ -189,6 +197,7 @@ MatMulBnb4:
     quant_type: {type: int, required: true, doc: "The coding, 0 for FP4 and 1 for NF4."}
     training_mode: {type: int, default: 0, doc: 1 when used in training.}
     transB: {type: int, default: 1, doc: 1 swaps the rows and columns of B first.}
+  shape: project_either_way
 
 MatMulFpQ4:
   doc: Multiplies by 4-bit weights that are stored with their scales in one blob.
@@ -218,6 +227,7 @@ MatMulBlockQuantizedFp4Weight:
   types: {T: [float16, bfloat16], T1: uint8, T2: uint8, T3: float}
   attributes:
     block_size: {type: int, default: 16, doc: Weights that share a scale.}
+  shape: project_by_rows(2)
 
 MatMulBlockQuantizedFp8Weight:
   doc: Multiplies by 8-bit float weights that have a scale for each block.
@@ -233,6 +243,7 @@ MatMulBlockQuantizedFp8Weight:
   types: {T: [float16, bfloat16], T1: float8e4m3fn, T2: float}
   attributes:
     block_size: {type: int, default: 128, doc: Weights that share a scale.}
+  shape: project_by_rows(1)
 
 MatMulPacked:
   doc: Multiplies by the transpose of weights that are stored in a packed block format.
@@ -253,3 +264,4 @@ MatMulPacked:
       choices: [none, relu2, relu_squared, silu]
       doc: Applied to the result; relu2 and relu_squared are the same.
     packed_type: {type: int, required: true, doc: Number of the block format.}
+  shape: project(N)

@@ -12,6 +12,7 @@ RemovePadding:
     cumulated_seq_len: {type: M, doc: "Where each sequence starts, then the total, [N + 1]."}
     max_seq_len: {type: M, doc: Length of the longest sequence.}
   types: {T: [float16, float], M: int32}
+  shape: remove_padding
 
 RestorePadding:
   doc: Undoes RemovePadding, filling the gaps with zeros.
@@ -22,6 +23,7 @@ RestorePadding:
   outputs:
     output: {type: T, doc: "Padded sequences, [N, L, hidden]."}
   types: {T: [float16, float], M: int32}
+  shape: restore_padding
 
 PackedAttention:
   doc: Attention over sequences that are laid end to end without padding.
@@ -40,6 +42,7 @@ PackedAttention:
     num_heads: {type: int, required: true, doc: Number of query heads.}
     qkv_hidden_sizes: {type: ints, doc: "Features of the queries, the keys and the values."}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
+  shape: attend_projected(2)
 
 PackedMultiHeadAttention:
   doc: MultiHeadAttention over sequences that are laid end to end without padding.
@@ -59,6 +62,7 @@ PackedMultiHeadAttention:
     mask_filter_value: {type: float, doc: Score given to masked keys.}
     num_heads: {type: int, required: true, doc: Number of query heads.}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
+  shape: attend_unpadded
 
 PagedAttention:
   doc: Attention for ragged batches whose cache lives in fixed-size blocks, found through a table.
@@ -126,3 +130,4 @@ PagedAttention:
       default: NONE
       choices: [NONE, PER_TENSOR, PER_CHANNEL]
       doc: What shares a scale in the value cache.
+  shape: attend_paged

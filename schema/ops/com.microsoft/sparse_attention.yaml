@@ -17,6 +17,7 @@ LongformerAttention:
   attributes:
     num_heads: {type: int, required: true, doc: Number of query heads.}
     window: {type: int, required: true, doc: How far a token sees to each side.}
+  shape: same_as(input)
 
 SparseAttention:
   doc: Grouped-query attention that computes only chosen blocks of the score matrix.
@@ -45,6 +46,7 @@ SparseAttention:
     rotary_interleaved: {type: int, doc: "1 turns neighbouring features together, 0 the two halves."}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
     sparse_block_size: {type: int, required: true, doc: "Side of a block, in tokens."}
+  shape: attend_grouped
 
 DynamicSparseAttention:
   doc: Grouped-query attention in which each query reads only the positions that an indexer picked for it.

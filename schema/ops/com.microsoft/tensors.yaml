@@ -19,6 +19,7 @@ GatherND:
   outputs:
     output: {type: T, doc: One element or slice for each tuple.}
   types: {T: tensors_ir3, Tind: indices}
+  shape: gather_slices
 
 Pad:
   doc: Adds cells at the ends of axes, or removes them where a count is negative.
@@ -32,6 +33,7 @@ Pad:
   types: {T: floats_ir3}
   attributes:
     mode: {type: string, default: constant, choices: [constant, reflect, edge], doc: Where new cells get their values.}
+  shape: pad
 
 Range:
   doc: Counts from a start toward a limit in equal steps.
@@ -43,6 +45,7 @@ Range:
   outputs:
     Y: {type: T, doc: "The values, as a vector."}
   types: {T: [indices, float, double, int16]}
+  shape: number_range
 
 Trilu:
   doc: Keeps one triangle of each matrix in the last two axes and zeroes the rest.
@@ -58,6 +61,7 @@ Trilu:
   types: {T: reals_ir4}
   attributes:
     upper: {type: int, default: 1, doc: 1 keeps that diagonal and all above it; 0 keeps it and all below.}
+  shape: triangle
 
 UnfoldTensor:
   doc: Cuts windows out of one axis and lays each along a new last axis.
@@ -104,3 +108,4 @@ SampleOp:
   outputs:
     Y: {type: T, doc: The same tensor.}
   types: {T: wide_numbers_ir3}
+  shape: same_as(X)

@@ -48,6 +48,30 @@ def softplus(node: BodyContext, out: Any) -> Lines:
     yield (out, " = Add(ramp, bump)")
 
 
+def gelu(node: BodyContext, name: Any) -> Lines:
+    yield from widened(node, "value", name)
+    if node.attribute("approximate") == "tanh":
+        root_of_two_over_pi = 0.7978845608028654
+        yield from scalar(node, "linear", -2 * root_of_two_over_pi, "value", "double")
+        yield from scalar(node, "cubic", -2 * root_of_two_over_pi * 0.044715, "value", "double")
+        yield from scalar(node, "one", 1, "value")
+        yield "square = Mul(value, value)"
+        yield "bend = Mul(square, cubic)"
+        yield "slope = Add(bend, linear)"
+        yield "exponent = Mul(value, slope)"
+        yield "odds_against = Exp(exponent)"
+        yield "divisor = Add(odds_against, one)"
+        yield "gated = Div(value, divisor)"
+    else:
+        yield from scalar(node, "root_of_half", pow(0.5, 0.5), "value", "double")
+        yield "argument = Mul(value, root_of_half)"
+        yield "signed = Erf(argument)"
+        yield from scalar(node, "half", 0.5, "value")
+        yield "centred = Mul(signed, half)"
+        yield "probability = Add(centred, half)"
+        yield "gated = Mul(value, probability)"
+
+
 def Relu_14(node: BodyContext) -> Lines:
     yield from scalar(node, "zero", 0, "X")
     yield "Y = Max(X, zero)"
@@ -158,36 +182,15 @@ def SwiGLU_28(node: BodyContext) -> Lines:
 
 
 def Gelu_20(node: BodyContext) -> Lines:
-    yield from widened(node, "value", "X")
-    if node.attribute("approximate") == "tanh":
-        root_of_two_over_pi = 0.7978845608028654
-        yield from scalar(node, "linear", -2 * root_of_two_over_pi, "value", "double")
-        yield from scalar(node, "cubic", -2 * root_of_two_over_pi * 0.044715, "value", "double")
-        yield from scalar(node, "one", 1, "value")
-        yield "square = Mul(value, value)"
-        yield "bend = Mul(square, cubic)"
-        yield "slope = Add(bend, linear)"
-        yield "exponent = Mul(value, slope)"
-        yield "odds_against = Exp(exponent)"
-        yield "divisor = Add(odds_against, one)"
-        yield "gated = Div(value, divisor)"
-    else:
-        yield from scalar(node, "root_of_half", pow(0.5, 0.5), "value", "double")
-        yield "argument = Mul(value, root_of_half)"
-        yield "signed = Erf(argument)"
-        yield from scalar(node, "half", 0.5, "value")
-        yield "centred = Mul(signed, half)"
-        yield "probability = Add(centred, half)"
-        yield "gated = Mul(value, probability)"
+    yield from gelu(node, "X")
     yield from narrowed(node, "Y", "gated", "X")
 
 
 def GeGLU_29(node: BodyContext) -> Lines:
-    yield from widened(node, "raw_gate", "A")
-    yield from widened(node, "value", "B")
-    yield "gate = Gelu<approximate: string = @approximate>(raw_gate)"
-    yield "gated = Mul(gate, value)"
-    yield from narrowed(node, "Y", "gated", "A")
+    yield from gelu(node, "A")
+    yield from widened(node, "carried", "B")
+    yield "product = Mul(gated, carried)"
+    yield from narrowed(node, "Y", "product", "A")
 
 
 def Softmax_13(node: BodyContext) -> Lines:

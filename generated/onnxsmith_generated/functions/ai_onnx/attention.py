@@ -58,7 +58,7 @@ def Attention_23(node: BodyContext) -> Lines:
     yield "key_columns = Transpose<perm = [0, 1, 3, 2]>(scaled_keys)"
     yield "products = MatMul(scaled_queries, key_columns)"
     capped = "products"
-    if node.attribute("softcap"):
+    if node.attribute("softcap") > 0:
         yield from coefficient(node, "cap", "softcap", "Q")
         yield "relative = Div(products, cap)"
         yield "squashed = Tanh(relative)"
@@ -72,20 +72,22 @@ def Attention_23(node: BodyContext) -> Lines:
     if masks:
         yield from scalar(node, "barred", "-inf", "Q")
     if node.has("attn_mask"):
-        boolean = node.dtype("attn_mask") == TensorProto.BOOL
-        if boolean:
+        if node.dtype("attn_mask") == TensorProto.BOOL:
             yield from scalar(node, "neutral", 0, "Q")
             yield "given_bias = Where(attn_mask, neutral, barred)"
         else:
             yield "given_bias = CastLike(attn_mask, Q)"
         if node.version >= 24:
             yield "key_count = Shape<start = 2, end = 3>(keys)"
-            yield "covered = Shape<start = -1>(attn_mask)"
+            yield "mask_shape = Shape(attn_mask)"
+            yield "lengths = Concat<axis = 0>(key_count, mask_shape)"
+            yield "last_axis = Constant<value_ints = [-1]>()"
+            yield "covered = Gather(lengths, last_axis)"
+            yield "row_bias = Expand(given_bias, covered)"
             yield "uncovered = Sub(key_count, covered)"
             yield "no_pad = Constant<value_ints = [0]>()"
-            yield "last_axis = Constant<value_ints = [-1]>()"
             yield "pads = Concat<axis = 0>(no_pad, uncovered)"
-            yield "full_bias = Pad(given_bias, pads, barred, last_axis)"
+            yield "full_bias = Pad(row_bias, pads, barred, last_axis)"
         yield ("biased = Add(", scores, ", ", "full_bias" if node.version >= 24 else "given_bias", ")")
         scores = "biased"
     if node.has("nonpad_kv_seqlen") or left >= 0 or right >= 0:

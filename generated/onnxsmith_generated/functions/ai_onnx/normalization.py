@@ -11,6 +11,7 @@ from ..common import along, coefficient, narrowed, scalar, split_last, widened
 
 def trailing_mean(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
     if axis < 0:
+        node.require(axis >= -1024, "axis is out of range")
         yield from along(node, out, "ReduceMean", value, list(range(axis, 0)))
     else:
         yield (out, "_first = Constant<value_int = ", axis, ">()")

@@ -9,15 +9,13 @@ from onnxsmith._inference.rules._windows import Window, join_image, pads_to_same
 from onnxsmith._inference.values import Shape, TensorType, tensor
 
 
-def convolve(node: Node, weights: Key = "W") -> TensorType:
+def convolve(node: Node, weights: Key = "W", channels_last: int = 0) -> TensorType:
     """The first input convolved with the filters in `weights`."""
-    channels_last = node.attribute("channels_last", 0)
-    image, filters = _operands(node, weights)
-    return _convolved(node, image, filters, channels_last)
+    return _convolved(node, *_operands(node, weights), node.attribute("channels_last", channels_last))
 
 
 def convolve_channels_last(node: Node) -> TensorType:
-    """`convolve` where both the image and the filters have their channels last."""
+    """`convolve` where the filters, too, have their channels last."""
     image, filters = _operands(node, "W")
     return _convolved(node, image, (filters[0], filters[-1], *filters[1:-1]), channels_last=1)
 

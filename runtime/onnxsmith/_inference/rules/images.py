@@ -29,7 +29,7 @@ def sample_grid(node: Node) -> TensorType:
     batch, channels, *_ = node.shape(0, rank)
     grids, *sizes, coordinates = node.shape(1, rank)
     node.unify(coordinates, rank - 2, "the coordinates of a grid point and the spatial axes")
-    return tensor((node.unify(batch, grids, "the batch sizes of the image and the grid"), channels, *sizes))
+    return node.tensor(0).with_shape((node.unify(batch, grids, "the batch sizes of X and the grid"), channels, *sizes))
 
 
 def affine_grid(node: Node) -> TensorType:

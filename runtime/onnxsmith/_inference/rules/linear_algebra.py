@@ -19,17 +19,19 @@ def transposed_matmul(node: Node) -> TensorType:
         shape = shape_of_rank(node, name, 1)
         if node.attribute(f"transBatch{name}") and len(shape) > 2:
             shape = (*shape[1:-1], shape[0], shape[-1])
-        return (*shape[:-2], *shape[-2:][::-1]) if node.attribute(f"trans{name}") else shape
+        return _transposed(node, name, shape)
 
     return tensor(_product(node, operand("A"), operand("B")))
 
 
 def gemm(node: Node) -> TensorType:
     """The product of two matrices, either transposed, plus a bias."""
-    left, right = (node.shape(name, 2)[:: -1 if node.attribute(f"trans{name}") else 1] for name in "AB")
-    shape = _product(node, left, right)
-    expect_broadcast(node, "C", shape)
-    return tensor(shape)
+    return _biased_product(node, node.shape("A", 2))
+
+
+def gemm_batched(node: Node) -> TensorType:
+    """`gemm` where A may have any axes before its last."""
+    return _biased_product(node, shape_of_rank(node, "A", 1))
 
 
 def grouped_matmul(node: Node) -> TensorType:
@@ -53,7 +55,17 @@ def determinant(node: Node) -> TensorType:
 def triangle(node: Node) -> TensorType:
     """Matrices with one side of a diagonal cleared."""
     expect_single(node, "k")
-    return tensor(shape_of_rank(node, "input", 2))
+    return tensor(shape_of_rank(node, 0, 2))
+
+
+def _transposed(node: Node, name: str, shape: Shape) -> Shape:
+    return (*shape[:-2], *shape[-2:][::-1]) if node.attribute(f"trans{name}") else shape
+
+
+def _biased_product(node: Node, left: Shape) -> TensorType:
+    shape = _product(node, _transposed(node, "A", left), _transposed(node, "B", node.shape("B", 2)))
+    expect_broadcast(node, "C", shape)
+    return tensor(shape)
 
 
 def _product(node: Node, left: Shape, right: Shape) -> Shape:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import struct
 from collections.abc import Sequence
 from fractions import Fraction
 
 from onnxsmith._inference.dims import Dim
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.rules._checks import expect, expect_single
+from onnxsmith._inference.rules._checks import expect, expect_single, to_single
 from onnxsmith._inference.values import Element, Shape, TensorType, tensor
 
 _LARGEST_DENOMINATOR = 1024
@@ -97,12 +96,6 @@ def _uncropped(node: Node, scales: Sequence[Element]) -> Sequence[Element]:
     return [scale if roi[axis :: len(scales)] == (0, 1) else None for axis, scale in enumerate(scales)]
 
 
-def _single(number: float) -> float:
-    """`number` rounded to float32, in which runtimes compute sizes."""
-    rounded: float = struct.unpack("f", struct.pack("f", number))[0]
-    return rounded
-
-
 def _scaled(node: Node, size: Dim, scale: Element) -> Dim:
     if not isinstance(scale, int | float):
         return node.fresh()
@@ -110,12 +103,12 @@ def _scaled(node: Node, size: Dim, scale: Element) -> Dim:
     if scale == 1:
         return size
     if isinstance(size, int):
-        return math.floor(_single(_single(size) * scale))
+        return math.floor(to_single(to_single(size) * scale))
     ratio = Fraction(scale).limit_denominator(_LARGEST_DENOMINATOR)
     grown = size * ratio.numerator
     # A scale such as 1/3 is inexact. Rounded down it may lose an element; rounded up, it cannot gain one
     # on any axis that float32 counts exactly, unless the numerator magnifies the error.
-    rounded_up = scale > ratio and _single(float(ratio)) == scale
+    rounded_up = scale > ratio and to_single(float(ratio)) == scale
     if ratio == scale or (rounded_up and (ratio.numerator == 1 or grown % ratio.denominator == 0)):
         return grown // ratio.denominator
     return node.fresh()
@@ -129,5 +122,5 @@ def _fitted(node: Node, old: Sequence[Dim], wanted: Sequence[Dim]) -> Sequence[D
     pairs = [(a, b) for a, b in zip(old, wanted, strict=True) if isinstance(a, int) and isinstance(b, int) and a]
     if len(pairs) < len(old):
         return node.fresh_shape(len(old))
-    scale = (min if policy == "not_larger" else max)(_single(target / size) for size, target in pairs)
-    return [math.floor(_single(scale * size) + 0.5) for size, _ in pairs]
+    scale = (min if policy == "not_larger" else max)(to_single(target / size) for size, target in pairs)
+    return [math.floor(to_single(scale * size) + 0.5) for size, _ in pairs]

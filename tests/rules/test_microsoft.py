@@ -1,0 +1,197 @@
+"""The rules of com.microsoft: against onnxruntime where it has a kernel for the CPU, else against its descriptions."""
+
+import numpy as np
+import pytest
+from onnx import TensorProto
+
+from onnxsmith import defs
+from rules.nodes import MICROSOFT, assert_as_onnxruntime, floats, infer, one_node, spell
+
+RUNNABLE, DESCRIBED = [], []
+
+
+def runnable(op_type, inputs, outputs=1, **attributes):
+    model = one_node(op_type, inputs, attributes, outputs=outputs, domain=MICROSOFT)
+    RUNNABLE.append(pytest.param(model, id=op_type))
+
+
+def described(op_type, inputs, expected, **attributes):
+    expected = expected.split("; ")
+    model = one_node(op_type, inputs, attributes, outputs=len(expected), domain=MICROSOFT)
+    DESCRIBED.append(pytest.param(model, expected, id=op_type))
+
+
+def ones(*shape, dtype=np.float32):
+    return np.ones(shape, dtype)
+
+
+def lengths(*values):
+    return np.array(values, np.int32)
+
+
+X, SCALED = "float[2,3,8]", [1.0, np.uint8(0)]
+
+for name in ("Gelu", "QuickGelu", "SampleOp", "ScaledSiLU"):
+    runnable(name, [X])
+runnable("BiasGelu", [X, "float[8]"])
+runnable("FastGelu", [X, "float[8]"])
+runnable("GatedRMSNorm", [X, "float[8]", X])
+runnable("BranchwiseRMSNorm", [X], num_branches=2)
+runnable("Inverse", [np.eye(3, dtype=np.float32)])
+runnable("NGramRepeatBlock", ["int64[2,3]", "float[2,9]"], ngram_size=2)
+runnable("Range", [1, 9, 3])
+runnable("Trilu", [X, 1])
+runnable("Pad", [X, [0, 1, 2, 0, 0, 1]])
+runnable("Pad", [X, [[0, 1, 2, 0, 0, 1]]])
+runnable("GatherND", [X, np.zeros((5, 2), np.int32)])
+runnable("GridSample", ["float[2,3,4,5]", "float[2,6,7,2]"])
+runnable("CDist", ["float[2,3]", "float[5,3]"])
+
+runnable("FusedMatMul", ["float[2,8,3]", "float[5,8]"], transA=1, transB=1)
+runnable("FusedMatMul", ["float[3,2,4,8]", "float[5,2,4,8]"], transBatchA=1, transBatchB=1, transB=1)
+runnable("FusedMatMul", ["float[8]", "float[8,5]"], transA=1)
+runnable("TransposeMatMul", [X, "float[5,8]"], transB=1)
+runnable("FusedGemm", ["float[2,8]", "float[5,8]", "float[5]"], transB=1, activation="Relu")
+runnable("FusedConv", ["float[2,3,9,8]", "float[4,3,3,3]"], strides=[2, 1], activation="Relu")
+runnable("NhwcMaxPool", ["uint8[2,9,8,3]"], kernel_shape=[2, 3], strides=[2, 2], ceil_mode=1)
+runnable("MaxpoolWithMask", ["float[1,2,6,6]", "int32[1,2,6,6]"], kernel_shape=[2, 2], strides=[2, 2])
+
+runnable("DynamicQuantizeMatMul", [X, "int8[8,5]", 1.0])
+runnable("MatMulIntegerToFloat", ["uint8[2,3,8]", "int8[8,5]", 1.0, 1.0])
+runnable("MatMulInteger16", ["int16[3,8]", "int16[8,5]"])
+runnable("MatMulNBits", ["float[2,3,32]", ones(5, 2, 8, dtype=np.uint8), ones(5, 2)], K=32, N=5, block_size=16)
+runnable("MatMulBnb4", ["float[3,32]", ones(64, dtype=np.uint8), ones(8)], K=32, N=4, block_size=16, quant_type=1)
+runnable("GatherBlockQuantized", [ones(5, 16, dtype=np.uint8), "int64[2,3]", ones(5, 2)], block_size=16)
+runnable("GatherBlockQuantized", [ones(5, 32, dtype=np.uint8), "int64[3]", ones(5, 2)], block_size=16, bits=8)
+runnable("QGemm", ["uint8[2,8]", *SCALED, "uint8[5,8]", *SCALED], transB=1)
+runnable("QGemm", ["uint8[2,8]", *SCALED, "uint8[8,5]", *SCALED, "int32[5]", *SCALED])
+runnable("QuantizeLinear", [X, floats(1, 1, 1), np.zeros(3, np.int16)], axis=1)
+runnable("DequantizeLinear", ["int16[2,3]", 1.0])
+for name in ("QLinearAdd", "QLinearMul"):
+    runnable(name, ["uint8[2,1,8]", *SCALED, "uint8[3,1]", *SCALED * 2])
+for name in ("QLinearSigmoid", "QLinearLeakyRelu"):
+    runnable(name, ["uint8[2,8]", *SCALED * 2])
+runnable("QLinearSoftmax", [ones(2, 8, dtype=np.uint8), *SCALED * 2], opset=13)
+runnable("QLinearWhere", ["bool[3,1]", "uint8[8]", *SCALED, "uint8[2,1,1]", *SCALED * 2])
+runnable("QLinearConcat", [*SCALED, "uint8[2,3]", *SCALED, "uint8[2,5]", *SCALED], axis=-1)
+for last, image in enumerate(("uint8[2,3,9,8]", "uint8[2,9,8,3]")):
+    runnable("QLinearGlobalAveragePool", [image, *SCALED * 2], channels_last=last)
+    runnable("QLinearAveragePool", [image, *SCALED * 2], kernel_shape=[2, 3], strides=[2, 1], channels_last=last)
+    runnable("QLinearConv", [image, *SCALED, "uint8[4,3,3,2]", *SCALED * 2], channels_last=last)
+STEPS = [floats(1), np.zeros(1, np.uint8)] * 2
+runnable("DynamicQuantizeLSTM", [X, "uint8[1,8,20]", "uint8[1,5,20]", *[None] * 5, *STEPS], 3, hidden_size=5)
+
+runnable("SkipLayerNormalization", [X, "float[3,8]", "float[8]", "float[8]"])
+runnable("SkipSimplifiedLayerNormalization", ["float[3,8]", "float[3,8]", "float[8]"])
+TOKENS, TABLES = ["int32[2,3]"] * 2, [ones(9, 8), ones(5, 8), ones(2, 8), ones(8), ones(8)]
+runnable("EmbedLayerNormalization", [*TOKENS, *TABLES, "int32[2,3]"], 3)
+CODES = [table.astype(np.uint8) for table in TABLES]
+runnable("QEmbedLayerNormalization", [*TOKENS, *CODES, None, *[1.0] * 5, *[np.uint8(0)] * 5], 2)
+runnable("RotaryEmbedding", [X, "int64[2,3]", "float[9,2]", "float[9,2]"], num_heads=2)
+runnable("MRotaryEmbedding", [X, "int64[3,2,3]", "float[9,4]", "float[9,4]"], mrope_section=[2, 1, 1], num_heads=1)
+runnable("MoE", [X, "float[6,2]", ones(2, 8, 8), None, ones(2, 8, 4)], activation_type="swiglu", swiglu_fusion=1)
+
+runnable("Attention", [X, "float[8,20]", "float[20]"], num_heads=2, qkv_hidden_sizes=[4, 4, 12])
+runnable("Attention", [X, "float[8,12]", "float[12]", None, "float[2,2,2,5,2]"], 2, num_heads=2)
+PAST = [None, None, None, "float[2,2,2,5,2]"]
+runnable("QAttention", ["uint8[2,3,8]", "uint8[8,12]", "float[12]", 1.0, 1.0, *PAST], 2, num_heads=2)
+runnable("MultiHeadAttention", [X, "float[2,5,8]", "float[2,5,6]"], 3, num_heads=2)
+runnable("MultiHeadAttention", [X, "float[2,2,5,4]", "float[2,2,5,4]"], num_heads=2)
+runnable("MultiHeadAttention", [X, X, X, None, None, None, "float[2,2,5,4]", "float[2,2,5,4]"], 3, num_heads=2)
+STEP = ["float[2,1,8]"] * 3 + [None, None, "float[2,2,9,4]", "float[2,2,9,4]", lengths(3)]
+runnable("DecoderMaskedMultiHeadAttention", STEP, 3, num_heads=2, past_present_share_buffer=1)
+GROUPS = {"num_heads": 4, "kv_num_heads": 2}
+runnable("GroupQueryAttention", ["float[1,3,64]", *[None] * 4, lengths(2), np.int32(3)], 3, **GROUPS)
+for past in (5, 9):
+    CACHES = [f"float[1,2,{past},8]"] * 2
+    runnable(
+        "GroupQueryAttention", ["float[1,1,32]", *["float[1,1,16]"] * 2, *CACHES, lengths(5), np.int32(6)], 3, **GROUPS
+    )
+
+Y = "float[B,S,8]"
+described("BiasAdd", [Y, "float[8]", Y], Y)
+described("BiasSoftmax", [Y, "float[8]"], Y, is_inner_broadcast=0)
+described("BiasDropout", [Y, "float[8]"], f"{Y}; bool[B,S,8]")
+described("BiasSplitGelu", [Y, "float[8]"], "float[B,S,4]")
+described("SwiGLU", [Y], "float[B,S,4]")
+described("SwiGLU", [Y, Y], Y)
+for name in ("ComplexMul", "ComplexMulConj"):
+    described(name, ["float[N,1,2]", "float[3,2]"], "float[N,3,2]")
+described("MulInteger", ["uint8[N,1]", None, "uint8[3]"], "int32[N,3]")
+described("QLinearReduceMean", ["uint8[N,3]", *SCALED * 2], "uint8[N]", axes=[1], keepdims=0)
+described("SkipLayerNormalization", [Y, Y, "float[8]"], f"{Y}; float[B,S,1]; float[B,S,1]; {Y}")
+described("GroupNorm", ["float[N,H,W,8]", *["float[8]"] * 2], "float[N,H,W,8]", groups=4, activation=0)
+SKIPPED = ["float[N,H,W,8]", *["float[8]"] * 2, "float[N,8]"]
+described("SkipGroupNorm", SKIPPED, "float[N,H,W,8]; float[N,H,W,8]", groups=4, activation=0)
+described("NhwcConv", ["float[N,H,W,3]", "float[8,2,1,3]"], "float[N,H - 1,W,8]")
+described("NhwcFusedConv", ["float16[N,H,W,3]", "float16[8,3,2,1]"], "float16[N,H - 1,W,8]")
+described("GemmFastGelu", [Y, "float[8,5]"], "float[B,S,5]")
+described("FusedMatMulActivation", [Y, "float[5,8]"], "float[B,S,5]", transB=1, activation="Relu")
+described("GemmFloat8", ["float[M,8]", "float[8,5]"], "float16[M,5]", dtype=TensorProto.FLOAT16)
+described("MatMulBnb4", [Y, "uint8[]", "float[]"], "float[B,S,32]", K=32, N=8, block_size=16, quant_type=1, transB=0)
+PACKED, SIZES = ["uint8[]", "float[]"], {"K": 8, "block_size": 16}
+described(
+    "MatMulNBitsMlp", [Y, Y, "float[8]", *PACKED, None, *PACKED], f"float[B,S,5]; {Y}", N=5, activation="silu", **SIZES
+)
+QKV = [Y, None, "float[8]", *[*PACKED, None] * 3]
+described("MatMulNBitsQkv", QKV, "float[B,S,6]; float[B,S,2]; float[B,S,2]", Nq=6, Nkv=2, **SIZES)
+described("MatMulNBitsQLoRA", ["float16[M,8]", *["uint8[]", "float16[]"] * 3], "float16[M,5]", N=5, **SIZES)
+described("MatMulPacked", ["float16[M,8]", "uint8[]"], "float16[M,5]", N=5, K=8, packed_type=2)
+described("MatMulBlockQuantizedFp8Weight", ["float16[M,8]", "float8e4m3fn[5,8]", "float[]"], "float16[M,5]")
+described("MatMulBlockQuantizedFp4Weight", ["float16[M,8]", "uint8[5,4]", "uint8[]", "float"], "float16[M,5]")
+described("QMoE", [Y, "float[]", "uint8[]", None, None, "uint8[]"], Y)
+described(
+    "MoEPacked", ["float16[M,8]", "float[]", "uint8[]", None, "uint8[]"], "float16[M,8]", gate_type=2, down_type=2
+)
+
+ORDERS = {"order_input": 1, "order_output": 1}
+described("QuantizeWithOrder", [Y, "float"], "int8[B,S,8]", **ORDERS)
+described("DequantizeWithOrder", ["int8[M,8]", "float"], "float16[M,8]", to=TensorProto.FLOAT16, **ORDERS)
+described("QOrderedGelu", ["int8[M,8]", "float", "float"], "int8[M,8]")
+described("QOrderedLayerNormalization", ["int8[M,8]", "float", "float[8]", None, "float"], "int8[M,8]")
+MULTIPLIED = ["int8[B,S,8]", "float", "int8[8,5]", "float", "float"]
+described("QOrderedMatMul", MULTIPLIED, "int8[B,S,5]", order_A=1, order_B=0, order_Y=1)
+ORDERS = {**ORDERS, "order_weight": 0, "num_heads": 2}
+described(
+    "QOrderedAttention", ["int8[B,S,8]", *["float"] * 4, *["int8[]"] * 3, *["float[]"] * 9], "int8[B,S,8]", **ORDERS
+)
+LONG = ["int8[B,S,8]", "float", "int8[]", *["float[]"] * 4, "float16[]", "int8[]", *["float[]"] * 3, "int32[]", "float"]
+described("QOrderedLongformerAttention", LONG, "int8[B,S,8]", order_global_weight=0, window=4, **ORDERS)
+
+described("LongformerAttention", [Y, *["float[]"] * 5, "int32[]"], Y, num_heads=2, window=4)
+described("GemmaRotaryEmbedding", ["float[B,S,8]", *["float16[B,2,S,8]"] * 4], "float16[B,2,S,8]; float16[B,2,S,8]")
+described("MultiHeadAttention", ["float[B,S,2,3,4]"], Y, num_heads=2)
+described("MultiHeadAttention", [Y, "float[B,L,2,2,4]"], Y, num_heads=2)
+DECODED = ["float[B,1,8]", "float[8,24]", "float[24]", None, "float[2,B,2,M,4]", None, "int32[1]"]
+described(
+    "DecoderMaskedSelfAttention", DECODED, "float[B,1,8]; float[2,B,2,M,4]", num_heads=2, past_present_share_buffer=1
+)
+OFFSETS = ["int32[B,S]", "int32[]"]
+described("PackedAttention", ["float[T,8]", "float[8,12]", "float[12]", *OFFSETS], "float[T,4]", num_heads=2)
+described("PackedMultiHeadAttention", ["float[T,2,3,4]", None, None, None, *OFFSETS], "float[T,8]", num_heads=2)
+described("PackedMultiHeadAttention", [*["float[T,8]"] * 2, "float[T,6]", None, *OFFSETS], "float[T,6]", num_heads=2)
+PAGES = "float16[P,16,2,8]"
+PAGED = ["float16[T,64]", None, None, PAGES, PAGES, *["int32[]"] * 3]
+described("PagedAttention", PAGED, f"float16[T,32]; {PAGES}; {PAGES}", **GROUPS)
+BLOCKS = ["float[B,S,64]", None, None, *["float[B,2,M,8]"] * 2, *["int32[]"] * 4]
+described("SparseAttention", BLOCKS, "float[B,S,32]" + "; float[B,2,M,8]" * 2, sparse_block_size=16, **GROUPS)
+described("RemovePadding", [Y, "int32[B]"], "float[?,8]; int32[B,S]; int32[B + 1]; int32[1]")
+described("RestorePadding", ["float[T,8]", "int32[B,S]"], Y)
+described("RelativePositionBias", ["float[32,2]", 5, 7], "float[1,2,5,7]", max_distance=128)
+described("GatedRelativePositionBias", [Y, *["float[]"] * 5], "float[B,2,S,S]", num_heads=2)
+
+
+@pytest.mark.parametrize("model", RUNNABLE)
+def test_shapes_are_those_that_onnxruntime_computes(model):
+    assert_as_onnxruntime(model)
+
+
+@pytest.mark.parametrize(("model", "expected"), DESCRIBED)
+def test_shapes_are_as_described(model, expected):
+    assert [spell(output) for output in infer(model)] == expected
+
+
+def test_each_operator_with_a_rule_is_tested():
+    schemas = defs.get_all_schemas(include_unlisted=True)
+    ruled = {schema.name for schema in schemas if schema.domain == MICROSOFT and schema.shape_rule}
+    assert ruled == {case.id for case in RUNNABLE + DESCRIBED}
