@@ -7,8 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from onnxsmith_generated.names import MESSAGE_NAMES
+from onnxsmith_generated.versions import RELEASES
 
-__version__ = "0.1.0"
+__version__ = RELEASES[-1].name
+"""The release of ONNX that the schema follows, since programs compare this to learn what they may call."""
 
 ONNX_ML = True
 
@@ -17,6 +19,7 @@ _SUBMODULES = (
     "checker",
     "compose",
     "defs",
+    "domains",
     "external_data_helper",
     "helper",
     "inliner",
@@ -30,15 +33,19 @@ _SUBMODULES = (
 
 _NAMES_BY_MODULE = {
     "onnxsmith_generated.messages": MESSAGE_NAMES,
+    "onnxsmith._alias": ("install_as_onnx",),
+    "onnxsmith._builder": ("BuildError", "GraphBuilder", "Value"),
     "onnxsmith._errors": ("LimitError",),
+    "onnxsmith._files.errors": ("ExternalDataError", "FileChangedError", "FileFormatError"),
     "onnxsmith._files.loading": (
         "load",
+        "load_from_string",
         "load_model",
         "load_model_from_string",
         "load_tensor",
         "load_tensor_from_string",
     ),
-    "onnxsmith._files.open_model": ("open_model",),
+    "onnxsmith._files.open_model": ("OpenModel", "open_model"),
     "onnxsmith._files.saving": ("save", "save_model", "save_tensor"),
     "onnxsmith.external_data_helper": (
         "convert_model_to_external_data",
@@ -49,6 +56,42 @@ _NAMES_BY_MODULE = {
 _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 
 if TYPE_CHECKING:
+    from onnxsmith import _mapping as _mapping
+    from onnxsmith import checker as checker
+    from onnxsmith import compose as compose
+    from onnxsmith import defs as defs
+    from onnxsmith import domains as domains
+    from onnxsmith import external_data_helper as external_data_helper
+    from onnxsmith import helper as helper
+    from onnxsmith import inliner as inliner
+    from onnxsmith import numpy_helper as numpy_helper
+    from onnxsmith import parser as parser
+    from onnxsmith import printer as printer
+    from onnxsmith import serialization as serialization
+    from onnxsmith import shape_inference as shape_inference
+    from onnxsmith import utils as utils
+    from onnxsmith._alias import install_as_onnx as install_as_onnx
+    from onnxsmith._builder import BuildError as BuildError
+    from onnxsmith._builder import GraphBuilder as GraphBuilder
+    from onnxsmith._builder import Value as Value
+    from onnxsmith._errors import LimitError as LimitError
+    from onnxsmith._files.errors import ExternalDataError as ExternalDataError
+    from onnxsmith._files.errors import FileChangedError as FileChangedError
+    from onnxsmith._files.errors import FileFormatError as FileFormatError
+    from onnxsmith._files.loading import load as load
+    from onnxsmith._files.loading import load_from_string as load_from_string
+    from onnxsmith._files.loading import load_model as load_model
+    from onnxsmith._files.loading import load_model_from_string as load_model_from_string
+    from onnxsmith._files.loading import load_tensor as load_tensor
+    from onnxsmith._files.loading import load_tensor_from_string as load_tensor_from_string
+    from onnxsmith._files.open_model import OpenModel as OpenModel
+    from onnxsmith._files.open_model import open_model as open_model
+    from onnxsmith._files.saving import save as save
+    from onnxsmith._files.saving import save_model as save_model
+    from onnxsmith._files.saving import save_tensor as save_tensor
+    from onnxsmith.external_data_helper import convert_model_to_external_data as convert_model_to_external_data
+    from onnxsmith.external_data_helper import load_external_data_for_model as load_external_data_for_model
+    from onnxsmith.external_data_helper import write_external_data_tensors as write_external_data_tensors
     from onnxsmith_generated.messages import *  # noqa: F403
 else:
     __all__ = ["ONNX_ML", *_HOMES, *(name for name in _SUBMODULES if not name.startswith("_"))]
@@ -57,7 +100,7 @@ else:
         if name in _SUBMODULES:
             return import_module(f"onnxsmith.{name}")
         if name not in _HOMES:
-            raise AttributeError(f"module 'onnxsmith' has no attribute {name!r}")
+            return import_module("onnxsmith._alias").inner_names(__name__)(name)
         value = globals()[name] = getattr(import_module(_HOMES[name]), name)
         return value
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
+from onnxsmith._alias import inner_names
 from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import UNBOUNDED, OpSchema
 from onnxsmith._errors import SchemaError
@@ -30,6 +31,9 @@ ONNX_DOMAIN = ""
 ONNX_ML_DOMAIN = "ai.onnx.ml"
 AI_ONNX_PREVIEW_DOMAIN = "ai.onnx.preview"
 AI_ONNX_PREVIEW_TRAINING_DOMAIN = "ai.onnx.preview.training"
+
+if not TYPE_CHECKING:
+    __getattr__ = inner_names(__name__)
 
 
 def _version_and_domain(second: int | str, domain: str) -> tuple[int, str]:

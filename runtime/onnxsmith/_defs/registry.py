@@ -85,10 +85,11 @@ def histories(*, include_unlisted: bool) -> Iterator[tuple[OpSchema, ...]]:
                 yield history(name, domain)
 
 
-def set_version_range(domain: str, first: int, last: int) -> None:
+def set_version_range(domain: str, min_version: int, max_version: int, last_release_version: int = -1) -> None:
+    """Declare a domain's versions. The last argument is onnx's, and has no effect here."""
     global revision
     with _lock:
-        _ranges[domain] = first, last
+        _ranges[domain] = min_version, max_version
         revision += 1
 
 

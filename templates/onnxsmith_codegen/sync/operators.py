@@ -12,8 +12,8 @@ from onnxsmith_codegen.sync.type_names import TypeSpeller
 from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree, plain, same
 
 _KEY_ORDER = (
-    *("note", "doc", "since", "inputs", "input_order", "outputs", "output_order", "types", "attributes", "shape"),
-    *("determinism", "deprecated", "experimental", "changes"),
+    *("note", "doc", "since", "inputs", "input_order", "outputs", "output_order", "output_counts", "types"),
+    *("attributes", "shape", "determinism", "deprecated", "experimental", "changes"),
 )
 
 

@@ -1,0 +1,82 @@
+"""The commands and their options."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any, NoReturn
+
+import onnxsmith
+from onnxsmith._cli.terminal import FAILED, complain, printable
+from onnxsmith.serialization import EXTENSIONS
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        complain(f"{message}. See `{self.prog} --help`.")
+        self.exit(FAILED)
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print(printable(f"onnxsmith {version('onnxsmith')}, following ONNX {onnxsmith.__version__}"))
+        parser.exit()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a number from 0 up, not {text!r}")
+    return int(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="onnxsmith", description="Inspect, check, compare and convert ONNX models.")
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, *positionals: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        for positional in positionals:
+            added.add_argument(positional, metavar=positional.upper())
+        return added
+
+    info = command("info", "show opsets, inputs, outputs, operators and weights", "model")
+    info.add_argument("--json", action="store_true", help="print JSON")
+
+    check = command("check", "list every problem, with its place", "model")
+    check.add_argument("--full", action="store_true", help="check shapes too")
+    check.add_argument("--json", action="store_true", help="print JSON")
+
+    convert = command("convert", "write a model in another format or layout", "input", "output")
+    convert.add_argument("--from", dest="source_format", choices=EXTENSIONS, help="by default, from the extension")
+    convert.add_argument("--to", dest="target_format", choices=EXTENSIONS, help="by default, from the extension")
+    layout = convert.add_mutually_exclusive_group()
+    layout.add_argument("--external-data", action="store_true", help="move large weights to OUTPUT.data")
+    layout.add_argument("--location", metavar="FILE", help="move them to this file, relative to OUTPUT")
+    layout.add_argument("--file-per-tensor", action="store_true", help="move each to a file of its own")
+    layout.add_argument("--inline", action="store_true", help="move all weights into the model file")
+    convert.add_argument("--size-threshold", type=_count, default=1024, metavar="BYTES", help="what counts as large")
+    convert.add_argument("--infer-shapes", action="store_true", help="add the type and shape of every value")
+
+    command("diff", "show what differs in graph, attributes, metadata and weights", "a", "b")
+
+    op = command("op", "show an operator's signature, types, docs and history", "name")
+    op.add_argument("--opset", type=_count, metavar="N", help="as of this version; by default the newest")
+    op.add_argument("--domain", help="by default, the first that has the operator")
+
+    draw = command("draw", "draw the graph as SVG, with shapes on its edges", "model")
+    draw.add_argument("-o", "--output", required=True, metavar="FILE", help="the SVG file to write")
+    draw.add_argument("--around", metavar="NAME", help="only the part around this node or value")
+    draw.add_argument("--radius", type=_count, default=3, metavar="N", help="how many edges away (default 3)")
+
+    extract = command("extract", "cut out the part between some values", "model", "output")
+    extract.add_argument("--inputs", nargs="*", required=True, metavar="NAME", help="the values that it starts from")
+    extract.add_argument("--outputs", nargs="+", required=True, metavar="NAME", help="the values that it computes")
+
+    generate = command("generate", "turn your own operators' YAML into a typed package", "spec")
+    generate.add_argument("-o", "--output", required=True, metavar="DIR", help="the package's folder")
+
+    run = command("run", "run a Python program in which `import onnx` gives onnxsmith", "program")
+    run.usage = "onnxsmith run (SCRIPT | -m MODULE) [ARGS ...]"
+    return parser

@@ -1,0 +1,19 @@
+"""`onnxsmith diff`."""
+
+from argparse import Namespace
+
+from onnxsmith._cli.comparison import differences
+from onnxsmith._cli.terminal import FINE, FOUND, progress, show
+from onnxsmith._cli.wording import counted
+from onnxsmith._files.open_model import open_model
+
+_STYLES = {"-": "red", "+": "green", "~": "yellow"}
+
+
+def run(arguments: Namespace) -> int:
+    with progress("Comparing"), open_model(arguments.a) as first, open_model(arguments.b) as second:
+        found = list(differences(first.proto, second.proto))
+    for sign, path, detail in found:
+        show((f"{sign} {' > '.join(path) or 'model'}", _STYLES[sign]), f": {detail}" if detail else "")
+    show((counted(len(found), "difference") if found else "No differences", "bold"))
+    return FOUND if found else FINE

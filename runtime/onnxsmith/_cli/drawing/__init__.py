@@ -1,0 +1,1 @@
+"""From a graph to boxes and edges, to their places, to SVG."""

@@ -1,0 +1,136 @@
+"""What a drawing shows. Each value is a box too, between its producer and its readers, so labels never overlap."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from onnxsmith._cli.terminal import UsageError, printable
+from onnxsmith._cli.wording import counted, shaped, shortened, tensor_text, type_text, value_text
+from onnxsmith._errors import did_you_mean
+from onnxsmith._graph.walk import captured_names, subgraphs
+from onnxsmith._helper.attributes import get_attribute_value
+from onnxsmith.numpy_helper import to_array
+from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, TensorProto
+
+_LONGEST_LINE = 64
+_MOST_LINES = 8
+_FEW_VALUES = 4
+
+
+class Box(NamedTuple):
+    kind: Literal["node", "focus", "port", "cut", "value"]
+    """A port is an input or output of the graph; a cut leads to a part that is not shown."""
+    lines: list[str]
+    tooltip: str
+
+
+class Picture(NamedTuple):
+    title: str
+    boxes: list[Box]
+    edges: list[tuple[int, int]]
+
+
+def picture_of(graph: GraphProto, around: str | None, radius: int) -> Picture:
+    """The whole graph, or the nodes within `radius` edges of the node or value called `around`."""
+    flow = _Flow(graph)
+    focus = [] if around is None else flow.find(around)
+    shown = set(flow.reads) if around is None else flow.near(focus, radius)
+    nodes = {index: position for position, index in enumerate(sorted(shown))}
+    boxes = [flow.node_box(index, focused=index in focus) for index in nodes]
+    edges = []
+    names = [name for index in nodes for name in (*flow.reads[index], *flow.nodes[index].output) if name]
+    for name in dict.fromkeys(names + (flow.ports if around is None else [])):
+        producer, readers = flow.producers.get(name), flow.readers[name]
+        edges += [(nodes[producer], len(boxes))] if producer in nodes else []
+        edges += [(len(boxes), nodes[reader]) for reader in readers if reader in nodes]
+        is_cut = producer not in nodes or any(reader not in nodes for reader in readers)
+        declared = flow.types.get(name, "?")
+        if name in flow.port_names or is_cut or not readers:
+            boxes.append(_box("port" if name in flow.port_names else "cut", [name, declared]))
+        else:
+            boxes.append(_box("value", [declared])._replace(tooltip=printable(f"{name}: {declared}")))
+    return Picture(printable(graph.name), boxes, edges)
+
+
+def _box(kind: Literal["node", "focus", "port", "cut", "value"], lines: list[str]) -> Box:
+    lines = [printable(line) for line in lines if line]
+    shown = lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], "..."]
+    return Box(kind, [shortened(line, _LONGEST_LINE) for line in shown], "\n".join(lines))
+
+
+def _tensor_text(tensor: TensorProto) -> str:
+    is_small = len(tensor.dims) <= 1 and sum(tensor.dims) <= _FEW_VALUES
+    if not is_small or tensor.data_location == TensorProto.EXTERNAL:
+        return tensor_text(tensor)
+    try:
+        values = ", ".join(map(str, to_array(tensor).reshape(-1)))
+    except ValueError:
+        return tensor_text(tensor)
+    return f"[{values}]" if tensor.dims else values
+
+
+def _attribute_text(attribute: AttributeProto) -> str:
+    if attribute.HasField("g"):
+        return f"graph of {counted(len(attribute.g.node), 'node')}"
+    if attribute.HasField("t"):
+        return _tensor_text(attribute.t)
+    return f"@{attribute.ref_attr_name}" if attribute.ref_attr_name else value_text(get_attribute_value(attribute))
+
+
+class _Flow:
+    """Who makes and who reads each value. Constants are listed inside their readers, not drawn."""
+
+    def __init__(self, graph: GraphProto) -> None:
+        self.nodes = list(graph.node)
+        self.types = {value.name: type_text(value.type) for value in (*graph.value_info, *graph.input, *graph.output)}
+        self.constants = {tensor.name: _tensor_text(tensor) for tensor in graph.initializer}
+        self.constants |= {s.values.name: shaped(s.values.data_type, s.dims) for s in graph.sparse_initializer}
+        outputs = dict.fromkeys(value.name for value in graph.output)
+        self.ports = [value.name for value in graph.input if value.name not in self.constants] + list(outputs)
+        self.port_names = set(self.ports)
+        drawn = {}
+        for index, node in enumerate(self.nodes):
+            if node.op_type == "Constant" and node.attribute and node.output and node.output[0] not in outputs:
+                self.constants[node.output[0]] = _attribute_text(node.attribute[0])
+            else:
+                drawn[index] = node
+        self.producers = {name: index for index, node in drawn.items() for name in node.output}
+        self.reads = {index: list(dict.fromkeys(self._variables(node))) for index, node in drawn.items()}
+        self.readers: defaultdict[str, list[int]] = defaultdict(list)
+        for index, names in self.reads.items():
+            for name in names:
+                self.readers[name].append(index)
+
+    def _variables(self, node: NodeProto) -> Iterator[str]:
+        names = (*node.input, *sorted(captured_names(subgraphs(node)), key=str))
+        return (name for name in names if name and name not in self.constants)
+
+    def find(self, name: str) -> list[int]:
+        """The nodes with this name; else the one that makes this value; else those that read it."""
+        for names_of in (lambda node: [node.name], lambda node: node.output, lambda node: node.input):
+            if found := [index for index in self.reads if name in names_of(self.nodes[index])]:
+                return found
+        known = [printable(other) for other in (*(node.name for node in self.nodes), *self.readers, *self.producers)]
+        raise UsageError(f"the graph has no node or value {name!r} to draw around.{did_you_mean(name, known)}")
+
+    def near(self, focus: list[int], radius: int) -> set[int]:
+        """What feeds `focus`, and what it feeds, up to `radius` edges away."""
+        above, below = set(focus), set(focus)
+        upper, lower = above.copy(), below.copy()
+        for _ in range(min(radius, len(self.nodes))):
+            upper = {self.producers[name] for i in upper for name in self.reads[i] if name in self.producers} - above
+            lower = {reader for i in lower for name in self.nodes[i].output for reader in self.readers[name]} - below
+            above |= upper
+            below |= lower
+        return above | below
+
+    def node_box(self, index: int, *, focused: bool) -> Box:
+        node = self.nodes[index]
+        constants = [
+            f"input {i}: {self.constants[name]}" for i, name in enumerate(node.input) if name in self.constants
+        ]
+        attributes = [f"{attribute.name} = {_attribute_text(attribute)}" for attribute in node.attribute]
+        title = f"{node.domain}.{node.op_type}".strip(".") or "?"
+        return _box("focus" if focused else "node", [title, node.name, *constants, *attributes])

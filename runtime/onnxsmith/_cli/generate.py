@@ -1,0 +1,22 @@
+"""`onnxsmith generate`: the one place where the runtime reaches the generator."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from onnxsmith._cli.terminal import FINE, UsageError, progress, show
+from onnxsmith._cli.wording import counted
+
+
+def run(arguments: Namespace) -> int:
+    try:
+        from onnxsmith_codegen.errors import SpecError
+        from onnxsmith_codegen.user_domain import generate_domain
+    except ModuleNotFoundError as error:
+        raise UsageError(f"generating needs {error.name}. Install onnxsmith with its extra [generate].") from None
+    try:
+        with progress("Generating"):
+            changed = generate_domain(Path(arguments.spec), Path(arguments.output))
+    except SpecError as error:
+        raise UsageError(str(error)) from None
+    show(f"{arguments.output}: {counted(len(changed), 'file')} changed")
+    return FINE

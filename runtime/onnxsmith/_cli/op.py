@@ -1,0 +1,107 @@
+"""`onnxsmith op`."""
+
+from __future__ import annotations
+
+import textwrap
+from argparse import Namespace
+from collections.abc import Sequence
+
+from onnxsmith._cli.terminal import FINE, Segment, UsageError, show, show_table
+from onnxsmith._cli.wording import value_text
+from onnxsmith._defs import registry
+from onnxsmith._errors import did_you_mean
+from onnxsmith_generated.records import Attribute, Operator, Parameter
+from onnxsmith_generated.versions import DOMAINS
+
+_WIDTH = 100
+
+
+def run(arguments: Namespace) -> int:
+    name, wanted = arguments.name, arguments.domain
+    domains = [key for key, domain in DOMAINS.items() if wanted in (None, key, domain.full_name)]
+    if not domains:
+        raise UsageError(f"there is no domain {wanted!r}.{did_you_mean(wanted, DOMAINS)}")
+    domain = next((domain for domain in domains if registry.history(name, domain)), None)
+    if domain is None:
+        # The default domain comes last, so that its spelling of a name is the one suggested.
+        known = [other for domain in reversed(domains) for other in registry.operator_names(domain)]
+        raise UsageError(f"there is no operator {name!r}.{did_you_mean(name, known)}")
+    latest = DOMAINS[domain].latest
+    opset = latest if arguments.opset is None else arguments.opset
+    if opset > latest:
+        raise UsageError(f"the newest version of {DOMAINS[domain].full_name} is {latest}, not {opset}.")
+    schema = registry.find(name, opset, domain)
+    if schema is None:
+        raise UsageError(registry.explain_missing(name, opset, domain))
+    _show(schema.record, [version.record for version in registry.history(name, domain)])
+    return FINE
+
+
+def _show(operator: Operator, history: Sequence[Operator]) -> None:
+    marks = [mark for mark in ("deprecated", "experimental") if getattr(operator, mark)]
+    show(
+        (f"{operator.name}-{operator.since}", "bold"),
+        (f"  {', '.join([DOMAINS[operator.domain].full_name, *marks])}", "dim"),
+    )
+    show()
+    show(f"  {_names(operator.outputs)} = {operator.name}({_names(operator.inputs)})")
+    show()
+    for line in textwrap.wrap(operator.doc, _WIDTH):
+        show("  ", line)
+    _section("Inputs", [(p.name, _kind(p), p.doc) for p in operator.inputs])
+    _section("Outputs", [(p.name, _kind(p), p.doc) for p in operator.outputs])
+    _section("Attributes", [(a.name, _declaration(a), _with_choices(a)) for a in operator.attributes])
+    _section("Types", [(variable, _types(allowed)) for variable, allowed in operator.types.items()])
+    changes = [_change(before, after) for before, after in zip([None, *history], history, strict=False)]
+    _section("Versions", [(str(version.since), change) for version, change in zip(history, changes, strict=True)])
+
+
+def _section(title: str, entries: Sequence[tuple[str, ...]]) -> None:
+    """A table whose last column wraps."""
+    used = sum(max(map(len, column)) + 2 for column in list(zip(*entries, strict=True))[:-1])
+    rows: list[list[Segment]] = []
+    for name, *middle, text in entries:
+        first, *rest = textwrap.wrap(text, max(_WIDTH - used, _WIDTH // 3)) or [""]
+        rows.append([(name, "cyan"), *middle, first])
+        rows += [["", *("" for _ in middle), line] for line in rest]
+    show_table(title, rows)
+
+
+def _names(parameters: Sequence[Parameter]) -> str:
+    forms = {"single": "{}", "optional": "[{}]", "variadic": "*{}"}
+    return ", ".join(forms[parameter.option].format(parameter.name) for parameter in parameters)
+
+
+def _kind(parameter: Parameter) -> str:
+    return _types([parameter.type]) + ("" if parameter.option == "single" else f", {parameter.option}")
+
+
+def _declaration(attribute: Attribute) -> str:
+    if attribute.default is None:
+        return attribute.kind + (", required" if attribute.required else "")
+    return f"{attribute.kind} = {value_text(attribute.default)}"
+
+
+def _with_choices(attribute: Attribute) -> str:
+    return attribute.doc + (f" One of: {', '.join(attribute.choices)}." if attribute.choices else "")
+
+
+def _types(allowed: Sequence[str]) -> str:
+    """Type strings with each container named once: `float, int64; seq(float, int64)`."""
+    groups: dict[str, list[str]] = {}
+    for text in allowed:
+        around, is_tensor, element = text.partition("tensor(")
+        groups.setdefault(around if is_tensor else "", []).append(element.rstrip(")") if is_tensor else text)
+    return "; ".join(f"{around}{', '.join(names)}{')' * around.count('(')}" for around, names in groups.items())
+
+
+def _change(before: Operator | None, after: Operator) -> str:
+    if before is None:
+        return "Introduced."
+    sentences = [after.note] if after.note else []
+    for variable, allowed in after.types.items():
+        earlier = before.types.get(variable, allowed)
+        for verb, these, those in (("gains", allowed, earlier), ("loses", earlier, allowed)):
+            if changed := [text for text in these if text not in those]:
+                sentences.append(f"{variable} {verb} {_types(changed)}.")
+    return " ".join(sentences) or "The type variables change."

@@ -1,0 +1,110 @@
+"""`import onnx` under `install_as_onnx()`. Each test is a process, since the alias cannot be undone."""
+
+import onnx  # noqa: F401
+import pytest
+
+import onnxsmith
+from support import ROOT, operator_cases
+from support.schemas import run_python
+
+INSTALL = "import sys, onnxsmith; onnxsmith.install_as_onnx()\n"
+
+
+def test_the_name_and_its_submodules_are_ours():
+    run_python(
+        INSTALL
+        + """
+import importlib.util, pytest
+import onnx, onnx.helper, onnx.onnx_ml_pb2, onnx.onnx_cpp2py_export.defs as native, onnx.version_converter
+from onnx import onnx_pb, shape_inference
+from onnx._mapping import TENSOR_TYPE_MAP
+from onnx.helper import TensorProto
+from onnx.onnx_cpp2py_export.checker import CheckerContext
+from onnx.onnx_data_pb2 import SequenceProto
+from onnx.onnx_operators_pb import OperatorSetProto
+
+onnxsmith.install_as_onnx()
+assert onnx is onnxsmith and onnx.__version__ == "1.24.0"
+assert sys.modules["onnx.helper"] is sys.modules["onnxsmith.helper"] is onnx.helper
+assert onnx.helper.__spec__.name == "onnxsmith.helper"
+assert TensorProto is onnx_pb.TensorProto is onnx.onnx_ml_pb2.TensorProto is onnxsmith.TensorProto
+assert onnx.defs.C is native and native.SchemaError is onnx.defs.SchemaError and onnx.defs.onnx is onnx
+assert native.schema_version_map()[""] == (1, 29) and "com.microsoft" not in native.schema_version_map()
+assert onnx.checker.C.CheckerContext is CheckerContext
+assert importlib.util.find_spec("onnx.onnx_pb") and not importlib.util.find_spec("onnx.nothing")
+with pytest.raises(NotImplementedError, match="not available"):
+    onnx.version_converter.convert_version(onnx.ModelProto(), 20)
+"""
+    )
+
+
+def test_refused_once_the_real_package_is_imported():
+    with pytest.raises(RuntimeError, match="already imported"):
+        onnxsmith.install_as_onnx()
+
+
+def test_what_we_lack_is_named_when_onnx_is_not_installed():
+    run_python(
+        """
+import sys, pytest
+sys.path[:] = [path for path in sys.path if "site-packages" not in path]
+"""
+        + INSTALL
+        + """
+for statement in ("import onnx.reference", "from onnx import tools", "from onnx.backend.base import Backend"):
+    with pytest.raises(ImportError, match="not part of onnxsmith. Install the onnx package"):
+        exec(statement)
+"""
+    )
+
+
+def test_what_we_lack_is_borrowed_and_runs_on_our_messages(tmp_path):
+    run_python(
+        INSTALL
+        + f"""
+import numpy as np, onnx, onnx.backend.base, onnx.bin.checker
+from onnx import model_container
+from onnx.reference import ReferenceEvaluator
+from onnx.tools.update_model_dims import update_inputs_outputs_dims
+
+model = onnx.parser.parse_model('''<ir_version: 10, opset_import: ["" : 21]>
+    g (float[N] x) => (float[N] y) {{ shifted = Add(x, w)\\n y = HardSwish(shifted) }}''')
+large = model_container.make_large_tensor_proto("#w", "w", onnx.TensorProto.FLOAT, (2,))
+model.graph.initializer.append(large)
+container = model_container.make_large_model(
+    model.graph, {{"#w": np.array([1, -9], np.float32)}}, opset_imports=model.opset_import
+)
+path = {str(tmp_path / "large.onnx")!r}
+container.save(path, all_tensors_to_one_file=True)
+reloaded = model_container.ModelContainer()
+reloaded.load(path)
+for source in (reloaded, onnx.load(path)):
+    [y] = ReferenceEvaluator(source).run(None, {{"x": np.array([3, 1], np.float32)}})
+    assert y.tolist() == [4, 0]
+fixed = update_inputs_outputs_dims(onnx.load(path), {{"x": [2]}}, {{"y": [2]}})
+assert type(fixed) is onnxsmith.ModelProto and fixed.graph.input[0].type.tensor_type.shape.dim[0].dim_value == 2
+"""
+    )
+
+
+@pytest.mark.heavy
+def test_the_reference_evaluator_runs_the_operator_models_as_it_does_on_onnx():
+    operator_cases()
+    script = """
+import warnings, numpy as np, onnx
+from onnx.reference import ReferenceEvaluator
+from onnx.backend.test.case.node import collect_testcases
+warnings.simplefilter("ignore")
+for case in collect_testcases(None):
+    inputs, expected = ([onnx.numpy_helper.to_array(v) if isinstance(v, onnx.TensorProto) else v for v in part]
+                        for part in case.data_sets[0])
+    try:
+        results = ReferenceEvaluator(case.model).run(None, dict(zip([i.name for i in case.model.graph.input], inputs)))
+        onnx.backend.test.runner.Runner.assert_similar_outputs(expected, results, case.rtol, max(case.atol, 1e-5))
+        print(case.name)
+    except Exception:
+        pass
+"""
+    ours, theirs = (set(run_python(start + script, ROOT / "tests").split()) for start in (INSTALL, ""))
+    assert len(theirs) > 2000
+    assert sorted(name for name in theirs - ours if "_expanded" not in name) == []
