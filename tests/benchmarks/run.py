@@ -30,10 +30,15 @@ def row(job):
 
 
 def print_area(area, text):
-    print(f"\n### {area}\n\n| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
-    for job in importlib.import_module(f"bench_{area}").jobs():
-        if text in f"{job.name} {job.input}":
-            print(f"| {' | '.join(row(job))} |", flush=True)
+    """An area's module has `jobs()`, or a table of its own as `COLUMNS` and `rows()`."""
+    module = importlib.import_module(f"bench_{area}")
+    if hasattr(module, "rows"):
+        columns, rows = module.COLUMNS, () if text else module.rows()
+    else:
+        columns, rows = COLUMNS, (row(job) for job in module.jobs() if text in f"{job.name} {job.input}")
+    print(f"\n### {area}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    for cells in rows:
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main():

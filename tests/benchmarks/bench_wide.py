@@ -1,0 +1,26 @@
+"""The main calls on models of many builds, most of which nothing was tuned on."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import onnx
+import onnx.inliner
+import onnx_ir
+
+import onnxsmith
+from harness import Job
+from workloads import MODELS, calls, remove_saved
+
+
+def jobs():
+    for name, build in MODELS.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            folder, data = Path(scratch), build()
+            ours, theirs = (calls(package, data, folder) for package in (onnxsmith, onnx))
+            has_weights = bool(ours["to_array, all weights"]())
+            for call in ours:
+                if has_weights or not call.startswith("to_array"):
+                    reset = partial(remove_saved, folder) if call == "save" else None
+                    yield Job(call, name, ours[call], theirs[call], reset=reset)
+            yield Job("load", name, ours["load"], partial(onnx_ir.load, folder / "model.onnx"), peer="onnx-ir")
