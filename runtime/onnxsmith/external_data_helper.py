@@ -11,7 +11,7 @@ from onnxsmith._files import origins
 from onnxsmith._files.appending import append
 from onnxsmith._files.external import Meter, external_tensors, inline, locate
 from onnxsmith._files.layout import Options
-from onnxsmith._files.naming import FileNames
+from onnxsmith._files.naming import FileNames, random_name
 from onnxsmith._files.payloads import TYPED_FIELDS, has_own_data, typed_as_raw
 from onnxsmith._files.references import (
     EXTERNAL,
@@ -102,7 +102,7 @@ def convert_model_to_external_data(
 
     Without a `location`, the one data file gets a random name, as the model's is not known yet.
     """
-    one_file = clean_location(os.fspath(location)) if location else f"{os.urandom(16).hex()}.data"
+    one_file = clean_location(os.fspath(location)) if location else random_name()
     options = Options(size_threshold=size_threshold, convert_attribute=convert_attribute)
     names = FileNames()
     for tensor, trail in find_tensors(model):

@@ -1,5 +1,6 @@
 """The `protobuf` format: whole messages to bytes and back, within the limits on size and depth."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 from google.protobuf.message import EncodeError, Message
@@ -26,17 +27,17 @@ def parse(data: bytes, message: M) -> M:
     return message
 
 
-def serialize(message: Message) -> bytes:
-    """The bytes of a message that `find_tensors` has been through: protobuf crashes on graphs nested very deep."""
+def serialize_each(messages: Iterable[Message]) -> list[bytes]:
+    """The bytes of messages that `find_tensors` has been through: protobuf crashes on graphs nested very deep."""
     try:
-        data = message.SerializeToString()
+        serialized = [message.SerializeToString() for message in messages]
     except RecursionError:
         raise too_deep() from None
     except (EncodeError, ValueError):
         raise too_large() from None
-    if len(data) > MAX_MESSAGE_BYTES:
+    if sum(map(len, serialized)) > MAX_MESSAGE_BYTES:
         raise too_large()
-    return data
+    return serialized
 
 
 def check_depth(data: bytes, kind: type[Message]) -> None:
@@ -59,7 +60,7 @@ class ProtobufSerializer:
         if not isinstance(proto, Message):
             raise TypeError(f"expected a protobuf message, got {type(proto).__name__}")
         find_tensors(proto)
-        data = serialize(proto)
+        [data] = serialize_each([proto])
         check_depth(data, type(proto))
         return data
 

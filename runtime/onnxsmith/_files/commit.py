@@ -24,9 +24,9 @@ _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _ACL = "system.posix_acl_access"
 
 
-def is_temporary(name: str) -> bool:
-    """Whether a file with this name is one of those that a save works with."""
-    return name.startswith(_PREFIX) and name.endswith(_SUFFIX)
+def is_temporary(path: str) -> bool:
+    """Whether `path` is one of the files that a save works with."""
+    return os.path.basename(path).startswith(_PREFIX) and path.endswith(_SUFFIX)
 
 
 def _copy_access(original: str, path: str) -> None:
@@ -188,8 +188,8 @@ class Transaction:
     def _make_folder(self, folder: str) -> None:
         if not os.path.isdir(folder):
             self._make_folder(os.path.dirname(folder))
-            os.mkdir(folder)
             self._new_folders.append(folder)
+            os.mkdir(folder)
 
     def _stage(self, path: str, pieces: Sequence[Piece], meter: Meter) -> str:
         """Write what is to become `path` beside it. A new data file is as private as the model that it joins."""
@@ -200,7 +200,7 @@ class Transaction:
         temporary = self._temporary_beside(path)
         try:
             with open(os.open(temporary, _CREATE, 0o600 if original else 0o666), "wb", 1 << 16) as file:
-                write_pieces(file, pieces, meter, direct=True)
+                write_pieces(file, pieces, meter, temporary)
                 if original:
                     file.flush()
                     _copy_access(original, temporary)

@@ -5,13 +5,16 @@ Joined, the pieces are the bytes of `SerializeToString()`: known fields in order
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
+from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith._files.binary import check_depth, serialize
+from onnxsmith._files.binary import check_depth, serialize_each
 from onnxsmith._files.errors import ExternalDataError, too_large
 from onnxsmith._files.left_out import MARK
 from onnxsmith._files.search import TENSOR, Trail
@@ -22,7 +25,14 @@ from onnxsmith_generated.messages import ModelProto, TensorProto
 
 _BATCH = 256
 _MARK = MARK.encode()
-_TENSOR_FIELDS = [(field, field.name, field.has_presence) for field in TensorProto.DESCRIPTOR.fields]
+_DELIMITED_TYPES = FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BYTES, FieldDescriptor.TYPE_MESSAGE
+_TENSOR_FIELDS: list[Any] = sorted(
+    (field.number, field.name, field.has_presence, field) for field in TensorProto.DESCRIPTOR.fields
+)
+
+
+class WrongLengthError(RuntimeError):
+    """Deferred bytes are not as long as was expected."""
 
 
 class Deferred:
@@ -41,7 +51,7 @@ class Deferred:
         """The bytes."""
         data = self._fetch()
         if len(data) != self.length:
-            raise RuntimeError("a tensor was changed while its model was being saved")
+            raise WrongLengthError("a tensor was changed while its model was being saved")
         return data
 
 
@@ -59,13 +69,22 @@ def joined(pieces: Iterable[Piece]) -> bytes:
 
 
 def _field_bytes(message: Message, field: Any, value: Any) -> bytes:
-    if field.type not in (field.TYPE_STRING, field.TYPE_BYTES, field.TYPE_MESSAGE):
-        return serialize(type(message)(**{field.name: value}))
-    # Framed here because protobuf will not take back a string of its own that is not UTF-8.
+    # Strings are framed here because protobuf will not take back one of its own that is not UTF-8.
+    if type(value) is str:
+        return framed(field.number, value.encode())
+    if type(value) is int:
+        return _integer_field(type(message), field.name, value)  # type: ignore[arg-type]
+    if field.type not in _DELIMITED_TYPES:
+        return serialize_each([type(message)(**{field.name: value})])[0]
     items = (value,) if field.has_presence else value
     if field.message_type:
-        return b"".join([framed(field.number, serialize(item)) for item in items])
+        items = serialize_each(items)
     return b"".join([framed(field.number, item.encode() if isinstance(item, str) else item) for item in items])
+
+
+@lru_cache(maxsize=256)
+def _integer_field(kind: Any, name: str, value: int) -> bytes:
+    return serialize_each([kind(**{name: value})])[0]
 
 
 def _unknown_bytes(message: Message) -> bytes:
@@ -78,26 +97,29 @@ def _unknown_bytes(message: Message) -> bytes:
     return rest.SerializeToString()
 
 
-def encode_tensor(tensor: Any, changes: Mapping[int, Sequence[Piece]]) -> list[Piece]:
+def encode_tensor(tensor: TensorProto, changes: Mapping[int, Sequence[Piece]]) -> list[Piece]:
     """`tensor`, with the records in `changes` in place of the fields with those numbers, which are not touched."""
-    records = dict(changes)
-    for field, name, singular in _TENSOR_FIELDS:
-        if field.number not in changes and (tensor.HasField(name) if singular else getattr(tensor, name)):
-            records[field.number] = (_field_bytes(tensor, field, getattr(tensor, name)),)
-    return [*(piece for number in sorted(records) for piece in records[number]), _unknown_bytes(tensor)]
+    pieces: list[Piece] = []
+    for number, name, singular, field in _TENSOR_FIELDS:
+        if number in changes:
+            pieces += changes[number]
+        elif tensor.HasField(name) if singular else getattr(tensor, name):
+            pieces.append(_field_bytes(tensor, field, getattr(tensor, name)))
+    pieces.append(_unknown_bytes(tensor))
+    return pieces
 
 
 def _refuse_stand_ins(data: bytes) -> None:
     if _MARK in data:
         raise ExternalDataError(
-            "a tensor that `open_model` left on disk would be saved without its data: its `data_location` was "
-            "cleared, or it is in an attribute whose `type` is not that of a tensor or a graph."
+            "a tensor that `open_model` left on disk would be saved without its data: "
+            "it is in an attribute whose `type` is not that of a tensor or a graph."
         )
 
 
 def encode_whole(model: ModelProto) -> bytes:
     """A model in one piece."""
-    data = serialize(model)
+    [data] = serialize_each([model])
     _refuse_stand_ins(data)
     check_depth(data, ModelProto)
     return data
@@ -142,17 +164,12 @@ class Encoder:
             start = stop + 1
 
 
-def _plain(children: Collection[Message], numbers: tuple[int, ...]) -> bytes:
-    number = numbers[-1]
-    parts: list[bytes] = []
-    for child in children:
-        data = serialize(child)
-        parts += header(number, len(data)), data
-    data = b"".join(parts)
-    if len(data) > MAX_MESSAGE_BYTES:
-        raise too_large()
+def _plain(children: Sequence[Message], numbers: tuple[int, ...]) -> bytes:
+    serialized = serialize_each(children)
+    headers = {length: header(numbers[-1], length) for length in set(map(len, serialized))}
+    data = b"".join(chain.from_iterable(zip(map(headers.__getitem__, map(len, serialized)), serialized, strict=True)))
     # A tensor has one level of messages inside it, and the search has seen whether it is a stand-in.
-    if child.DESCRIPTOR.name != TENSOR or len(numbers) >= MAX_MESSAGE_DEPTH:
+    if children[0].DESCRIPTOR.name != TENSOR or len(numbers) >= MAX_MESSAGE_DEPTH:
         _refuse_stand_ins(data)
         nested = data
         for outer in reversed(numbers[:-1]):

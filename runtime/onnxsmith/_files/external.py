@@ -7,15 +7,13 @@ from collections.abc import Callable, Sequence
 
 from onnxsmith._errors import LimitError
 from onnxsmith._files import origins
-from onnxsmith._files.left_out import store_of
+from onnxsmith._files.left_out import Store, store_of
 from onnxsmith._files.references import EXTERNAL, DataFolder, ExternalDataInfo, clear_reference, tensor_error
 from onnxsmith._files.search import find_tensors
 from onnxsmith._files.source import BLOCK, Scratch, Span
 from onnxsmith._files.wire import header
-from onnxsmith._limits import MAX_MESSAGE_BYTES
+from onnxsmith._limits import MAX_DATA_REUSE, MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import ModelProto, TensorProto
-
-MAX_DATA_REUSE = 64
 
 Progress = Callable[[int, int], object]
 """Is told the bytes done, and the bytes to do in all."""
@@ -31,7 +29,8 @@ class Meter:
 
     def advance(self, count: int) -> None:
         """Report `count` more bytes."""
-        self.reach(self.done + count)
+        if self._callback:
+            self.reach(self.done + count)
 
     def reach(self, done: int) -> None:
         """Report that `done` bytes are behind us."""
@@ -45,7 +44,7 @@ def external_tensors(model: ModelProto) -> list[TensorProto]:
     return [tensor for tensor, _ in find_tensors(model) if tensor.data_location == EXTERNAL]
 
 
-def locate(tensor: TensorProto, folder: DataFolder | None, *, verify: bool = False) -> Span:
+def locate(tensor: TensorProto, folder: DataFolder | Store | None, *, verify: bool = False) -> Span:
     """Where the data of an external or left-out tensor is. Nothing is read, unless there is a checksum to `verify`."""
     info = ExternalDataInfo(tensor)
     if store := store_of(tensor, info):

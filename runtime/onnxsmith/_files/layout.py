@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cached_property, partial
+from math import prod
 from typing import NamedTuple
 
+from onnxsmith._files.commit import is_temporary
 from onnxsmith._files.encoding import Deferred, Encoder, Piece, encode_whole
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.external import locate, refuse_inflation
-from onnxsmith._files.left_out import store_of
+from onnxsmith._files.left_out import has_token, store_of
 from onnxsmith._files.naming import Destination
 from onnxsmith._files.payloads import Payload, has_own_data, typed_as_raw
-from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, clean_location, tensor_error
+from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, clean_location, implied_length, tensor_error
 from onnxsmith._files.search import Trail, in_attribute
 from onnxsmith._files.source import BLOCK, Span, identity_at
 from onnxsmith._files.unloaded import Unloaded
@@ -23,9 +26,6 @@ from onnxsmith_generated.messages import ModelProto, TensorProto
 
 # Below this, handling a payload apart costs more than copying it with its message.
 _WORTH_SPLITTING = 1 << 16
-# Measuring `raw_data` copies it. A second copy is cheap, unless it is too large for the allocator to reuse memory.
-_WORTH_KEEPING = 32 * BLOCK
-_MOST_KEPT = 256 * BLOCK
 
 
 class Options(NamedTuple):
@@ -37,6 +37,11 @@ class Options(NamedTuple):
     size_threshold: int = 1024
     convert_attribute: bool = False
 
+    def roomy(self) -> Options:
+        """The options for a model that does not fit in one file with these."""
+        threshold = min(self.size_threshold, Options().size_threshold)
+        return self._replace(external=True, size_threshold=threshold, convert_attribute=True)
+
     def moves_out(self, length: int, trail: Trail, was_external: bool) -> bool:
         """Whether a payload goes to a data file when `external` is set."""
         return length >= self.size_threshold and (self.convert_attribute or was_external or not in_attribute(trail))
@@ -47,10 +52,18 @@ def alignment(length: int) -> int:
     return 1 << 16 if length >= BLOCK else 1 << 12 if length >= 1024 else 64
 
 
+def _in_memory(tensor: TensorProto, trail: Trail, raw_length: int) -> Payload:
+    if raw_length or tensor.HasField("raw_data"):
+        return Payload(tensor, trail, Deferred(raw_length, partial(getattr, tensor, "raw_data")))
+    return Payload(tensor, trail, typed_as_raw(tensor), typed=True)
+
+
 class Layout:
     """The content of a model file and of its data files."""
 
-    def __init__(self, model: ModelProto, options: Options, path: str | None, serializer: ProtoSerializer) -> None:
+    def __init__(
+        self, model: ModelProto, options: Options, path: str | None, serializer: ProtoSerializer, *, trust_dims: bool
+    ) -> None:
         self.model = model
         self.payloads: list[Payload] = []
         self.files: dict[str, list[Piece]] = {}
@@ -59,7 +72,7 @@ class Layout:
         self._path = path
         self._serializer = serializer
         self._small_bytes = 0
-        self._kept_bytes = 0
+        self._trust_dims = trust_dims
 
     @cached_property
     def destination(self) -> Destination | None:
@@ -68,17 +81,19 @@ class Layout:
 
     def arrange(self, tensors: Iterable[tuple[TensorProto, Trail]], cleanup: ExitStack) -> None:
         """Place `tensors`, which are all that the model has."""
+        external = self._options.external
+        smallest = min(self._options.size_threshold, _WORTH_SPLITTING) if external else _WORTH_SPLITTING
         for tensor, trail in tensors:
-            if tensor.data_location == EXTERNAL:
+            if tensor.data_location == EXTERNAL or (tensor.external_data and has_token(tensor)):
                 self.payloads.append(self._marked(tensor, trail))
                 continue
-            raw = tensor.raw_data
-            if self._options.external or len(raw) >= _WORTH_SPLITTING:
-                payload = self._in_memory(tensor, trail, raw)
-                if len(raw) >= _WORTH_SPLITTING or self._moves_out(payload):
+            length = self._raw_length(tensor)
+            if length >= smallest or (external and not length):
+                payload = _in_memory(tensor, trail, length)
+                if length >= _WORTH_SPLITTING or self._moves_out(payload):
                     self.payloads.append(payload)
                     continue
-            self._small_bytes += len(raw)
+            self._small_bytes += length
         if self.payloads:
             self._place(cleanup)
 
@@ -95,20 +110,26 @@ class Layout:
         trails = [(graph,), *(payload.trail for payload in self.payloads)]
         return Encoder(tensors, trails).encode(self.model)
 
-    def _in_memory(self, tensor: TensorProto, trail: Trail, raw: bytes) -> Payload:
-        if not raw and not tensor.HasField("raw_data"):
-            return Payload(tensor, trail, typed_as_raw(tensor), typed=True)
-        if len(raw) >= _WORTH_KEEPING and self._kept_bytes + len(raw) <= _MOST_KEPT:
-            self._kept_bytes += len(raw)
-            return Payload(tensor, trail, raw)
-        return Payload(tensor, trail, Deferred(len(raw), partial(getattr, tensor, "raw_data")))
+    def _raw_length(self, tensor: TensorProto) -> int:
+        """Measuring `raw_data` copies it, so a large one's length is taken from its dims where a retry is possible."""
+        if (
+            self._trust_dims
+            and (dims := tensor.dims)
+            and prod(dims[:8]) >= _WORTH_SPLITTING
+            and tensor.HasField("raw_data")
+        ):
+            return implied_length(tensor) or len(tensor.raw_data)
+        return len(tensor.raw_data)
 
     def _marked(self, tensor: TensorProto, trail: Trail) -> Payload:
         info = ExternalDataInfo(tensor)
-        payload = self._in_memory(tensor, trail, tensor.raw_data) if has_own_data(tensor) else Payload(tensor, trail)
+        payload = (
+            _in_memory(tensor, trail, self._raw_length(tensor)) if has_own_data(tensor) else Payload(tensor, trail)
+        )
         payload.info = info
         payload.store = store_of(tensor, info)
-        payload.location = payload.store.location if payload.store else info.location
+        if tensor.data_location == EXTERNAL:
+            payload.location = payload.store.location if payload.store else info.location
         return payload
 
     def _moves_out(self, payload: Payload) -> bool:
@@ -128,6 +149,8 @@ class Layout:
                 moving[location] = payloads
         for location, payloads in moving.items():
             self._choose_files(location, payloads)
+        if destination:
+            unloaded.retain(set(destination.paths.values()))
         self._fill_files([payload for payloads in moving.values() for payload in payloads])
 
     def _file_of(self, payload: Payload) -> str | None:
@@ -142,19 +165,22 @@ class Layout:
         """Find the data of the tensors that share a file. False if the file, and the references to it, stay."""
         absent = [payload for payload in payloads if payload.data is None and not payload.typed]
         found = [
-            (None, False) if payload.store or not payload.info else unloaded.find(payload.tensor, payload.info)
+            (payload.store, False) if payload.store or not payload.info else unloaded.find(payload.tensor, payload.info)
             for payload in absent
         ]
         destination = self.destination
-        if location is not None and self._options.external is None and len(absent) == len(payloads):
-            stays = all(stays for _, stays in found)
-            if destination is None and stays:
+        if location and absent and destination and destination.is_target(location):
+            if not destination.is_own(location):
+                raise ExternalDataError("this path is the model's data file. Save the model under another name.")
+        elif location and self._options.external is None and len(absent) == len(payloads):
+            in_place = all(in_place for _, in_place in found)
+            if destination is None and in_place:
                 return False
-            if destination and not destination.is_target(location) and (stays or self._is_untouched(payloads)):
+            if destination and not is_temporary(location) and (in_place or self._is_untouched(payloads)):
                 destination.keep(location)
                 return False
-        for payload, (folder, _) in zip(absent, found, strict=True):
-            payload.data = locate(payload.tensor, folder, verify=True)
+        for payload, (holder, _) in zip(absent, found, strict=True):
+            payload.data = locate(payload.tensor, holder, verify=True)
         return True
 
     def _is_untouched(self, payloads: list[Payload]) -> bool:
@@ -180,7 +206,7 @@ class Layout:
             chosen = destination.claim(location, callers_choice=False)
         else:
             # The name came with the model. It may be taken here, or be that of another model file.
-            suits = ".onnx" not in location.lower() or destination.is_own(location)
+            suits = not is_temporary(location) and (".onnx" not in location.lower() or destination.is_own(location))
             chosen = (suits and destination.claim_if_free(location)) or destination.claim_default()
         for payload in payloads:
             payload.location = None if payload.data is None else chosen
@@ -189,7 +215,7 @@ class Layout:
         if not self._options.one_file:
             return destination.claim_for_tensor(payload.tensor.name)
         if self._options.location:
-            return destination.claim(self._options.location, callers_choice=True)
+            return destination.claim(os.fspath(self._options.location), callers_choice=True)
         return destination.claim_default()
 
     def _fill_files(self, payloads: list[Payload]) -> None:

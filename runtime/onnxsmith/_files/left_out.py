@@ -80,11 +80,15 @@ class Spool:
         return Span(self._source, start, self._source.size - start)
 
 
+def has_token(tensor: TensorProto) -> bool:
+    """Whether `tensor` has the location of a stand-in."""
+    entries = tensor.external_data[:]
+    return any(entry.key == "location" and entry.value[: len(_PREFIX)] == _PREFIX for entry in entries)
+
+
 def is_left_out(tensor: TensorProto) -> bool:
     """Whether `tensor` is a stand-in made by `open_model`."""
-    return tensor.data_location == EXTERNAL and any(
-        entry.key == "location" and entry.value[: len(_PREFIX)] == _PREFIX for entry in tensor.external_data[:]
-    )
+    return tensor.data_location == EXTERNAL and has_token(tensor)
 
 
 def store_of(tensor: TensorProto, info: ExternalDataInfo) -> Store | None:

@@ -52,59 +52,73 @@ def decode(data: Any, serializer: ProtoSerializer, message: M) -> M:
     return serializer.deserialize_proto(data, message)
 
 
-def _marked(model: ModelProto, search_nodes: bool) -> list[TensorProto]:
-    if search_nodes:
-        return external_tensors(model)
-    return [tensor for tensor in model.graph.initializer[:] if tensor.data_location == EXTERNAL]
+def find_external(model: ModelProto, mentions: int | None, token: str | None = None) -> list[TensorProto]:
+    """The external tensors of `model`, but for stand-ins with `token`.
+
+    `mentions` is how often its bytes spell the key of a location, if known. Where the initializers of the main graph
+    account for them all, the nodes need no search.
+    """
+
+    def locations(tensor: TensorProto) -> list[str]:
+        return [entry.value for entry in tensor.external_data[:] if entry.key == "location"]
+
+    tensors = [tensor for tensor in model.graph.initializer if tensor.data_location == EXTERNAL]
+    if mentions is None or (mentions and mentions != sum(value != token for t in tensors for value in locations(t))):
+        tensors = external_tensors(model)
+    return [tensor for tensor in tensors if token not in locations(tensor)] if token else tensors
 
 
-def _batches(walker: Walker, start: int, stop: int) -> Iterator[tuple[bool, int, int]]:
-    """Cut a graph between its fields into ranges, each with whether it holds only initializers."""
-    only_initializers = False
-    for tag, record, _, end in walker.records(start, stop, _BATCH):
-        if record > start and (end - start > _BATCH or only_initializers != (tag == _INITIALIZER_TAG)):
-            yield only_initializers, start, record
-            start = record
-        only_initializers = tag == _INITIALIZER_TAG
-    yield only_initializers, start, stop
+def _batches(walker: Walker, start: int, stop: int) -> Iterator[tuple[int, int, bool, bool]]:
+    """Cut a graph between its fields. Each range comes with whether it is initializers, and has a large record."""
+    initializers = has_large = False
+    for tag, record, content, end in walker.records(start, stop):
+        if record > start and (end - start > _BATCH or initializers != (tag == _INITIALIZER_TAG)):
+            yield start, record, initializers, has_large
+            start, has_large = record, False
+        initializers = tag == _INITIALIZER_TAG
+        has_large = has_large or content > 0
+    yield start, stop, initializers, has_large
 
 
 def _stream(source: Source, meter: Meter) -> tuple[ModelProto, bool]:
     """Parse a model in pieces, so that the file is never in memory beside it. Also says if its nodes need a search."""
     model, walker, scratch = ModelProto(), Walker(source), Scratch()
     search_nodes = False
-    for tag, record, content, end in walker.records(0, source.size, _BATCH):
+    for tag, record, content, end in walker.records(0, source.size):
         in_graph = tag == tag_of(_GRAPH) and content
-        for only_initializers, start, stop in _batches(walker, content, end) if in_graph else [(False, record, end)]:
+        batches = _batches(walker, content, end) if in_graph else [(record, end, False, content > 0)]
+        for start, stop, initializers, has_large in batches:
             # Merging into the model, not its graph, keeps protobuf's count of the depth right.
             piece = scratch.fill(header(_GRAPH, stop - start) if in_graph else b"", Span(source, start, stop - start))
             model.MergeFromString(piece)  # type: ignore[arg-type]
-            search_nodes = search_nodes or (not only_initializers and scratch.holds(LOCATION_KEY, len(piece)))
+            if not initializers and not search_nodes:
+                # Small nodes are quicker to scan than to search, and nodes that hold weights the other way round.
+                search_nodes = has_large or scratch.holds(LOCATION_KEY, len(piece))
             meter.reach(stop)
     return model, search_nodes
 
 
-def _decode_model(data: bytes, serializer: ProtoSerializer) -> tuple[ModelProto, bool]:
-    return decode(data, serializer, ModelProto()), not is_binary(serializer) or LOCATION_KEY in data
+def _decode_model(data: bytes, serializer: ProtoSerializer) -> tuple[ModelProto, list[TensorProto]]:
+    model = decode(data, serializer, ModelProto())
+    return model, find_external(model, data.count(LOCATION_KEY) if is_binary(serializer) else None)
 
 
 def read_model(source: Source, serializer: ProtoSerializer, meter: Meter) -> tuple[ModelProto, list[TensorProto]]:
     """The model in a file, and its external tensors."""
-    model = None
     if is_binary(serializer) and source.size >= _STREAM_FROM:
         if source.size > MAX_MESSAGE_BYTES:
             raise too_large()
+        # A file with a fault is read again whole, to say what the fault is.
         with suppress(IrregularError, *PARSE_FAILURES):
             model, search_nodes = _stream(source, meter)
-    if model is None or not looks_right(model):
-        data = source.read_all()
-        source.check_unchanged()
-        model, search_nodes = _decode_model(data, serializer)
-        meter.total = len(data)
-        meter.reach(len(data))
-    else:
-        source.check_unchanged()
-    return model, _marked(model, search_nodes)
+            if looks_right(model):
+                source.check_unchanged()
+                return model, find_external(model, None if search_nodes else 0)
+    data = source.read_all()
+    source.check_unchanged()
+    meter.total = len(data)
+    meter.reach(len(data))
+    return _decode_model(data, serializer)
 
 
 def check_not_replaced(source: Source) -> None:
@@ -136,8 +150,7 @@ def load_model(
                 model, tensors = read_model(source, serializer, meter)
         else:
             data = f.read()  # type: ignore[union-attr]
-            model, search_nodes = _decode_model(data, serializer)
-            tensors = _marked(model, search_nodes)
+            model, tensors = _decode_model(data, serializer)
             meter = Meter(progress, len(data))
             meter.reach(len(data))
         if not tensors or path is None:
@@ -160,6 +173,9 @@ load = load_model
 def load_model_from_string(s: bytes | str, format: str = BINARY) -> ModelProto:
     """Read a model from its serialized form. Data files are not read."""
     return decode(s, serializer_for(None, format), ModelProto())
+
+
+load_from_string = load_model_from_string
 
 
 def load_tensor(f: File, format: str | None = None) -> TensorProto:

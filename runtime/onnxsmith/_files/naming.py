@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from itertools import count
 
+from onnxsmith._files.commit import is_temporary
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.neighbours import Neighbours, file_key
 from onnxsmith._files.references import DataFolder, clean_location, is_within
@@ -15,6 +16,12 @@ from onnxsmith.serialization import ProtoSerializer, registry
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]|^[.-]|\.$")
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _LONGEST_STEM = 120
+_RANDOM_NAME = re.compile(r"[0-9a-f]{32}\.data")
+
+
+def random_name() -> str:
+    """A name for a data file whose model has none yet."""
+    return f"{os.urandom(16).hex()}.data"
 
 
 class FileNames:
@@ -76,9 +83,9 @@ class Destination:
         key = file_key(path)
         if key in self.kept or key in self._claimed:
             raise FileExistsError(f"{path} is also needed under another location. Choose a new one.")
-        if os.path.lexists(path):
-            if not os.path.isfile(path):
-                raise FileExistsError(f"{path} is not a regular file. Choose another location.")
+        if os.path.exists(path):
+            if os.path.isdir(path):
+                raise FileExistsError(f"{path} is a folder, not a file. Choose another location.")
             if user := self.neighbours.users.get(key):
                 raise FileExistsError(f"{path} holds the weights of {user}. Choose another location.")
             is_model = registry.get_format_from_file_extension(os.path.splitext(path)[1])
@@ -109,6 +116,15 @@ class Destination:
             name = self._names.next_for(tensor_name)
             if name not in self.paths and self.claim_if_free(name):
                 return name
+
+    def leftovers(self) -> list[str]:
+        """The data files that we named at random, and that no model will use once this one is replaced."""
+        return [
+            path
+            for key, path in self.neighbours.own.items()
+            if (is_temporary(path) or _RANDOM_NAME.fullmatch(os.path.basename(path)))
+            and not (key in self.kept or key in self._claimed or key in self.neighbours.users)
+        ]
 
     def link_beside_target(self) -> None:
         """Let readers that know only the link to the model find the data files that went beside the real file."""

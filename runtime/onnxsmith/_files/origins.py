@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from threading import Lock
+from weakref import finalize
 
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.references import DataFolder, ExternalDataInfo
+from onnxsmith._files.left_out import Store
+from onnxsmith._files.references import MOST_OPEN_FILES, DataFolder, ExternalDataInfo, tensor_error
 from onnxsmith._files.source import Identity, identity_at
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
@@ -31,19 +34,30 @@ class Origin:
     def __init__(self, model: object, folder: DataFolder, tensors: Iterable[TensorProto]) -> None:
         self.model = model
         self.base, self.home = folder.base, folder.home
-        self.references: set[Reference] = set()
+        self.references: dict[Reference, set[str]] = {}
+        """The names of the tensors that had each reference."""
         self.files: dict[str, Identity | None] = {}
+        self.retained: dict[str, Store] = {}
+        """The data files that a save of the model has replaced."""
         for tensor in tensors:
             # A bad reference is reported when it is used.
             with suppress(ExternalDataError):
                 info = ExternalDataInfo(tensor)
-                self.references.add(reference_of(info))
+                self.references.setdefault(reference_of(info), set()).add(tensor.name)
                 if info.location not in self.files:
                     self.files[info.location] = identity_at(folder.entry(info.location))
 
     def folder(self) -> DataFolder:
         """A way to read the data files."""
         return DataFolder(self.base, self.home)
+
+    def retain(self, location: str) -> None:
+        """Keep the file at `location` readable after it is replaced."""
+        source = self.folder().source(location)
+        self.retained[location] = store = Store(source.whole())
+        finalize(store, source.close)
+        if len(self.retained) > MOST_OPEN_FILES:
+            source.close()
 
     def holders(self) -> int:
         """A count that rises with the references to the model."""
@@ -61,6 +75,25 @@ def remember(model: ModelProto, folder: DataFolder, tensors: Iterable[TensorProt
     origin = Origin(model, folder, tensors)
     with _lock:
         _origins[:] = [origin, *_held()]
+        for older in _origins[1:]:
+            if older.model is model:
+                older.references = {
+                    key: names for key, names in older.references.items() if key not in origin.references
+                }
+
+
+def inherit(result: ModelProto, source: ModelProto, new_names: Mapping[str, str] | None = None) -> None:
+    """Record that `result` has copies of the tensors of `source`, some under new names. The two may be one."""
+    renamed = new_names or {}
+    with _lock:
+        for origin in [origin for origin in _origins if origin.model is source]:
+            heir = origin if result is source else copy(origin)
+            heir.model = result
+            heir.references = {
+                key: {renamed.get(name, name) for name in names} for key, names in origin.references.items()
+            }
+            if heir is not origin:
+                _origins.insert(0, heir)
 
 
 def _held() -> list[Origin]:
@@ -89,13 +122,20 @@ def let_go(model: object = None) -> None:
         held = set(_held())
         for origin in _origins:
             if origin.model is model or origin not in held:
-                origin.model = None
+                origin.model, origin.retained = None, {}
 
 
-def origins_of(model: object, reference: Reference) -> tuple[Origin | None, list[Origin]]:
-    """The origin of `model` itself if it had `reference`, and all origins that had it."""
+def origins_of(model: object, tensor: TensorProto, info: ExternalDataInfo) -> tuple[Origin | None, list[Origin]]:
+    """Where `model` got an external tensor from, if that is known, and all origins that had its reference."""
+    reference = reference_of(info)
     candidates = [origin for origin in list(_origins) if reference in origin.references]
-    return next((origin for origin in candidates if origin.model is model), None), candidates
+    own = [origin for origin in candidates if origin.model is model]
+    if len(own) > 1:
+        own = [origin for origin in own if tensor.name in origin.references[reference]] or own
+        if len({origin.files[info.location] for origin in own}) > 1:
+            problem = f"{info.location!r} could be in more than one folder. Load the models with their weights."
+            raise tensor_error(tensor, problem)
+    return own[0] if own else None, candidates
 
 
 def folder_at(base_dir: str | os.PathLike[str]) -> DataFolder:

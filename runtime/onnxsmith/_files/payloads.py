@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from onnxsmith._files.encoding import Deferred, Piece, encode_tensor
 from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY, Store
@@ -21,8 +22,8 @@ TYPED_FIELDS = {
 
 _ENTRIES = TensorProto.EXTERNAL_DATA_FIELD_NUMBER
 _DATA_LOCATION = TensorProto.DATA_LOCATION_FIELD_NUMBER
-_IS_EXTERNAL = TensorProto(data_location=EXTERNAL).SerializeToString()
-_IS_INLINE = TensorProto(data_location=TensorProto.DEFAULT).SerializeToString()
+IS_EXTERNAL = TensorProto(data_location=EXTERNAL).SerializeToString()
+IS_INLINE = TensorProto(data_location=TensorProto.DEFAULT).SerializeToString()
 
 
 def has_own_data(tensor: TensorProto) -> bool:
@@ -78,16 +79,19 @@ class Payload:
             changes = {RAW_DATA: (), **_reference(location=location, offset=self.offset, length=len(self.data))}
             if self.typed:
                 changes[TYPED_FIELDS[ELEMENT_TYPES[self.tensor.data_type].field]] = ()
-        elif self.store:
-            entries = {entry.key: entry.value for entry in self.tensor.external_data}
-            changes = _reference(**{**entries, "location": self.store.location})
+        elif self.store and self.info:
+            info = self.info
+            changes = _reference(
+                location=self.store.location, offset=info.offset, length=info.length, checksum=info.checksum
+            )
         return encode_tensor(self.tensor, changes)
 
     def _inline_changes(self) -> dict[int, Sequence[Piece]]:
-        entries = {entry.key: entry.value for entry in self.tensor.external_data} if self.store else {}
+        was_inline = self.store and self.store.location is None
+        entries = {entry.key: entry.value for entry in self.tensor.external_data} if was_inline else {}
         changes: dict[int, Sequence[Piece]] = {
             _ENTRIES: (),
-            _DATA_LOCATION: (_IS_INLINE,) if EXPLICIT_KEY in entries else (),
+            _DATA_LOCATION: (IS_INLINE,) if EXPLICIT_KEY in entries else (),
         }
         if self.data is not None and not self.typed:
             number = RAW_DATA if self.tensor.HasField("raw_data") else int(entries.get(FIELD_KEY, RAW_DATA))
@@ -96,8 +100,11 @@ class Payload:
 
 
 def _reference(**entries: object) -> dict[int, Sequence[Piece]]:
-    records = [
-        framed(_ENTRIES, StringStringEntryProto(key=key, value=str(value)).SerializeToString())
-        for key, value in entries.items()
-    ]
-    return {_ENTRIES: (b"".join(records),), _DATA_LOCATION: (_IS_EXTERNAL,)}
+    records = b"".join([entry_record(key, str(value)) for key, value in entries.items() if value is not None])
+    return {_ENTRIES: (records,), _DATA_LOCATION: (IS_EXTERNAL,)}
+
+
+@lru_cache(maxsize=64)
+def entry_record(key: str, value: str) -> bytes:
+    """One entry of a tensor's `external_data`, serialized."""
+    return framed(_ENTRIES, StringStringEntryProto(key=key, value=value).SerializeToString())

@@ -18,7 +18,9 @@ LOCATION_KEY = b"location"
 """Bytes without this in them refer to no data file, which spares a walk over their nodes."""
 
 # Files beyond this many are opened for each read, as a model may have one for each of thousands of tensors.
-_MOST_OPEN_FILES = 64
+MOST_OPEN_FILES = 64
+
+_LONGEST_PATH = 4096
 
 
 def tensor_error(tensor: TensorProto, problem: object) -> ExternalDataError:
@@ -67,6 +69,8 @@ def clear_reference(tensor: TensorProto) -> None:
 
 def clean_location(location: str) -> str:
     """`location` as a normal path with forward slashes, if it stays in its folder on every system."""
+    if len(location) > _LONGEST_PATH:
+        raise ExternalDataError(f"the location {location[:40]!r}... is longer than a path can be.")
     path = posixpath.normpath(location.replace("\\", "/"))
     if path == "." or "\0" in path:
         raise ExternalDataError(f"the location {location!r} does not name a file.")
@@ -159,7 +163,7 @@ class DataFolder:
                 raise ExternalDataError(f"the data file {path!r} is missing. It must travel with the model.") from error
             except OSError as error:
                 raise ExternalDataError(f"the data file {path!r} cannot be read: {error.strerror}.") from error
-            if not source.is_regular or len(self._sources) >= _MOST_OPEN_FILES:
+            if not source.is_regular or len(self._sources) >= MOST_OPEN_FILES:
                 source.close()
             if not source.is_regular:
                 raise ExternalDataError(f"the data file {path!r} is not a regular file.")

@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any
 
 from onnxsmith._files.binary import parse
-from onnxsmith._files.commit import Transaction, is_temporary
-from onnxsmith._files.encoding import Piece, joined, size_of
+from onnxsmith._files.commit import Transaction
+from onnxsmith._files.encoding import Piece, WrongLengthError, joined, size_of
 from onnxsmith._files.errors import ExternalDataError, TooLargeError
 from onnxsmith._files.external import Meter, Progress, inline, locate
 from onnxsmith._files.formats import File, is_binary, is_path, path_of, serializer_for
@@ -23,7 +23,7 @@ from onnxsmith._files.loading import load_model_from_string, naming
 from onnxsmith._files.origins import let_go
 from onnxsmith._files.payloads import has_own_data
 from onnxsmith._files.references import clear_reference
-from onnxsmith._files.search import find_tensors
+from onnxsmith._files.search import Trail, find_tensors
 from onnxsmith._files.writing import write_pieces
 from onnxsmith._interop import is_message
 from onnxsmith.serialization import ProtoSerializer
@@ -42,8 +42,12 @@ class _Output:
         """The file to replace, links followed. None for a stream, a pipe or a device."""
         if self.name is None:
             return
+        real = self.name
         try:
-            mode = os.stat(self.name).st_mode
+            mode = os.lstat(self.name).st_mode
+            if stat.S_ISLNK(mode):
+                real = os.path.realpath(self.name)
+                mode = os.stat(self.name).st_mode
         except FileNotFoundError:
             mode = stat.S_IFREG if is_path(file) else 0
         if stat.S_ISDIR(mode) or not os.path.basename(self.name):
@@ -51,7 +55,7 @@ class _Output:
         if stat.S_ISREG(mode):
             self.path = self.name
             if is_path(file):
-                self.replaceable = os.path.realpath(self.name) if os.path.islink(self.name) else self.name
+                self.replaceable = real
 
     def write(self, pieces: Sequence[Piece], meter: Meter) -> None:
         """Write the one file."""
@@ -60,19 +64,19 @@ class _Output:
                 transaction.replace_model(pieces)
         elif self.name is not None and is_path(self._file):
             with open(self.name, "wb") as file:
-                write_pieces(file, pieces, meter, direct=False)
+                write_pieces(file, pieces, meter)
         else:
             _write_to_stream(self._file, pieces, meter)
 
 
 def _write_to_stream(stream: Any, pieces: Sequence[Piece], meter: Meter) -> None:
     if not isinstance(stream, io.RawIOBase):
-        write_pieces(stream, pieces, meter, direct=False)
+        write_pieces(stream, pieces, meter)
         return
     # An unbuffered file may take only a part of what it is given.
     buffered = io.BufferedWriter(stream)
     try:
-        write_pieces(buffered, pieces, meter, direct=False)
+        write_pieces(buffered, pieces, meter)
     finally:
         buffered.detach()
 
@@ -91,17 +95,46 @@ def _write_with_data(
     assert destination is not None
     files = {location: (destination.paths[location], content) for location, content in layout.files.items()}
     meter.total += sum(map(size_of, layout.files.values()))
-    # What the model that is being replaced still uses of a save that was killed.
-    leftovers = {key: path for key, path in destination.neighbours.own.items() if is_temporary(os.path.basename(path))}
+    leftovers = destination.leftovers()
     with Transaction(output.replaceable or destination.target, meter) as transaction:
         transaction.replace_all(files, pieces if output.replaceable else None, partial(_model_file, layout, serializer))
     if not output.replaceable:
         output.write(pieces, meter)
     with suppress(OSError):
+        for path in leftovers:
+            os.unlink(path)
+    with suppress(OSError):
         destination.link_beside_target()
-        for key, path in leftovers.items():
-            if key not in destination.kept and key not in destination.neighbours.users:
-                os.unlink(path)
+
+
+def _write(
+    model: ModelProto,
+    tensors: list[tuple[TensorProto, Trail]],
+    output: _Output,
+    serializer: ProtoSerializer,
+    progress: Progress | None,
+    options: Options,
+    *,
+    trust_dims: bool,
+) -> None:
+    with ExitStack() as cleanup:
+
+        def plan(options: Options) -> tuple[Layout, Sequence[Piece]]:
+            layout = Layout(model, options, output.path, serializer, trust_dims=trust_dims)
+            layout.arrange(tensors, cleanup)
+            return layout, _model_file(layout, serializer, {})
+
+        try:
+            layout, pieces = plan(options)
+        except TooLargeError:
+            if output.path is None or options.external is False:
+                raise
+            layout, pieces = plan(options.roomy())
+        meter = Meter(progress, size_of(pieces))
+        if layout.files:
+            _write_with_data(layout, pieces, serializer, output, meter)
+        else:
+            output.write(pieces, meter)
 
 
 def write_model(model: ModelProto, f: File, format: str | None, options: Options, progress: Progress | None) -> None:
@@ -113,25 +146,13 @@ def write_model(model: ModelProto, f: File, format: str | None, options: Options
     if options.external and output.path is None:
         raise ExternalDataError("a data file needs a folder to go in: save to a path, or to a file that has one.")
     let_go()
-    with naming(output.name), ExitStack() as cleanup:
-        tensors = find_tensors(model)
-        try:
-            layout = Layout(model, options, output.path, serializer)
-            layout.arrange(tensors, cleanup)
-            pieces = _model_file(layout, serializer, {})
-        except TooLargeError:
-            if output.path is None or options.external is False:
-                raise
-            threshold = min(options.size_threshold, Options().size_threshold)
-            options = options._replace(external=True, size_threshold=threshold, convert_attribute=True)
-            layout = Layout(model, options, output.path, serializer)
-            layout.arrange(tensors, cleanup)
-            pieces = _model_file(layout, serializer, {})
-        meter = Meter(progress, size_of(pieces))
-        if layout.files:
-            _write_with_data(layout, pieces, serializer, output, meter)
-        else:
-            output.write(pieces, meter)
+    with naming(output.name):
+        write = partial(_write, model, find_tensors(model), output, serializer, progress)
+        # Only a file that is staged can be begun again, for a tensor whose size is not what its dims say.
+        if output.replaceable:
+            with suppress(WrongLengthError, TooLargeError):
+                return write(options, trust_dims=True)
+        return write(options, trust_dims=False)
 
 
 def save_model(

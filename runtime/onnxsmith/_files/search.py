@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from onnxsmith._files.errors import too_deep
@@ -48,6 +49,7 @@ def _routes() -> dict[str, dict[int, Route]]:
 ROUTES = _routes()
 """For each kind of message, by field number, the ways to its tensors."""
 
+_ONE_TENSOR = AttributeProto.TENSOR
 _PLAIN_ATTRIBUTES = frozenset(
     code for name, code in AttributeProto.AttributeType.items() if code and "TENSOR" not in name and "GRAPH" not in name
 )
@@ -71,22 +73,29 @@ def _search(message: Any, kind: str, trail: Trail, found: list[tuple[TensorProto
         route = routes.get(field.number)
         if route is None:
             continue
-        # A slice is much quicker to step through than protobuf's container.
-        children = value[:] if route.repeated else (value,)
+        children = value if route.repeated else (value,)
         if route.kind == TENSOR:
             found += [(tensor, trail) for tensor in children]
         elif route.kind == _NODE:
-            for node in children:
-                if attributes := node.attribute:
-                    for attribute in attributes[:]:
-                        if attribute.type not in _PLAIN_ATTRIBUTES:
-                            _search(attribute, "AttributeProto", (*trail, node), found)
+            _search_nodes(children, trail, found)
         else:
             for child in children:
                 _search(child, route.kind, trail, found)
 
 
+def _search_nodes(nodes: Iterable[NodeProto], trail: Trail, found: list[tuple[TensorProto, Trail]]) -> None:
+    for node in nodes:
+        if attributes := node.attribute:
+            # A slice is much quicker to step through than a short container of protobuf's.
+            for attribute in attributes[:]:
+                kind = attribute.type
+                if kind == _ONE_TENSOR and attribute.HasField("t"):
+                    found.append((attribute.t, (*trail, node, attribute)))
+                elif kind not in _PLAIN_ATTRIBUTES:
+                    _search(attribute, "AttributeProto", (*trail, node), found)
+
+
 def in_attribute(trail: Trail) -> bool:
     """Whether the tensor at the end of `trail` is an attribute's value, and not an initializer."""
-    holder = next(message for message in reversed(trail) if message.DESCRIPTOR.name != "SparseTensorProto")
-    return bool(holder.DESCRIPTOR.name == "AttributeProto")
+    holder = trail[-1].DESCRIPTOR.name
+    return in_attribute(trail[:-1]) if holder == "SparseTensorProto" else bool(holder == "AttributeProto")

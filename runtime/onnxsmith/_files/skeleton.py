@@ -4,21 +4,18 @@ from contextlib import suppress
 
 from onnxsmith._files.diagnosis import looks_right
 from onnxsmith._files.errors import PARSE_FAILURES
-from onnxsmith._files.external import Meter, external_tensors
+from onnxsmith._files.external import Meter
 from onnxsmith._files.formats import is_binary
-from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY, is_left_out
-from onnxsmith._files.loading import read_model
-from onnxsmith._files.payloads import RAW_DATA, TYPED_FIELDS
-from onnxsmith._files.references import EXTERNAL, LOCATION_KEY
+from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY
+from onnxsmith._files.loading import find_external, read_model
+from onnxsmith._files.payloads import IS_EXTERNAL, IS_INLINE, RAW_DATA, TYPED_FIELDS, entry_record
+from onnxsmith._files.references import LOCATION_KEY
 from onnxsmith._files.search import ROUTES, TENSOR
 from onnxsmith._files.source import Source
-from onnxsmith._files.wire import DELIMITED, IrregularError, Walker, framed, header, tag_of
+from onnxsmith._files.wire import DELIMITED, IrregularError, Walker, header, tag_of
 from onnxsmith._limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
 from onnxsmith.serialization import ProtoSerializer
-from onnxsmith_generated.messages import ModelProto, StringStringEntryProto, TensorProto
-
-LARGE = 1024
-"""The size from which a payload is left out."""
+from onnxsmith_generated.messages import ModelProto, TensorProto
 
 # Packed floats and doubles are the same bytes as raw data. Packed integers are not.
 _RAW_LIKE = {
@@ -28,23 +25,20 @@ _RAW_LIKE = {
 }
 _DATA_FIELDS = {RAW_DATA, TensorProto.EXTERNAL_DATA_FIELD_NUMBER, *TYPED_FIELDS.values()}
 _DATA_LOCATION = TensorProto.DATA_LOCATION_FIELD_NUMBER
-_IS_INLINE = TensorProto(data_location=TensorProto.DEFAULT).SerializeToString()
-
-
-def _entry(key: str, value: str) -> bytes:
-    entry = StringStringEntryProto(key=key, value=value).SerializeToString()
-    return framed(TensorProto.EXTERNAL_DATA_FIELD_NUMBER, entry)
-
 
 # Numbers are padded to one width, so that a stand-in is a template to fill in.
-_NUMBERS = (_entry("offset", "0" * 10) + _entry("length", "0" * 10)).replace(b"%", b"%%").replace(b"0" * 10, b"%010d")
-_FIELD_ENTRIES = {tag: _entry(FIELD_KEY, str(tag >> 3)) if tag >> 3 != RAW_DATA else b"" for tag in _RAW_LIKE}
+_NUMBERS = (
+    (entry_record("offset", "0" * 10) + entry_record("length", "0" * 10))
+    .replace(b"%", b"%%")
+    .replace(b"0" * 10, b"%010d")
+)
+_FIELD_ENTRIES = {tag: entry_record(FIELD_KEY, str(tag >> 3)) if tag >> 3 != RAW_DATA else b"" for tag in _RAW_LIKE}
 
 
 class _Hollower:
     def __init__(self, source: Source, token: str) -> None:
         self._walker = Walker(source)
-        self._start = TensorProto(data_location=EXTERNAL).SerializeToString() + _entry("location", token)
+        self._start = IS_EXTERNAL + entry_record("location", token)
         self.stand_ins = 0
 
     def message(self, kind: str, start: int, stop: int, depth: int) -> bytes:
@@ -53,7 +47,7 @@ class _Hollower:
         routes, walker = ROUTES[kind], self._walker
         parts = []
         seen = set()
-        for tag, record, content, end in walker.records(start, stop, LARGE):
+        for tag, record, content, end in walker.records(start, stop):
             route = routes.get(tag >> 3) if tag & 7 == DELIMITED else None
             if route and not route.repeated:
                 # Protobuf merges the repeats of a single field, and two stand-ins would merge wrongly.
@@ -74,7 +68,7 @@ class _Hollower:
         walker = self._walker
         parts = []
         stand_in = explicit = b""
-        for tag, record, content, end in walker.records(start, stop, LARGE):
+        for tag, record, content, end in walker.records(start, stop):
             if content and not stand_in and tag in _RAW_LIKE and (end - content) % _RAW_LIKE[tag] == 0:
                 stand_in = self._start + _NUMBERS % (content, end - content) + _FIELD_ENTRIES[tag]
                 continue
@@ -82,9 +76,9 @@ class _Hollower:
                 return walker.read(start, stop)
             part = walker.read(record, end)
             if tag >> 3 == _DATA_LOCATION:
-                if part != _IS_INLINE:
+                if part != IS_INLINE:
                     return walker.read(start, stop)
-                explicit = _entry(EXPLICIT_KEY, "")
+                explicit = entry_record(EXPLICIT_KEY, "")
             parts.append(part)
         if stand_in:
             self.stand_ins += 1
@@ -104,7 +98,6 @@ def read_skeleton(source: Source, serializer: ProtoSerializer, token: str) -> tu
             model = ModelProto.FromString(data)
             if looks_right(model):
                 source.check_unchanged()
-                if data.count(LOCATION_KEY) == hollower.stand_ins:
-                    return model, []
-                return model, [tensor for tensor in external_tensors(model) if not is_left_out(tensor)]
+                mentions = data.count(LOCATION_KEY) - hollower.stand_ins
+                return model, find_external(model, mentions, token) if mentions else []
     return read_model(source, serializer, Meter(None))

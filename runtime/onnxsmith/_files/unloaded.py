@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import ExitStack
 
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.origins import Origin, origins_of, reference_of
+from onnxsmith._files.left_out import Store
+from onnxsmith._files.origins import Origin, origins_of
 from onnxsmith._files.references import DataFolder, ExternalDataInfo, tensor_error
 from onnxsmith._files.source import Identity, Span, identity_at
 from onnxsmith_generated.messages import ModelProto, TensorProto
@@ -20,7 +22,7 @@ def _stale(tensor: TensorProto, path: str) -> ExternalDataError:
 def refuse_stale(model: ModelProto, tensor: TensorProto, folder: DataFolder) -> None:
     """Fail if `model` was loaded from `folder`, and the data file of `tensor` has been replaced since."""
     info = ExternalDataInfo(tensor)
-    own = origins_of(model, reference_of(info))[0]
+    own = origins_of(model, tensor, info)[0]
     if own and own.base == folder.base and (then := own.files.get(info.location)):
         source = folder.span(tensor, info, verify=False).source
         if source.identity != then:
@@ -36,11 +38,14 @@ class Unloaded:
         self._cleanup = cleanup
         self._folders: dict[Origin, DataFolder] = {}
         self._verdicts: dict[tuple[Origin, str], bool] = {}
+        self._used: set[tuple[Origin, str]] = set()
 
-    def find(self, tensor: TensorProto, info: ExternalDataInfo) -> tuple[DataFolder | None, bool]:
-        """The folder that has the weights of `tensor`, and whether its reference may be saved as it is."""
-        own, others = origins_of(self._model, reference_of(info))
+    def find(self, tensor: TensorProto, info: ExternalDataInfo) -> tuple[DataFolder | Store | None, bool]:
+        """What has the weights of `tensor`, and whether its reference may be saved as it is."""
+        own, others = origins_of(self._model, tensor, info)
         here, location = self._here, info.location
+        if own and location in own.retained:
+            return own.retained[location], False
         if here is None:
             return self._folder(own) if own else None, True
         if own is None:
@@ -50,6 +55,7 @@ class Unloaded:
                 problem = f"{here.entry(location)!r} is not the data file that its model was loaded with. {_ADVICE}"
                 raise tensor_error(tensor, problem)
             return here, True
+        self._used.add((own, location))
         then = own.files.get(location)
         if (then is None and own.base == here.base) or self._is_here(own, location, here):
             return here, True
@@ -58,6 +64,12 @@ class Unloaded:
         if then and source.identity != then:
             raise _stale(tensor, source.path)
         return folder, False
+
+    def retain(self, replaced: Collection[str]) -> None:
+        """Hold on to the data files that this save replaces, so that the caller's model can be saved again."""
+        for origin, location in self._used:
+            if replaced and self._folder(origin).resolve(location) in replaced:
+                origin.retain(location)
 
     def _folder(self, origin: Origin) -> DataFolder:
         if origin not in self._folders:

@@ -12,8 +12,8 @@ from onnxsmith._files.external import locate
 from onnxsmith._files.left_out import Spool, Store, store_of
 from onnxsmith._files.payloads import TYPED_FIELDS, has_own_data
 from onnxsmith._files.references import EXTERNAL, DataFolder, ExternalDataInfo, set_reference
-from onnxsmith._files.skeleton import LARGE
 from onnxsmith._files.source import Source, Span
+from onnxsmith._files.wire import LARGE
 from onnxsmith._tensors.layout import naming
 from onnxsmith_generated.messages import AttributeProto, GraphProto, ModelProto, TensorProto
 

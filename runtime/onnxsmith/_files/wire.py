@@ -6,6 +6,9 @@ from onnxsmith._files.source import Source
 
 VARINT, FIXED64, DELIMITED, FIXED32 = 0, 1, 2, 5
 
+LARGE = 1 << 14
+"""The size from which stepping over a record's content is quicker than parsing it. Its length takes three bytes."""
+
 _LONGEST_HEADER = 20
 _WINDOW = 1 << 17
 _PEEK = 1 << 9
@@ -79,8 +82,8 @@ def record_at(data: bytes, position: int) -> tuple[int, int, int]:
     return tag, position, position + (4 if kind == FIXED32 else 8)
 
 
-def _end_of_run(data: bytes, position: int, stop: int, tag: int, large: int) -> int:
-    """Where the records with `tag`, smaller than `large` and 16 KiB, and complete before `stop`, give out."""
+def _end_of_run(data: bytes, position: int, stop: int, tag: int) -> int:
+    """Where the records with `tag`, not large and complete before `stop`, give out."""
     last_header = stop - 3
     while position <= last_header and data[position] == tag:
         length = data[position + 1]
@@ -88,10 +91,9 @@ def _end_of_run(data: bytes, position: int, stop: int, tag: int, large: int) -> 
             end = position + 2 + length
         else:
             high = data[position + 2]
-            length += (high - 1) << 7
-            if high > 127 or length >= large:
+            if high > 127:
                 break
-            end = position + 3 + length
+            end = position + 3 + (length & 127 | high << 7)
         if end > stop:
             break
         position = end
@@ -106,28 +108,28 @@ class Walker:
         self._window = b""
         self._base = 0
 
-    def records(self, start: int, stop: int, large: int) -> Iterator[tuple[int, int, int, int]]:
+    def records(self, start: int, stop: int) -> Iterator[tuple[int, int, int, int]]:
         """Each record's tag, start, start of content and end.
 
-        Small records with one tag come as a single run, with the content's start at 0. `large` is at least 128.
+        Small records with one tag come as a single run, with the content's start at 0.
         """
         while start < stop:
             window, base = self._window, self._base
             if start < base or min(start + _LONGEST_HEADER, stop) > base + len(window):
                 # After a jump the next record is likely to be large too; reading on, more small ones are.
-                adjacent = base <= start <= base + len(window) + _PEEK
+                adjacent = base <= start <= base + len(window) + LARGE // 2
                 size = min(max(4 * len(window), _PEEK), _WINDOW) if adjacent else _PEEK
                 window = self._window = self.source.read(start, min(size, self.source.size - start))
                 base = self._base = start
             tag, content, end = record_at(window, start - base)
             if end + base > stop:
                 raise IrregularError
-            if end - content >= large:
+            if end - content >= LARGE:
                 content += base
             else:
                 content = 0
                 if tag < 128 and tag & 7 == DELIMITED and end < len(window) and window[end] == tag:
-                    end = _end_of_run(window, end, min(len(window), stop - base), tag, large)
+                    end = _end_of_run(window, end, min(len(window), stop - base), tag)
             yield tag, start, content, end + base
             start = end + base
 

@@ -1,0 +1,132 @@
+"""Small models, and ways to look at what was saved."""
+
+import os
+
+import numpy as np
+
+import onnxsmith
+from onnxsmith import AttributeProto, ModelProto, TensorProto
+
+SIZE = 8192
+
+
+def values(seed, count=SIZE):
+    return np.random.default_rng(seed).random(count, np.float32)
+
+
+def tensor(name, seed=0, count=SIZE):
+    return TensorProto(name=name, data_type=TensorProto.FLOAT, dims=[count], raw_data=values(seed, count).tobytes())
+
+
+def model(seed=0, names=("a", "b"), count=SIZE):
+    """y = the sum of the weights. Both the graph and the weights tell the seed, and the layout never does."""
+    result = ModelProto(ir_version=10, doc_string=f"seed {seed}", opset_import=[{"version": 21}])
+    result.graph.name = "sum"
+    result.graph.initializer.extend(tensor(name, [seed, index], count) for index, name in enumerate(names))
+    result.graph.node.add(op_type="Sum", input=names, output=["y"])
+    result.graph.output.add(name="y").type.tensor_type.elem_type = TensorProto.FLOAT
+    return result
+
+
+def everywhere():
+    """A model with a large tensor in each place where one can stand, and the number of them."""
+    seeds = iter(range(100))
+
+    def one():
+        seed = next(seeds)
+        return tensor(f"t{seed}", seed)
+
+    def sparse():
+        return {"values": one(), "indices": one()}
+
+    def graph():
+        constant = {"op_type": "Constant", "attribute": [{"name": "value", "type": "TENSOR", "t": one()}]}
+        return {"name": "g", "initializer": [one()], "sparse_initializer": [sparse()], "node": [constant]}
+
+    attributes = [
+        AttributeProto(name="tensors", type="TENSORS", tensors=[one(), one()]),
+        AttributeProto(name="g", type="GRAPH", g=graph()),
+        AttributeProto(name="graphs", type="GRAPHS", graphs=[graph()]),
+        AttributeProto(name="sparse", type="SPARSE_TENSOR", sparse_tensor=sparse()),
+        AttributeProto(name="sparses", type="SPARSE_TENSORS", sparse_tensors=[sparse()]),
+        AttributeProto(name="untyped", t=one()),
+    ]
+    result = ModelProto(ir_version=10, graph=graph())
+    result.graph.node.add(op_type="Custom", attribute=attributes)
+    result.functions.add(name="f", node=graph()["node"], attribute_proto=[{"name": "d", "type": "TENSOR", "t": one()}])
+    result.training_info.add(initialization=graph(), algorithm=graph())
+    return result
+
+
+def referring(location, **entries):
+    """A model whose weight "w" is said to be at `location`."""
+    result = model(names=["w"])
+    weight = result.graph.initializer[0]
+    weight.ClearField("raw_data")
+    weight.data_location = TensorProto.EXTERNAL
+    for key, value in {"location": location, **entries}.items():
+        weight.external_data.add(key=key, value=str(value))
+    return result
+
+
+def write(path, message):
+    """Write a message without the code under test."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(message.SerializeToString())
+    return path
+
+
+def save_external(path, seed=0, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    onnxsmith.save(model(seed), path, save_as_external_data=True, **options)
+    return path
+
+
+def all_tensors(message):
+    """Found by reflection, apart from the product's search."""
+    if message.DESCRIPTOR.name == "TensorProto":
+        yield message
+    for field, value in message.ListFields():
+        if field.message_type:
+            for child in [value] if field.has_presence else value:
+                yield from all_tensors(child)
+
+
+def loaded(path):
+    """The model at `path`, without the mark that loading external data leaves."""
+    result = onnxsmith.load(path)
+    for found in all_tensors(result):
+        assert found.data_location == TensorProto.DEFAULT
+        found.ClearField("data_location")
+    return result
+
+
+def references(path):
+    """The entries of each external tensor in the file, by name."""
+    found = all_tensors(ModelProto.FromString(path.read_bytes()))
+    return {t.name: {entry.key: entry.value for entry in t.external_data} for t in found if t.data_location}
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.is_dir() or path.read_bytes() for path in folder.rglob("*")}
+
+
+def names(folder):
+    return sorted(os.listdir(folder))
+
+
+def nested_graphs(depth):
+    result = ModelProto(ir_version=10)
+    graph = result.graph
+    for _ in range(depth):
+        graph = graph.node.add(op_type="If").attribute.add(name="then_branch", type="GRAPH").g
+    graph.name = "innermost"
+    return result, graph
+
+
+def run(path):
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"]).run(None, {})[0]
