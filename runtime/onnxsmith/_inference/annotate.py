@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import itertools
-import re
+from collections.abc import Iterable
 
+from onnxsmith._files.wire import framed, header
 from onnxsmith._graph.walk import attribute_graphs, initializer_names
-from onnxsmith._inference.dims import Expr
+from onnxsmith._inference.dims import FRESH, Expr
 from onnxsmith._inference.engine import Inference
+from onnxsmith._inference.merging import core_tensor
 from onnxsmith._inference.protos import plain_name, write_type
 from onnxsmith._inference.table import TypeTable
-from onnxsmith._inference.values import type_text
-from onnxsmith_generated.messages import GraphProto, TypeProto
+from onnxsmith._inference.values import ValueType, type_text
+from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
 
 
 def annotate(inference: Inference, main: GraphProto) -> None:
     """Complete the declarations in `main`, which is the graph that was inferred or a copy, and add the missing."""
-    writer = _Writer(inference.table)
+    table = inference.table
+    inputs = {info.name for info in main.input}
+    written = {
+        number for _, values, _ in inference.annotations for name, number in values.items() if name not in inputs
+    }
+    writer = _Writer(table, _Namer(table.declared_names(), (table.types[number] for number in written)))
     for annotation in reversed(inference.annotations):
         graph = main
         for node, attribute, position in annotation.route:
@@ -27,9 +34,11 @@ def annotate(inference: Inference, main: GraphProto) -> None:
 class _Namer:
     """Gives each fresh dimension a name that the model does not use."""
 
-    def __init__(self, taken: set[str]) -> None:
+    def __init__(self, taken: set[str], written: Iterable[ValueType | None]) -> None:
         self._unused = (name for number in itertools.count() if (name := f"unk__{number}") not in taken)
         self._names: dict[str, str] = {}
+        cores = filter(None, map(core_tensor, written))
+        self._alone = {dim.text for core in cores for dim in core.dims or () if isinstance(dim, Expr)}
 
     def __call__(self, dim: Expr) -> str:
         if dim.is_fresh:
@@ -37,10 +46,10 @@ class _Namer:
         plain = plain_name(dim)
         if plain is not None:
             return plain
-        # A name that is no identifier cannot stand in Python text, so the whole expression gets a name.
-        if "'" in dim.text or '"' in dim.text:
+        # A reader cannot evaluate a name that is no identifier, or that is no value's dimension.
+        if "'" in dim.text or '"' in dim.text or not self._alone.issuperset(FRESH.findall(dim.text)):
             return self._name(dim.text)
-        return re.sub(r"\?\w+", lambda match: self._name(match[0]), dim.text)
+        return FRESH.sub(lambda match: self._name(match[0]), dim.text)
 
     def _name(self, text: str) -> str:
         if text not in self._names:
@@ -49,11 +58,12 @@ class _Namer:
 
 
 class _Writer:
-    def __init__(self, table: TypeTable) -> None:
+    def __init__(self, table: TypeTable, namer: _Namer) -> None:
         self._table = table
-        self._namer = _Namer(table.declared_names())
+        self._namer = namer
         self._updated: dict[tuple[bytes, int], bytes] = {}
-        self._new: dict[int, TypeProto | None] = {}
+        self._encoded: dict[int, bytes] = {}
+        self._frames: dict[tuple[int, int], tuple[bytes, bytes]] = {}
 
     def write(self, graph: GraphProto, values: dict[str, int], *, is_main: bool) -> None:
         left = dict(values)
@@ -64,20 +74,32 @@ class _Writer:
                 left.pop(name, None)
         for name in [info.name for info in graph.input] + initializer_names(graph):
             left.pop(name, None)
-        add, new = graph.value_info.add, self._new
+        # One parse of all the entries is much quicker than adding them one by one.
+        records: list[bytes] = []
         for name, number in left.items():
-            proto = new[number] if number in new else self._make(number)
-            if proto is not None and isinstance(name, str):  # a name that is not UTF-8 comes as bytes
-                add(name=name, type=proto)
+            if isinstance(name, str):  # a name that is not UTF-8 comes as bytes, and could not be written
+                encoded = name.encode()
+                before, after = self._frames.get((len(encoded), number)) or self._frame(len(encoded), number)
+                if after:
+                    records += (before, encoded, after)
+        graph.MergeFromString(b"".join(records))
+
+    def _frame(self, length: int, number: int) -> tuple[bytes, bytes]:
+        """What stands before and after a name of `length` bytes in a `value_info` entry."""
+        if number not in self._encoded:
+            value = self._table.types[number]
+            proto = write_type(TypeProto(), value, self._namer) if self._is_writable(number) else None
+            self._encoded[number] = (
+                b"" if proto is None else framed(ValueInfoProto.TYPE_FIELD_NUMBER, proto.SerializeToString())
+            )
+        before, after = header(ValueInfoProto.NAME_FIELD_NUMBER, length), self._encoded[number]
+        before = header(GraphProto.VALUE_INFO_FIELD_NUMBER, len(before) + length + len(after)) + before
+        self._frames[length, number] = before, after
+        return before, after
 
     def _is_writable(self, number: int) -> bool:
         """A type with no element type is not valid in a model."""
         return "?" not in type_text(self._table.types[number])
-
-    def _make(self, number: int) -> TypeProto | None:
-        value = self._table.types[number]
-        proto = self._new[number] = write_type(TypeProto(), value, self._namer) if self._is_writable(number) else None
-        return proto
 
     def _update(self, proto: TypeProto, number: int) -> None:
         before = proto.SerializeToString()

@@ -18,6 +18,8 @@ from typing import Literal, TypeAlias
 from onnxsmith._limits import MAX_EXPRESSION_LENGTH
 
 _Kind: TypeAlias = Literal["name", "opaque", "//", "min", "max", "broadcast"]
+FRESH = re.compile(r"\?\w+")
+"""Finds the fresh dimensions in an expression's text."""
 _CACHE_SIZE = 8192
 _PROOF_DEPTH = 4  # case splits tried for a bound; the work is exponential in this
 _MOST_ARGUMENTS = 8  # of min, max and broadcasting, which compare each pair
@@ -72,7 +74,7 @@ class Expr:
 
     def __repr__(self) -> str:
         """The form for messages, where the numbers of fresh dimensions would mean nothing."""
-        return re.sub(r"\?\w+", "?", self.text)
+        return FRESH.sub("?", self.text)
 
     def __format__(self, spec: str) -> str:
         return format(repr(self), spec)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from onnxsmith._inference.engine import Inference
 
 _NESTED_TRIALS = 2  # each level of loops multiplies the trials; deeper ones give up their shapes
+_DEEPEST_TRIAL = 8
 
 
 @dataclass(slots=True)
@@ -37,7 +38,9 @@ class Site:
         # A graph that a call passes in belongs to the caller's scope, where it is inferred.
         if name not in names or (attribute := self.node.attribute[names.index(name)]).ref_attr_name:
             raise NotKnown
-        if trial and (self.frame.trials >= _NESTED_TRIALS or not self.inference.shapes):
+        if trial and (
+            self.frame.trials >= _NESTED_TRIALS or self.frame.depth > _DEEPEST_TRIAL or not self.inference.shapes
+        ):
             raise NotKnown
         if not attribute.HasField("g"):
             raise Contradiction(f"attribute {name} holds no graph")
