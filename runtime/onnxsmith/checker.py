@@ -12,11 +12,12 @@ from google.protobuf.message import Message
 from onnxsmith._alias import inner_names
 from onnxsmith._checker import attributes, functions, tensors, types
 from onnxsmith._checker import model as models
+from onnxsmith._checker.fields import empty
 from onnxsmith._checker.graphs import Checker
 from onnxsmith._checker.problems import Problem, collect, refuse
+from onnxsmith._checker.reading import read_bytes, read_file
 from onnxsmith._errors import ParseError, ValidationError
 from onnxsmith._files.errors import FileFormatError
-from onnxsmith._files.loading import load_model_from_string
 from onnxsmith._files.references import DataFolder
 from onnxsmith._graph.walk import attribute_graphs
 from onnxsmith._inference.frames import opset_versions
@@ -93,9 +94,9 @@ def find_problems(
         if isinstance(model, str | os.PathLike):
             if check_external_data_files:
                 folder = cleanup.enter_context(DataFolder.of_model(model))
-            model = models.read_graph_only(os.fsdecode(model), cleanup)
+            model = read_file(os.fsdecode(model), cleanup)
         elif isinstance(model, bytes | bytearray | memoryview):
-            model = load_model_from_string(model)
+            model = read_bytes(model, cleanup)
         _expect(model, ModelProto)
         compare_opsets = not skip_opset_compatibility_check
         return collect(
@@ -172,7 +173,7 @@ def check_function(
     """
     _expect(function, FunctionProto)
     checker = _checker(ctx or CheckerContext(IR_VERSION, opset_versions(function.opset_import)))
-    functions.check_function(checker, function, checker.opsets)
+    functions.check_function(checker, function, dict(checker.opsets))
     refuse(collect(checker))
 
 
@@ -183,7 +184,8 @@ def check_attribute(
 ) -> None:
     """Raise `ValidationError` unless `attr` has a name and one valid value of its type."""
     _expect(attr, AttributeProto)
-    _refuse_part("attribute", attributes.check_attribute(attr, _setting(ctx)))
+    if findings := attributes.check_attribute(attr, _setting(ctx)):
+        _refuse_part("", findings)
     for graph in attribute_graphs(attr):
         checker = _checker(ctx)
         checker.needs_interface = False
@@ -207,7 +209,11 @@ def check_sparse_tensor(sparse: SparseTensorProto, ctx: CheckerContext = DEFAULT
 def check_value_info(value_info: ValueInfoProto, ctx: CheckerContext = DEFAULT_CONTEXT) -> None:
     """Raise `ValidationError` unless `value_info` could declare an input of a main graph."""
     _expect(value_info, ValueInfoProto)
-    _refuse_part("value info", types.check_interface("value", [value_info], _setting(ctx).ir_version, complete=True))
+    findings = [*types.check_type(value_info.type, models.usable_version(ctx.ir_version), complete=True)]
+    if not value_info.name:
+        findings.insert(0, empty("its name"))
+    if findings:
+        _refuse_part(f"value {value_info.name!r}", findings)
 
 
 def _expect(message: object, kind: type[Message]) -> None:

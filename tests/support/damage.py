@@ -6,7 +6,20 @@ from onnxsmith._helper.attributes import VALUE_FIELDS
 from onnxsmith._interop import adopt
 
 DAMAGES = []
-OPERATORS = ["Relu", "Add", "MatMul", "Concat", "Cast", "Shape", "Not", "Gather", "Reshape", "Upsample", "Constant", "If"]
+OPERATORS = [
+    "Relu",
+    "Add",
+    "MatMul",
+    "Concat",
+    "Cast",
+    "Shape",
+    "Not",
+    "Gather",
+    "Reshape",
+    "Upsample",
+    "Constant",
+    "If",
+]
 
 
 def damage(function):

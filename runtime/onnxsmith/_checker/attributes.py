@@ -10,7 +10,7 @@ from onnxsmith._checker.types import check_type
 from onnxsmith._errors import did_you_mean
 from onnxsmith._helper.attributes import VALUE_FIELDS
 from onnxsmith._inference.problems import Finding
-from onnxsmith_generated.messages import IR_VERSION_2017_10_30, AttributeProto
+from onnxsmith_generated.messages import IR_VERSION_2017_10_30, AttributeProto, GraphProto
 from onnxsmith_generated.records import Operator
 
 MISMATCH = "node-schema-mismatch"
@@ -19,6 +19,7 @@ _FIELDS = {kind: AttributeProto.DESCRIPTOR.fields_by_name[name] for kind, name i
 _KINDS = {field.number: kind for kind, field in _FIELDS.items()}
 # A missing number, string or list is zero or empty: writers that follow proto3 leave those out.
 _NEED_A_VALUE = {kind for kind, field in _FIELDS.items() if field.message_type and field.has_presence}
+_HOLD_PARTS = {kind for kind, field in _FIELDS.items() if field.message_type not in (None, GraphProto.DESCRIPTOR)}
 _kind_name = AttributeProto.AttributeType.Name
 
 
@@ -32,7 +33,7 @@ def check_attribute(attribute: AttributeProto, setting: Setting) -> Sequence[Fin
             held.append(kind)
             if kind == AttributeProto.TENSOR:
                 findings += check_tensor(value, setting)
-            elif field.message_type:
+            elif kind in _HOLD_PARTS:
                 findings += _check_messages(attribute, setting)
     if held != [stated]:
         findings += _check_kind(attribute, held, setting.ir_version)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from onnxsmith._checker.attributes import check_attribute
 from onnxsmith._checker.fields import about, empty, repeated
-from onnxsmith._checker.graphs import Checker, function_place, place_of
+from onnxsmith._checker.graphs import Checker, enclosing, function_place, place_of
 from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.types import check_declarations
 from onnxsmith._defs import registry
 from onnxsmith._errors import did_you_mean
-from onnxsmith._graph.walk import Body, attribute_graphs
+from onnxsmith._files.errors import too_deep
+from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Body, attribute_graphs
 from onnxsmith._inference.frames import domain_of, opset_versions
 from onnxsmith._inference.problems import Finding, Place
 from onnxsmith_generated.messages import FunctionProto, NodeProto
@@ -20,23 +21,30 @@ _INVALID = "function-invalid"
 
 
 def check_function(checker: Checker, function: FunctionProto, shared_opsets: dict[str, int]) -> None:
-    """Check a function, whose operators must be the same as under `shared_opsets`."""
+    """Check a function, whose operators must be the same as under `shared_opsets`. Its new domains join those."""
     place = function_place(function)
     checker.report(place, _check_signature(checker, function))
     checker.report(place, check_imports(function.opset_import))
     opsets = opset_versions(function.opset_import)
+    for domain, version in opsets.items():
+        shared_opsets.setdefault(domain, version)
     checker.check_body(function, place, opsets)
-    checker.run_function(function)
-    declared = {*function.attribute, *(attribute.name for attribute in function.attribute_proto)}
+    declared = {*function.attribute[:], *(attribute.name for attribute in function.attribute_proto[:])}
+    # A call has shown all that a run without one would, but for the attributes that it left out.
+    if declared or (function.domain, function.name, function.overload) not in checker.called:
+        checker.run_function(function)
+    agreed = {domain for domain, version in opsets.items() if shared_opsets[domain] == version}
     pending: list[tuple[Body, Place]] = [(function, place)]
     for body, place in pending:
-        for index, node in enumerate(body.node[:]):
-            findings = _check_opset(node, opsets, shared_opsets)
+        for index, node in enumerate(body.node):
+            findings = [] if node.domain in agreed else _check_opset(node, opsets, shared_opsets)
             for attribute in node.attribute[:]:
                 if (target := attribute.ref_attr_name) and target not in declared:
                     problem = f"attribute {attribute.name!r} refers to {target!r}, which the function does not have."
                     findings.append(Finding("attribute-reference-invalid", problem + did_you_mean(target, declared)))
                 for graph in attribute_graphs(attribute):
+                    if len(enclosing(place)) > MAX_GRAPH_DEPTH:
+                        raise too_deep()
                     pending.append((graph, Place(attribute.name, place_of(place, node, index, opsets))))
             if findings:
                 checker.report(place_of(place, node, index, opsets), findings)
@@ -53,6 +61,8 @@ def _check_signature(checker: Checker, function: FunctionProto) -> Iterator[Find
         yield Finding("not-ssa", f"two inputs are named {name!r}")
     for name in repeated(outputs):
         yield Finding(_INVALID, f"two outputs are named {name!r}")
+    for name in filter(set(inputs).__contains__, outputs):
+        yield Finding(_INVALID, f"output {name!r} is an input. It must pass through a node, such as Identity.")
     for name in repeated([*function.attribute, *(attribute.name for attribute in defaults)]):
         yield Finding(_INVALID, f"two attributes are named {name!r}")
     for attribute in defaults:
@@ -64,11 +74,9 @@ def _check_signature(checker: Checker, function: FunctionProto) -> Iterator[Find
 
 def _check_opset(node: NodeProto, opsets: dict[str, int], shared_opsets: dict[str, int]) -> list[Finding]:
     domain = node.domain
-    own, shared = opsets.get(domain), shared_opsets.get(domain)
-    if own is None:
+    if domain not in opsets:
         return [Finding("opset-import-missing", f"domain {domain!r} is not among the function's opset imports", domain)]
-    if shared is None or shared == own:
-        return []
+    own, shared = opsets[domain], shared_opsets[domain]
     schemas = [registry.find(node.op_type, version, domain_of(node)) for version in (own, shared)]
     if schemas[0] is schemas[1]:
         return []

@@ -9,7 +9,7 @@ from onnxsmith._checker.attributes import MISMATCH, check_attribute, check_choic
 from onnxsmith._checker.fields import about, empty, missing, repeated
 from onnxsmith._checker.storage import with_data
 from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
-from onnxsmith._checker.types import check_declarations, check_interface
+from onnxsmith._checker.types import check_declarations
 from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._errors import did_you_mean
@@ -17,6 +17,7 @@ from onnxsmith._files.errors import too_deep
 from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Body, initializer_names, names_of
 from onnxsmith._inference.engine import BULKY_KINDS, Inference
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
+from onnxsmith._inference.plans import is_standard
 from onnxsmith._inference.problems import Finding, Place, Problem
 from onnxsmith_generated.messages import (
     IR_VERSION_2019_1_22,
@@ -25,14 +26,8 @@ from onnxsmith_generated.messages import (
     GraphProto,
     NodeProto,
 )
-from onnxsmith_generated.versions import DOMAINS
 
 NOT_REGISTERED = "operator-not-registered"
-
-
-def is_standard(domain: str) -> bool:
-    """Whether the specification says which operators a domain has."""
-    return domain in DOMAINS and DOMAINS[domain].listed
 
 
 def function_place(function: FunctionProto) -> Place:
@@ -45,12 +40,13 @@ def is_function(place: Place) -> bool:
     return place.graph.startswith("function ")
 
 
-def enclosing(place: Place) -> Iterator[Place]:
+def enclosing(place: Place) -> list[Place]:
     """`place`, and the nodes that hold it in turn, up to the top of its graph or function."""
-    yield place
+    steps = [place]
     while place.parent is not None and not is_function(place):
         place = place.parent
-        yield place
+        steps.append(place)
+    return steps
 
 
 def place_of(body: Place, node: NodeProto, index: int, opsets: dict[str, int]) -> Place:
@@ -79,6 +75,7 @@ class Checker(Inference):
         self.needs_interface = True
         """Whether the graph being run must declare the types of its inputs and outputs."""
         self.bodies: dict[Place, Body] = {}
+        self.called: set[tuple[str, str, str]] = set()
         self.deepest = 0
         self._overloads: dict[tuple[str, str], list[str]] = {}
         for domain, name, overload in self.functions:
@@ -99,6 +96,9 @@ class Checker(Inference):
             yield from _check_operator(node, attributes, schema)
         elif problem := self._why_unknown(node):
             yield Finding(NOT_REGISTERED, problem)
+        elif function := self.functions.get((node.domain, node.op_type, node.overload)):
+            self.called.add((node.domain, node.op_type, node.overload))
+            yield from _check_call(node, function)
         if schema is None and not node.input and not node.output:
             yield Finding(MISMATCH, "has neither inputs nor outputs")
         own = node.attribute[:]
@@ -137,7 +137,7 @@ class Checker(Inference):
         return check_attribute(attribute, self.setting)
 
     def check_graph(self, graph: GraphProto, place: Place) -> None:
-        depth = sum(1 for _ in enclosing(place)) - 1
+        depth = len(enclosing(place)) - 1
         if depth > MAX_GRAPH_DEPTH:
             raise too_deep()
         self.deepest = max(self.deepest, depth)
@@ -147,7 +147,7 @@ class Checker(Inference):
     def check_body(self, body: Body, place: Place, opsets: dict[str, int]) -> None:
         """Check that the nodes of a graph or function have distinct names, and keep them for messages."""
         self.bodies[place] = body
-        nodes = body.node[:]
+        nodes = body.node
         names = [node.name for node in nodes]
         if not repeated(names):
             return
@@ -162,23 +162,28 @@ class Checker(Inference):
             yield empty("the graph's name")
         complete = self.needs_interface and not is_subgraph
         inputs, outputs = graph.input[:], graph.output[:]
-        yield from check_interface("input", inputs, self.ir_version, complete=complete)
-        yield from check_interface("output", outputs, self.ir_version, complete=complete)
-        yield from check_declarations("value_info", graph.value_info[:], self.ir_version)
-        fed, stored = names_of(inputs), initializer_names(graph)
+        fed, results = names_of(inputs), names_of(outputs)
+        for role, infos, names in (("input", inputs, fed), ("output", outputs, results)):
+            if "" in names:
+                yield empty(f"the name of {role} #{names.index('')}")
+            if infos:
+                yield from check_declarations(role, infos, self.ir_version, complete=complete)
+        if declared := graph.value_info:
+            yield from check_declarations("value_info", declared, self.ir_version)
         for name in repeated(fed):
             yield Finding("not-ssa", f"two inputs are named {name!r}")
+        stored = initializer_names(graph) if graph.initializer or graph.sparse_initializer else []
         if stored:
             yield from self._check_initializers(graph, stored, fed)
         if is_subgraph:
-            yield from _check_own_outputs(graph, {*names_of(outputs)}.difference(fed, stored, [""]))
+            yield from _check_own_outputs(graph, set(results).difference(fed, stored, [""]))
 
     def _check_initializers(self, graph: GraphProto, names: list[str], inputs: list[str]) -> Iterator[Finding]:
         for name in repeated(names):
             yield Finding("not-ssa", f"two initializers are named {name!r}")
         if "" in names:
             yield missing(f"the name of initializer #{names.index('')}")
-        for tensor in graph.initializer[:]:
+        for tensor in graph.initializer:
             if findings := check_tensor(tensor, self.setting):
                 yield from about(f"initializer {tensor.name!r}", findings)
         for sparse in graph.sparse_initializer:
@@ -198,16 +203,25 @@ def _check_operator(node: NodeProto, attributes: Attributes, schema: OpSchema) -
     operator = schema.record
     if operator.deprecated:
         yield Finding("operator-deprecated", f"{operator.name} is deprecated in this opset. {operator.note}".strip())
+    if operator.output_counts and len(node.output) not in operator.output_counts:
+        counts = " or ".join(map(str, operator.output_counts))
+        yield Finding(MISMATCH, f"has {len(node.output)} outputs, but takes {counts}")
     if attributes:
         yield from check_choices(attributes, operator)
 
 
+def _check_call(node: NodeProto, function: FunctionProto) -> Iterator[Finding]:
+    if len(node.output) < len(function.output):
+        counts = f"has {len(node.output)} outputs, but function {function.name!r} has {len(function.output)}"
+        yield Finding(MISMATCH, f"{counts}. Give an empty name to each that is not wanted.")
+
+
 def _check_own_outputs(graph: GraphProto, wanted: set[str]) -> Iterator[Finding]:
     """A subgraph's outputs may not come straight from the graphs around it."""
-    for node in reversed(graph.node):
+    for node in graph.node[::-1]:
+        wanted.difference_update(node.output[:])
         if not wanted:
             return
-        wanted.difference_update(node.output[:])
     for name in names_of(graph.output):
         if name in wanted:
             problem = f"output {name!r} is not defined in this subgraph. An outer value must pass through a node."

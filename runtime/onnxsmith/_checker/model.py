@@ -1,11 +1,9 @@
-"""Checks a whole model, from a message, bytes or a file."""
+"""Checks a whole model."""
 
 from __future__ import annotations
 
-import io
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
 
 from onnxsmith._checker.extras import check_devices, check_training
 from onnxsmith._checker.functions import check_function
@@ -13,29 +11,15 @@ from onnxsmith._checker.graphs import Checker, function_place
 from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.tensors import Setting
 from onnxsmith._files.binary import ProtobufSerializer
-from onnxsmith._files.formats import serializer_for
-from onnxsmith._files.left_out import Store
-from onnxsmith._files.loading import naming
 from onnxsmith._files.references import DataFolder
-from onnxsmith._files.skeleton import read_skeleton
-from onnxsmith._files.source import Source
 from onnxsmith._graph.walk import MAX_GRAPH_DEPTH
 from onnxsmith._inference.frames import opset_versions
 from onnxsmith._inference.problems import Finding, Place
-from onnxsmith_generated.messages import IR_VERSION, IR_VERSION_2017_11_3, ModelProto, OperatorSetIdProto
+from onnxsmith_generated.messages import IR_VERSION, IR_VERSION_2017_11_3, FunctionProto, ModelProto, OperatorSetIdProto
 
 _MODEL = Place("model")
 # From this nesting on, the types in a subgraph can take a model past the depth that protobuf reads.
 _NEAR_THE_LIMIT = MAX_GRAPH_DEPTH - 4
-
-
-def read_graph_only(path: str, cleanup: ExitStack) -> ModelProto:
-    """The model in a file, with stand-ins for its weights that last as long as `cleanup`."""
-    with naming(path):
-        source = Source(path, cleanup.enter_context(io.FileIO(path)))
-        store = Store(source.whole())
-        cleanup.callback(store.close)
-        return read_skeleton(source, serializer_for(path, None), store.token)[0]
 
 
 def usable_version(ir_version: int) -> int:
@@ -60,22 +44,24 @@ def check_model(
         if model.training_info:
             check_training(checker, model)
         checker.in_model = False
-    shared = dict(opsets)
-    seen = set()
-    for function in model.functions:
-        identity = function.domain, function.name, function.overload
-        if identity in seen:
-            problem = f"domain {function.domain!r} has two functions of this name and overload"
-            checker.report(function_place(function), [Finding("function-invalid", problem)])
-        seen.add(identity)
-        for domain, version in opset_versions(function.opset_import).items():
-            shared.setdefault(domain, version)
-        check_function(checker, function, shared if compare_opsets else {})
+    _check_functions(checker, model.functions[:], compare_opsets)
     if model.configuration:
         check_devices(checker, model, _MODEL)
     if checker.deepest >= _NEAR_THE_LIMIT:
         ProtobufSerializer().serialize_proto(model)
     return checker
+
+
+def _check_functions(checker: Checker, functions: Sequence[FunctionProto], compare_opsets: bool) -> None:
+    shared = dict(checker.opsets)
+    seen = set()
+    for function in functions:
+        identity = function.domain, function.name, function.overload
+        if identity in seen:
+            problem = f"domain {function.domain!r} has two functions of this name and overload"
+            checker.report(function_place(function), [Finding("function-invalid", problem)])
+        seen.add(identity)
+        check_function(checker, function, shared if compare_opsets else {})
 
 
 def _check_header(model: ModelProto) -> Iterator[Finding]:

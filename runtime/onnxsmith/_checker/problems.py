@@ -10,6 +10,7 @@ from onnxsmith._checker.graphs import NOT_REGISTERED, Checker, enclosing
 from onnxsmith._checker.hints import Hints
 from onnxsmith._errors import InferenceError, ValidationError
 from onnxsmith._inference.problems import Place, summary
+from onnxsmith_generated.versions import WITHDRAWN_OPERATORS
 
 _INFERRED_CODES = {"type": "type-mismatch", "shape": "inference-failed", "declaration": "declaration-mismatch"}
 _CODES = {
@@ -33,7 +34,7 @@ class Problem(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.message}"
+        return f"{place}: {self.message}" if (place := str(self.place)) else self.message
 
 
 class ContradictionError(ValidationError, InferenceError):
@@ -42,10 +43,13 @@ class ContradictionError(ValidationError, InferenceError):
 
 def collect(checker: Checker) -> list[Problem]:
     """What `checker` found, each problem once, however many calls of a function met it."""
+    if not checker.problems:
+        return []
     hints = Hints(checker.bodies)
     problems: dict[Hashable, Problem] = {}
     for place, kind, message, subject in checker.problems:
-        if kind == "operator" and not place.op_type:
+        # An empty op_type has a problem of its own, and an early opset had operators that have no schema now.
+        if kind == "operator" and (not subject or checker.opsets.get("", 0) < WITHDRAWN_OPERATORS.get(subject, 0)):
             continue
         code = _CODES.get(kind, kind)
         if kind == "undefined" and place.node_index is None:

@@ -41,7 +41,8 @@ class Setting(NamedTuple):
 
 def check_tensor(tensor: TensorProto, setting: Setting) -> Sequence[Finding]:
     """The type must be known, and the data be in one place and fill the dims exactly."""
-    dtype, dims, external, segment = 0, (), False, None
+    dims: tuple[int, ...] = ()
+    dtype, external, segment = 0, False, None
     sizes = []
     # Protobuf tells the length of `raw_data` only by copying it. The copy goes before the next tensor's is made.
     for field, value in tensor.ListFields():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from onnxsmith._checker.fields import about, empty, missing
@@ -40,14 +40,14 @@ def check_element_type(code: int, ir_version: int) -> Iterator[Finding]:
 
 
 def check_type(proto: TypeProto, ir_version: int, *, complete: bool) -> Iterator[Finding]:
-    """What a type states must make sense. A `complete` one may leave out only the shapes inside containers."""
+    """A type is stated down to its elements, or not at all. A `complete` one is stated, and a tensor has a rank."""
     for level in range(MAX_MESSAGE_DEPTH // 2):
         match kind := proto.WhichOneof("value"):
             case "tensor_type" | "sparse_tensor_type":
                 tensor = getattr(proto, kind)
                 if tensor.HasField("elem_type"):
                     yield from check_element_type(tensor.elem_type, ir_version)
-                elif complete:
+                else:
                     yield missing("the element type")
                 if complete and not level and not tensor.HasField("shape"):
                     problem = "the shape is missing. State at least the rank; the dimensions may stay open."
@@ -57,7 +57,7 @@ def check_type(proto: TypeProto, ir_version: int, *, complete: bool) -> Iterator
                 proto = getattr(proto, kind).elem_type
             case "map_type":
                 key = proto.map_type.key_type
-                if key not in _MAP_KEYS and (complete or key):
+                if key not in _MAP_KEYS:
                     yield Finding("data-type-invalid", f"a map's keys are integers or strings, not {dtype_text(key)}")
                 proto = proto.map_type.value_type
             case "opaque_type":
@@ -65,26 +65,16 @@ def check_type(proto: TypeProto, ir_version: int, *, complete: bool) -> Iterator
                     yield empty("the opaque type's name")
                 return
             case _:
-                if complete:
+                if complete or level:
                     yield missing("the type of what it holds" if level else "the type")
                 return
     raise too_deep()
 
 
-def check_interface(
-    role: str, infos: Sequence[ValueInfoProto], ir_version: int, *, complete: bool
-) -> Iterator[Finding]:
-    """The inputs or the outputs of a graph. Those of a main graph must be `complete`."""
-    for index, info in enumerate(infos):
-        if not info.name:
-            yield empty(f"the name of {role} #{index}")
-    yield from check_declarations(role, infos, ir_version, complete=complete)
-
-
 def check_declarations(
-    role: str, infos: Sequence[ValueInfoProto], ir_version: int, *, complete: bool = False
+    role: str, infos: Iterable[ValueInfoProto], ir_version: int, *, complete: bool = False
 ) -> Iterator[Finding]:
-    """The types in a list of value infos."""
+    """The types in a list of value infos. Those of a main graph's inputs and outputs must be `complete`."""
     usual = element_types_of(ir_version)
     for info in infos:
         tensor = info.type.tensor_type
