@@ -124,7 +124,11 @@ def as_onnx_keeps_it(model):
             part.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(part), part.name))
         for field, value in part.ListFields():
             is_graph_name = field.full_name == "onnx.GraphProto.name"
-            if is_graph_name or field.name in ("doc_string", "metadata_props") or value == "":
+            if (
+                is_graph_name
+                or field.name in ("doc_string", "metadata_props")
+                or (isinstance(value, str) and not value)
+            ):
                 part.ClearField(field.name)
     return model.SerializeToString()
 
@@ -133,8 +137,13 @@ def check_both_sides(form, model):
     ours, theirs = registry.get(form), onnx.serialization.registry.get(form)
     wire, text = model.SerializeToString(), ours.serialize_proto(model)
     assert ours.deserialize_proto(text, onnxsmith.ModelProto()).SerializeToString() == wire
-    read_by_them = theirs.deserialize_proto(text, onnx.ModelProto())
     their_text = theirs.serialize_proto(model)
+    if form == "textproto" and len(text) > 10**8:
+        # onnx needs hundreds of bytes of memory for each byte of a tensor that it reads from textproto.
+        same = text == their_text
+        assert same
+        return
+    read_by_them = theirs.deserialize_proto(text, onnx.ModelProto())
     if form != "onnxtxt":
         assert read_by_them.SerializeToString() == wire
         assert ours.deserialize_proto(their_text, onnxsmith.ModelProto()).SerializeToString() == wire

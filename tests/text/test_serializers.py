@@ -142,6 +142,7 @@ def test_a_nan_keeps_its_bits_or_is_refused(form, bits):
         ("json", '{"domain": "a",\n "domain": "b"}', "line 2, column 2: 'domain' is given twice"),
         ("json", '{"domain": "[", "ir_version":\n 1.5}', "line 2, column 2: .*ir_version"),
         ("json", '{"graph":\n {"node": {}}}', "line 2, column 11: expected an array"),
+        ("json", '{"graph": {"initializer": [{"raw_data":\n"A?A="}]}}', "line 2, column 1: expected base64"),
         ("json", "\n[]", "line 2, column 1: expected an object"),
         ("textproto", "ir_version: 1\n  nmae: 2", 'line 2, column 3: .*no field named "nmae"'),
         ("textproto", "ir_version: 1\nir_version: 2", "line 2, .*multiple"),
@@ -159,7 +160,14 @@ def test_errors_give_the_place_and_are_protobufs_too(form, text, message):
     "line",
     [
         *("dims: 010", "dims: [1, 2]", "float_data: 1f", "data_location: 1", "name: 'a'", 'name: "a" "b"'),
-        *('name: "a" # "b"', r'name: "a\\" "b"', r'raw_data: "\x4\1\\u\"é"', r'name: "\u00e9"', "segment: {}"),
+        *(
+            'name: "a" # "b"',
+            r'name: "a\\" "b"',
+            r'raw_data: "\x4\1\\u\"é"',
+            r'name: "\u00e9"',
+            "segment: {}",
+            r'name: "\\é\\u"',
+        ),
     ],
 )
 def test_other_spellings_of_textproto(line):

@@ -33,6 +33,7 @@ _NOT_FINITE_VALUES = {quoted.strip('"'): float(text) for text, quoted in _NOT_FI
 # The shortest digits of the largest float32 are more than it, and json_format refuses them.
 _LARGEST_SHORT = "3.4028235e+38"
 _LARGEST_EXACT = repr(floats.read_float32(_LARGEST_SHORT))
+_NOT_BASE64 = re.compile(r"[^\w\s+/=-]", re.ASCII)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 
@@ -156,6 +157,15 @@ def _read_integer(value: Any) -> int:
     return number
 
 
+def _read_bytes(text: Any) -> bytes:
+    try:
+        return base64.b64decode(text, validate=True)
+    except ValueError:
+        if stray := _NOT_BASE64.search(text):  # json_format would skip it, and give other bytes
+            raise _Misfit(f"expected base64, found {stray[0]!r} in it") from None
+        raise
+
+
 def _read_double(value: Any) -> float:
     return float(value) if type(value) in (float, int) and math.isfinite(value) else _NOT_FINITE_VALUES[value]
 
@@ -165,7 +175,7 @@ def _readers(descriptor: Descriptor) -> dict[str, tuple[str, str, bool, Callable
     """Map each key to its field, the oneof or field that it fills, whether it repeats, and what reads it."""
     by_type: dict[int, Callable[[Any], Any]] = {
         FieldDescriptor.TYPE_STRING: str,  # never called: protobuf checks that a value is one
-        FieldDescriptor.TYPE_BYTES: lambda text: base64.b64decode(text, validate=True),
+        FieldDescriptor.TYPE_BYTES: _read_bytes,
         FieldDescriptor.TYPE_DOUBLE: _read_double,
         FieldDescriptor.TYPE_FLOAT: lambda value: floats.narrow(_read_double(value)),
     }

@@ -14,9 +14,8 @@ from onnxsmith._text.source import excerpt
 from onnxsmith_generated.dtypes import ELEMENT_TYPES, ElementType
 from onnxsmith_generated.messages import TensorProto
 
+_EXACT = 2**53 - 1  # a double holds every integer up to here
 _PIECE = 1 << 17
-_BLANKS = re.compile(r"[\n\r]")
-_DECIMAL = re.compile(r"[.eEnN]")
 _BIT_PATTERN = re.compile(r"(?:^|,)\s*([-+]?0*[1-9][0-9]*)\s*(?:,|$)")
 # The bits of a double that a float32 has no room for, and their value halfway to the next one.
 _EXTRA_BITS, _HALFWAY = (1 << 29) - 1, 1 << 28
@@ -36,7 +35,7 @@ def fill(tensor: TensorProto, listed: str, *, raw: bool) -> None:
     storage = numpy_dtype(element.storage)
     if storage.kind == "f":
         entries = _read_list(listed, storage)
-    elif element.kind == "float" and _DECIMAL.search(listed):
+    elif element.kind == "float" and _has_decimals(listed):
         entries = _round_decimals(listed, element)
     else:
         entries = _check_integers(_read_list(listed, storage), element, tensor)
@@ -45,6 +44,10 @@ def fill(tensor: TensorProto, listed: str, *, raw: bool) -> None:
         fields.set_raw_data(tensor, codec.encode_raw(array))
     else:
         fields.extend_field(tensor, element.field, codec.little_endian(entries))
+
+
+def _has_decimals(listed: str) -> bool:
+    return any(mark in listed for mark in ".eEnN")
 
 
 def _round_decimals(listed: str, element: ElementType) -> Array:
@@ -88,8 +91,7 @@ def _pieces(listed: str) -> Iterator[tuple[int, str]]:
 
 
 def _read_list(listed: str, dtype: np.dtype[np.generic]) -> Array:
-    if "\n" in listed or "\r" in listed:
-        listed = _BLANKS.sub(" ", listed)
+    listed = listed.replace("\n", " ").replace("\r", " ")
     arrays = []
     for start, piece in _pieces(listed):
         array = _read_quickly(piece, dtype) if len(piece) > number_lists.FEW else None
@@ -99,7 +101,7 @@ def _read_list(listed: str, dtype: np.dtype[np.generic]) -> Array:
 
 def _read_quickly(piece: str, dtype: np.dtype[np.generic]) -> Array | None:
     """Return the numbers, or None if one is wrong or needs more care than a double allows."""
-    if piece.isspace() or (dtype.kind != "f" and re.search(r"[^-0-9, ]", piece)):
+    if piece.isspace() or (dtype.kind != "f" and _has_decimals(piece)):
         return None
     try:
         values = np.loadtxt([piece], np.float64, None, ",", ndmin=1)
@@ -107,8 +109,8 @@ def _read_quickly(piece: str, dtype: np.dtype[np.generic]) -> Array | None:
         return None
     if dtype.kind != "f":
         limits = np.iinfo(dtype.name)
-        fits = max(limits.min, -(2**53)) < values.min() <= values.max() < min(limits.max, 2**53)
-        return values.astype(dtype) if fits or not values.any() else None
+        fits = max(limits.min, -_EXACT) <= values.min() <= values.max() <= min(limits.max, _EXACT)
+        return values.astype(dtype) if fits else None
     with np.errstate(over="ignore"):
         result = values.astype(dtype)
     if np.count_nonzero(infinite := np.isinf(result)) and infinite.sum() != piece.count("inf"):
@@ -124,15 +126,17 @@ def _read_quickly(piece: str, dtype: np.dtype[np.generic]) -> Array | None:
 
 def _read_one_by_one(piece: str, offset: int, dtype: np.dtype[np.generic]) -> Array:
     read = {"float32": floats.read_float32, "float64": floats.read_float64}.get(dtype.name, int)
+    limits = np.iinfo(dtype.name) if read is int else None
     literals = piece.split(",")
     values = np.empty(len(literals), dtype)
     for at, literal in enumerate(literals):
         try:
             if "_" in literal or not literal.isascii():
                 raise ValueError(literal)
-            values[at] = value = read(literal)
-            if read is int and values.item(at) != value:  # numpy 1 wraps around
+            value = read(literal)
+            if limits and not limits.min <= value <= limits.max:
                 raise OverflowError(literal)
+            values[at] = value
         except (ValueError, OverflowError) as error:
             wanted = "an integer" if read is int else "a number"
             if isinstance(error, OverflowError):
