@@ -64,6 +64,10 @@ for name in ("MaxPool", "AveragePool", "LpPool"):
     sample(name, [IMAGE], "float[N,3,H//2,W - 1]", kernel_shape=[2, 2], strides=[2, 1])
 sample("MaxPool@8", ["float[]"], "float[?,?,?]; int64[?,?,?]", kernel_shape=[2])
 sample("MaxPool@10", ["float[N,3,L]"], "float[N,3,L]", kernel_shape=[3], dilations=[2], auto_pad="SAME_UPPER")
+OVERHANG = {"kernel_shape": [1, 3], "strides": [2, 2], "ceil_mode": 1}
+for name, first in (("MaxPool", 10), ("AveragePool", 10), ("LpPool", 18)):
+    sample(f"{name}@{first}-21", ["float[N,3,4,4]"], "float[N,3,?,2]", **OVERHANG)
+    sample(f"{name}@22", ["float[N,3,4,4]"], "float[N,3,2,2]", **OVERHANG)
 sample("GlobalLpPool", [IMAGE], "float[N,3,1,1]")
 sample("MaxRoiPool", [IMAGE, "float[R,5]"], "float[R,3,2,4]", pooled_shape=[2, 4])
 sample("RoiAlign", [IMAGE, "float[R,4]", "int64[R]"], "float[R,3,7,1]", output_height=7)
@@ -77,6 +81,7 @@ sample("Resize@10-10", [IMAGE, floats(1, 1, 2, 0.5)], "float[N,3,2*H,W//2]")
 sample("Resize@11", ["float[N,L]", floats(), floats(1, 1 / 300)], "float[N,L//300]")
 sample("Resize@11", ["float[N,L]", floats(), floats(1, 0.7)], "float[N,?]")
 sample("Resize@11", ["float[]", floats(), floats(), [2, 5]], "float[2,5]")
+sample("Resize@11", ["float[10,11]", floats(), floats(0.7, 0.7)], "float[?,7]")
 sample("Resize@13", ["float[N,L]", None, "float[]"], "float[?,?]")
 sample("Resize@18", [IMAGE, None, None, "int64[2]"], "float[N,3,?,?]", axes=[-2, -1])
 CROP = {"coordinate_transformation_mode": "tf_crop_and_resize"}

@@ -21,21 +21,30 @@ def quantize(source, target):
 def optimize(source, target):
     from onnxruntime.transformers.optimizer import optimize_model
 
-    optimize_model(str(source), "bert", num_heads=12, hidden_size=384).save_model_to_file(str(target))
+    # The optimiser's default level is this first step, for which it would import torch.
+    simplified = target.with_name("simplified.onnx")
+    rewrite(source, simplified, onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC)
+    optimize_model(str(simplified), "bert", num_heads=12, hidden_size=384, opt_level=0).save_model_to_file(str(target))
 
 
-def fuse_for_the_cpu(source, target):
+def fuse(source, target):
+    # These two would put operators into the standard domain that its opset lacks, which no checker accepts.
+    disabled = ["LayerNormFusionL2", "SimplifiedLayerNormFusion"]
+    rewrite(source, target, onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED, disabled)
+
+
+def rewrite(source, target, level, disabled=()):
     options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.graph_optimization_level = level
     options.optimized_model_filepath = str(target)
-    onnxruntime.InferenceSession(str(source), options, providers=["CPUExecutionProvider"])
+    onnxruntime.InferenceSession(str(source), options, ["CPUExecutionProvider"], disabled_optimizers=list(disabled))
 
 
 RECIPES = {
     "quantized": ([quantize], "DynamicQuantizeLinear"),
     "optimized": ([optimize], "SkipLayerNormalization"),
     "optimized_and_quantized": ([optimize, quantize], "SkipLayerNormalization"),
-    "quantized_and_fused": ([quantize, fuse_for_the_cpu], "DynamicQuantizeMatMul"),
+    "quantized_and_fused": ([quantize, fuse], "DynamicQuantizeMatMul"),
 }
 
 

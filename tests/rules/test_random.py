@@ -13,9 +13,11 @@ ROUNDS = 60
 MAKERS = []
 
 
-def maker(exact_when_named=True):
+def maker(**strictness):
+    """Registers a function that makes a random node. By default every dimension must be known."""
+
     def register(function):
-        MAKERS.append(pytest.param(function, exact_when_named, id=function.__name__))
+        MAKERS.append(pytest.param(function, strictness, id=function.__name__))
         return function
 
     return register
@@ -63,14 +65,17 @@ def conv_transpose(rng):
 
 
 @maker()
-def pool(rng):
-    op_type, opset = rng.choice(
-        [("MaxPool", 12), ("MaxPool", 22), ("AveragePool", 11), ("AveragePool", 22), ("LpPool", 22)]
-    )
+def pool(rng, opset=22):
+    op_type = rng.choice(["MaxPool", "AveragePool", "LpPool"])
     kernel = numbers(rng, rng.randint(1, 3), 1, 4)
-    attributes = {**window(rng, kernel, dilated=opset > 11), "kernel_shape": kernel, "ceil_mode": rng.randint(0, 1)}
+    attributes = {**window(rng, kernel), "kernel_shape": kernel, "ceil_mode": rng.randint(0, 1)}
     image = typed([2, 3, *numbers(rng, len(kernel), 10, 17)])
     return one_node(op_type, [image], attributes, opset=opset, outputs=2 if op_type == "MaxPool" else 1)
+
+
+@maker(exact=False)
+def older_pool(rng):
+    return pool(rng, opset=19)
 
 
 @maker()
@@ -91,14 +96,18 @@ def columns_to_image(rng):
     return one_node("Col2Im", [columns, sizes, block], {"strides": strides, "pads": [1] * 4})
 
 
-@maker(exact_when_named=False)
-def resize_by_scales(rng):
-    choices = [0.5, 2, 3, 1.5, 0.6, 0.7, 1.1, 1 / 3, 2 / 3, 1 / 7, 1 / 25, rng.uniform(0.2, 3)]
+@maker()
+def resize_by_scales(rng, choices=(0.25, 0.5, 1, 1.5, 2, 3, 1 / 3, 1 / 7)):
     scales = floats(*rng.choices(choices, k=2))
     sizes = [rng.choice([10, 21, 30, 75, rng.randint(25, 90)]) for _ in range(2)]
     if rng.random() < 0.5:
         return one_node("Resize", [typed([1, *sizes]), None, scales], {"axes": rng.sample([1, -1], 2)})
     return one_node("Resize", [typed(sizes), scales], opset=10)
+
+
+@maker(exact=False)
+def resize_by_inexact_scales(rng):
+    return resize_by_scales(rng, [0.6, 0.7, 1.1, 2 / 3, 1 / 25, rng.uniform(0.2, 3)])
 
 
 @maker(exact_when_named=False)
@@ -196,14 +205,14 @@ def attention(rng):
     return one_node("Attention", [*inputs, typed([queries, past + keys]), *caches], attributes, outputs=4)
 
 
-@pytest.mark.parametrize(("make", "exact_when_named"), MAKERS)
-def test_shapes_are_those_that_onnxruntime_computes(make, exact_when_named):
+@pytest.mark.parametrize(("make", "strictness"), MAKERS)
+def test_shapes_are_those_that_onnxruntime_computes(make, strictness):
     rng = random.Random(make.__name__)
     compared = 0
     for _ in range(ROUNDS):
         model = make(rng)
         try:
-            assert_as_onnxruntime(model, exact_when_named=exact_when_named)
+            assert_as_onnxruntime(model, **strictness)
             compared += 1
         except (Fail, InvalidArgument, RuntimeException):
             continue

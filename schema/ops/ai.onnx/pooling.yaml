@@ -27,6 +27,7 @@ AveragePool:
       note: Adds `ceil_mode`.
       attributes:
         ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
+      shape: pool_with_overhang
     11:
       note: Spells out the SAME paddings and the default of `strides`. Declares differentiability.
       inputs:
@@ -40,6 +41,7 @@ AveragePool:
     22:
       note: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
       types: {T: floats_ir4}
+      shape: pool
 
 MaxPool:
   doc: Takes the largest value of each window that slides over the spatial axes.
@@ -72,6 +74,7 @@ MaxPool:
       attributes:
         ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
         dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
+      shape: pool_with_overhang
     11: {note: States that `strides` and `dilations` default to 1.}
     12:
       note: Spells out the SAME paddings and declares differentiability.
@@ -84,6 +87,7 @@ MaxPool:
     22:
       note: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
       types: {T: [floats_ir4, ints_8bit]}
+      shape: pool
 
 LpPool:
   doc: Takes the p-norm of each window that slides over the spatial axes.
@@ -121,7 +125,11 @@ LpPool:
       attributes:
         ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
         dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
-    22: {types: {T: floats_ir4}}
+      shape: pool_with_overhang
+    22:
+      note: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
+      types: {T: floats_ir4}
+      shape: pool
 
 MaxUnpool:
   doc: Puts pooled maxima back where MaxPool found them, with zeros everywhere else.

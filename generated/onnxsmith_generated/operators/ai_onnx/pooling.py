@@ -62,6 +62,7 @@ def AveragePool() -> tuple[Operator, ...]:
             Attribute("count_include_pad", "int", "1 counts padding cells in the divisor.", default=0),
             Attribute("ceil_mode", "int", "1 keeps a last window that only partly fits.", default=0),
         ),
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool_with_overhang", ()),
     )
     v11 = v10._replace(
         since=11,
@@ -92,6 +93,7 @@ def AveragePool() -> tuple[Operator, ...]:
         since=22,
         note="With `ceil_mode`, a window that would begin in the trailing padding is dropped.",
         types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
     )
     return (v1, v7, v10, v11, v19, v22)
 
@@ -159,6 +161,7 @@ def MaxPool() -> tuple[Operator, ...]:
             Attribute("ceil_mode", "int", "1 keeps a last window that only partly fits.", default=0),
             Attribute("dilations", "ints", "Gap between kernel taps on each spatial axis; 1 if absent."),
         ),
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool_with_overhang", ()),
     )
     v11 = v10._replace(since=11, note="States that `strides` and `dilations` default to 1.")
     v12 = v11._replace(
@@ -194,6 +197,7 @@ def MaxPool() -> tuple[Operator, ...]:
             ),
             "I": ("tensor(int64)",),
         },
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
     )
     return (v1, v8, v10, v11, v12, v22)
 
@@ -263,8 +267,14 @@ def LpPool() -> tuple[Operator, ...]:
             Attribute("ceil_mode", "int", "1 keeps a last window that only partly fits.", default=0),
             Attribute("dilations", "ints", "Gap between kernel taps on each spatial axis; 1 if absent."),
         ),
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool_with_overhang", ()),
     )
-    v22 = v18._replace(since=22, note="", types={"T": typesets.floats_ir4})
+    v22 = v18._replace(
+        since=22,
+        note="With `ceil_mode`, a window that would begin in the trailing padding is dropped.",
+        types={"T": typesets.floats_ir4},
+        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+    )
     return (v1, v2, v11, v18, v22)
 
 

@@ -439,6 +439,9 @@ def LpPool_18(
 
     Returns:
         Y: One value for each window, [N, C, ...].
+
+    Changes:
+        Version 22: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
     """
     made = self._node(
         "LpPool",

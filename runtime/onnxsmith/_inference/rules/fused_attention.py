@@ -5,7 +5,7 @@ from __future__ import annotations
 from onnxsmith._inference.dims import Dim, maximum
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import divide_evenly, expect, positive, shape_of_rank
-from onnxsmith._inference.values import TensorType, tensor
+from onnxsmith._inference.values import Shape, TensorType, tensor
 
 
 def attend_projected(node: Node, rank: int) -> list[TensorType]:
@@ -33,10 +33,10 @@ def attend_multi_head(node: Node) -> list[TensorType]:
     size = query[-1] if len(query) > 1 else divide_evenly(node, query[0], packed * heads, "the width of query")
     keys, value_size = queries, size
     if node.has("key"):
-        key = node.tensor("key").dims
-        keys = node.fresh() if key is None else key[2 if len(key) == 4 else 1]
+        key = _projected(node, "key")
+        keys = key[2 if len(key) == 4 else 1]
     if node.has("value"):
-        value = node.tensor("value").dims or node.fresh_shape(4)
+        value = _projected(node, "value")
         value_size = value[3] if len(value) == 4 else divide_evenly(node, value[-1], heads, "the width of value")
     expect(node, "past_key", batch, heads, None, size)
     expect(node, "past_value", batch, heads, None, value_size)
@@ -105,6 +105,11 @@ def gated_position_bias(node: Node) -> TensorType:
     """A bias for each sequence, head, query and key."""
     batch, length = node.shape("token_offset", 2) if node.has("token_offset") else node.shape("query_layer", 3)[:2]
     return tensor((batch, positive(node, "num_heads"), length, length))
+
+
+def _projected(node: Node, name: str) -> Shape:
+    """Keys or values. With 4 axes their heads come before their tokens, else after."""
+    return node.fresh_shape(4) if node.tensor(name).dims is None else shape_of_rank(node, name, 3, 5)
 
 
 def _cached(node: Node, past: str, rank: int, added: Dim, *, shared: bool) -> Dim:

@@ -50,7 +50,7 @@ def pad(node: Node, key: str = "pads") -> TensorType:
     axes = node.axes(listed, len(shape))
     amounts = _elements(node, key, 2 * len(axes))
     padded = [
-        node.size(None if before is None or after is None else shape[axis] + _whole(before) + _whole(after))
+        node.size(shape[axis] + before + after if isinstance(before, Dim) and isinstance(after, Dim) else None)
         for axis, before, after in zip(axes, amounts, amounts[len(axes) :], strict=False)
     ]
     return _updated(shape, axes, padded)
@@ -79,10 +79,6 @@ def _elements(node: Node, key: str, count: int) -> Sequence[Element]:
     return values
 
 
-def _whole(amount: Dim | float) -> Dim:
-    return int(amount) if isinstance(amount, float) else amount
-
-
 def _updated(shape: Shape, axes: Sequence[int], sizes: Sequence[Dim]) -> TensorType:
     changed = dict(zip(axes, sizes, strict=True))
     return tensor(changed.get(axis, size) for axis, size in enumerate(shape))
@@ -103,7 +99,9 @@ def _scaled(node: Node, size: Dim, scale: Element) -> Dim:
     if scale == 1:
         return size
     if isinstance(size, int):
-        return math.floor(to_single(to_single(size) * scale))
+        # 10 times 0.7 is 7 in float32, as runtimes have it, but just under 7 by the specification.
+        scaled = math.floor(size * scale)
+        return scaled if scaled == math.floor(to_single(to_single(size) * scale)) else node.fresh()
     ratio = Fraction(scale).limit_denominator(_LARGEST_DENOMINATOR)
     grown = size * ratio.numerator
     # A scale such as 1/3 is inexact. Rounded down it may lose an element; rounded up, it cannot gain one

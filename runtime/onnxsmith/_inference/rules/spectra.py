@@ -57,7 +57,8 @@ def mel_weights(node: Node) -> TensorType:
     """A weight for each bin of a one-sided spectrum and each mel band."""
     node.set_dtype(node.attribute("output_datatype"))
     expect_single(node, *range(len(node.inputs)))
-    return tensor((positive_input(node, "dft_length") // 2 + 1, positive_input(node, "num_mel_bins")))
+    length, bands = (node.size(node.scalar(name)) for name in ("dft_length", "num_mel_bins"))
+    return tensor((length // 2 + 1, bands))
 
 
 def _check_parts(node: Node, shape: Shape) -> None:
