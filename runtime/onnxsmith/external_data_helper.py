@@ -6,7 +6,9 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
+from onnxsmith._alias import inner_names
 from onnxsmith._files import origins
 from onnxsmith._files.appending import append
 from onnxsmith._files.external import Meter, external_tensors, inline, locate
@@ -142,3 +144,7 @@ def write_external_data_tensors(model: ModelProto, filepath: _Folder) -> ModelPr
         tensor.ClearField("raw_data")
     origins.remember(model, folder, tensors)
     return model
+
+
+if not TYPE_CHECKING:
+    __getattr__ = inner_names(__name__)

@@ -156,9 +156,10 @@ def test_any_array_can_be_assigned(path, array):
 def test_weights_follow_edits_of_the_proto(path):
     with open_model(path) as opened:
         initializers = opened.proto.graph.initializer
-        assert "a" in opened.weights
+        assert (opened.weights.get("c"), "a" in opened.weights) == (None, True)
         initializers[0].name, initializers[1].name = "b", "a"
         initializers.insert(0, tensor("c", 3))
+        assert "c" in opened.weights
         np.testing.assert_array_equal(opened.weights["a"], values([0, 1]))
         initializers[2].raw_data = values(4).tobytes()
         expected = {"c": values(3).tobytes(), "b": values([0, 0]).tobytes(), "a": values(4).tobytes()}

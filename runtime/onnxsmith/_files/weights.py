@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import mmap
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from onnxsmith._files import left_out
@@ -31,14 +32,15 @@ _Route = tuple[int, ...]
 class Weights(MutableMapping[str, "Array"]):
     """The initializers of the main graph and its subgraphs, by name, as read-only arrays.
 
-    It follows edits of the proto. Where graphs share a name, the one nearest the main graph has it.
+    Where graphs share a name, the one nearest the main graph has it. It follows edits of the proto, but `in` and
+    `get` do not walk the nodes: they see a name that is new to a subgraph only after a listing or a lookup by `[]`.
     """
 
     def __init__(self, model: Callable[[], ModelProto], folder: DataFolder, stores: list[Store]) -> None:
         self._model = model
         self._folder = folder
         self._stores = stores
-        self._routes: dict[str, _Route] = {}
+        self._routes: dict[str, _Route] | None = None
         self._maps: WeakValueDictionary[Source, mmap.mmap] = WeakValueDictionary()
         self._spool: Spool | None = None
 
@@ -50,6 +52,10 @@ class Weights(MutableMapping[str, "Array"]):
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and self._find(name) is not None
+
+    def get(self, name: str, default: Any = None) -> Any:
+        """The weight called `name`, or `default`."""
+        return self[name] if name in self else default  # noqa: SIM401
 
     def __getitem__(self, name: str) -> Array:
         from onnxsmith._tensors.codec import decode, decode_raw
@@ -116,18 +122,22 @@ class Weights(MutableMapping[str, "Array"]):
         return memoryview(mapped)[span.offset : span.offset + span.length]
 
     def _require(self, name: str) -> tuple[GraphProto, int]:
-        place = self._find(name)
+        place = self._find(name) or _follow(self._model().graph, self._index_all().get(name), name)
         if place is None:
             raise KeyError(name)
         return place
 
     def _find(self, name: str) -> tuple[GraphProto, int] | None:
-        """Look where `name` was last seen. If an edit has moved it, index anew, the main graph first."""
+        """Look where `name` was last seen, and then, as an edit may have put it there, in the main graph."""
         main = self._model().graph
-        if place := _follow(main, self._routes.get(name), name):
+        routes = self._index_all() if self._routes is None else self._routes
+        if place := _follow(main, routes.get(name), name):
             return place
-        self._routes.update(_own_routes(main, ()))
-        return _follow(main, self._routes.get(name), name) or _follow(main, self._index_all().get(name), name)
+        if name in map(attrgetter("name"), main.initializer):
+            routes.update(_own_routes(main, ()))
+        elif name in routes:
+            routes = self._index_all()
+        return _follow(main, routes.get(name), name)
 
     def _index_all(self) -> dict[str, _Route]:
         routes: dict[str, _Route] = {}
