@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from onnxsmith_generated.messages import FunctionProto, NodeProto, TypeProto
 from onnxsmith_generated.records import Operator
+
+# Looking up a schema must not load protobuf, so the methods import what they need.
+if TYPE_CHECKING:
+    from onnxsmith_generated.messages import FunctionProto, NodeProto, TypeProto
+
+_MOST_FIXED = 1024
+_fixed: dict[tuple[int, int], tuple[Operator, bytes]] = {}
+"""Bodies that serve every node, by record and opset. Each keeps its record alive, so that its id stays its own."""
 
 
 class NoBodyError(ValueError):
@@ -44,15 +52,26 @@ class FunctionBodies:
     @property
     def function_body(self) -> FunctionProto:
         """The body for the last of `function_opset_versions`, or an empty function."""
+        from onnxsmith_generated.messages import FunctionProto
+
         return FunctionProto.FromString(self._function_body)
 
     @property
     def _function_body(self) -> bytes:
-        return self.get_function_with_opset_version(max(self.function_opset_versions, default=0))
+        body = self.record.body
+        return self.get_function_with_opset_version(body.opsets[-1]) if body else b""
 
     def get_function_with_opset_version(self, opset_version: int, /) -> bytes:
         """The body that serves every node, for this version of the operator's domain."""
-        return self._serialized(opset_version, b"", ()) if self.has_function else b""
+        body = self.record.body
+        if body is None or body.contextual:
+            return b""
+        key = id(self.record), opset_version
+        if (known := _fixed.get(key)) is None:
+            if len(_fixed) >= _MOST_FIXED:
+                _fixed.clear()
+            known = _fixed[key] = self.record, self._serialized(opset_version, b"", ())
+        return known[1]
 
     def get_context_dependent_function(self, node: bytes, input_types: Sequence[bytes], /) -> bytes:
         """The body for a `NodeProto` whose inputs have these `TypeProto`s, at the operator's own version."""
@@ -65,6 +84,8 @@ class FunctionBodies:
         return self._serialized(opset_version, node, input_types) if self.has_context_dependent_function else b""
 
     def _serialized(self, opset: int, node: bytes, input_types: Sequence[bytes]) -> bytes:
+        from onnxsmith_generated.messages import NodeProto, TypeProto
+
         types = [TypeProto.FromString(serialized) for serialized in input_types]
         try:
             return self.function_for(NodeProto.FromString(node), types, {self.record.domain: opset}).SerializeToString()
@@ -78,6 +99,6 @@ class FunctionBodies:
 
         It refers to attributes by name: whoever inlines it gives those that the node omits their defaults.
         """
-        from onnxsmith._defs.expansion import build_function  # the parser needs the schemas
+        from onnxsmith._defs.expansion import build_function
 
         return build_function(self.record, node, input_types, opsets)

@@ -32,7 +32,8 @@ def build_function(
 
     context = _Context(operator, node if body.contextual else None, input_types, imports.get("", 0))
     lines = getattr(import_module(body.module), body.function)(context)
-    text = "\n".join(line if isinstance(line, str) else context.join(*line) for line in lines)
+    nodes = "\n".join([line if isinstance(line, str) else context.join(*line) for line in lines])
+    text = f"body () => () {{\n{nodes}\n}}"
     try:
         function = FunctionProto.FromString(_parsed(text))
     except ParseError as error:
@@ -47,8 +48,8 @@ def build_function(
 
 
 @lru_cache(maxsize=256)
-def _parsed(nodes: str) -> bytes:
-    return parse_function(f"body () => () {{ {nodes}\n}}").SerializeToString()
+def _parsed(text: str) -> bytes:
+    return parse_function(text).SerializeToString()
 
 
 def _value_names(parameters: Sequence[Parameter], count: int) -> dict[str, list[str]]:
@@ -144,7 +145,7 @@ class _Context:
         return ", ".join(name + suffix for name in names)
 
     def join(self, *pieces: object) -> str:
-        return "".join(map(_text, pieces))
+        return "".join([piece if isinstance(piece, str) else _text(piece) for piece in pieces])
 
 
 def _text(value: object) -> str:

@@ -18,6 +18,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 # NUL stands for an expression.
 _NODE = re.compile(r"[^<>=]*=\s*(?P<operator>[A-Za-z_][\w.]*)\s*(?:<(?P<attributes>[^>]*)|\()")
 _ATTRIBUTE_NAME = re.compile(r"(?:^|,)\s*(\w+)\s*(?::\s*\w+\s*)?=")
+_WHOLE_NODE = re.compile(r"(?P<outputs>[\w\s,]*)=[^=()]*(?:<[^()]*>\s*)?\((?P<inputs>[\w\s,\0]*)\)\s*")
 _READABLE_KINDS = ("int", "ints", "float", "floats")
 
 
@@ -100,6 +101,7 @@ class _DomainReader:
                 _check_query(use.query, str(use.text), use.place, versions)
             elif use.text is not None:
                 self._check_text(use.text, use.place, versions, imports)
+        _check_values([use for use in reader.uses if use.query is None], versions, place)
         return routine
 
     def _imports(self, imports: object, place: Place) -> Iterator[tuple[str, int]]:
@@ -128,7 +130,7 @@ class _DomainReader:
         self, line: str, place: Place, versions: Sequence[OperatorVersion], imports: Collection[str]
     ) -> None:
         """Check the names that are plain to see. The rest takes a parser, which the generator does not have."""
-        text = _STRING.sub("\0", line).partition("#")[0]
+        text = _bare(line)
         if '"' in text:
             raise SpecError(place, "a string must end on the line where it starts.")
         for reference in re.findall(r"@(\w+)(?![\w\0])", text):
@@ -176,6 +178,27 @@ def _require_known(name: str, what: str, known: Collection[str], place: Place) -
 
 def _attribute_names(versions: Sequence[OperatorVersion]) -> set[str]:
     return {attribute.name for version in versions for attribute in version.attributes}
+
+
+def _bare(line: str) -> str:
+    return _STRING.sub("\0", line).partition("#")[0]
+
+
+def _check_values(lines: Sequence[Use], versions: Sequence[OperatorVersion], place: Place) -> None:
+    """Where each line is one node that spells out its outputs, every value that is needed must be among them."""
+    matches = [(node, use.place) for use in lines if (node := _WHOLE_NODE.fullmatch(_bare(use.text or "")))]
+    parameters = [parameter for version in versions for parameter in version.inputs + version.outputs]
+    if len(matches) < len(lines) or any(parameter.option == "variadic" for parameter in parameters):
+        return
+    defined = {name.strip() for node, _ in matches for name in node["outputs"].split(",")}
+    known = defined | {parameter.name for version in versions for parameter in version.inputs}
+    for node, line in matches:
+        for name in map(str.strip, node["inputs"].split(",")):
+            if name and "\0" not in name:
+                _require_known(name, "value", known, line)
+    for output in (output for version in versions for output in version.outputs):
+        if output.name not in defined:
+            raise SpecError(place, f"no node of this body gives the output {output.name!r}.")
 
 
 def _check_fixed(version: OperatorVersion, uses: Sequence[Use], place: Place) -> None:

@@ -10,15 +10,18 @@ from ..common import along, coefficient, narrowed, scalar, split_last, widened
 
 
 def trailing_mean(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
-    if axis < 0:
-        node.require(axis >= -1024, "axis is out of range")
-        yield from along(node, out, "ReduceMean", value, list(range(axis, 0)))
+    if axis == -1:
+        yield from along(node, out, "ReduceMean", value, [-1])
     else:
         yield (out, "_first = Constant<value_int = ", axis, ">()")
         yield (out, "_step = Constant<value_int = 1>()")
-        yield (out, "_shape = Shape(", value, ")")
-        yield (out, "_rank = Size(", out, "_shape)")
-        yield (out, "_axes = Range(", out, "_first, ", out, "_rank, ", out, "_step)")
+        if axis >= 0 or node.opset < 18:
+            yield (out, "_shape = Shape(", value, ")")
+        if axis < 0:
+            yield (out, "_end = Constant<value_int = 0>()")
+        else:
+            yield (out, "_end = Size(", out, "_shape)")
+        yield (out, "_axes = Range(", out, "_first, ", out, "_end, ", out, "_step)")
         if node.opset >= 18:
             yield (out, " = ReduceMean(", value, ", ", out, "_axes)")
         else:

@@ -72,7 +72,6 @@ def GroupedMatMul_29(node: BodyContext) -> Lines:
 def CausalConvWithState_27(node: BodyContext) -> Lines:
     dilation = node.attribute("dilation") if node.version >= 29 else 1
     node.require(dilation > 0, "dilation must be positive")
-    yield "zero = Constant<value_ints = [0]>()"
     yield "one = Constant<value_ints = [1]>()"
     yield "time = Constant<value_ints = [2]>()"
     yield ("spacing = Constant<value_ints = [", dilation, "]>()")
@@ -83,6 +82,7 @@ def CausalConvWithState_27(node: BodyContext) -> Lines:
     if node.has("past_state"):
         yield "history = Concat<axis = 2>(past_state, input)"
     else:
+        yield "zero = Constant<value_ints = [0]>()"
         yield "pads = Concat<axis = 0>(memory, zero)"
         yield 'history = Pad(input, pads, "", time)'
     yield "end = Add(length, memory)"
