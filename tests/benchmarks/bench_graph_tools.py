@@ -65,7 +65,8 @@ def jobs():
         yield on_model(
             "inline_local_functions", f"{count:,} calls", data, lambda p, m: p.inliner.inline_local_functions(m)
         )
-    for nodes in 500, 5000:
-        yield on_model(
-            "inline_selected_functions", f"operators of {nodes:,} nodes", deep_model(nodes), inline_operators
-        )
+    yield on_model("inline_selected_functions", "operators of 500 nodes", deep_model(500), inline_operators)
+    # onnx takes minutes on these.
+    for nodes in 5000, 50_000:
+        inline = partial(inline_operators, onnxsmith, onnxsmith.ModelProto.FromString(deep_model(nodes)))
+        yield Job("inline_selected_functions", f"operators of {nodes:,} nodes", inline)
