@@ -43,10 +43,10 @@ def lint(session: nox.Session) -> None:
     session.run("mypy", "--strict")
 
 
-@nox.session
+@nox.session(venv_backend="virtualenv")
 def bench(session: nox.Session) -> None:
     """Time onnxsmith beside onnx and other peers."""
-    install(session, "test", "peers")
+    install(session, "test", "peers", "tools")
     session.run("python", "tests/benchmarks/run.py", *session.posargs)
 
 

@@ -13,7 +13,7 @@ from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree, plain, same
 
 _KEY_ORDER = (
     *("note", "doc", "since", "inputs", "input_order", "outputs", "output_order", "output_counts", "types"),
-    *("attributes", "shape", "determinism", "deprecated", "experimental", "changes"),
+    *("attributes", "open_attributes", "shape", "determinism", "deprecated", "experimental", "changes"),
 )
 
 
