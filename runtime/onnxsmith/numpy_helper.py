@@ -1,5 +1,8 @@
 """Convert between numpy arrays and tensors, and between Python containers and sequences, maps and optionals."""
 
+from typing import TYPE_CHECKING
+
+from onnxsmith._alias import inner_names
 from onnxsmith._tensors.casting import saturate_cast, to_float8e8m0
 from onnxsmith._tensors.codec import tobytes_little_endian
 from onnxsmith._tensors.random import create_random_int
@@ -30,3 +33,6 @@ __all__ = [
     "to_optional",
     "tobytes_little_endian",
 ]
+
+if not TYPE_CHECKING:
+    __getattr__ = inner_names(__name__)
