@@ -47,6 +47,23 @@ def test_each_branch_has_its_own_values():
     assert "t" not in types_in(graph)
 
 
+def test_a_name_defined_twice_in_a_branch_stays_inside_it():
+    assert "t" not in infer(BRANCHES % ("unknown", "Neg(t) t = Neg(x)"), strict_mode=False)
+
+
+def test_a_branch_may_not_misdeclare_an_outer_value():
+    text = (BRANCHES % ("unknown", "Neg(t)")).replace("a () => (out)", "a () => (out) <float[N, 4] x>")
+    with pytest.raises(InferenceError, match=r"then_branch of node #0 .*'x' is declared float\[N, 4\]"):
+        infer(text)
+    graph = shape_inference.infer_shapes(parse(text)).graph
+    assert types_in(graph.node[0].attribute[0].g)["x"] == "float[N,3]"
+
+
+def test_a_call_may_not_leave_out_what_the_body_needs():
+    with pytest.raises(InferenceError, match="input B is required"):
+        infer(f"g (float[3] x) => (y) {{ y = local.F(x) }} {HEADER} F (p, q) => (r) {{ r = Add(p, q) }}")
+
+
 def test_an_error_gives_the_way_into_the_subgraph():
     with pytest.raises(InferenceError, match=r"#1 \(Transpose-21\) in else_branch of node #0 \(If-21\) in graph 'g'"):
         infer(BRANCHES % ("unknown", "Transpose<perm = [0, 1, 2]>(t)"))

@@ -62,6 +62,9 @@ class OpSchema(FunctionBodies):
         attributes: Sequence[parts.Attribute] = (),
         node_determinism: parts.NodeDeterminism = parts.NodeDeterminism.Unknown,
     ) -> None:
+        if node_determinism == parts.NodeDeterminism.Unknown:
+            has_graph = any(item.type in (records.AttrType.GRAPH, records.AttrType.GRAPHS) for item in attributes)
+            node_determinism = _DETERMINISM["random" if has_graph else "deterministic"]
         determinism: Any = {value: key for key, value in _DETERMINISM.items()}[node_determinism]
         self.record = records.Operator(
             name,

@@ -105,7 +105,7 @@ class _Writer:
         before = proto.SerializeToString()
         after = self._updated.get((before, number))
         if after is None:
-            if before or self._is_writable(number):
+            if self._is_writable(number):
                 write_type(proto, self._table.types[number], self._namer)
             self._updated[before, number] = proto.SerializeToString()
         elif after != before:

@@ -69,7 +69,7 @@ _OPERATIONS: dict[str, Callable[..., Element]] = {
     "truncated_remainder": _truncated_remainder,
     "least": minimum,
     "greatest": maximum,
-    "both": operator.and_,
-    "either": operator.or_,
-    "unequal": operator.xor,
+    "both": minimum,
+    "either": maximum,
+    "unequal": lambda left, right: (left + right) % 2,
 }

@@ -150,15 +150,20 @@ class Inference:
         findings: list[Finding] = []
         overridable = self.ir_version >= IR_VERSION_2019_1_22
         sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=overridable)
+        for name in declared:
+            if name and name in scope and name not in sources:
+                sources[name] = self.table.settled(name, scope[name], declared[name], findings)
         self._report(frame, frame.place, findings)
         shadowed = {name: scope[name] for name in sources if name in scope}
         size = len(scope)
         scope.update(sources)
         self._nodes(graph.node, frame, declared, shadowed)
         outputs = self._outputs([info.name for info in graph.output], frame)
-        values = dict(reversed([scope.popitem() for _ in range(len(scope) - size)])) if frame.depth else scope
-        if shadowed:
-            values = {**values, **{name: scope[name] for name in shadowed}}
+        values = scope
+        if frame.depth:
+            values = dict(reversed([scope.popitem() for _ in range(len(scope) - size)]))
+            shadowed = {name: number for name, number in shadowed.items() if name not in values}
+            values |= {name: scope[name] for name in shadowed}
             scope.update(shadowed)
         if not frame.trials and not frame.calls:
             self.annotations.append(Annotation(graph, values, frame.route))
@@ -285,7 +290,7 @@ class Inference:
         plan_key = (None, *key[:_KEY_HEAD], *[table.bare[number] for number in numbers])
         plan: Plan | None = frame.cache.get(plan_key)
         if plan is None:
-            plan = self._plan(node, frame, inputs, schema or frame.schema(node), findings)
+            plan = self._plan(node, frame, numbers, schema or frame.schema(node), findings)
             if not findings and not plan.graphs and plan.function is None:
                 frame.cache[plan_key] = plan
         site = Site(self, frame, node, index, set(plan.graphs))
@@ -314,7 +319,7 @@ class Inference:
         return results
 
     def _plan(
-        self, node: NodeProto, frame: Frame, inputs: Types, schema: OpSchema | None, findings: list[Finding]
+        self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: OpSchema | None, findings: list[Finding]
     ) -> Plan:
         attributes = self._resolved(node, frame)
         function = self.functions.get((node.domain, node.op_type, node.overload)) if self.functions else None
@@ -322,7 +327,8 @@ class Inference:
         if function is not None and not is_standard(domain_of(node)):
             schema = None
         findings += self.check_node(node, attributes, schema)
-        return make_plan(node, frame, schema or function, attributes, inputs, findings)
+        inputs, present = [self.table.types[n] for n in numbers], [n != ABSENT for n in numbers]
+        return make_plan(node, frame, schema or function, attributes, inputs, present, findings)
 
     def _call(
         self,

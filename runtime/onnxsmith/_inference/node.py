@@ -81,7 +81,7 @@ class Node:
 
     def has(self, key: Key) -> bool:
         """Whether the node itself gives the input or attribute `key`."""
-        return key in self.attributes or self.position(key) is not None
+        return (key in self.attributes and key in self.signature.kinds) or self.position(key) is not None
 
     def input(self, key: Key) -> ValueType | None:
         """The type of an input; None if absent or unknown."""

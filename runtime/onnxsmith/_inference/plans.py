@@ -40,11 +40,11 @@ def make_plan(
     operator: OpSchema | FunctionProto | None,
     attributes: Attributes,
     inputs: Sequence[ValueType | None],
+    present: Sequence[bool],
     findings: list[Finding],
 ) -> Plan:
     """Check a node against its operator. What is wrong is added to `findings`."""
     count = len(node.output)
-    present = list(map(bool, node.input[:]))
     signature = function = typing = None
     if operator is None:
         findings += _unknown_operator(node.op_type, domain_of(node), frame.opsets.get(node.domain), registry.revision)

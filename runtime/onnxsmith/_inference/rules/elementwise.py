@@ -33,7 +33,8 @@ def arithmetic(node: Node, operation: str) -> TensorType:
     """Like `broadcast`, and computes the elements of small integer tensors."""
     result = broadcast(node)
     inputs = node.tensors()
-    columns = broadcast_elements(inputs, result.shape) if is_integral(inputs[-1].dtype) else None
+    exact = all(is_integral(data.dtype) for data in inputs)
+    columns = broadcast_elements(inputs, result.shape) if exact else None
     if columns is None:
         return result
     elements = [compute(operation, operands) for operands in zip(*columns, strict=True)]

@@ -127,6 +127,8 @@ def concat(node: Node, start: int = 0, step: int = 1) -> TensorType:
 def _joined(parts: Sequence[TensorType], dims: Shape, axis: int) -> tuple[Element, ...] | None:
     if all(part.contents is None for part in parts) or (sizes := small_shape(dims)) is None:
         return None
+    if any(part.dtype != parts[0].dtype for part in parts):
+        return None
     rows, inner = math.prod(sizes[:axis]), math.prod(sizes[axis + 1 :])
     elements: list[Element] = []
     for row, part in itertools.product(range(rows), parts):

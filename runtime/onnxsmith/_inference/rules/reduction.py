@@ -12,7 +12,7 @@ from onnxsmith._inference.values import NotKnown, TensorType
 def reduce(node: Node, operation: str = "") -> TensorType:
     """Collapses `axes` or `axis`. With `operation`, computes the total of a small integer tensor."""
     data = node.tensor(0)
-    keep = node.attribute("keepdims", 1)
+    keep = node.attribute("keepdims", 1) == 1
     key = "axis" if "axis" in node.signature.kinds else "axes"
     axes = node.ints(key)
     if axes is None and node.has(key):
