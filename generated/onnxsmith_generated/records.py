@@ -140,3 +140,5 @@ class Operator(NamedTuple):
     body: Body | None = None
     output_counts: tuple[int, ...] = ()
     """The only numbers of outputs that a node may have; none if `outputs` says all."""
+    open_attributes: bool = False
+    """Whether a node may have attributes besides `attributes`."""

@@ -26,6 +26,7 @@ class SpecError(Exception):
 
 def unknown(place: Place, what: str, name: str, known: Iterable[str]) -> SpecError:
     """Describe a name that does not exist, and offer the nearest that does."""
-    nearest = get_close_matches(name, sorted(known), n=1, cutoff=0)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    spellings = {each.lower(): each for each in sorted(known)}
+    nearest = get_close_matches(name.lower(), spellings, n=1, cutoff=0)
+    hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
     return SpecError(place, f"unknown {what} {name!r}.{hint}")

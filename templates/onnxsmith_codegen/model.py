@@ -185,6 +185,7 @@ class OperatorVersion:
     place: Place = field(compare=False)
     body: Body | None = None
     output_counts: tuple[int, ...] = ()
+    open_attributes: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from onnxsmith._builder.declaring import checked_type
 from onnxsmith._builder.tensors import as_tensor
 from onnxsmith._helper.attributes import set_value
 from onnxsmith._interop import adopt
-from onnxsmith_generated.messages import GraphProto, NodeProto, SparseTensorProto, TypeProto
+from onnxsmith_generated.messages import GraphProto, NodeProto, SparseTensorProto
 from onnxsmith_generated.records import Attribute
 
 Converter = Callable[[Any], Any]
@@ -44,7 +45,7 @@ _CONVERTERS: dict[str, Converter] = {
     "tensor": as_tensor,
     "sparse_tensor": _sparse_tensor,
     "graph": lambda value: adopt(value, GraphProto),
-    "type_proto": lambda value: adopt(value, TypeProto),
+    "type_proto": checked_type,
 }
 
 

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-import numpy.typing as npt
 
 from onnxsmith._builder.draft import BuildError, DraftValue
+from onnxsmith._checker.types import check_type
 from onnxsmith._inference.dims import Dim, fresh, named
 from onnxsmith._inference.merging import agree, instantiate, merge_known
 from onnxsmith._inference.protos import read_type
 from onnxsmith._inference.values import TensorType, ValueType, describe, type_text
-from onnxsmith._interop import is_message
+from onnxsmith._interop import adopt, is_message
 from onnxsmith._tensors.dtypes import element_type_of
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
-from onnxsmith_generated.messages import TypeProto
+from onnxsmith_generated.messages import IR_VERSION, TypeProto
+
+if TYPE_CHECKING:
+    import numpy.typing as npt
 
 TypeLike: TypeAlias = "npt.DTypeLike | int | TypeProto"
 ShapeLike: TypeAlias = "Sequence[int | str | None]"
@@ -30,10 +33,21 @@ def stated_type(dtype: TypeLike | None, shape: ShapeLike | None) -> ValueType | 
     if is_message(dtype, TypeProto):
         if shape is not None:
             raise BuildError("a TypeProto holds its own shape, so none can be given beside it.")
-        return instantiate(read_type(dtype), fresh)
+        try:
+            return instantiate(read_type(checked_type(dtype)), fresh)
+        except ValueError as error:
+            raise BuildError(f"{error}.") from None
     if isinstance(shape, str) or not isinstance(shape, Iterable | None):
         raise BuildError(f'a shape is a list such as ["N", 4], not {shape!r}.')
     return TensorType(0 if dtype is None else _code(dtype), None if shape is None else tuple(map(_dim, shape)))
+
+
+def checked_type(value: object) -> TypeProto:
+    """`value`, if it is a valid `TypeProto`. Raises ValueError or TypeError."""
+    proto = adopt(value, TypeProto)
+    for finding in check_type(proto, IR_VERSION, complete=False):
+        raise ValueError(f"the type is not valid: {finding.message}")
+    return proto
 
 
 def narrowed(value: DraftValue, dtype: TypeLike | None, shape: ShapeLike | None) -> ValueType | None:

@@ -152,7 +152,12 @@ class Draft:
         self.functions: dict[tuple[str, str, bytes], Function] = {}
         """By domain, the name asked for, and body."""
         self.function_names = Namespace()
-        self.holds_foreign_graphs = False
+        self.holds_messages = False
+        """Whether a subgraph came as a message, whose nodes no step has seen."""
+        self.declared_late = False
+        """Whether more was stated of a value after a node may have used it."""
+        self.dead = False
+        """Whether the current block never runs, so that only its element types matter."""
         self._depth = 0
 
     def require_opset(self, domain: str, version: int) -> None:
@@ -161,13 +166,13 @@ class Draft:
             raise BuildError(f"this graph uses {used}, so it cannot also use version {version}.")
 
     @contextmanager
-    def inside(self, space: Namespace, block: Block) -> Iterator[None]:
+    def inside(self, space: Namespace, block: Block, *, dead: bool = False) -> Iterator[None]:
         """Send new nodes to `block` of `space`."""
         if self._depth >= _MAX_NESTING:
             raise LimitError(f"subgraphs and functions nest more than {_MAX_NESTING} deep")
-        before = self.space, space.block, self._depth
-        self.space, space.block, self._depth = space, block, self._depth + 1
+        before = self.space, space.block, self.dead, self._depth
+        self.space, space.block, self.dead, self._depth = space, block, self.dead or dead, self._depth + 1
         try:
             yield
         finally:
-            self.space, space.block, self._depth = before
+            self.space, space.block, self.dead, self._depth = before

@@ -15,7 +15,7 @@ from onnxsmith._builder.operators import NodeAdder
 from onnxsmith._builder.tensors import as_tensor
 from onnxsmith._builder.writing import write_model
 from onnxsmith._defs import registry
-from onnxsmith._inference.values import TensorType
+from onnxsmith._inference.values import TensorType, ValueType
 from onnxsmith_generated.messages import ModelProto
 from onnxsmith_generated.opsets.base import AddNode, Operand, Plain, Tensor, Value
 from onnxsmith_generated.versions import DEFAULT_OPSET, DOMAINS
@@ -36,11 +36,11 @@ class GraphBuilder:
 
     def use_opset(self, domain: str, version: int) -> AddNode:
         """Fix the version of a domain. Opset classes call this, and add their nodes through the result."""
-        return NodeAdder(self._draft, domain, version)
+        return NodeAdder(self._draft, domain, version).add
 
     def _add_standard(self, op_type: str, inputs: list[DraftValue], attributes: dict[str, object]) -> DraftValue:
-        add = NodeAdder(self._draft, "", self._draft.opsets.get("", DEFAULT_OPSET))
-        return add(op_type, inputs, attributes)[0]
+        adder = NodeAdder(self._draft, "", self._draft.opsets.get("", DEFAULT_OPSET))
+        return adder.add(op_type, inputs, attributes)[0]
 
     def input(self, name: str, dtype: TypeLike, shape: ShapeLike | None = None) -> Value:
         """Add an input. `dtype` is a numpy dtype, an element type's code, or a `TypeProto` for any other type.
@@ -90,7 +90,7 @@ class GraphBuilder:
             copied |= source.label in space.chosen
         if copied:
             source = self._add_standard("Identity", [source], {})
-        source.known = known
+        self._learn(source, known)
         if name is not None and name != source.label:
             source.label = space.claim(name)
         space.root.outputs[source] = None
@@ -99,7 +99,7 @@ class GraphBuilder:
     def declare(self, value: Value, dtype: TypeLike | None = None, shape: ShapeLike | None = None) -> Value:
         """State what inference cannot know of `value`, and return it. A contradiction is refused."""
         own = self._value(value, "declare")
-        own.known = narrowed(own, dtype, shape)
+        self._learn(own, narrowed(own, dtype, shape))
         return own
 
     def rename(self, value: Value, name: str) -> Value:
@@ -142,11 +142,17 @@ class GraphBuilder:
         if not self._draft.main.root.outputs:
             raise BuildError(f"graph {self._name!r} has no outputs. Add one with `output`.")
         model = write_model(self._draft, self._name)
-        if self._draft.holds_foreign_graphs:
+        if self._draft.holds_messages or self._draft.declared_late:
             from onnxsmith import checker
 
-            checker.check_model(model, full_check=True)  # no step has looked inside those graphs
+            checker.check_model(model, full_check=True)
         return model
+
+    def _learn(self, value: DraftValue, known: ValueType | None) -> None:
+        nodes = self._draft.space.block.nodes
+        if known != value.known and nodes and value not in nodes[-1][3]:
+            self._draft.declared_late = True
+        value.known = known
 
     def _value(self, operand: object, step: str) -> DraftValue:
         try:

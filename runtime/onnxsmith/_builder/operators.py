@@ -10,7 +10,7 @@ from onnxsmith._builder.attributes import PLAIN_CONVERTERS, converter, write_att
 from onnxsmith._builder.draft import ABSENT, Block, BuildError, Draft, DraftValue, Operation
 from onnxsmith._builder.operands import CONVERSION_ERRORS, resolve_inputs
 from onnxsmith._builder.outputs import Outputs, choose_outputs, implied_count
-from onnxsmith._builder.tracing import Tracer, UsersError
+from onnxsmith._builder.tracing import TraceError, Tracer
 from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema, arity
 from onnxsmith._inference.node import Node
@@ -42,6 +42,8 @@ class _Operator:
         self.record = record = schema.record
         self.signature = signature_of(schema)
         self.fewest_inputs, _ = arity(record.inputs)
+        self._is_variadic = any(parameter.option == "variadic" for parameter in record.outputs)
+        self._usual_outputs = choose_outputs(record.outputs, None)
         self.converters = {attribute.name: converter(attribute) for attribute in record.attributes}
         self.bulky = {each.name for each in record.attributes if each.kind.removesuffix("s") not in PLAIN_CONVERTERS}
 
@@ -70,24 +72,26 @@ class _Operator:
         tracer = Tracer(draft, inputs, given)
         node = Node(signature, attributes, [value.known for value in inputs], present, 0, tracer)
         try:
-            _refuse(list(signature.misfits(attributes, present, arity(record.outputs)[0])))
-            if asked is None and record.outputs and record.outputs[-1].option == "variadic":
+            _refuse(list(signature.misfits(attributes, present, self._usual_outputs[0])))
+            if asked is None and self._is_variadic:
                 asked = implied_count(node, tracer)
-            node.output_count, returned, absent = choose_outputs(record.outputs, asked)
+            chosen = self._usual_outputs if asked is None else choose_outputs(record.outputs, asked)
+            node.output_count, returned, absent = chosen
             if record.output_counts and node.output_count not in record.output_counts:
                 counts = " or ".join(map(str, record.output_counts))
                 raise Contradiction(f"it gives {counts} outputs, not {node.output_count}")
             findings: list[Finding] = []
             types = signature.infer(node, findings, shapes=True, use_rule=True)
-            _refuse(findings, inputs)
-            subgraphs = tracer.finish()
+            excused = draft.dead and not tracer.graphs
+            _refuse([finding for finding in findings if not (excused and finding.kind == "shape")], inputs)
+            subgraphs = tracer.finish() if self.bulky else None
         except BaseException as error:
             tracer.discard()
-            if isinstance(error, UsersError) and error.__cause__:
+            if isinstance(error, TraceError) and error.__cause__:
                 raise error.__cause__ from None
             raise
         answer = _Answer(Operation(record.domain, proto.SerializeToString()), types, returned, absent, subgraphs)
-        if key is not None and node.reusable and len(answer.operation.fields) <= _LARGEST_REMEMBERED:
+        if key is not None and node.reusable and not findings and len(answer.operation.fields) <= _LARGEST_REMEMBERED:
             remember(_answers, key, answer)
         return answer
 
@@ -117,7 +121,7 @@ class NodeAdder:
         operator = self._operators[op_type] = _operator_of(schema)
         return operator
 
-    def __call__(
+    def add(
         self, op_type: str, inputs: list[Any], attributes: Mapping[str, object], outputs: Outputs = None, /
     ) -> tuple[DraftValue, ...]:
         operator = self._operators.get(op_type) or self._find(op_type)
@@ -141,7 +145,11 @@ class NodeAdder:
             where = f" in {space.prefix[:-1]!r}" if space.prefix else ""
             raise BuildError(f"{op_type}-{operator.record.since}{where}: {str(error).rstrip('.')}.") from None
         operation, results, returned, absent, subgraphs = answer
-        made = tuple([DraftValue(space.new_name(op_type), known, block) for known in results])
+        made: tuple[DraftValue, ...] = (
+            (DraftValue(space.new_name(op_type), results[0], block),)  # most nodes take this shorter way
+            if len(results) == 1
+            else tuple(DraftValue(space.new_name(op_type), known, block) for known in results)
+        )
         written = [ABSENT if index in absent else value for index, value in enumerate(made)] if absent else made
         block.nodes.append((operation, made[0].label if made else space.new_name(op_type), inputs, written, subgraphs))
         return made if returned is None else tuple(made[index] for index in returned)

@@ -36,7 +36,7 @@ def choose_outputs(parameters: Sequence[Parameter], asked: Outputs) -> tuple[int
         if not wanted or not all(name in names for name in wanted):
             raise Contradiction(f"outputs must be a number, or a list of names among {names}, not {asked!r}")
         returned = [names.index(name) for name in wanted]
-    count = max(fewest, *(index + 1 for index in returned), 0)
+    count = max(fewest, max(returned, default=-1) + 1)
     absent = [index for index in range(count) if index not in required and index not in returned]
     return count, None if returned == list(range(count)) else returned, absent
 
@@ -49,14 +49,11 @@ def implied_count(node: Node, tracer: Tracer) -> int:
     if rule == "split":
         count = node.attribute("num_outputs") or len(node.values("split") or ()) or None
     elif tracer.graphs:
-        # The rule says what a subgraph takes, so it runs until it has asked for the first.
         findings: list[Finding] = []
-        node.output_count = len(node.inputs)
-        with tracer.probing():
-            node.signature.infer(node, findings, shapes=True, use_rule=True)
+        node.output_count = len(node.inputs)  # as many as any rule asks for before it gets there
+        count = tracer.count_results(lambda: node.signature.infer(node, findings, shapes=True, use_rule=True))
         if findings:
             raise Contradiction(findings[0].message)
-        count = tracer.result_count
         if count is not None and rule == "loop":
             count -= 1  # the condition
     if count is None:

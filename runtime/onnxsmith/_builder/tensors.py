@@ -64,8 +64,9 @@ def as_tensor(value: Any, dtype: int = 0) -> TensorProto:
         tensor.CopyFrom(adopt(value, TensorProto))
         if dtype not in (0, tensor.data_type):
             raise ValueError("a TensorProto keeps its own element type")
-        if tensor.data_location != TensorProto.EXTERNAL:
-            checker.check_tensor(tensor)
+        if tensor.data_location == TensorProto.EXTERNAL:
+            raise ValueError("its data is in a file that the new model would not find. Pass its array")
+        checker.check_tensor(tensor)
         return tensor
     if is_plain(value):
         dtype = dtype or natural_dtype([value])

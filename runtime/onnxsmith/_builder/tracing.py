@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -32,8 +31,12 @@ def set_results(draft: Draft, results: object, what: str) -> None:
         block.outputs[value] = None
 
 
-class UsersError(Exception):
-    """Carries, as its cause, an error of a callable past the engine, which would take it for the rule's own."""
+class TraceError(Exception):
+    """Carries its cause, an error in tracing a callable, past the rule and the engine, which would handle it."""
+
+
+class _Counted(Exception):
+    """Ends a rule at its first subgraph."""
 
 
 class Tracer:
@@ -44,9 +47,7 @@ class Tracer:
         self.graphs = {name: value for name, value in attributes.items() if callable(value) or _is_graph(value)}
         self._traces: dict[str, tuple[list[ValueType | None], Block, list[str]]] = {}
         """For each callable: the types that it last got, the block that it made, and the names that it chose."""
-        self._probing = False
-        self.result_count: int | None = None
-        """How many results the subgraph that ran last has."""
+        self._counting = False
 
     def constant(self, position: int) -> TensorProto | None:
         return self._inputs[position].tensor
@@ -59,20 +60,23 @@ class Tracer:
             results = [instantiate(read_type(output.type), fresh) for output in graph.output]
         else:
             try:
-                results = [value.known for value in self._trace(name, list(inputs)).outputs]
-            except (ArithmeticError, IndexError) as error:
-                raise UsersError from error
-        self.result_count = len(results)
-        if self._probing:
-            raise NotKnown
+                results = [value.known for value in self._trace(name, list(inputs), dead=dead).outputs]
+            except (ArithmeticError, IndexError, Contradiction) as error:
+                raise TraceError from error
+        if self._counting:
+            raise _Counted(len(results))
         return results
 
-    @contextmanager
-    def probing(self) -> Iterator[None]:
-        """End the rule at its first subgraph."""
-        self._probing = True
-        yield
-        self._probing = False
+    def count_results(self, run_rule: Callable[[], object]) -> int | None:
+        """How many results the first subgraph has. Only the rule can say what it takes, so that runs up to there."""
+        self._counting = True
+        try:
+            run_rule()
+        except _Counted as counted:
+            return int(counted.args[0])
+        finally:
+            self._counting = False
+        return None
 
     def finish(self) -> dict[str, Block] | None:
         """The block of each callable. One that no rule ran gets no arguments, and declares its own inputs."""
@@ -81,7 +85,7 @@ class Tracer:
                 self._trace(name, [])
         for value in self._attributes.values():
             if _is_graph(value) or (isinstance(value, list) and value and _is_graph(value[0])):
-                self._draft.holds_foreign_graphs = True
+                self._draft.holds_messages = True
                 for graph in value if isinstance(value, list) else [value]:
                     self._draft.space.names.update(*map(defined_names, nested_graphs(graph)))
         return {name: block for name, (_, block, _) in self._traces.items()} or None
@@ -91,7 +95,7 @@ class Tracer:
         for _, _, chosen in self._traces.values():
             self._draft.space.release(chosen)
 
-    def _trace(self, name: str, types: list[ValueType | None]) -> Block:
+    def _trace(self, name: str, types: list[ValueType | None], *, dead: bool = False) -> Block:
         space, body = self._draft.space, self.graphs[name]
         if name in self._traces:
             earlier, block, chosen = self._traces[name]
@@ -107,7 +111,7 @@ class Tracer:
         block.inputs = [DraftValue(space.new_name(f"{name}_input"), known, block) for known in types]
         self._traces[name] = types, block, chosen
         try:
-            with self._draft.inside(space, block):
+            with self._draft.inside(space, block, dead=dead):
                 set_results(self._draft, body(*block.inputs), name)
         finally:
             chosen += islice(reversed(space.chosen), len(space.chosen) - before)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any
 
 from onnxsmith import __version__
-from onnxsmith._builder.draft import ABSENT, Block, Draft, DraftValue, Function
+from onnxsmith._builder.draft import Block, Draft, DraftValue, Function
 from onnxsmith._helper.opsets import find_min_ir_version_for
 from onnxsmith._inference.merging import core_tensor, map_tensor
 from onnxsmith._inference.protos import write_type
@@ -23,6 +24,8 @@ from onnxsmith_generated.messages import (
 )
 from onnxsmith_generated.versions import DEFAULT_OPSET
 
+_LABEL = attrgetter("label")
+
 
 def write_model(draft: Draft, name: str) -> ModelProto:
     """The model, with the imports that its nodes need and the lowest IR version that has all that it uses."""
@@ -38,7 +41,7 @@ def write_model(draft: Draft, name: str) -> ModelProto:
         model.functions.add().CopyFrom(function.proto)
         writer.domains.update(opset.domain for opset in function.proto.opset_import)
         writer.require(IR_VERSION_2021_7_30, function.ir_version)
-    domains = draft.opsets if draft.holds_foreign_graphs else writer.domains
+    domains = {"", *draft.opsets} if draft.holds_messages else writer.domains
     for domain in sorted(domains or [""]):
         model.opset_import.add(domain=domain, version=draft.opsets.get(domain, DEFAULT_OPSET))
     model.ir_version = max(writer.ir_version, find_min_ir_version_for(model.opset_import, ignore_unknown=True))
@@ -47,7 +50,7 @@ def write_model(draft: Draft, name: str) -> ModelProto:
 
 def write_function(block: Block, opsets: Mapping[str, int]) -> Function:
     """A function without a name. It states no shapes, so that it serves every call that made the same nodes."""
-    proto = FunctionProto(input=[each.label for each in block.inputs], output=[each.label for each in block.outputs])
+    proto = FunctionProto(input=map(_LABEL, block.inputs), output=map(_LABEL, block.outputs))
     writer = _Writer(shapes=False)
     writer.nodes(block, proto.node)
     for domain in sorted(writer.domains):
@@ -76,15 +79,15 @@ class _Writer:
         self._values(block.inputs, graph.input)
         self._values(block.outputs, graph.output)
         if self._shapes:
-            made = (value for node in block.nodes for value in node[3] if value is not ABSENT)
-            self._values((value for value in made if value not in block.outputs), graph.value_info, typed_only=True)
+            made = [value for node in block.nodes for value in node[3] if value not in block.outputs]
+            self._values(made, graph.value_info, typed_only=True)
 
     def nodes(self, block: Block, field: Any) -> None:
         add, initializers = field.add, self.initializers
+        self.domains.update([node[0].domain for node in block.nodes])
         for operation, name, inputs, outputs, subgraphs in block.nodes:
-            node = add(name=name, input=[each.label for each in inputs], output=[each.label for each in outputs])
+            node = add(name=name, input=map(_LABEL, inputs), output=map(_LABEL, outputs))
             node.MergeFromString(operation.fields)
-            self.domains.add(operation.domain)
             for value in inputs:
                 if value.tensor is not None:
                     initializers[value] = value.tensor

@@ -22,6 +22,7 @@ _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "experimental": False,
     "body": None,
     "output_counts": (),
+    "open_attributes": False,
 }
 
 
@@ -112,6 +113,7 @@ def _fields(version: OperatorVersion, typesets: Sequence[TypeSet]) -> dict[str, 
         "deprecated": version.deprecated,
         "experimental": version.experimental,
         "output_counts": version.output_counts,
+        "open_attributes": version.open_attributes,
     }
 
 

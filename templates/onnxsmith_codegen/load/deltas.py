@@ -8,7 +8,7 @@ from onnxsmith_codegen.load.document import Entry
 MAX_VERSION = 10_000
 
 _DEFINITION = (
-    *("inputs", "outputs", "output_counts", "types", "attributes"),
+    *("inputs", "outputs", "output_counts", "types", "attributes", "open_attributes"),
     *("shape", "determinism", "deprecated", "experimental"),
 )
 _ORDERS = {"input_order": "inputs", "output_order": "outputs"}

@@ -63,6 +63,7 @@ class OperatorReader:
             determinism=determinism.choice("determinism", ["random", "unknown"]) if determinism else "deterministic",
             deprecated=_flag(record, "deprecated"),
             experimental=_flag(record, "experimental"),
+            open_attributes=_flag(record, "open_attributes"),
             place=entry.place,
             output_counts=tuple(count.integer(minimum=0) for count in counts.items()) if counts else (),
         )
