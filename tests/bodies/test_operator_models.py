@@ -98,6 +98,7 @@ def test_expected_outputs(schema, opsets):
             assert_expected(model, case, case.rtol)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("name", sorted({schema.name for schema in SCHEMAS}))
 def test_through_the_inliner(name):
     assert cases_by_operator()[name]
