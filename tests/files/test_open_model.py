@@ -196,6 +196,14 @@ def test_a_proto_without_its_payloads_is_never_saved_silently(tmp_path, path):
     assert loaded(path) == model()
 
 
+def test_stand_ins_that_were_given_data_outlive_the_model(tmp_path, path):
+    with open_model(path) as opened:
+        for weight in opened.proto.graph.initializer:
+            weight.raw_data = opened.weights[weight.name].tobytes()
+    onnxsmith.save(opened.proto, tmp_path / "copy.onnx")
+    assert (tmp_path / "copy.onnx").read_bytes() == model().SerializeToString()
+
+
 def test_tied_weights_stay_tied(tmp_path):
     tied = referring("w.bin")
     tied.graph.initializer.add().CopyFrom(tied.graph.initializer[0])

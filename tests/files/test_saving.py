@@ -213,6 +213,13 @@ def test_another_model_s_data_file_is_never_replaced(tmp_path, other):
     assert len(names(tmp_path)) == 4
 
 
+def test_the_data_file_of_a_model_in_a_subfolder_is_not_replaced(tmp_path):
+    other = save_external(tmp_path / "sub" / "other.onnx", location="w.bin")
+    with pytest.raises(FileExistsError, match=r"weights of other\.onnx"):
+        save_external(tmp_path / "model.onnx", 1, location="sub/w.bin")
+    assert loaded(other) == model()
+
+
 def test_a_location_that_came_with_the_model_replaces_no_other_file(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     write(tmp_path / "other.onnx", model())

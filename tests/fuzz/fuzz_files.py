@@ -17,6 +17,7 @@ from support.fuzzing import run
 from support.random_messages import fill
 
 REFUSALS = (FileFormatError, ExternalDataError, LimitError)
+WRONG_TYPE = object()
 FOLDER = Path(tempfile.mkdtemp())
 PATH = FOLDER / "model.onnx"
 
@@ -34,8 +35,8 @@ def by_open_model():
 def outcome(action):
     try:
         return action()
-    except REFUSALS:
-        return None
+    except REFUSALS as error:
+        return WRONG_TYPE if "whose `type` is not" in str(error) else None
 
 
 def test_one_input(data):
@@ -50,7 +51,7 @@ def test_one_input(data):
         if not any(tensor.data_location for tensor in all_tensors(whole)):
             assert saved[0] == expected
             # A tensor in an attribute of another type is refused rather than saved without its data.
-            assert saved[1] in (expected, None)
+            assert saved[1] in (expected, WRONG_TYPE)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from math import prod
 from typing import NamedTuple
@@ -123,12 +123,15 @@ class Layout:
 
     def _marked(self, tensor: TensorProto, trail: Trail) -> Payload:
         info = ExternalDataInfo(tensor)
-        payload = (
-            _in_memory(tensor, trail, self._raw_length(tensor)) if has_own_data(tensor) else Payload(tensor, trail)
-        )
+        if has_own_data(tensor):
+            payload = _in_memory(tensor, trail, self._raw_length(tensor))
+            # A stand-in that was given data no longer needs its model to be open.
+            with suppress(ExternalDataError):
+                payload.store = store_of(tensor, info)
+        else:
+            payload = Payload(tensor, trail, store=store_of(tensor, info))
         payload.info = info
-        payload.store = store_of(tensor, info)
-        if tensor.data_location == EXTERNAL:
+        if tensor.data_location == EXTERNAL and (payload.store or not has_token(tensor)):
             payload.location = payload.store.location if payload.store else info.location
         return payload
 
@@ -235,7 +238,7 @@ class Layout:
             padding = -ends[location] % alignment(len(data))
             payload.offset = ends[location] + padding
             ends[location] = payload.offset + len(data)
-            self.files.setdefault(location, []).extend((bytes(padding), data))
+            self.files.setdefault(location, []).extend((Deferred(padding, partial(bytes, padding)), data))
             if isinstance(data, Span):
                 shared[key] = payload.offset
         refuse_inflation(copied)

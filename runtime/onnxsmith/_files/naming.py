@@ -86,7 +86,7 @@ class Destination:
         if os.path.exists(path):
             if os.path.isdir(path):
                 raise FileExistsError(f"{path} is a folder, not a file. Choose another location.")
-            if user := self.neighbours.users.get(key):
+            if user := self.neighbours.user_of(path):
                 raise FileExistsError(f"{path} holds the weights of {user}. Choose another location.")
             is_model = registry.get_format_from_file_extension(os.path.splitext(path)[1])
             expendable = (callers_choice and not is_model) or location == self._default_name(0)
@@ -123,7 +123,7 @@ class Destination:
             path
             for key, path in self.neighbours.own.items()
             if (is_temporary(path) or _RANDOM_NAME.fullmatch(os.path.basename(path)))
-            and not (key in self.kept or key in self._claimed or key in self.neighbours.users)
+            and not (key in self.kept or key in self._claimed or self.neighbours.user_of(path))
         ]
 
     def link_beside_target(self) -> None:

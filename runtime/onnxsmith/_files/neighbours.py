@@ -65,22 +65,29 @@ class Neighbours:
         self._target = target
         self._serializer = serializer
         self._folder = folder
+        self._users: dict[str, dict[str, str]] = {}
 
     @cached_property
     def own(self) -> dict[str, str]:
         """The data files of the model that is being replaced, by `file_key`."""
         return _data_files(self._target, self._serializer)
 
-    @cached_property
-    def users(self) -> dict[str, str]:
-        """For the `file_key` of each data file of another model, that model's name."""
+    def user_of(self, path: str) -> str | None:
+        """The name of another model that uses the data file at `path`, and lies beside it or beside the target."""
+        key = file_key(path)
+        for folder in self._folder.base, self._folder.home, os.path.dirname(path):
+            if folder not in self._users:
+                self._users[folder] = self._scan(folder)
+            if key in self._users[folder]:
+                return self._users[folder][key]
+        return None
+
+    def _scan(self, folder: str) -> dict[str, str]:
         target = os.path.realpath(self._target)
         users = {}
-        for folder in {self._folder.base, self._folder.home}:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
-                    if real != target and os.path.isfile(real) and not is_temporary(entry.name):
-                        files = _data_files(entry.path, serializer_for(entry.name, None))
-                        users.update(dict.fromkeys(files, entry.name))
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
+                if real != target and os.path.isfile(real) and not is_temporary(entry.name):
+                    users.update(dict.fromkeys(_data_files(entry.path, serializer_for(entry.name, None)), entry.name))
         return users
