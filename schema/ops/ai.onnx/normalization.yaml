@@ -22,6 +22,7 @@ BatchNormalization:
     is_test: {type: int, default: 0, doc: 1 uses the given statistics instead of the batch's.}
     momentum: {type: float, default: 0.9, doc: Share of the old statistics in the blend.}
     spatial: {type: int, default: 1, doc: "1 keeps statistics for each channel, 0 for each cell."}
+  output_counts: [1, 5]
   shape: normalize_batch
   changes:
     6:
@@ -49,6 +50,7 @@ BatchNormalization:
       note: >-
         Training is chosen by `training_mode`. The saved statistics are gone, and the running ones are renamed and typed
         apart.
+      output_counts: [1, 3]
       inputs:
         input_mean: {type: U, differentiable: true, doc: "Mean of each channel so far, [C]."}
         input_var: {type: U, differentiable: true, doc: "Variance of each channel so far, [C]."}
@@ -126,6 +128,7 @@ LayerNormalization:
     axis: {type: int, default: -1, doc: First of the trailing axes.}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
     stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
+  open_attributes: true
   shape: normalize_layer
 
 GroupNormalization:

@@ -116,6 +116,7 @@ BiasDropout:
   types: {T: floats_ir4, T1: floats_ir4, T2: bool}
   attributes:
     seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
+  open_attributes: true
   shape: same_as(data)
   determinism: random
 
@@ -132,6 +133,7 @@ BitmaskDropout:
   types: {T: floats_ir4, T1: floats_ir4, T2: bool, T3: uint32}
   attributes:
     seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
+  open_attributes: true
   determinism: random
 
 BitmaskBiasDropout:
@@ -149,4 +151,5 @@ BitmaskBiasDropout:
   types: {T: floats_ir4, T1: floats_ir4, T2: bool, T3: uint32}
   attributes:
     seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
+  open_attributes: true
   determinism: random

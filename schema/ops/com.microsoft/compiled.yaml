@@ -19,6 +19,7 @@ EPContext:
     onnx_model_filename: {type: string, choices: any, doc: File that the part came from.}
     partition_name: {type: string, choices: any, doc: Name of the part.}
     source: {type: string, choices: any, doc: Provider or tool that compiled it.}
+  open_attributes: true
   determinism: unknown
 
 Snpe:
@@ -34,4 +35,5 @@ Snpe:
     notes: {type: string, choices: any, doc: Free text for people.}
     snpe_version: {type: string, choices: any, doc: Version of the kit that compiled it.}
     target_device: {type: string, choices: any, doc: Processor that it is meant for.}
+  open_attributes: true
   determinism: unknown

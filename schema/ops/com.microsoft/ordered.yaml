@@ -83,6 +83,7 @@ QOrderedLayerNormalization:
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
     order_X: {type: int, default: 1, doc: Layout code of X.}
     order_Y: {type: int, default: 1, doc: Layout code of Y.}
+  open_attributes: true
   shape: same_as(X)
 
 QOrderedAttention:

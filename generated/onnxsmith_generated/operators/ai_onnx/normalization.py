@@ -39,6 +39,7 @@ def BatchNormalization() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("onnxsmith._inference.rules.normalization", "normalize_batch", ()),
+        output_counts=(1, 5),
     )
     v6 = v1._replace(
         since=6,
@@ -138,6 +139,7 @@ def BatchNormalization() -> tuple[Operator, ...]:
             Attribute("training_mode", "int", "1 uses the batch's statistics and updates the running ones.", default=0),
         ),
         types={"T": typesets.floats_ir4, "U": typesets.floats_ir4},
+        output_counts=(1, 3),
     )
     v15 = v14._replace(
         since=15,
@@ -230,6 +232,7 @@ def LayerNormalization() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4, "U": ("tensor(bfloat16)", "tensor(float)")},
         shape=Rule("onnxsmith._inference.rules.normalization", "normalize_layer", ()),
+        open_attributes=True,
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.normalization",
             "LayerNormalization_17",

@@ -174,6 +174,7 @@ def BiasDropout() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": ("tensor(bool)",)},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data",)),
         determinism="random",
+        open_attributes=True,
     )
     return (v1,)
 
@@ -196,6 +197,7 @@ def BitmaskDropout() -> tuple[Operator, ...]:
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": ("tensor(bool)",), "T3": ("tensor(uint32)",)},
         determinism="random",
+        open_attributes=True,
     )
     return (v1,)
 
@@ -220,5 +222,6 @@ def BitmaskBiasDropout() -> tuple[Operator, ...]:
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": ("tensor(bool)",), "T3": ("tensor(uint32)",)},
         determinism="random",
+        open_attributes=True,
     )
     return (v1,)

@@ -41,6 +41,7 @@ def EPContext() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.reals_ir4},
         determinism="unknown",
+        open_attributes=True,
     )
     return (v1,)
 
@@ -61,5 +62,6 @@ def Snpe() -> tuple[Operator, ...]:
         ),
         types={"T": ("tensor(float)", "tensor(uint8)", "tensor(uint16)")},
         determinism="unknown",
+        open_attributes=True,
     )
     return (v1,)

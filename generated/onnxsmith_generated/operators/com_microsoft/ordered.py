@@ -113,6 +113,7 @@ def QOrderedLayerNormalization() -> tuple[Operator, ...]:
         ),
         types={"F": ("tensor(float16)", "tensor(float)"), "S": ("tensor(float)",), "Q": ("tensor(int8)",)},
         shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        open_attributes=True,
     )
     return (v1,)
 
