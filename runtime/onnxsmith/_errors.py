@@ -33,3 +33,10 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     spellings = {candidate.lower(): candidate for candidate in known}
     close = get_close_matches(name.lower(), spellings, n=1)
     return f" Did you mean {spellings[close[0]]!r}?" if close else ""
+
+
+def printable(text: str | bytes) -> str:
+    """`text` with control characters spelled out. protobuf gives bytes for a name that is not UTF-8."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="backslashreplace")
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
