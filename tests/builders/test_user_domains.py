@@ -174,6 +174,7 @@ def test_ways_to_name_the_domain(tmp_path, spec, files):
         ({"a.yaml": "domain: a.b\ntypesets: {floats_ir4: float}" + SCALE}, r"a.yaml:2: 'floats_ir4' already names"),
         ({"a.b.yaml": SCALE, "functions/a.b/f.onnxtxt": BODY.replace("Mul", "Mull")}, "f.onnxtxt:4: .*'Mul'"),
         ({"a.b.yaml": SCALE, "f.onnxtxt": BODY}, "go in the folder functions/a.b"),
+        ({"a.b.yaml": SCALE.replace("same_as(X)", "same_as(x)")}, "a.b.yaml:10: unknown input 'x'. Did you mean 'X'"),
         ({"notes.txt": ""}, "there are no operators here"),
     ],
 )

@@ -59,7 +59,7 @@ class OperatorReader:
             outputs=tuple(self._parameters(_section(record, "outputs"), types)),
             attributes=tuple(self._attribute(*item) for item in _section(record, "attributes").items()),
             types=tuple(types.items()),
-            shape=self.rules.resolve(record["shape"]) if "shape" in record else None,
+            shape=self.rules.resolve(record["shape"], _section(record, "inputs")) if "shape" in record else None,
             determinism=determinism.choice("determinism", ["random", "unknown"]) if determinism else "deterministic",
             deprecated=_flag(record, "deprecated"),
             experimental=_flag(record, "experimental"),

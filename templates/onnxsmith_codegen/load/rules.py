@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class RuleNames:
                     raise SpecError(Place(path, statement.lineno), f"{other} also has a rule {statement.name!r}.")
                 self._functions[statement.name] = f"{_PACKAGE}.{path.stem}", statement.args
 
-    def resolve(self, entry: Entry) -> Rule:
+    def resolve(self, entry: Entry, inputs: Collection[str]) -> Rule:
         """Read `rule`, `rule(arguments)`, or the same with a user's `package.module.function`."""
         call = re.fullmatch(r"(?:([\w.]+)\.)?(\w+)\s*(?:\((.*)\))?", entry.finished())
         if call is None:
@@ -51,4 +52,9 @@ class RuleNames:
             too_many = len(arguments) > len(names) and signature.vararg is None
             if too_many or len(arguments) < len(names) - len(signature.defaults):
                 raise entry.error(f"the rule is {function}({', '.join(names)}), but it gets {len(arguments)} here.")
+            for parameter, argument in zip(signature.args[1:], arguments, strict=False):
+                # To a rule, an input that the operator lacks is merely absent, so a slip would pass in silence.
+                names_input = parameter.annotation is not None and ast.unparse(parameter.annotation) == "Key"
+                if names_input and isinstance(argument, str) and argument not in inputs:
+                    raise unknown(entry.place, "input", argument, inputs)
         return Rule(module, function, arguments)
