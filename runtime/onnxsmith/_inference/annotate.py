@@ -10,9 +10,9 @@ from onnxsmith._graph.walk import attribute_graphs, initializer_names
 from onnxsmith._inference.dims import FRESH, Expr
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.merging import core_tensor
-from onnxsmith._inference.protos import plain_name, write_type
+from onnxsmith._inference.protos import encode_type, plain_name, write_type
 from onnxsmith._inference.table import TypeTable
-from onnxsmith._inference.values import ValueType, type_text
+from onnxsmith._inference.values import TensorType, ValueType, type_text
 from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
 
 
@@ -37,10 +37,17 @@ class _Namer:
     def __init__(self, taken: set[str], written: Iterable[ValueType | None]) -> None:
         self._unused = (name for number in itertools.count() if (name := f"unk__{number}") not in taken)
         self._names: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
         cores = filter(None, map(core_tensor, written))
         self._alone = {dim.text for core in cores for dim in core.dims or () if isinstance(dim, Expr)}
 
     def __call__(self, dim: Expr) -> str:
+        text = self._texts.get(dim.text)
+        if text is None:
+            text = self._texts[dim.text] = self._spell(dim)
+        return text
+
+    def _spell(self, dim: Expr) -> str:
         if dim.is_fresh:
             return self._name(dim.text)
         plain = plain_name(dim)
@@ -87,11 +94,8 @@ class _Writer:
     def _frame(self, length: int, number: int) -> tuple[bytes, bytes]:
         """What stands before and after a name of `length` bytes in a `value_info` entry."""
         if number not in self._encoded:
-            value = self._table.types[number]
-            proto = write_type(TypeProto(), value, self._namer) if self._is_writable(number) else None
-            self._encoded[number] = (
-                b"" if proto is None else framed(ValueInfoProto.TYPE_FIELD_NUMBER, proto.SerializeToString())
-            )
+            encoded = encode_type(self._table.types[number], self._namer) if self._is_writable(number) else b""
+            self._encoded[number] = encoded and framed(ValueInfoProto.TYPE_FIELD_NUMBER, encoded)
         before, after = header(ValueInfoProto.NAME_FIELD_NUMBER, length), self._encoded[number]
         before = header(GraphProto.VALUE_INFO_FIELD_NUMBER, len(before) + length + len(after)) + before
         self._frames[length, number] = before, after
@@ -99,7 +103,8 @@ class _Writer:
 
     def _is_writable(self, number: int) -> bool:
         """A type with no element type is not valid in a model."""
-        return "?" not in type_text(self._table.types[number])
+        value = self._table.types[number]
+        return bool(value.dtype) if isinstance(value, TensorType) else "?" not in type_text(value)
 
     def _update(self, proto: TypeProto, number: int) -> None:
         before = proto.SerializeToString()

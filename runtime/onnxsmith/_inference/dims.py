@@ -5,7 +5,6 @@ A name stands for a size, so it is never negative. An expression may be.
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 import keyword
 import math
@@ -23,6 +22,7 @@ FRESH = re.compile(r"\?\w+")
 _CACHE_SIZE = 8192
 _PROOF_DEPTH = 4  # case splits tried for a bound; the work is exponential in this
 _MOST_ARGUMENTS = 8  # of min, max and broadcasting, which compare each pair
+_SIZES = ("name", "broadcast")
 _serials = itertools.count()
 
 
@@ -45,12 +45,13 @@ class Expr:
     In `text`, a fresh dimension reads `?` and a number, and a name that is no identifier is quoted.
     """
 
-    __slots__ = ("_hash", "atom", "terms", "text")
+    __slots__ = ("_hash", "atom", "floor", "terms", "text")
 
-    def __init__(self, terms: _Terms, text: str, atom: _Atom | None = None) -> None:
-        self.atom = atom  # set if the expression is nothing else
+    def __init__(self, terms: _Terms, text: str, atom: _Atom | None, floor: int | None) -> None:
         self.terms = terms
         self.text = text
+        self.atom = atom  # set if the expression is nothing else
+        self.floor = floor  # set for a number plus products of sizes, whose bounds need no proof
         self._hash = hash(text)
 
     @property
@@ -160,11 +161,12 @@ def maximum(*dims: Dim) -> Dim:
 
 def at_least(left: Dim, right: Dim) -> bool:
     """Whether `left >= right` can be proved. False does not mean less."""
-    if _may_be_any_size(right):
-        if isinstance(left, int):
-            return isinstance(right, int) and left >= right
-        if _is_name(left) and (isinstance(right, int) or _is_name(right)):
-            return right in (0, left)
+    if isinstance(right, int):
+        least = left if isinstance(left, int) else left.floor
+        if least is not None:
+            return least >= right
+    elif right.floor is not None and (isinstance(left, int) or (_is_name(left) and str(left) not in right.text)):
+        return False
     return _lower_bound(left - right, _PROOF_DEPTH) >= 0
 
 
@@ -244,12 +246,14 @@ def _names(dim: Dim) -> Iterator[_Atom]:
 
 
 def _alone(atom: _Atom) -> Expr:
-    return Expr({(atom,): 1}, str(atom), atom)
+    return Expr({(atom,): 1}, str(atom), atom, 0 if atom.kind in _SIZES else None)
 
 
 def _nameless(text: str) -> str:
     """The text of a fresh dimension that is the same for the same `text`."""
-    return "?x" + hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
+    from hashlib import blake2b  # slow to import, and seldom needed
+
+    return "?x" + blake2b(text.encode(), digest_size=10).hexdigest()
 
 
 def _brevity(dim: Dim) -> tuple[int, int, int]:
@@ -282,7 +286,7 @@ def _substitute_atom(atom: _Atom, values: Mapping[str, Dim]) -> Dim:
 def _factor(text: str, kind: _Kind, arguments: tuple[Dim, ...] = (), name: str | None = None) -> Expr:
     atom = _Atom(text)
     atom.kind, atom.arguments, atom.name = kind, arguments, name
-    return Expr({(atom,): 1}, text, atom)
+    return _alone(atom)
 
 
 def _terms(dim: Dim) -> _Terms:
@@ -295,7 +299,7 @@ def _sole_atom(dim: Dim) -> _Atom | None:
 
 def _may_be_any_size(dim: Dim) -> bool:
     """Whether `dim` is a size or a bare one: the commonest case, in which there is nothing to prove."""
-    return dim >= 0 if isinstance(dim, int) else dim.atom is not None and dim.atom.kind in ("name", "broadcast")
+    return dim >= 0 if isinstance(dim, int) else dim.atom is not None and dim.floor == 0
 
 
 def _is_name(dim: Dim) -> bool:
@@ -317,24 +321,23 @@ def _anonymous(expression: Expr) -> Expr:
 
 
 def _polynomial(terms: _Terms) -> Dim:
-    kept = {monomial: count for monomial, count in terms.items() if count}
-    if not any(kept):
-        return kept.get((), 0)
-    if len(kept) == 1:
-        [(monomial, count)] = kept.items()
-        if count == 1 and len(monomial) == 1:
-            return _alone(monomial[0])
-    order = sorted(kept, key=lambda monomial: (kept[monomial] < 0, -len(monomial), monomial))
-    text = ""
-    for monomial in order:
-        count = kept[monomial]
+    constant = terms.get((), 0)
+    order = [(count < 0, -len(monomial), monomial, count) for monomial, count in terms.items() if count]
+    if len(order) == bool(constant):
+        return constant
+    if len(order) == 1 and order[0][1] == -1 and order[0][3] == 1:
+        return _alone(order[0][2][0])
+    order.sort()
+    text, kept, is_plain = "", {}, True
+    for is_negative, _, monomial, count in order:
+        kept[monomial] = count
         bare = len(monomial) == 1 and (count == 1 or (count == -1 and text))
-        factors = [f"({atom})" if atom.kind == "//" and not bare else atom for atom in monomial]
-        if abs(count) != 1 or not monomial:
-            factors.insert(0, str(abs(count)))
-        sign = (" - " if text else "-") if count < 0 else (" + " if text else "")
-        text += sign + "*".join(factors)
-    return _limited(Expr({monomial: kept[monomial] for monomial in order}, text))
+        factors = [] if monomial and abs(count) == 1 else [str(abs(count))]
+        for atom in monomial:
+            factors.append(f"({atom})" if atom.kind == "//" and not bare else atom)
+            is_plain = is_plain and not is_negative and atom.kind in _SIZES
+        text += ((" - " if text else "-") if is_negative else (" + " if text else "")) + "*".join(factors)
+    return _limited(Expr(kept, text, None, constant if is_plain else None))
 
 
 @lru_cache(_CACHE_SIZE)

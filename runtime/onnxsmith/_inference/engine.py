@@ -105,16 +105,12 @@ class Inference:
         types: Mapping[str, ValueType | None],
         schema: OpSchema | None = None,
         constants: Mapping[str, Stored] | None = None,
-    ) -> tuple[Types, bool]:
-        """The outputs of a node on its own, and whether equal nodes have the very same.
-
-        `types` has its inputs, and what its subgraphs use.
-        """
+    ) -> Types:
+        """The outputs of a node on its own. `types` has its inputs, and what its subgraphs use."""
         frame = self._frame(Place(""), types)
         frame.constants = dict(constants or {})
         key = (object(),) * _KEY_HEAD + tuple(map(frame.scope.get, node.input))
-        results = self._evaluate(node, 0, frame, key, schema)
-        return [self.table.types[number] for number in results], frame.cache.pop(key, None) is not None
+        return [self.table.types[number] for number in self._evaluate(node, 0, frame, key, schema)]
 
     def run_function(
         self,
@@ -207,7 +203,7 @@ class Inference:
                 node.domain,
                 has_functions and node.overload,
                 len(outputs),
-                self._attribute_key(node, index, frame) if attributes else None,
+                self._attribute_key(attributes, node, index, frame) if attributes else None,
                 *map(number_of, node.input[:]),
             )
             results = cached(key)
@@ -242,10 +238,12 @@ class Inference:
             findings.append(Finding("signature", f"output {required} is required, but its name is empty"))
         return findings
 
-    def _attribute_key(self, node: NodeProto, index: int, frame: Frame) -> Hashable:
+    def _attribute_key(
+        self, attributes: Sequence[AttributeProto], node: NodeProto, index: int, frame: Frame
+    ) -> Hashable:
         """What stands for a node's attributes in the cache. Weights and graphs are not serialized."""
         parts: list[Hashable] = []
-        for attribute in node.attribute[:]:
+        for attribute in attributes[:]:
             if frame.calls and attribute.ref_attr_name:
                 parts.append((attribute.SerializeToString(), frame.bindings is None))
                 attribute = (frame.bindings or {}).get(attribute.ref_attr_name, _UNSET)
@@ -254,7 +252,7 @@ class Inference:
                 parts.append(attribute.SerializeToString())
             elif attribute is not _UNSET:
                 parts.append((attribute.name, self._read(attribute.t)) if kind == _TENSOR else object())
-                if findings := list(self.check_bulky_attribute(attribute)):
+                if (found := self.check_bulky_attribute(attribute)) and (findings := list(found)):
                     self._report(frame, frame.place_of(node, index), findings)
         return tuple(parts)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
 
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 Key: TypeAlias = str | int
 Outputs: TypeAlias = ValueType | list[ValueType | None] | list[TensorType] | None
 Rule: TypeAlias = Callable[..., Outputs]
+
+_NUMBERS = frozenset([int, float])
 
 
 class Surroundings(Protocol):
@@ -98,7 +101,8 @@ class Node:
 
     def tensors(self, start: int = 0) -> list[TensorType]:
         """The input tensors from position `start` on."""
-        return [self.tensor(index) for index in range(start, len(self.inputs))]
+        inputs = enumerate(self.inputs[start:], start)
+        return [value if isinstance(value, TensorType) else self.tensor(index) for index, value in inputs]
 
     def shape(self, key: Key, rank: int | None = None) -> Shape:
         """An input's dimensions. With `rank` it is checked, or assumed; without, it is needed."""
@@ -143,15 +147,13 @@ class Node:
     def ints(self, key: Key) -> tuple[int, ...] | None:
         """Like `values`, but None unless every element is a known whole number."""
         numbers = self.floats(key)
-        if numbers is None or any(number % 1 for number in numbers):
-            return None
-        return tuple(map(int, numbers))
+        whole = None if numbers is None or not all(map(math.isfinite, numbers)) else tuple(map(int, numbers))
+        return whole if whole == numbers else None
 
     def floats(self, key: Key) -> tuple[float, ...] | None:
         """Like `values`, but None unless every element is a known number."""
-        values = self.values(key)
-        numbers = tuple(value for value in values or () if isinstance(value, int | float))
-        return numbers if values is not None and len(numbers) == len(values) else None
+        values: Any = self.values(key)
+        return values if values is not None and _NUMBERS.issuperset(map(type, values)) else None
 
     def scalar(self, key: Key) -> Element:
         """The one element of an input or attribute; None if absent or unknown."""
@@ -219,12 +221,14 @@ class Node:
         for shape in shapes:
             for axis, dim in enumerate(shape, len(result) - len(shape)):
                 other = result[axis]
-                if dim == other or dim == 1:
+                if dim is other or (isinstance(dim, int) and dim in (1, other)):
                     continue
-                if isinstance(dim, int) and isinstance(other, int) and other != 1:
-                    listed = " and ".join(str(list(shape)) for shape in shapes)
-                    self.fail(f"shapes {listed} do not broadcast")
-                result[axis] = broadcast_dim(other, dim)
+                if not isinstance(other, int):
+                    result[axis] = broadcast_dim(other, dim)
+                elif other == 1:
+                    result[axis] = dim
+                elif isinstance(dim, int):
+                    self.fail(f"shapes {' and '.join(str(list(shape)) for shape in shapes)} do not broadcast")
         return tuple(result)
 
     def either(self, left: ValueType | None, right: ValueType | None) -> ValueType | None:

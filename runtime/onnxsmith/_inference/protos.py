@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from onnxsmith._files.wire import framed
 from onnxsmith._inference.contents import is_integral, small_shape
 from onnxsmith._inference.dims import Dim, Expr, differ, named
 from onnxsmith._inference.merging import instantiate
@@ -32,6 +33,7 @@ _STRUCT_CODES = {
 }
 _CODES = {code: _STRUCT_CODES[kind.numpy] for code, kind in ELEMENT_TYPES.items() if kind.numpy in _STRUCT_CODES}
 _FEW_FLOATS = 16  # scales and bounds; a longer list of floats is a weight
+_ONE_BYTE = 128
 _INT64_MAX = 2**63 - 1
 
 
@@ -170,6 +172,27 @@ def write_type(proto: TypeProto, value: ValueType | None, name: Callable[[Expr],
         case OpaqueType():
             proto.opaque_type.domain, proto.opaque_type.name = value.domain, value.name
     return proto
+
+
+def encode_type(value: ValueType | None, name: Callable[[Expr], str | None] = plain_name) -> bytes:
+    """What `write_type` makes of an empty message, serialized. For tensors it takes a fraction of the time."""
+    if not isinstance(value, TensorType) or value.dims is None or not 0 < value.dtype < _ONE_BYTE:
+        return write_type(TypeProto(), value, name).SerializeToString()
+    dims = b"".join(
+        [_encode_dim(dim if isinstance(dim, int) else None if dim is VARIES else name(dim)) for dim in value.dims]
+    )
+    dtype = bytes((TypeProto.Tensor.ELEM_TYPE_FIELD_NUMBER << 3, value.dtype))
+    return framed(TypeProto.TENSOR_TYPE_FIELD_NUMBER, dtype + framed(TypeProto.Tensor.SHAPE_FIELD_NUMBER, dims))
+
+
+@lru_cache(4096)
+def _encode_dim(dim: int | str | None) -> bytes:
+    entry = b""
+    if isinstance(dim, str):
+        entry = framed(TensorShapeProto.Dimension.DIM_PARAM_FIELD_NUMBER, dim.encode())
+    elif dim is not None and 0 <= dim <= _INT64_MAX:
+        entry = TensorShapeProto.Dimension(dim_value=dim).SerializeToString()
+    return framed(TensorShapeProto.DIM_FIELD_NUMBER, entry)
 
 
 def _write_tensor_type(

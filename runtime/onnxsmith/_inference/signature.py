@@ -49,6 +49,7 @@ class Signature:
     """An operator version, indexed for inference."""
 
     def __init__(self, schema: OpSchema) -> None:
+        self._rule: Rule | None = None
         self._users_rule = schema.inference_function
         self.record = record = schema.record
         self.positions = {parameter.name: index for index, parameter in enumerate(record.inputs)}
@@ -84,8 +85,8 @@ class Signature:
                 yield Finding("signature", f"attribute {name!r} is required", name)
         for name, attribute in attributes.items():
             kind = self.kinds.get(name)
-            if kind is None and str(name).startswith("__"):
-                continue  # a note that a tool left; runtimes ignore it
+            if kind is None and (self.record.open_attributes or str(name).startswith("__")):
+                continue  # runtimes ignore the notes that tools leave under such names
             if kind is None:
                 yield Finding("attribute", f"has no attribute {name!r}.{did_you_mean(str(name), self.kinds)}", name)
             elif attribute.type != kind and attribute.type:  # the first IR version had no `type`
@@ -166,11 +167,13 @@ class Signature:
                 from onnxsmith._inference.context import run_users_rule
 
                 return run_users_rule(self._users_rule, node)
-            if self.record.shape is None:
+            named = self.record.shape
+            if named is None:
                 return ()
-            module, function, arguments = self.record.shape
+            if self._rule is None:
+                self._rule = getattr(importlib.import_module(named.module), named.function)
             try:
-                result = _load_rule(module, function)(node, *arguments)
+                result = self._rule(node, *named.arguments)
             except (ArithmeticError, IndexError) as error:
                 # Such as a stride of 0, which rules need not each guard against.
                 raise Contradiction(f"its attributes and inputs give no shape ({error})") from None
@@ -197,12 +200,6 @@ def remember(cache: dict[Hashable, _T], key: Hashable, value: _T) -> _T:
         cache.clear()
     cache[key] = value
     return value
-
-
-@lru_cache(1024)
-def _load_rule(module: str, function: str) -> Rule:
-    rule: Rule = getattr(importlib.import_module(module), function)
-    return rule
 
 
 def _spread(slots: list[_Slot], count: int) -> list[_Slot]:

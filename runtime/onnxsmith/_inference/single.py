@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from onnxsmith._defs import registry
@@ -11,35 +12,16 @@ from onnxsmith._errors import InferenceError, ValidationError
 from onnxsmith._inference.dims import fresh
 from onnxsmith._inference.engine import BULKY_KINDS, Inference
 from onnxsmith._inference.frames import opset_versions
-from onnxsmith._inference.merging import instantiate, merge_known
-from onnxsmith._inference.problems import Problem, summary
-from onnxsmith._inference.protos import read_tensor, read_type, write_type
-from onnxsmith._inference.signature import remember, signature_of
-from onnxsmith._inference.values import ValueType
+from onnxsmith._inference.merging import instantiate, merge_known, without_shape
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.problems import Finding, Problem, summary
+from onnxsmith._inference.protos import encode_type, read_tensor, read_type
+from onnxsmith._inference.signature import Signature, Typing, remember, signature_of
+from onnxsmith._inference.values import NotKnown, TensorType, Types, ValueType
 from onnxsmith_generated.messages import AttributeProto, NodeProto, OperatorSetIdProto, TensorProto, TypeProto
 
-_values: dict[Hashable, tuple[ValueType | None, ...]] = {}
 _messages: dict[Hashable, tuple[bytes, ...]] = {}
-
-
-def infer_node(
-    schema: OpSchema, node: NodeProto, types: Mapping[str, ValueType | None], opsets: dict[str, int]
-) -> tuple[Sequence[ValueType | None], Sequence[Problem]]:
-    """The output types of a node, with contents, and what is wrong with it.
-
-    `types` has its inputs, and all that its subgraphs use from outside. `opsets` is for those subgraphs.
-    """
-    inputs = node.input[:]
-    attributes = _attribute_key(node)
-    key = signature_of(schema), attributes, len(node.output), *[types.get(name) if name else "" for name in inputs]
-    if (known := _values.get(key)) is not None:
-        return known, ()
-    inference = Inference(opsets)
-    visible = types if attributes is None else {name: types[name] for name in inputs if name in types}
-    outputs, reusable = inference.run_node(node, visible, schema)
-    if reusable and attributes is not None:
-        remember(_values, key, tuple(outputs))
-    return outputs, inference.problems
+_typings: dict[Hashable, Typing] = {}
 
 
 def infer_node_messages(
@@ -51,29 +33,70 @@ def infer_node_messages(
     opset_imports: Iterable[OperatorSetIdProto],
     ir_version: int,
 ) -> dict[str, TypeProto]:
-    """Like `infer_node`, from messages to messages. Raises what is wrong."""
+    """The type of each output of a node. Raises what is wrong."""
     inputs, outputs = node.input[:], node.output[:]
     attributes = _attribute_key(node) if node.attribute else ()
-    parts: list[Hashable] = [signature_of(schema), attributes, len(outputs)]
-    for name in inputs:
-        # Equal inputs share their unknown dimensions, so which are equal is part of the key.
-        parts += (input_types[name].SerializeToString(), inputs.index(name)) if name else (None,)
-        if name in input_data:
-            parts.append(read_tensor(input_data[name]))
-    key = tuple(parts)
+    head = signature_of(schema), attributes, len(outputs)
+    operands = [
+        (input_types[name].SerializeToString(), read_tensor(input_data[name]) if name in input_data else None)
+        if name
+        else None
+        for name in inputs
+    ]
+    key = (*head, *operands)
     known = _messages.get(key)
     if known is None:
-        names = input_types if attributes is None else filter(None, inputs)
-        types = {name: _input_type(input_types[name], input_data.get(name)) for name in names}
-        opsets = opset_versions(opset_imports) or _newest_opsets(schema)
-        inference = Inference(opsets, ir_version=ir_version, propagate=False)
-        results, _ = inference.run_node(node, types, schema, {**input_data, **sparse_data})
-        if inference.problems:
-            raise _refusal(inference.problems)
-        known = tuple(write_type(TypeProto(), result).SerializeToString() for result in results)
-        if attributes is not None and schema.inference_function is None:
+        is_plain = attributes is not None and schema.inference_function is None
+        results = _infer_plain(node, head, operands) if is_plain else None
+        if results is None:
+            data = {name: read_tensor(tensor) for name, tensor in input_data.items()}
+            types = {name: _input_type(read_type(proto), data.get(name)) for name, proto in input_types.items()}
+            inference = Inference(
+                opset_versions(opset_imports) or _newest_opsets(schema), ir_version=ir_version, propagate=False
+            )
+            results = inference.run_node(node, types, schema, {**input_data, **sparse_data})
+            if inference.problems:
+                raise _refusal(inference.problems)
+        known = tuple(map(encode_type, results))
+        if is_plain:
             remember(_messages, key, known)
     return {name: TypeProto.FromString(known[index]) for index, name in enumerate(outputs) if name}
+
+
+class _Nowhere:
+    """The surroundings of a node that has neither subgraphs nor a user's rule, and so never asks."""
+
+    def run(self, name: str, inputs: Sequence[ValueType | None], *, trial: bool, dead: bool) -> Types:
+        raise NotKnown
+
+    def constant(self, position: int) -> None:
+        return None
+
+
+def _infer_plain(
+    node: NodeProto, head: tuple[Signature, Hashable, int], operands: Sequence[tuple[bytes, TensorType | None] | None]
+) -> Types | None:
+    """Skips setting up an `Inference`. None if something is wrong, which that then reports."""
+    signature, _, count = head
+    inputs = [operand and _input_type(_declared(operand[0]), operand[1]) for operand in operands]
+    present = list(map(bool, operands))
+    findings: list[Finding] = []
+    key = (
+        *head,
+        *present,
+        *[value.dtype if isinstance(value, TensorType) else without_shape(value) for value in inputs],
+    )
+    attributes = {attribute.name: attribute for attribute in node.attribute[:]}
+    typing = _typings.get(key)
+    if typing is None:
+        findings += signature.misfits(attributes, present, count)
+        typing = signature.typing(inputs, count, findings)
+        if findings:
+            return None
+        remember(_typings, key, typing)
+    view = Node(signature, attributes, inputs, present, count, _Nowhere())
+    results = signature.infer(view, findings, shapes=True, use_rule=True, typing=typing)
+    return None if findings else results
 
 
 def _refusal(problems: Sequence[Problem]) -> Exception:
@@ -93,9 +116,13 @@ def _newest_opsets(schema: OpSchema) -> dict[str, int]:
     return {**opsets, schema.domain: later[0] - 1} if later else opsets
 
 
-def _input_type(proto: TypeProto, data: TensorProto | None) -> ValueType | None:
-    declared = read_type(proto)
-    return instantiate(declared if data is None else merge_known(read_tensor(data), declared), fresh)
+@lru_cache(4096)
+def _declared(encoded: bytes) -> ValueType | None:
+    return read_type(TypeProto.FromString(encoded))
+
+
+def _input_type(declared: ValueType | None, data: TensorType | None) -> ValueType | None:
+    return instantiate(declared if data is None else merge_known(data, declared), fresh)
 
 
 def _attribute_key(node: NodeProto) -> Hashable:

@@ -31,10 +31,12 @@ def broadcast(node: Node) -> TensorType:
 
 def arithmetic(node: Node, operation: str) -> TensorType:
     """Like `broadcast`, and computes the elements of small integer tensors."""
-    result = broadcast(node)
     inputs = node.tensors()
-    exact = all(is_integral(data.dtype) for data in inputs)
-    columns = broadcast_elements(inputs, result.shape) if exact else None
+    result = TensorType(0, node.broadcast(*[data.shape for data in inputs]))
+    for data in inputs:
+        if not is_integral(data.dtype):
+            return result
+    columns = broadcast_elements(inputs, result.shape)
     if columns is None:
         return result
     elements = [compute(operation, operands) for operands in zip(*columns, strict=True)]

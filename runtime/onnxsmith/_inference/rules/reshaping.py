@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Sequence
 
 from onnxsmith._inference.contents import pick, small_shape
 from onnxsmith._inference.dims import Dim, Expr, at_least, differ, names_in, product, shifted
@@ -22,21 +22,29 @@ def reshape(node: Node) -> TensorType:
     if node.attribute("allowzero"):
         node.require(not (0 in target and -1 in target), f"with allowzero, shape {list(target)} cannot hold 0 and -1")
     sizes = [_target_size(node, data.dims, target, axis) for axis in range(len(target))]
-    if data.dims is not None:
-        known = [size for size in sizes if size is not None]
-        # Cancel whole dimensions first: their product may be too long to divide.
-        held, placed = Counter(data.dims), Counter(known)
-        shared = Counter({dim: count for dim, count in (held & placed).items() if dim != 0})
-        count, rest = product((held - shared).elements()), product((placed - shared).elements())
+    known = [size for size in sizes if size is not None]
+    if data.dims is not None and len(sizes) - len(known) < 2:
+        count, rest = _uncancelled(data.dims, known)
         fits = True
         if len(known) == len(sizes):
-            fits = not differ(product(data.dims), product(known))
-        elif len(known) == len(sizes) - 1 and rest != 0:
+            fits = count == rest or not differ(product(data.dims), product(known))
+        elif rest != 0:
             fits = not (isinstance(count, int) and isinstance(rest, int) and count % rest)
             sizes[sizes.index(None)] = count // rest
         if not fits:
             node.fail(f"the {product(data.dims)} elements of {list(data.dims)} do not fit shape {list(target)}")
     return _rearranged(data, tuple(node.fresh() if size is None else size for size in sizes))
+
+
+def _uncancelled(dims: Shape, sizes: Sequence[Dim]) -> tuple[Dim, Dim]:
+    """The two products, without the dimensions that both have: with those they may be too long to divide."""
+    left, right = list(dims), []
+    for size in sizes:
+        if size != 0 and size in left:
+            left.remove(size)
+        else:
+            right.append(size)
+    return product(left), product(right)
 
 
 def _target_size(node: Node, dims: Shape | None, target: tuple[Element, ...], axis: int) -> Dim | None:
