@@ -146,6 +146,13 @@ def test_a_stale_declaration_is_replaced_or_refused(stale, corrected):
         infer(text)
 
 
+def test_a_declared_name_contradicts_a_multiple_of_itself():
+    text = "g (float[N] x) => (float[N] y) { y = Concat<axis = 0>(x, x) }"
+    assert infer(text, strict_mode=False)["y"] == "float[2*N]"
+    with pytest.raises(InferenceError, match=r"declared float\[N\], but is float\[2\*N\]"):
+        infer(text)
+
+
 def test_what_else_a_declaration_holds_is_kept():
     model = parse("g (float[2] x) => (float[?] y) { y = Relu(x) }")
     output = model.graph.output[0]

@@ -6,6 +6,7 @@ import pytest
 
 from inference.shapes import infer, spell
 from onnxsmith import TensorProto, TypeProto, checker, defs, helper, numpy_helper, parser
+from onnxsmith._inference.protos import encode_type, read_type
 from onnxsmith.defs import OpSchema
 from onnxsmith.shape_inference import InferenceError, infer_function_output_types, infer_node_outputs
 
@@ -156,6 +157,12 @@ def test_a_users_rule_may_be_a_standard_one_and_may_refuse(register):
     assert infer(text % 3, strict_mode=False)["y"] is None
     with pytest.raises(InferenceError, match=r"node 'mine' \(Mine-1\).*2 and 3"):
         infer(text % 3)
+
+
+@pytest.mark.parametrize("dims", [None, (), (0, 300, "N", None, 2**63 - 1), ("é" * 200,)])
+def test_the_quick_encoding_is_protobufs(dims):
+    proto = helper.make_tensor_type_proto(TensorProto.FLOAT, dims)
+    assert encode_type(read_type(proto)) == proto.SerializeToString()
 
 
 def test_every_operator_that_propagates_data_in_onnx_does_here():

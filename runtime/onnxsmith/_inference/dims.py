@@ -183,6 +183,16 @@ def differ(left: Dim, right: Dim) -> bool:
     return gap.terms.get((), 0) % step != 0 or at_least(gap, 1) or at_least(-1, gap)
 
 
+def contradict(left: Dim, right: Dim) -> bool:
+    """Like `differ`, but also of two that agree only when something is empty, such as `N` and `2*N`."""
+    if differ(left, right):
+        return True
+    if isinstance(left, int) or isinstance(right, int):
+        return False
+    shared = names_in(left) & names_in(right)
+    return bool(shared) and differ(shifted(left - right, shared, 1), 0)
+
+
 @lru_cache(_CACHE_SIZE)
 def broadcast_dim(left: Dim, right: Dim) -> Dim:
     """The size that two compatible sizes broadcast to. Either may turn out to be 1."""

@@ -41,6 +41,7 @@ _TENSOR = AttributeProto.TENSOR
 _TENSOR_KINDS = (_TENSOR, AttributeProto.TENSORS)
 _SPARSE_KINDS = (AttributeProto.SPARSE_TENSOR, AttributeProto.SPARSE_TENSORS)
 BULKY_KINDS = frozenset((*_GRAPH_KINDS, *_TENSOR_KINDS, *_SPARSE_KINDS, AttributeProto.UNDEFINED))
+_NESTED_CALL_COST = 50  # in nodes, so that calls which multiply at each level are refused quickly
 _KEY_HEAD = 5  # the entries of a key that stand before the inputs
 _UNSET = AttributeProto()
 
@@ -188,10 +189,10 @@ class Inference:
     def _nodes(self, nodes: Sequence[NodeProto], frame: Frame, declared: Declared, shadowed: dict[str, int]) -> None:
         if frame.depth > MAX_MESSAGE_DEPTH:
             raise LimitError(f"subgraphs and function calls nest more than {MAX_MESSAGE_DEPTH} deep")
-        if frame.trials or frame.calls:
-            self._revisited += len(nodes) + 1
+        if frame.calls:
+            self._revisited += len(nodes) + _NESTED_CALL_COST * (len(frame.calls) > 2)
             if self._revisited > MAX_INFERRED_NODES:
-                raise LimitError(f"function calls and loops expand to more than {MAX_INFERRED_NODES:,} nodes")
+                raise LimitError(f"function calls expand to more than {MAX_INFERRED_NODES:,} nodes")
         scope = frame.scope
         number_of, cached = scope.get, frame.cache.get
         has_functions = bool(self.functions)

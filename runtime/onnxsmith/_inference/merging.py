@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from onnxsmith._inference.dims import Dim, Expr, differ, names_in, simpler
+from onnxsmith._inference.dims import Dim, Expr, contradict, names_in, simpler
 from onnxsmith._inference.values import (
     VARIES,
     Contradiction,
@@ -68,7 +68,7 @@ def agree(left: ValueType | None, right: ValueType | None) -> bool:
     if isinstance(left, TensorType) and isinstance(right, TensorType):
         if left.dims is None or right.dims is None or left.dims == right.dims:
             return True
-        return len(left.dims) == len(right.dims) and not any(map(differ, left.dims, right.dims))
+        return len(left.dims) == len(right.dims) and not any(map(contradict, left.dims, right.dims))
     return agree(_element(left), _element(right))
 
 

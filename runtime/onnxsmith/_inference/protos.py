@@ -10,7 +10,7 @@ from typing import Any
 
 from onnxsmith._files.wire import framed
 from onnxsmith._inference.contents import is_integral, small_shape
-from onnxsmith._inference.dims import Dim, Expr, differ, named
+from onnxsmith._inference.dims import Dim, Expr, contradict, named
 from onnxsmith._inference.merging import instantiate
 from onnxsmith._inference.values import (
     VARIES,
@@ -213,7 +213,7 @@ def _write_tensor_type(
         if isinstance(dim, int):
             if 0 <= dim <= _INT64_MAX:
                 entry.dim_value = dim
-        elif dim is not VARIES and (is_new or (stated := _read_dim(entry)) is VARIES or differ(stated, dim)):
+        elif dim is not VARIES and (is_new or (stated := _read_dim(entry)) is VARIES or contradict(stated, dim)):
             text = name(dim)
             if text:
                 entry.dim_param = text

@@ -62,6 +62,7 @@ class Site:
     def _infer(
         self, graph: GraphProto, position: int, number: int, inputs: Sequence[ValueType | None], **state: bool
     ) -> Types:
-        place = Place(self.node.attribute[position].name, self.frame.place_of(self.node, self.index))
+        name = self.node.attribute[position].name
+        place = Place(name if str(name).isidentifier() else repr(name), self.frame.place_of(self.node, self.index))
         inner = self.frame.inside(graph, place, (self.index, position, number), **state)
         return self.inference.run_in_frame(graph, inner, inputs)

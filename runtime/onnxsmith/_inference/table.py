@@ -7,7 +7,7 @@ import re
 from collections.abc import Hashable, Iterable
 from typing import TypeAlias
 
-from onnxsmith._inference.dims import Dim, differ, fresh
+from onnxsmith._inference.dims import Dim, contradict, fresh
 from onnxsmith._inference.merging import agree, instantiate, merge_known, names_of, without_shape
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import read_type
@@ -93,6 +93,6 @@ def _choose(inferred: Dim, declared: Dim) -> Dim:
     It does not narrow a dimension of the model's inputs: a 1 left over from before the batch was
     made dynamic must not spread.
     """
-    if isinstance(inferred, int) or declared is VARIES or "?" not in inferred.text or differ(inferred, declared):
+    if isinstance(inferred, int) or declared is VARIES or "?" not in inferred.text or contradict(inferred, declared):
         return inferred
     return declared if isinstance(declared, int) or inferred.is_fresh else inferred

@@ -24,7 +24,7 @@ from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import replaced
 from onnxsmith._inference.values import Element, NotKnown, Shape, TensorType
 
-_FAR = 2**31 - 1  # exporters write the largest int32 or int64 for "to the end"
+_INT32_MAX = 2**31 - 1
 
 
 def gather(node: Node) -> TensorType:
@@ -71,7 +71,7 @@ def _span(
         return None, None
     if step > 0:
         first, last = _position(start, size, 0, size), _position(end, size, 0, size)
-    elif isinstance(end, int) and end >= _FAR:
+    elif isinstance(end, int) and end >= _INT32_MAX:
         return None, None  # empty by the specification, but onnxruntime runs to the front
     else:
         first, last = _position(start, size, 0, size - 1), _position(end, size, -1, size - 1)
@@ -91,9 +91,14 @@ def _length_given_size(size: Dim, start: Dim, end: Dim, step: int) -> Dim | None
     return None if length is None else shifted(length, positive, -1)
 
 
+def _is_far(index: int) -> bool:
+    """Whether a bound is an extreme of int32 or int64, which exporters write for "to the end"."""
+    return abs(index) in (_INT32_MAX, _INT32_MAX + 1) or abs(index) >= 2**62
+
+
 def _position(index: Dim, size: Dim, low: int, high: Dim) -> Dim | None:
     """`index` counted from the front and clamped; None if its sign is unknown."""
-    if isinstance(index, int) and isinstance(size, Expr) and abs(index) >= _FAR:
+    if isinstance(index, int) and isinstance(size, Expr) and _is_far(index):
         if index > 0:
             return high
         return low if low < 0 or high == size else minimum(low, high)
