@@ -20,11 +20,11 @@ def install(session: nox.Session, *groups: str) -> None:
 
 @nox.session
 def generate(session: nox.Session) -> None:
-    """Regenerate generated/ from schema/. With `-- --check`, fail if that would change anything."""
+    """Regenerate generated/ and docs/operators/ from schema/. With `-- --check`, fail if that would change anything."""
     # The project itself is not installed: it cannot be built while generated/ is missing.
     session.install(*PROJECT["project"]["optional-dependencies"]["generate"])
     sources = {"PYTHONPATH": os.pathsep.join(["templates", "runtime"])}
-    session.run("python", "-m", "onnxsmith_codegen", *session.posargs, env=sources)
+    session.run("python", "-m", "onnxsmith_codegen", "--reference", "docs/operators", *session.posargs, env=sources)
 
 
 @nox.session

@@ -49,7 +49,7 @@ def write_package(files: Files, package: Path) -> list[str]:
 def _require_generated(package: Path) -> None:
     """Refuse to replace a folder of someone's own work."""
     contents = _read(package)
-    if contents and not any(data.startswith(HEADER.encode()) for data in contents.values()):
+    if contents and not any(HEADER.encode() in data.partition(b"\n")[0] for data in contents.values()):
         raise SpecError(package, "this folder holds files that were not generated. Choose a new or empty one.")
 
 

@@ -28,3 +28,8 @@ def _environment() -> jinja2.Environment:
 def render(template: str, /, **context: object) -> str:
     """Render the Python file that `template` names, under the header."""
     return f"{HEADER}\n{_environment().get_template(f'{template}.j2').render(context).strip()}\n"
+
+
+def render_page(template: str, /, **context: object) -> str:
+    """Render the Markdown page that `template` names, under the header as a comment."""
+    return f"<!-- {render(template, **context).replace(HEADER, f'{HEADER} -->', 1)}"

@@ -1,0 +1,71 @@
+"""Emit the manual's operator reference: a page for each domain, and an index."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from onnxsmith_codegen.emit.rendering import Files, render_page
+from onnxsmith_codegen.emit.source import literal
+from onnxsmith_codegen.model import Attribute, Operator, OperatorVersion, Parameter, Spec, TypeSet
+
+
+def emit_reference(spec: Spec) -> Files:
+    domains = [domain for domain in spec.domains if domain.operators]
+    pages = {
+        f"{domain.name}.md": render_page(
+            "reference.md",
+            domain=domain,
+            subjects=[(subject, list(group)) for subject, group in groupby(domain.operators, lambda op: op.subject)],
+            rows=_rows,
+            history=_history,
+            text=_text,
+        )
+        for domain in domains
+    }
+    return {
+        "README.md": render_page("reference_index.md", domains=domains, typesets=spec.typesets, listed=_listed),
+        **pages,
+    }
+
+
+def _text(prose: str) -> str:
+    """Keep prose from becoming markup, but for its code spans."""
+    pieces = re.split(r"(`[^`]*`)", " ".join(prose.split()))
+    return "".join(
+        re.sub(r"(\|)" if odd % 2 else r"([|*<\\]|(?<=\])\()", r"\\\1", piece) for odd, piece in enumerate(pieces)
+    )
+
+
+def _listed(members: tuple[str, ...]) -> str:
+    return ", ".join(re.sub(r"\btensor\((\w+)\)", r"\1", member) for member in members)
+
+
+def _allowed(types: TypeSet) -> str:
+    return f"[{types.name}](README.md#type-sets)" if types.name else _listed(types.members)
+
+
+def _parameter(role: str, parameter: Parameter) -> tuple[str, ...]:
+    role = role if parameter.option == "single" else f"{parameter.option} {role}"
+    return role, parameter.name, _listed((parameter.type,)), _text(parameter.doc)
+
+
+def _attribute(attribute: Attribute) -> tuple[str, ...]:
+    default = "" if attribute.default is None else f" = `{' '.join(literal(attribute.default).split())}`"
+    choices = f" One of: {', '.join(attribute.choices)}." if attribute.choices else ""
+    role = "required attribute" if attribute.required else "attribute"
+    return role, attribute.name, attribute.kind + default, _text(attribute.doc + choices)
+
+
+def _rows(version: OperatorVersion) -> Iterator[tuple[str, ...]]:
+    yield from (_parameter("input", parameter) for parameter in version.inputs)
+    yield from (_parameter("output", parameter) for parameter in version.outputs)
+    yield from map(_attribute, version.attributes)
+    yield from (("type", variable, _allowed(allowed), "") for variable, allowed in version.types)
+
+
+def _history(operator: Operator) -> Iterator[tuple[int, str]]:
+    for before, after in pairwise(operator.versions):
+        retyped = [
+            f"{name} becomes {_allowed(types)}." for name, types in after.types if (name, types) not in before.types
+        ]
+        yield after.since, " ".join([_text(after.note), *retyped]).strip()
