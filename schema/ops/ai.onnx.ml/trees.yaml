@@ -33,7 +33,7 @@ TreeEnsemble:
       default: 0
       doc: Applied last, 0 nothing, 1 softmax, 2 logistic, 3 softmax that keeps zeros, 4 probit.
     tree_roots: {type: ints, required: true, doc: First branch of each tree.}
-  shape: regress(n_targets)
+  shape: walk_trees
 
 TreeEnsembleClassifier:
   doc: >-

@@ -47,7 +47,7 @@ def TreeEnsemble() -> tuple[Operator, ...]:
             Attribute("tree_roots", "ints", "First branch of each tree.", required=True),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.classical", "regress", ("n_targets",)),
+        shape=Rule("onnxsmith._inference.rules.classical", "walk_trees", ()),
     )
     return (v5,)
 

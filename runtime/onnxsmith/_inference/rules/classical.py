@@ -112,6 +112,26 @@ def regress(node: Node, targets: str | int) -> TensorType:
     return tensor((_rows(node), node.fresh() if node.attribute(targets) is None else positive(node, targets)))
 
 
+def walk_trees(node: Node) -> TensorType:
+    """`regress`, for trees whose lists have one entry for each branch, or for each leaf."""
+    for prefix, counted in (("nodes_", "nodes_splits"), ("leaf_", "leaf_weights")):
+        count = _length(node, counted)
+        for name in node.signature.kinds:
+            if name.startswith(prefix) and node.has(name):
+                node.unify(_length(node, name), count, f"the lengths of {name} and {counted}")
+    node.shape("X", 2)
+    return regress(node, "n_targets")
+
+
+def _length(node: Node, name: str) -> Dim:
+    """The length of an attribute that is a list, or a tensor in the place of one."""
+    values = node.attribute(name)
+    if not isinstance(values, TensorType):
+        return len(values)
+    node.require(values.rank == 1, f"{name} must be a vector, but has the shape {list(values.shape)}")
+    return values.shape[0]
+
+
 def _rows(node: Node) -> Dim:
     """The number of examples in the first input. A vector is one."""
     if node.tensor(0).dims is None:
@@ -126,9 +146,7 @@ def _labels(node: Node) -> tuple[int, Dim]:
 
 def _listed(node: Node, pattern: str, **dtypes: str) -> tuple[int, Dim]:
     """The element type and length of the one list given, of attributes that differ only in their type."""
-    given = [(values, dtype) for kind, dtype in dtypes.items() if (values := node.attribute(pattern.format(kind)))]
+    given = [(name, dtype) for kind, dtype in dtypes.items() if node.attribute(name := pattern.format(kind))]
     node.require(len(given) == 1, f"exactly one {pattern.format('*')} attribute must be given and not empty")
-    values, dtype = given[0]
-    return (
-        (values.dtype, product(values.shape)) if isinstance(values, TensorType) else (BY_TEXT[dtype].code, len(values))
-    )
+    name, dtype = given[0]
+    return BY_TEXT[dtype].code if dtype else node.attribute(name).dtype, _length(node, name)

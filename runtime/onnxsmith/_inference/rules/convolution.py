@@ -64,6 +64,8 @@ def convolve_causally(node: Node) -> list[TensorType]:
 
 def columns_to_image(node: Node) -> TensorType:
     """Blocks, one to a column, put back where a window took them."""
+    for name in ("image_shape", "block_shape"):
+        expect(node, name, None)
     batch, depth, blocks = node.shape("input", 3)
     sizes, block = node.sizes("image_shape"), node.sizes("block_shape")
     node.require(len(sizes) == len(block), f"image_shape has {len(sizes)} sizes, but block_shape has {len(block)}")

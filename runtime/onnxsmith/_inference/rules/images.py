@@ -34,6 +34,7 @@ def sample_grid(node: Node) -> TensorType:
 
 def affine_grid(node: Node) -> TensorType:
     """The coordinates of each point of a flat or solid image."""
+    expect(node, "size", None)
     batch, axes, _ = node.shape("theta", 3)
     size = node.fresh_shape(axes + 2) if node.values("size") is None and isinstance(axes, int) else node.sizes("size")
     node.require(len(size) in (4, 5), f"size has {len(size)} elements, but must have 4 or 5")

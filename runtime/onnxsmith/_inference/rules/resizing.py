@@ -18,6 +18,8 @@ _LARGEST_SCALE = 2.0**63
 def resize(node: Node) -> TensorType:
     """An input scaled by factors or to sizes, on all axes or on some."""
     given = [name for name in ("scales", "sizes") if node.has(name) and node.values(name) != ()]
+    for name in given:
+        expect(node, name, None)
     # Of two that are given, one whose length is unknown must be empty.
     known = [name for name in given if node.values(name) is not None]
     node.require(bool(given) and len(known) < 2, "exactly one of scales and sizes must be given and not empty")
@@ -72,8 +74,10 @@ def _shape(node: Node, key: str, per_axis: int) -> Shape:
 
 def _elements(node: Node, key: str, count: int) -> Sequence[Element]:
     values = node.values(key)
-    if values is None:
+    # com.microsoft's Pad takes a constant row as well as a vector.
+    if values is None or not node.signature.record.domain:
         expect(node, key, None)
+    if values is None:
         return [None] * count
     node.require(len(values) == count, f"{key} has {len(values)} elements, but must have {count}")
     return values

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from onnxsmith._inference.dims import at_least, product
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.rules._checks import expect, expect_single, replaced
+from onnxsmith._inference.rules._checks import expect, replaced
 from onnxsmith._inference.values import TensorType, tensor
 
 
 def top_k(node: Node, key: str) -> list[TensorType]:
     """As many values, and their indices, as the input or attribute `key` says."""
-    expect_single(node, key)
+    expect(node, key, 1)
     shape = node.shape("X")
     axis = node.axis(node.attribute("axis"), len(shape))
     count = node.size(node.scalar(key))
