@@ -37,7 +37,7 @@ def function_place(function: FunctionProto) -> Place:
 
 def is_function(place: Place) -> bool:
     """Whether `place` is a function or one of its own nodes."""
-    return place.graph.startswith("function ")
+    return str(place.graph).startswith("function ")
 
 
 def enclosing(place: Place) -> list[Place]:
@@ -109,10 +109,7 @@ class Checker(Inference):
             for name in repeated([attribute.name for attribute in own]):
                 yield Finding(MISMATCH, f"attribute {name!r} is given more than once")
         if self.in_model:
-            for name, attribute in attributes.items():
-                if attribute.ref_attr_name:
-                    problem = f"attribute {name!r} refers to {attribute.ref_attr_name!r}, but is in no function"
-                    yield Finding("attribute-reference-invalid", problem)
+            yield from [_stray_reference(attribute) for attribute in attributes.values() if attribute.ref_attr_name]
 
     def _why_unknown(self, node: NodeProto) -> str | None:
         """What inference lets pass of a node without a schema."""
@@ -134,6 +131,8 @@ class Checker(Inference):
         return f"domain {domain!r} has no operator or function {node.op_type!r}.{did_you_mean(node.op_type, known)}"
 
     def check_bulky_attribute(self, attribute: AttributeProto) -> Sequence[Finding]:
+        if attribute.ref_attr_name and self.in_model:
+            return [_stray_reference(attribute)]
         return check_attribute(attribute, self.setting)
 
     def check_graph(self, graph: GraphProto, place: Place) -> None:
@@ -206,8 +205,16 @@ def _check_operator(node: NodeProto, attributes: Attributes, schema: OpSchema) -
     if operator.output_counts and len(node.output) not in operator.output_counts:
         counts = " or ".join(map(str, operator.output_counts))
         yield Finding(MISMATCH, f"has {len(node.output)} outputs, but takes {counts}")
+    last = operator.inputs[-1] if operator.inputs and is_standard(operator.domain) else None
+    if last and last.option == "variadic" and "" in node.input[len(operator.inputs) - 1 :]:
+        yield Finding(MISMATCH, f"none of its {last.name} may have an empty name")
     if attributes:
         yield from check_choices(attributes, operator)
+
+
+def _stray_reference(attribute: AttributeProto) -> Finding:
+    problem = f"attribute {attribute.name!r} refers to {attribute.ref_attr_name!r}, but is in no function"
+    return Finding("attribute-reference-invalid", problem)
 
 
 def _check_call(node: NodeProto, function: FunctionProto) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onnxsmith._checker.attributes import MISMATCH
 from onnxsmith._checker.graphs import NOT_REGISTERED, Checker, enclosing
 from onnxsmith._checker.hints import Hints
-from onnxsmith._errors import InferenceError, ValidationError
+from onnxsmith._errors import InferenceError, ValidationError, printable
 from onnxsmith._inference.problems import Place, summary
 from onnxsmith_generated.versions import WITHDRAWN_OPERATORS
 
@@ -34,7 +34,8 @@ class Problem(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f"{place}: {self.message}" if (place := str(self.place)) else self.message
+        # Names of dimensions and of opaque types come from the model unquoted.
+        return printable(f"{place}: {self.message}" if (place := str(self.place)) else self.message)
 
 
 class ContradictionError(ValidationError, InferenceError):

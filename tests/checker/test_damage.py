@@ -1,0 +1,78 @@
+"""Damage valid models, and compare our verdict with those of onnx's checker and onnxruntime's loader."""
+
+import random
+import re
+from functools import cache
+
+from checker.oracles import onnx_refusal, runtime_refusal
+from onnxsmith._graph.walk import nested_graphs
+from onnxsmith.checker import find_problems
+from support import operator_cases
+from support.damage import DAMAGES, damaged, variant
+
+# What onnxruntime says of a model that is valid, but that it cannot run: it lacks a kernel or a custom operator, or a
+# kernel rejects its attributes.
+NOT_ABOUT_VALIDITY = re.compile(
+    r"NOT_IMPLEMENTED|during initialization|not currently registered|(local|other):\w*\(-1\) is not a registered"
+)
+# The rules of the specification that both oracles let pass at times.
+STRICTER = {
+    "attribute-reference-invalid",
+    "attribute-value-not-allowed",
+    "data-type-invalid",
+    "declaration-mismatch",
+    "node-name-duplicate",
+}
+
+
+@cache
+def small_cases():
+    cases = [case for case in operator_cases() if len(case.model.graph.node) < 20]
+    return [case for case in cases if sum(getattr(value, "nbytes", 0) for value in case.data_sets[0][0]) < 100_000]
+
+
+def has_negative_dimension(model):
+    """onnx takes it for a length. Exporters mean an open dimension, and so do we."""
+    infos = [info for graph in (model.graph, *nested_graphs(model.graph)) for info in (*graph.input, *graph.output)]
+    return any("dim_value: -" in str(info) for info in infos)
+
+
+def disagreement(model, *, onnx_in_full, in_runtime):
+    """How our verdict differs from the oracles', of which some may be unable to handle the undamaged model."""
+    by_default, in_full = find_problems(model), find_problems(model, full_check=True)
+    assert in_full or not by_default
+    assert all(problem.place.graph and problem.message for problem in in_full)
+    if refusal := onnx_refusal(model):
+        return None if by_default else f"onnx refuses it by default: {refusal}"
+    if {problem.code for problem in by_default} & STRICTER or (in_full and not by_default):
+        return None
+    refusal = onnx_in_full and not has_negative_dimension(model) and onnx_refusal(model, full_check=True)
+    if not refusal and in_runtime:
+        refusal = runtime_refusal(model)
+    if by_default:
+        return f"only we refuse it: {by_default[0]}" if onnx_in_full and in_runtime and not refusal else None
+    return f"only we pass it: {refusal}" if refusal and not NOT_ABOUT_VALIDITY.search(refusal) else None
+
+
+def compare(seeds):
+    found, refused = [], set()
+    for seed in seeds:
+        rng = random.Random(seed)
+        model = variant(case := rng.choice(small_cases()), rng)
+        if onnx_refusal(model):
+            continue
+        assert find_problems(model, full_check=True) == [], (seed, case.name)
+        able = {"onnx_in_full": not onnx_refusal(model, full_check=True), "in_runtime": not runtime_refusal(model)}
+        for _ in range(10):
+            copy, name = damaged(model, rng)
+            if verdict := disagreement(copy, **able):
+                found.append((seed, case.name, name, verdict))
+            elif name not in refused and find_problems(copy, full_check=True):
+                refused.add(name)
+    return found, refused
+
+
+def test_what_an_oracle_refuses_we_refuse():
+    found, refused = compare(range(300))
+    assert found == []
+    assert len(refused) > 0.9 * len(DAMAGES)
