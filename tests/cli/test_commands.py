@@ -76,6 +76,21 @@ def test_info_needs_no_weights(cli):
     assert cli("info", "x.onnx", "--json") == expected
 
 
+def test_info_counts_no_indices_and_no_impossible_dims(cli):
+    def change(model):
+        model.graph.initializer[0].dims[:] = [2**62] * 500
+        model.graph.initializer[1].dims[:] = [-2, -32]
+        values, indices = numpy_helper.from_array(np.float32([1, 2]), "s"), numpy_helper.from_array(np.int64([0, 5]))
+        model.graph.sparse_initializer.append(helper.make_sparse_tensor(values, indices, [9]))
+
+    assert "Weights (2 parameters, 24 B)" in cli("info", edited(change))
+
+
+def test_tables_align_wide_characters(cli):
+    text = cli("info", edited(lambda model: helper.set_model_props(model, {"描述": "a", "k": "b"})))
+    assert text.endswith("  描述  a\n  k     b\n")
+
+
 def test_check(cli):
     assert "no problems" in cli("check", "m.onnx", "--full")
     assert json.loads(cli("check", "m.onnx", "--json")) == []
@@ -100,6 +115,7 @@ def test_check(cli):
         ("x.onnxtxt", [], []),
         ("x.onnx", ["--external-data"], ["x.onnx.data"]),
         ("x.onnxtxt", ["--location", "weights.bin"], ["weights.bin"]),
+        ("x.onnx", ["--size-threshold", "9"], ["x.onnx.data"]),
         ("x.onnx", ["--file-per-tensor", "--size-threshold", "0"], ["b", "w"]),
     ],
 )
@@ -118,6 +134,25 @@ def test_convert_in_place_with_shapes(cli):
     model = onnx.load("m.onnx")
     assert [value.name for value in model.graph.value_info] == ["product", "sum"]
     assert model.graph.initializer == onnx.load_model_from_string(small_model()).graph.initializer
+
+
+def test_a_dash_is_standard_output(cli):
+    assert onnx.parser.parse_model(cli("convert", "m.onnx", "-")) == onnx.load("m.onnx")
+    assert json.loads(cli("extract", "m.onnx", "-", "--inputs", "sum", "--to", "json"))["graph"]["node"][0][
+        "input"
+    ] == ["sum"]
+    assert cli("draw", "m.onnx", "-o", "-").startswith("<svg")
+    assert os.listdir() == ["m.onnx"]
+
+
+def test_diff_goes_on_past_weights_that_it_cannot_read(capsys):
+    onnx.save(onnx.load(edited(lambda model: model.graph.node.pop())), "e.onnx", save_as_external_data=True)
+    os.remove("e.onnx.data")
+    assert main(["diff", "m.onnx", "e.onnx"]) == 2
+    out, err = capsys.readouterr()
+    assert out.startswith("- graph > node 'y': Relu(sum)\n? graph > initializer 'w': ")
+    assert "e.onnx.data" in out
+    assert "1 tensor could not be compared" in err
 
 
 def test_diff_names_each_difference(cli):
@@ -153,6 +188,8 @@ def test_diff_names_each_difference(cli):
         (np.int64([2**62]), np.int64([2**62 + 1]), "largest error 1"),
         (np.int8([-128]), np.int8([127]), "largest error 255"),
         (np.float32([0.1]), np.float16([0.1]), "float[1] -> float16[1], largest error 2.44e-05"),
+        (np.float32([np.nan, 1.5]), np.float16([np.nan, 1]), "largest error 0.5"),
+        (np.complex128([1, 2j]), np.complex128([1, 5j]), "1 of 2 values differ, largest error 3"),
         (np.zeros((2, 3), bool), np.zeros((3, 2), bool), "bool[2, 3] -> bool[3, 2]"),
         (np.array(["a"], object), np.array(["b"], object), "the strings differ"),
     ],
@@ -179,6 +216,14 @@ def test_op(cli):
     assert all(part in text for part in ("Softmax-11", "output = Softmax(input)", "int = 1", "T gains"))
     assert "ai.onnx.ml" in cli("op", "ZipMap")
     assert "com.microsoft" in cli("op", "Attention", "--domain", "com.microsoft")
+    assert cli("op", "com.microsoft.Attention") == cli("op", "Attention", "--domain", "com.microsoft")
+    assert cli("op", "Softmax-11") == text
+
+
+@pytest.mark.parametrize("name", ["Conv", "Resize"])
+def test_op_fits_the_terminal(cli, monkeypatch, name):
+    monkeypatch.setenv("COLUMNS", "80")
+    assert 70 < max(map(len, cli("op", name).splitlines())) <= 80
 
 
 @pytest.mark.parametrize(
@@ -196,7 +241,11 @@ def test_op(cli):
         (["diff", "m.onnx", "cut.onnx"], "cut.onnx"),
         (["convert", "m.onnx", "m.jsno"], "no format has the extension .jsno"),
         (["convert", "m.onnx", "nowhere/m.onnx"], "nowhere"),
-        (["draw", "m.onnx", "-o", "m.onnx"], "would replace it"),
+        (["draw", "m.onnx", "-o", "m.onnx"], "ends in .svg"),
+        (["draw", "m.onnx", "-o", "m.onnx.data"], "ends in .svg"),
+        (["convert", "m.onnx", "p.onnx", "--inline", "--size-threshold", "9"], "takes no --size-threshold"),
+        (["extract", "m.onnx", "m.onnx.data", "--outputs", "sum"], "no format has the extension .data"),
+        (["extract", "m.onnx", "p.onnx"], "say where to cut"),
         (["draw", "m.onnx", "-o", "g.svg", "--around", "shfit"], "Did you mean 'shift'?"),
         (["extract", "m.onnx", "p.onnx", "--inputs", "x", "--outputs", "summ"], "summ"),
         (["generate", "missing.yaml", "-o", "ops"], "missing.yaml"),
@@ -225,6 +274,25 @@ def test_draw_shows_inferred_shapes(cli):
     assert [lines[0] for lines in drawn("g.svg")[0]] == ["Add", "Relu", "product", "float[N, 64]", "y"]
 
 
+def test_draw_around_what_has_no_box(cli, folder):
+    (folder / "e.onnxtxt").write_text(
+        """<ir_version: 10, opset_import: ["": 21]> g (bool c, float unused) => (float y, float z) {
+            [two] k = Constant <value_float = 2.0> ()
+            z = Abs (k)
+            y = If (c) <then_branch = a () => (p) { [inner] p = Neg (z) }, else_branch = b () => (q) { q = Exp (z) }>
+        }"""
+    )
+    for name, operator in (("two", "Abs"), ("inner", "If")):
+        cli("draw", "e.onnxtxt", "-o", "g.svg", "--around", name, "--radius", "0")
+        assert drawn("g.svg")[0][0][0] == operator
+    assert "no node reads 'unused'" in cli("draw", "e.onnxtxt", "-o", "g.svg", "--around", "unused", code=2)
+
+
+def test_draw_does_not_follow_a_link_to_the_model(cli):
+    os.link("m.onnx", "g.svg")
+    assert "would replace it" in cli("draw", "m.onnx", "-o", "g.svg", code=2)
+
+
 def test_no_boxes_overlap(cli):
     cli("draw", real_model("minilm"), "-o", "g.svg")
     _, frames = drawn("g.svg")
@@ -245,6 +313,13 @@ def test_extract(cli):
     cli("extract", "m.onnx", "p.onnx", "--inputs", "product", "--outputs", "sum")
     [result] = onnxruntime.InferenceSession("p.onnx").run(None, {"product": np.zeros((1, 64), np.float32)})
     np.testing.assert_array_equal(result[0], numpy_helper.to_array(onnx.load("m.onnx").graph.initializer[1]))
+
+
+def test_extract_keeps_the_end_that_is_not_named(cli):
+    for option, ends in (("--outputs", ("x", "sum")), ("--inputs", ("sum", "y"))):
+        cli("extract", "m.onnx", "p.onnx", option, "sum")
+        graph = onnx.load("p.onnx").graph
+        assert tuple(value.name for value in (*graph.input, *graph.output)) == ends
 
 
 def test_names_stay_text(cli):
@@ -268,16 +343,21 @@ def test_names_that_are_not_utf8(cli, folder):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
-def test_a_terminal_gets_styles_and_progress_but_no_markup():
+@pytest.mark.parametrize(
+    ("words", "parts"),
+    [(["diff", "m.onnx", "e.onnx"], [SPELLED, "\x1b[33m", "Comparing"]), (["convert", "e.onnx", "-"], [r"\x1b[2J"])],
+)
+def test_a_terminal_gets_styles_and_progress_but_no_markup(words, parts):
+    edited(lambda model: (nasty(model), model.graph.ClearField("initializer")))
     reader, writer = os.openpty()
     environment = {"TERM": "xterm", "PATH": os.environ["PATH"]}
-    process("diff", "m.onnx", edited(nasty), stdout=writer, stderr=writer, env=environment)
+    process(*words, stdout=writer, stderr=writer, env=environment)
     os.close(writer)
     text = ""
     with suppress(OSError):  # how Linux ends a terminal's output
         while piece := os.read(reader, 2**16):
             text += piece.decode(errors="replace")
-    assert all(part in text for part in (SPELLED, "\x1b[33m", "Comparing")), text
+    assert all(part in text for part in parts), text
     assert "\x1b[2J" not in text
 
 
@@ -285,6 +365,13 @@ def test_a_closed_pipe_is_quiet():
     reader, writer = os.pipe()
     os.close(reader)
     assert process("op", "Conv", stdout=writer, stderr=subprocess.PIPE).stderr == ""
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_gets_one_line():
+    with open("/dev/full", "w") as full:
+        result = process("op", "Relu", stdout=full, stderr=subprocess.PIPE)
+    assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
 
 
 @pytest.mark.parametrize("program", [["tool/show.py"], ["-m", "tool.show"]])

@@ -23,17 +23,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         from onnxsmith._cli.run import run_program
 
         return run_program(words[1:])
-    arguments = make_parser().parse_args(words)
     try:
+        arguments = make_parser().parse_args(words)
         code: int = import_module(f"onnxsmith._cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return _PIPE_CLOSED
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:
+        _drop_output()
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except (UsageError, ValueError, InferenceError, ParseError, SchemaError, ValidationError) as error:
         complain(str(error))
@@ -42,3 +42,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     else:
         return code
     return FAILED
+
+
+def _drop_output() -> None:
+    """Python flushes once more as it exits, and would report a closed pipe or a full disk again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

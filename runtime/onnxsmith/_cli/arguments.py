@@ -6,7 +6,7 @@ import argparse
 from typing import Any, NoReturn
 
 import onnxsmith
-from onnxsmith._cli.terminal import FAILED, complain, printable
+from onnxsmith._cli.terminal import FAILED, complain
 from onnxsmith.serialization import EXTENSIONS
 
 
@@ -20,7 +20,7 @@ class _ShowVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> NoReturn:
         from importlib.metadata import version
 
-        print(printable(f"onnxsmith {version('onnxsmith')}, following ONNX {onnxsmith.__version__}"))
+        print(f"onnxsmith {version('onnxsmith')}, following ONNX {onnxsmith.__version__}")
         parser.exit()
 
 
@@ -50,29 +50,33 @@ def make_parser() -> argparse.ArgumentParser:
 
     convert = command("convert", "write a model in another format or layout", "input", "output")
     convert.add_argument("--from", dest="source_format", choices=EXTENSIONS, help="by default, from the extension")
-    convert.add_argument("--to", dest="target_format", choices=EXTENSIONS, help="by default, from the extension")
     layout = convert.add_mutually_exclusive_group()
     layout.add_argument("--external-data", action="store_true", help="move large weights to OUTPUT.data")
     layout.add_argument("--location", metavar="FILE", help="move them to this file, relative to OUTPUT")
     layout.add_argument("--file-per-tensor", action="store_true", help="move each to a file of its own")
     layout.add_argument("--inline", action="store_true", help="move all weights into the model file")
-    convert.add_argument("--size-threshold", type=_count, default=1024, metavar="BYTES", help="what counts as large")
+    convert.add_argument("--size-threshold", type=_count, metavar="BYTES", help="move out those of this size and more")
     convert.add_argument("--infer-shapes", action="store_true", help="add the type and shape of every value")
 
     command("diff", "show what differs in graph, attributes, metadata and weights", "a", "b")
 
     op = command("op", "show an operator's signature, types, docs and history", "name")
+    op.epilog = "NAME may include the domain and the version: com.microsoft.Attention, Softmax-11."
     op.add_argument("--opset", type=_count, metavar="N", help="as of this version; by default the newest")
     op.add_argument("--domain", help="by default, the first that has the operator")
 
     draw = command("draw", "draw the graph as SVG, with shapes on its edges", "model")
-    draw.add_argument("-o", "--output", required=True, metavar="FILE", help="the SVG file to write")
+    draw.add_argument("-o", "--output", required=True, metavar="FILE", help="an .svg file, or - for standard output")
     draw.add_argument("--around", metavar="NAME", help="only the part around this node or value")
     draw.add_argument("--radius", type=_count, default=3, metavar="N", help="how many edges away (default 3)")
 
     extract = command("extract", "cut out the part between some values", "model", "output")
-    extract.add_argument("--inputs", nargs="*", required=True, metavar="NAME", help="the values that it starts from")
-    extract.add_argument("--outputs", nargs="+", required=True, metavar="NAME", help="the values that it computes")
+    extract.add_argument("--inputs", nargs="*", metavar="NAME", help="where it starts; by default, the model's inputs")
+    extract.add_argument("--outputs", nargs="+", metavar="NAME", help="where it ends; by default, the model's outputs")
+
+    for writer in (convert, extract):
+        writer.add_argument("--to", dest="target_format", choices=EXTENSIONS, help="by default, from the extension")
+        writer.epilog = "If OUTPUT is -, the model goes to standard output, by default as onnxtxt."
 
     generate = command("generate", "turn your own operators' YAML into a typed package", "spec")
     generate.add_argument("-o", "--output", required=True, metavar="DIR", help="the package's folder")

@@ -9,23 +9,23 @@ from typing import Any, NamedTuple
 
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith._cli.wording import shortened, tensor_text, type_text, value_text
+from onnxsmith._cli.tensor_comparison import tensor_change
+from onnxsmith._cli.wording import shortened, type_text, value_text
 from onnxsmith._files.payloads import TYPED_FIELDS
-from onnxsmith_generated.messages import NodeProto, TensorProto, TypeProto, ValueInfoProto
+from onnxsmith_generated.messages import GraphProto, NodeProto, TensorProto, TypeProto, ValueInfoProto
 
 Path = tuple[str, ...]
 
 
 class Difference(NamedTuple):
     sign: str
-    """`-` for what only the first has, `+` for what only the second has, `~` for a change."""
+    """`-` for what only the first has, `+` for what only the second has, `~` for a change, `?` for unreadable data."""
     path: Path
     detail: str
 
 
 _STORAGE = frozenset({"dims", "data_type", "raw_data", "external_data", "data_location", *TYPED_FIELDS})
 _ORDER_MATTERS = frozenset({"input", "output", "node"})
-_CHUNK = 2**20
 
 # How the items of a list are paired. Others pair by position.
 _KEYS: dict[str, Callable[[Any], object]] = {
@@ -47,8 +47,12 @@ def differences(first: Any, second: Any, path: Path = ()) -> Iterator[Difference
     # Stand-ins of two open models never equal each other, so this shortcut skips no weights.
     if first.DESCRIPTOR.name not in ("ModelProto", "GraphProto") and _same_bytes(first, second):
         return
-    if is_tensor and (detail := _tensor_change(first, second)):
-        yield Difference("~", path, detail)
+    if is_tensor:
+        try:
+            if detail := tensor_change(first, second):
+                yield Difference("~", path, detail)
+        except ValueError as error:
+            yield Difference("?", path, str(error))
     if isinstance(first, TypeProto) and type_text(first) != type_text(second):
         yield Difference("~", path, f"{type_text(first)} -> {type_text(second)}")
         return
@@ -78,10 +82,10 @@ def _field_differences(first: Any, second: Any, field: Any, path: Path) -> Itera
         yield from _list_differences(old, new, field, path)
     elif first.HasField(field.name) and second.HasField(field.name):
         yield from differences(old, new, here)
-    elif first.HasField(field.name) or second.HasField(field.name):
-        yield (
-            Difference("-", here, _summary(old)) if first.HasField(field.name) else Difference("+", here, _summary(new))
-        )
+    elif first.HasField(field.name):
+        yield Difference("-", here, _summary(old))
+    elif second.HasField(field.name):
+        yield Difference("+", here, _summary(new))
 
 
 def _change(old: Any, new: Any) -> str:
@@ -121,41 +125,7 @@ def _summary(message: Any) -> str:
         return f"{message.op_type}({', '.join(map(str, message.input))})"
     if isinstance(message, ValueInfoProto):
         return type_text(message.type)
-    if isinstance(message, TensorProto | TypeProto):
+    if isinstance(message, GraphProto | TensorProto | TypeProto):
         return value_text(message)
     values = [value for field, value in message.ListFields() if field.name not in ("name", "key", "domain", "type")]
     return shortened(", ".join(map(value_text, values)), 200)
-
-
-def _tensor_change(first: TensorProto, second: TensorProto) -> str:
-    import numpy as np
-
-    from onnxsmith.numpy_helper import to_array
-
-    retyped = "" if tensor_text(first) == tensor_text(second) else f"{tensor_text(first)} -> {tensor_text(second)}"
-    if first.dims != second.dims or TensorProto.STRING in (first.data_type, second.data_type):
-        return retyped or ("" if first.string_data == second.string_data else "the strings differ")
-    old, new = (to_array(tensor).reshape(-1) for tensor in (first, second))
-    changed, largest = 0, np.float64(0)
-    for start in range(0, old.size, _CHUNK):
-        a, b = old[start : start + _CHUNK], new[start : start + _CHUNK]
-        if not retyped:
-            differing = (a.view(np.uint8) != b.view(np.uint8)).reshape(a.size, -1).any(axis=1)
-            a, b = a[differing], b[differing]
-        changed += a.size
-        largest = np.maximum(largest, _errors(a, b).max(initial=0))
-    if retyped:
-        return f"{retyped}, largest error {largest:.3g}"
-    return f"{changed:,} of {old.size:,} values differ, largest error {largest:.3g}" if changed else ""
-
-
-def _errors(first: Any, second: Any) -> Any:
-    import numpy as np
-
-    if first.dtype == second.dtype and first.dtype.kind in "iu":
-        # Large integers that differ can round to one float.
-        return np.maximum(first, second).astype(np.uint64) - np.minimum(first, second).astype(np.uint64)
-    wide = np.complex128 if "c" in (first.dtype.kind, second.dtype.kind) else np.float64
-    with np.errstate(all="ignore"):
-        first, second = first.astype(wide), second.astype(wide)
-        return np.where(first == second, 0, np.abs(first - second))

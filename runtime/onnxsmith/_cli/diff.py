@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from onnxsmith._cli.comparison import differences
-from onnxsmith._cli.terminal import FINE, FOUND, progress, show
+from onnxsmith._cli.terminal import FINE, FOUND, UsageError, progress, show
 from onnxsmith._cli.wording import counted
 from onnxsmith._files.open_model import open_model
 
-_STYLES = {"-": "red", "+": "green", "~": "yellow"}
+_STYLES = {"-": "red", "+": "green", "~": "yellow", "?": "magenta"}
 
 
 def run(arguments: Namespace) -> int:
@@ -15,5 +15,8 @@ def run(arguments: Namespace) -> int:
         found = list(differences(first.proto, second.proto))
     for sign, path, detail in found:
         show((f"{sign} {' > '.join(path) or 'model'}", _STYLES[sign]), f": {detail}" if detail else "")
+    if unread := sum(difference.sign == "?" for difference in found):
+        others = counted(len(found) - unread, "difference")
+        raise UsageError(f"{counted(unread, 'tensor')} could not be compared, and the rest has {others}.")
     show((counted(len(found), "difference") if found else "No differences", "bold"))
     return FOUND if found else FINE

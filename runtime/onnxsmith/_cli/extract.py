@@ -2,11 +2,31 @@
 
 from argparse import Namespace
 
-from onnxsmith._cli.terminal import FINE, progress
-from onnxsmith.utils import extract_model
+from onnxsmith._cli.outputs import destination, model_format
+from onnxsmith._cli.terminal import FINE, UsageError, progress
+from onnxsmith._files.open_model import open_model
+from onnxsmith._graph.walk import initializer_names, names_of
+from onnxsmith.checker import check_model
+from onnxsmith.shape_inference import infer_shapes_in_place
+from onnxsmith.utils import Extractor
 
 
 def run(arguments: Namespace) -> int:
-    with progress("Extracting"):
-        extract_model(arguments.model, arguments.output, arguments.inputs, arguments.outputs)
+    inputs, outputs = arguments.inputs, arguments.outputs
+    if inputs is None and outputs is None:
+        raise UsageError("say where to cut, with --inputs, --outputs or both.")
+    form = model_format(arguments.output, arguments.target_format)
+    with (
+        destination(arguments.output) as output,
+        progress("Extracting") as report,
+        open_model(arguments.model) as model,
+    ):
+        graph = model.proto.graph
+        if inputs is None:
+            defaults = set(initializer_names(graph))
+            inputs = [name for name in names_of(graph.input) if name not in defaults]
+        infer_shapes_in_place(model.proto, data_prop=True)
+        model.proto = Extractor(model.proto).extract_model(inputs, outputs or names_of(graph.output))
+        check_model(model.proto)
+        model.save(output, form, progress=report)
     return FINE

@@ -8,16 +8,18 @@ from collections import Counter
 from typing import Any
 
 from onnxsmith._cli.terminal import FINE, Segment, show, show_json, show_table
-from onnxsmith._cli.wording import counted, dims_of, dtype_name, size_text, type_text
+from onnxsmith._cli.wording import counted, dims_of, dtype_name, shortened, size_text, type_text
+from onnxsmith._errors import printable
 from onnxsmith._files.open_model import open_model
-from onnxsmith._files.search import find_tensors, in_attribute
+from onnxsmith._files.search import Trail, find_tensors, in_attribute
 from onnxsmith._graph.walk import Body, all_nodes, initializer_names
-from onnxsmith._tensors.layout import byte_count
+from onnxsmith._tensors.layout import byte_count, element_count
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
-from onnxsmith_generated.messages import ModelProto, TensorProto, ValueInfoProto
+from onnxsmith_generated.messages import ModelProto, SparseTensorProto, TensorProto, ValueInfoProto
 from onnxsmith_generated.versions import DOMAINS
 
 _LARGEST_SHOWN = 10
+_LONGEST_VALUE = 200
 
 Facts = dict[str, Any]
 
@@ -41,9 +43,9 @@ def _facts(model: ModelProto) -> Facts:
     for tensor, trail in find_tensors(model):
         if in_attribute(trail):
             node = next((holder for holder in reversed(trail) if hasattr(holder, "op_type")), None)
-            constants.append(_tensor(tensor, node.output[0] if node and node.output else tensor.name))
+            constants.append(_tensor(tensor, trail, node.output[0] if node and node.output else tensor.name))
         else:
-            weights.append(_tensor(tensor, tensor.name))
+            weights.append(_tensor(tensor, trail, tensor.name))
     dtypes = sorted({tensor["dtype"] for tensor in weights})
     defaults = set(initializer_names(graph))
     return {
@@ -68,11 +70,16 @@ def _value(value: ValueInfoProto) -> Facts:
     return {"name": value.name, "type": type_text(value.type), "shape": dims_of(value.type.tensor_type)}
 
 
-def _tensor(tensor: TensorProto, name: str) -> Facts:
+def _tensor(tensor: TensorProto, trail: Trail, name: str) -> Facts:
     dims = tensor.dims[:]
-    count = max(math.prod(dims), 0)
+    try:
+        count = element_count(dims)
+    except ValueError:  # `check` reports such dims
+        count = 0
     element = ELEMENT_TYPES.get(tensor.data_type)
     size = byte_count(element, count) if element and element.bits else sum(map(len, tensor.string_data))
+    if isinstance(sparse := trail[-1], SparseTensorProto) and tensor is sparse.indices:
+        count = 0  # they take room, but are no parameters
     return {"name": name, "dtype": dtype_name(tensor.data_type), "shape": dims, "parameters": count, "bytes": size}
 
 
@@ -100,7 +107,10 @@ def _show(path: str, facts: Facts) -> None:
         [size_text(t["bytes"]), f"{t['dtype']}{t['shape']}", (t["name"], "cyan")] for t in facts["largest_tensors"]
     ]
     show_table("Largest tensors", largest, (0,))
-    show_table("Metadata", [[(key, "cyan"), value[:200]] for key, value in facts["metadata"].items()])
+    show_table(
+        "Metadata",
+        [[(key, "cyan"), shortened(printable(value), _LONGEST_VALUE)] for key, value in facts["metadata"].items()],
+    )
 
 
 def _in_columns(counts: dict[str, int], columns: int = 3) -> list[list[str]]:

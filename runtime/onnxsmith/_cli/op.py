@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import textwrap
 from argparse import Namespace
 from collections.abc import Sequence
@@ -13,11 +14,17 @@ from onnxsmith._errors import did_you_mean
 from onnxsmith_generated.records import Attribute, Operator, Parameter
 from onnxsmith_generated.versions import DOMAINS
 
-_WIDTH = 100
+_WIDEST = 100
+_NARROWEST = 40
 
 
 def run(arguments: Namespace) -> int:
-    name, wanted = arguments.name, arguments.domain
+    # As other commands print it: `com.microsoft.Attention`, `Softmax-11`.
+    qualified, _, version = arguments.name.rpartition("-")
+    if not version.isdecimal():
+        qualified, version = arguments.name, ""
+    prefix, _, name = qualified.rpartition(".")
+    wanted = prefix or arguments.domain
     domains = [key for key, domain in DOMAINS.items() if wanted in (None, key, domain.full_name)]
     if not domains:
         raise UsageError(f"there is no domain {wanted!r}.{did_you_mean(wanted, DOMAINS)}")
@@ -27,13 +34,13 @@ def run(arguments: Namespace) -> int:
         known = [other for domain in reversed(domains) for other in registry.operator_names(domain)]
         raise UsageError(f"there is no operator {name!r}.{did_you_mean(name, known)}")
     latest = DOMAINS[domain].latest
-    opset = latest if arguments.opset is None else arguments.opset
+    opset = int(version or latest) if arguments.opset is None else arguments.opset
     if opset > latest:
         raise UsageError(f"the newest version of {DOMAINS[domain].full_name} is {latest}, not {opset}.")
     schema = registry.find(name, opset, domain)
     if schema is None:
         raise UsageError(registry.explain_missing(name, opset, domain))
-    _show(schema.record, [version.record for version in registry.history(name, domain)])
+    _show(schema.record, [each.record for each in registry.history(name, domain)])
     return FINE
 
 
@@ -46,7 +53,7 @@ def _show(operator: Operator, history: Sequence[Operator]) -> None:
     show()
     show(f"  {_names(operator.outputs)} = {operator.name}({_names(operator.inputs)})")
     show()
-    for line in textwrap.wrap(operator.doc, _WIDTH):
+    for line in _wrapped(operator.doc, indent=2):
         show("  ", line)
     _section("Inputs", [(p.name, _kind(p), p.doc) for p in operator.inputs])
     _section("Outputs", [(p.name, _kind(p), p.doc) for p in operator.outputs])
@@ -56,14 +63,24 @@ def _show(operator: Operator, history: Sequence[Operator]) -> None:
     _section("Versions", [(str(version.since), change) for version, change in zip(history, changes, strict=True)])
 
 
+def _width() -> int:
+    return min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+
+
+def _wrapped(text: str, indent: int) -> list[str]:
+    return textwrap.wrap(text, max(_width() - indent, _NARROWEST)) or [""]
+
+
 def _section(title: str, entries: Sequence[tuple[str, ...]]) -> None:
-    """A table whose last column wraps."""
-    used = sum(max(map(len, column)) + 2 for column in list(zip(*entries, strict=True))[:-1])
-    rows: list[list[Segment]] = []
+    """A table whose last column wraps. Where that would be too narrow, it goes below the others."""
+    indent = 2 + sum(max(map(len, column)) + 2 for column in list(zip(*entries, strict=True))[:-1])
+    rows: list[Sequence[Segment]] = []
     for name, *middle, text in entries:
-        first, *rest = textwrap.wrap(text, max(_WIDTH - used, _WIDTH // 3)) or [""]
-        rows.append([(name, "cyan"), *middle, first])
-        rows += [["", *("" for _ in middle), line] for line in rest]
+        if _width() - indent < _NARROWEST:
+            rows += [[(": ".join([name, *middle]), "cyan")], *([f"    {line}"] for line in _wrapped(text, 6))]
+        else:
+            first, *rest = _wrapped(text, indent)
+            rows += [[(name, "cyan"), *middle, first], *(["", *("" for _ in middle), line] for line in rest)]
     show_table(title, rows)
 
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from unicodedata import east_asian_width
+
+from onnxsmith._errors import printable
 
 FINE, FOUND, FAILED = 0, 1, 2
 
-Segment = str | tuple[str, str]
+Segment = str | bytes | tuple[str, str]
 """Text, or text with the name of a rich style."""
 
 
@@ -16,11 +19,9 @@ class UsageError(Exception):
     """The command cannot do what its arguments ask."""
 
 
-def printable(text: str | bytes) -> str:
-    """`text` with control characters spelled out. protobuf gives bytes for a name that is not UTF-8."""
-    if isinstance(text, bytes):
-        text = text.decode(errors="backslashreplace")
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+def columns(text: str) -> int:
+    """How wide `text` is in a font of fixed width, where an East Asian character takes two columns."""
+    return len(text) if text.isascii() else len(text) + sum(east_asian_width(char) in "WF" for char in text)
 
 
 def _parts(segment: Segment) -> tuple[str, str]:
@@ -48,10 +49,13 @@ def show_table(title: str, rows: Sequence[Sequence[Segment]], right: Iterable[in
     show()
     show((title, "bold"))
     cells = [list(map(_parts, row)) for row in rows]
-    widths = [max(len(text) for text, _ in column) for column in zip(*cells, strict=True)]
+    widths = [max(columns(text) for text, _ in column) for column in zip(*cells, strict=True)]
     pads = [str.rjust if index in right else str.ljust for index in range(len(widths))]
     for row in cells:
-        padded = [("  " + pad(text, width), style) for (text, style), pad, width in zip(row, pads, widths, strict=True)]
+        padded = [
+            ("  " + pad(text, width + len(text) - columns(text)), style)
+            for (text, style), pad, width in zip(row, pads, widths, strict=True)
+        ]
         show(*padded[:-1], (padded[-1][0].rstrip(), padded[-1][1]))
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from onnxsmith._cli.terminal import printable
+from onnxsmith._errors import printable
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
-from onnxsmith_generated.messages import TensorProto, TypeProto
+from onnxsmith_generated.messages import GraphProto, TensorProto, TypeProto
+
+_FEW = 8
 
 
 def counted(count: int, noun: str) -> str:
@@ -63,8 +65,8 @@ def type_text(declared: TypeProto) -> str:
     return f"{'seq' if kind == 'sequence_type' else 'optional'}({type_text(inner.elem_type)})"
 
 
-def value_text(value: Any, most: int = 8) -> str:
-    """A field's or an attribute's value. A list shows its first `most` items."""
+def value_text(value: Any) -> str:
+    """A field's or an attribute's value. A list shows its first few items."""
     if isinstance(value, str | bytes):
         return f'"{printable(value)}"'
     if isinstance(value, float):
@@ -72,10 +74,12 @@ def value_text(value: Any, most: int = 8) -> str:
 
         return write_float32(value)
     if isinstance(value, Sequence):
-        items = [value_text(item) for item in value[:most]]
-        return f"[{', '.join(items)}{f', ... {len(value):,} in all' if len(value) > most else ''}]"
+        items = [value_text(item) for item in value[:_FEW]]
+        return f"[{', '.join(items)}{f', ... {len(value):,} in all' if len(value) > _FEW else ''}]"
     if isinstance(value, TensorProto):
         return tensor_text(value)
+    if isinstance(value, GraphProto):
+        return f"graph of {counted(len(value.node), 'node')}"
     if isinstance(value, TypeProto):
         return type_text(value)
     return f"<{type(value).__name__}>" if hasattr(value, "DESCRIPTOR") else str(value)

@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
-from statistics import fmean, median
+from itertools import accumulate, pairwise
 
 from onnxsmith._errors import LimitError
 from onnxsmith._limits import MAX_DRAWN_CELLS
@@ -16,12 +15,12 @@ ROW_GAP = 18
 COLUMN_GAP = 18
 
 _ORDERING_SWEEPS = 4
-_PLACING_SWEEPS = 12
+_PLACING_SWEEPS = 6
 
 Point = tuple[float, float]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Cell:
     """A box, or a point at which an edge passes a row."""
 
@@ -60,13 +59,13 @@ def arrange(sizes: Sequence[Point], edges: Sequence[tuple[int, int]]) -> Layout:
         _connect(box, [boxes[target] for target in targets[index]], rows)
     _order(rows)
     _place(rows)
-
     cells = [cell for row in rows for cell in row]
-    left = min((cell.x - cell.width / 2 for cell in cells), default=0)
+    _close_gaps(cells)
+
     heights, top = [max((cell.height for cell in row), default=0) for row in rows], 0.0
     for row, height in zip(rows, heights, strict=True):
         for cell in row:
-            cell.x, cell.y = cell.x - left, top + height / 2
+            cell.y = top + height / 2
         top += height + ROW_GAP
     width = max((cell.x + cell.width / 2 for cell in cells), default=0)
     return Layout(width, max(top - ROW_GAP, 0), boxes, [(cell, end) for cell in cells for end in cell.below], heights)
@@ -106,32 +105,62 @@ def _order(rows: Sequence[list[Cell]]) -> None:
 
     for row in rows:
         spread(row)
-    for sweep in range(2 * _ORDERING_SWEEPS):
-        side = "above" if sweep % 2 else "below"
-        for row in rows if sweep % 2 else reversed(rows):
-            row.sort(key=lambda cell: fmean(other.x for other in getattr(cell, side) or [cell]))
+    crowded = [row for row in rows if len(row) > 1]
+    for _ in range(_ORDERING_SWEEPS):
+        for row in reversed(crowded):
+            row.sort(key=lambda cell: _mean(cell.below or [cell]))
+            spread(row)
+        for row in crowded:
+            row.sort(key=lambda cell: _mean(cell.above or [cell]))
             spread(row)
 
 
+def _mean(cells: Sequence[Cell]) -> float:
+    return cells[0].x if len(cells) == 1 else sum([cell.x for cell in cells]) / len(cells)
+
+
+def _median(cells: Sequence[Cell]) -> float:
+    if len(cells) == 1:
+        return cells[0].x
+    places = sorted([cell.x for cell in cells])
+    middle = len(places) // 2
+    return (places[middle] + places[~middle]) / 2
+
+
 def _place(rows: Sequence[list[Cell]]) -> None:
-    for sweep in range(_PLACING_SWEEPS):
-        for row in rows if sweep % 2 else reversed(rows):
-            neighbours = [(cell.above or cell.below) if sweep % 2 else (cell.below or cell.above) for cell in row]
-            _pack(row, [median(c.x for c in near or [cell]) for cell, near in zip(row, neighbours, strict=True)])
+    spaced = [(row, _offsets(row)) for row in rows]
+    for _ in range(_PLACING_SWEEPS):
+        for row, offsets in reversed(spaced):
+            _pack(row, offsets, [_median(cell.below or cell.above or [cell]) for cell in row])
+        for row, offsets in spaced:
+            _pack(row, offsets, [_median(cell.above or cell.below or [cell]) for cell in row])
 
 
-def _pack(row: Sequence[Cell], wishes: Sequence[float]) -> None:
+def _offsets(row: Sequence[Cell]) -> list[float]:
+    """How far each cell is from the first, when they are as close as they may be."""
+    return list(accumulate(((left.width + right.width) / 2 + COLUMN_GAP for left, right in pairwise(row)), initial=0.0))
+
+
+def _pack(row: Sequence[Cell], offsets: Sequence[float], wishes: Sequence[float]) -> None:
     """Put each cell as near its wish as order and widths allow, by merging neighbours that would overlap."""
-    offsets = [0.0]
-    for left, right in pairwise(row):
-        offsets.append(offsets[-1] + (left.width + right.width) / 2 + COLUMN_GAP)
     blocks: list[tuple[float, int]] = []
-    for wish, offset in zip(wishes, offsets, strict=False):
-        total, count = wish - offset, 1
+    for index, wish in enumerate(wishes):
+        total, count = wish - offsets[index], 1
         while blocks and blocks[-1][0] / blocks[-1][1] > total / count:
             earlier_total, earlier_count = blocks.pop()
             total, count = total + earlier_total, count + earlier_count
         blocks.append((total, count))
-    starts = (total / count for total, count in blocks for _ in range(count))
-    for cell, start, offset in zip(row, starts, offsets, strict=False):
-        cell.x = start + offset
+    end = 0
+    for total, count in blocks:
+        for index in range(end, end := end + count):
+            row[index].x = total / count + offsets[index]
+
+
+def _close_gaps(cells: Sequence[Cell]) -> None:
+    """Start at 0, and remove strips that are empty from top to bottom: unconnected parts drift apart."""
+    shift, covered = 0.0, 0.0
+    for position, cell in enumerate(sorted(cells, key=lambda cell: cell.x - cell.width / 2)):
+        left = cell.x - cell.width / 2
+        shift = max(shift, left - covered - COLUMN_GAP) if position else left
+        cell.x -= shift
+        covered = max(covered, cell.x + cell.width / 2)

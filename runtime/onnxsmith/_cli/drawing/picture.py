@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from onnxsmith._cli.terminal import UsageError, printable
-from onnxsmith._cli.wording import counted, shaped, shortened, tensor_text, type_text, value_text
-from onnxsmith._errors import did_you_mean
-from onnxsmith._graph.walk import captured_names, subgraphs
+from onnxsmith._cli.terminal import UsageError
+from onnxsmith._cli.wording import shaped, shortened, tensor_text, type_text, value_text
+from onnxsmith._errors import did_you_mean, printable
+from onnxsmith._graph.walk import captured_names, graphs_within, subgraphs
 from onnxsmith._helper.attributes import get_attribute_value
 from onnxsmith.numpy_helper import to_array
 from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, TensorProto
@@ -19,9 +19,12 @@ _MOST_LINES = 8
 _FEW_VALUES = 4
 
 
+Kind = Literal["node", "focus", "port", "cut", "value"]
+"""A port is an input or output of the graph; a cut leads to a part that is not shown, or to nothing."""
+
+
 class Box(NamedTuple):
-    kind: Literal["node", "focus", "port", "cut", "value"]
-    """A port is an input or output of the graph; a cut leads to a part that is not shown."""
+    kind: Kind
     lines: list[str]
     tooltip: str
 
@@ -54,8 +57,8 @@ def picture_of(graph: GraphProto, around: str | None, radius: int) -> Picture:
     return Picture(printable(graph.name), boxes, edges)
 
 
-def _box(kind: Literal["node", "focus", "port", "cut", "value"], lines: list[str]) -> Box:
-    lines = [printable(line) for line in lines if line]
+def _box(kind: Kind, lines: list[str]) -> Box:
+    lines = [printable(line) for line in lines if line] or ["?"]
     shown = lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], "..."]
     return Box(kind, [shortened(line, _LONGEST_LINE) for line in shown], "\n".join(lines))
 
@@ -72,11 +75,14 @@ def _tensor_text(tensor: TensorProto) -> str:
 
 
 def _attribute_text(attribute: AttributeProto) -> str:
-    if attribute.HasField("g"):
-        return f"graph of {counted(len(attribute.g.node), 'node')}"
     if attribute.HasField("t"):
         return _tensor_text(attribute.t)
     return f"@{attribute.ref_attr_name}" if attribute.ref_attr_name else value_text(get_attribute_value(attribute))
+
+
+def _inner_names(holder: NodeProto) -> list[str]:
+    nodes = (node for graph in graphs_within(subgraphs(holder)) for node in graph.node)
+    return [name for node in nodes for name in (node.name, *node.input, *node.output)]
 
 
 class _Flow:
@@ -108,10 +114,19 @@ class _Flow:
         return (name for name in names if name and name not in self.constants)
 
     def find(self, name: str) -> list[int]:
-        """The nodes with this name; else the one that makes this value; else those that read it."""
-        for names_of in (lambda node: [node.name], lambda node: node.output, lambda node: node.input):
-            if found := [index for index in self.reads if name in names_of(self.nodes[index])]:
+        """The nodes with this name; else the one that makes this value; else those that read it, or hold it."""
+        # A Constant node is not drawn, so its name leads to its readers.
+        values = {value for node in self.nodes if node.name == name for value in node.output} or {name}
+        for names_of, wanted in (
+            (lambda node: [node.name], {name}),
+            (lambda node: node.output, {name}),
+            (lambda node: node.input, values),
+            (_inner_names, values),
+        ):
+            if found := [index for index in self.reads if name and not wanted.isdisjoint(names_of(self.nodes[index]))]:
                 return found
+        if name in self.port_names or not values.isdisjoint(self.constants):
+            raise UsageError(f"no node reads {name!r}, so there is nothing around it.")
         known = [printable(other) for other in (*(node.name for node in self.nodes), *self.readers, *self.producers)]
         raise UsageError(f"the graph has no node or value {name!r} to draw around.{did_you_mean(name, known)}")
 
@@ -132,5 +147,5 @@ class _Flow:
             f"input {i}: {self.constants[name]}" for i, name in enumerate(node.input) if name in self.constants
         ]
         attributes = [f"{attribute.name} = {_attribute_text(attribute)}" for attribute in node.attribute]
-        title = f"{node.domain}.{node.op_type}".strip(".") or "?"
+        title = f"{node.domain}.{node.op_type}".strip(".")
         return _box("focus" if focused else "node", [title, node.name, *constants, *attributes])

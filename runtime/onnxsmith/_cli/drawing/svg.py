@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from html import escape
-from unicodedata import east_asian_width
 
 from onnxsmith._cli.drawing.layout import Cell, Layout, Point
 from onnxsmith._cli.drawing.picture import Box, Picture
+from onnxsmith._cli.terminal import columns
 
 _MARGIN = 16
 _LINE = 15
@@ -28,9 +28,8 @@ text { font: 11px "DejaVu Sans Mono", Menlo, Consolas, monospace; text-anchor: m
 
 
 def size_of(box: Box) -> Point:
-    columns = max(len(line) + sum(east_asian_width(char) in "WF" for char in line) for line in box.lines)
     padding = _PADDING.get(box.kind, _DEFAULT_PADDING)
-    return columns * _CHARACTER + 4 * padding, len(box.lines) * _LINE + 2 * padding
+    return max(map(columns, box.lines)) * _CHARACTER + 4 * padding, len(box.lines) * _LINE + 2 * padding
 
 
 def render(picture: Picture, layout: Layout) -> str:
