@@ -60,8 +60,8 @@ class Rule(NamedTuple):
     arguments: tuple[int | str, ...]
 
 
-Lines = Iterator[str | tuple[object, ...]]
-"""Lines of onnxtxt, each whole or in pieces: strings, numbers and lists of numbers."""
+Lines = Iterator[tuple[str, int, str]]
+"""Lines of onnxtxt, each after the file and the line number that it was written at."""
 
 
 class BodyContext(Protocol):

@@ -38,6 +38,7 @@ BUILTINS = {
 @dataclass(frozen=True)
 class Line:
     pieces: tuple[str | Expr, ...]
+    number: int
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class Template:
     """One file."""
 
     subject: str
+    source: str
+    """Its path from the top of the schema, for errors that show only when a body is used."""
     macros: tuple[Routine, ...]
     bodies: tuple[Routine, ...]
 

@@ -177,9 +177,20 @@ def test_a_file_in_the_wrong_place_is_not_passed_over(generate, path, misplaced)
         generate("")
 
 
-def test_a_syntax_error_in_the_text_shows_the_text(generate):
-    schema = generate(with_nodes("Y = Mul(X; X)"))
-    with pytest.raises(defs.SchemaError, match=r"(?s)Scale-1 is not valid onnxtxt: line 2, column 10.*Mul\(X; X\)"):
+@pytest.mark.parametrize(
+    ("old", "new", "place", "problem"),
+    [
+        ("Mul(X, factor)", "Mul(X; factor)", "acme/scaling.onnxtxt:8", r"found ';'.* Y = Mul\(X; factor\)"),
+        ("Mul(X, factor)", "Mul(X, factor", "acme/scaling.onnxtxt:8", r"expected ',' or '\)'"),
+        ("@factor>()", "@factor>(X", "acme/scaling.onnxtxt:3", r"expected ',' or '\)'"),
+        ("@factor", "{{ [opset] }}", "acme/scaling.onnxtxt:3", r"expected a number.* = \[15\]"),
+        ("{% endif %}", "{% endif %}\n{{ broken() }}", "common.onnxtxt:2", "found '!'"),
+    ],
+)
+def test_a_syntax_error_in_the_text_names_its_line(generate, path, old, new, place, problem):
+    (path.parents[1] / "common.onnxtxt").write_text("{% macro broken() %}\nZ = Neg(X)!\n{% endmacro %}")
+    schema = generate(BODY.replace(old, new))
+    with pytest.raises(defs.SchemaError, match=f"^functions/{place}: the body of Scale-1 .*{problem}"):
         schema.function_for(NodeProto(), [], {})
 
 

@@ -6,69 +6,71 @@ from typing import Any
 from onnxsmith_generated.messages import TensorProto
 from onnxsmith_generated.records import BodyContext, Lines
 
+SOURCE = "functions/common.onnxtxt"
+
 
 def scalar(node: BodyContext, out: Any, number: Any, like: Any, written: Any = "float") -> Lines:
-    yield (out, "_number = Constant<value = ", written, " { ", number, " }>()")
-    yield (out, " = CastLike(", out, "_number, ", like, ")")
+    yield (SOURCE, 5, node.join(out, "_number = Constant<value = ", written, " { ", number, " }>()"))
+    yield (SOURCE, 6, node.join(out, " = CastLike(", out, "_number, ", like, ")"))
 
 
 def coefficient(node: BodyContext, out: Any, attribute_name: Any, like: Any) -> Lines:
-    yield (out, "_number = Constant<value_float: float = @", attribute_name, ">()")
-    yield (out, " = CastLike(", out, "_number, ", like, ")")
+    yield (SOURCE, 11, node.join(out, "_number = Constant<value_float: float = @", attribute_name, ">()"))
+    yield (SOURCE, 12, node.join(out, " = CastLike(", out, "_number, ", like, ")"))
 
 
 def along(node: BodyContext, out: Any, operator: Any, value: Any, axes: Any) -> Lines:
     if node.opset < (13 if operator in ("ReduceSum", "Squeeze", "Unsqueeze") else 18):
-        yield (out, " = ", operator, "<axes = ", axes, ">(", value, ")")
+        yield (SOURCE, 18, node.join(out, " = ", operator, "<axes = ", axes, ">(", value, ")"))
     else:
-        yield (out, "_axes = Constant<value_ints: ints = ", axes, ">()")
-        yield (out, " = ", operator, "(", value, ", ", out, "_axes)")
+        yield (SOURCE, 20, node.join(out, "_axes = Constant<value_ints: ints = ", axes, ">()"))
+        yield (SOURCE, 21, node.join(out, " = ", operator, "(", value, ", ", out, "_axes)"))
 
 
 def widened(node: BodyContext, out: Any, input_name: Any) -> Lines:
     if node.dtype(input_name, TensorProto.FLOAT) in (TensorProto.FLOAT16, TensorProto.BFLOAT16):
-        yield (out, " = Cast<to = ", TensorProto.FLOAT, ">(", input_name, ")")
+        yield (SOURCE, 28, node.join(out, " = Cast<to = ", TensorProto.FLOAT, ">(", input_name, ")"))
     else:
-        yield (out, " = Identity(", input_name, ")")
+        yield (SOURCE, 30, node.join(out, " = Identity(", input_name, ")"))
 
 
 def narrowed(node: BodyContext, out: Any, value: Any, input_name: Any) -> Lines:
     if node.dtype(input_name, TensorProto.FLOAT) in (TensorProto.FLOAT16, TensorProto.BFLOAT16):
-        yield (out, " = Cast<to = ", node.dtype(input_name), ">(", value, ")")
+        yield (SOURCE, 37, node.join(out, " = Cast<to = ", node.dtype(input_name), ">(", value, ")"))
     else:
-        yield (out, " = Identity(", value, ")")
+        yield (SOURCE, 39, node.join(out, " = Identity(", value, ")"))
 
 
 def log1p(node: BodyContext, out: Any, value: Any, one: Any) -> Lines:
     if node.opset >= 29:
-        yield (out, " = Log1p(", value, ")")
+        yield (SOURCE, 46, node.join(out, " = Log1p(", value, ")"))
     else:
-        yield (out, "_sum = Add(", value, ", ", one, ")")
-        yield (out, "_kept = Sub(", out, "_sum, ", one, ")")
-        yield (out, "_dropped = Sub(", value, ", ", out, "_kept)")
-        yield (out, "_correction = Div(", out, "_dropped, ", out, "_sum)")
-        yield (out, "_rough = Log(", out, "_sum)")
-        yield (out, " = Add(", out, "_rough, ", out, "_correction)")
+        yield (SOURCE, 48, node.join(out, "_sum = Add(", value, ", ", one, ")"))
+        yield (SOURCE, 49, node.join(out, "_kept = Sub(", out, "_sum, ", one, ")"))
+        yield (SOURCE, 50, node.join(out, "_dropped = Sub(", value, ", ", out, "_kept)"))
+        yield (SOURCE, 51, node.join(out, "_correction = Div(", out, "_dropped, ", out, "_sum)"))
+        yield (SOURCE, 52, node.join(out, "_rough = Log(", out, "_sum)"))
+        yield (SOURCE, 53, node.join(out, " = Add(", out, "_rough, ", out, "_correction)"))
 
 
 def log_total(node: BodyContext, out: Any, value: Any, one: Any, summed: Any, more: Any) -> Lines:
-    yield (out, "_terms = Exp(", value, ")")
-    yield (out, "_peaks = Floor(", out, "_terms)")
-    yield (out, "_lesser = Sub(", out, "_terms, ", out, "_peaks)")
-    yield (out, "_peak_count = ", summed, "(", out, "_peaks", more, ")")
-    yield (out, "_lesser_sum = ", summed, "(", out, "_lesser", more, ")")
-    yield (out, "_ties = Sub(", out, "_peak_count, ", one, ")")
-    yield (out, "_others = Add(", out, "_ties, ", out, "_lesser_sum)")
+    yield (SOURCE, 60, node.join(out, "_terms = Exp(", value, ")"))
+    yield (SOURCE, 61, node.join(out, "_peaks = Floor(", out, "_terms)"))
+    yield (SOURCE, 62, node.join(out, "_lesser = Sub(", out, "_terms, ", out, "_peaks)"))
+    yield (SOURCE, 63, node.join(out, "_peak_count = ", summed, "(", out, "_peaks", more, ")"))
+    yield (SOURCE, 64, node.join(out, "_lesser_sum = ", summed, "(", out, "_lesser", more, ")"))
+    yield (SOURCE, 65, node.join(out, "_ties = Sub(", out, "_peak_count, ", one, ")"))
+    yield (SOURCE, 66, node.join(out, "_others = Add(", out, "_ties, ", out, "_lesser_sum)"))
     yield from log1p(node, out, node.join(out, "_others"), one)
 
 
 def log_softmax(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
     yield from along(node, node.join(out, "_peak"), "ReduceMax", value, [axis])
-    yield (out, "_lowered = Sub(", value, ", ", out, "_peak)")
-    yield (out, "_zero = Sub(", out, "_peak, ", out, "_peak)")
-    yield (out, "_one = Exp(", out, "_zero)")
+    yield (SOURCE, 73, node.join(out, "_lowered = Sub(", value, ", ", out, "_peak)"))
+    yield (SOURCE, 75, node.join(out, "_zero = Sub(", out, "_peak, ", out, "_peak)"))
+    yield (SOURCE, 76, node.join(out, "_one = Exp(", out, "_zero)"))
     if node.opset >= 13:
-        yield (out, "_axis = Constant<value_ints = [", axis, "]>()")
+        yield (SOURCE, 78, node.join(out, "_axis = Constant<value_ints = [", axis, "]>()"))
         yield from log_total(
             node,
             node.join(out, "_total"),
@@ -86,52 +88,52 @@ def log_softmax(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
             node.join("ReduceSum<axes = ", [axis], ">"),
             "",
         )
-    yield (out, " = Sub(", out, "_lowered, ", out, "_total)")
+    yield (SOURCE, 83, node.join(out, " = Sub(", out, "_lowered, ", out, "_total)"))
 
 
 def split_last(node: BodyContext, out: Any, value: Any, parts: Any) -> Lines:
-    yield (out, "_leading = Shape<end = -1>(", value, ")")
-    yield (out, "_whole = Shape<start = -1>(", value, ")")
-    yield (out, "_parts = Constant<value_ints = [", parts, "]>()")
-    yield (out, "_width = Div(", out, "_whole, ", out, "_parts)")
-    yield (out, "_shape = Concat<axis = 0>(", out, "_leading, ", out, "_parts, ", out, "_width)")
-    yield (out, " = Reshape<allowzero = 1>(", value, ", ", out, "_shape)")
+    yield (SOURCE, 88, node.join(out, "_leading = Shape<end = -1>(", value, ")"))
+    yield (SOURCE, 89, node.join(out, "_whole = Shape<start = -1>(", value, ")"))
+    yield (SOURCE, 90, node.join(out, "_parts = Constant<value_ints = [", parts, "]>()"))
+    yield (SOURCE, 91, node.join(out, "_width = Div(", out, "_whole, ", out, "_parts)"))
+    yield (SOURCE, 92, node.join(out, "_shape = Concat<axis = 0>(", out, "_leading, ", out, "_parts, ", out, "_width)"))
+    yield (SOURCE, 93, node.join(out, " = Reshape<allowzero = 1>(", value, ", ", out, "_shape)"))
 
 
 def merge_last(node: BodyContext, out: Any, value: Any) -> Lines:
-    yield (out, "_leading = Shape<end = -2>(", value, ")")
-    yield (out, "_parts = Shape<start = -2, end = -1>(", value, ")")
-    yield (out, "_width = Shape<start = -1>(", value, ")")
-    yield (out, "_whole = Mul(", out, "_parts, ", out, "_width)")
-    yield (out, "_shape = Concat<axis = 0>(", out, "_leading, ", out, "_whole)")
-    yield (out, " = Reshape<allowzero = 1>(", value, ", ", out, "_shape)")
+    yield (SOURCE, 98, node.join(out, "_leading = Shape<end = -2>(", value, ")"))
+    yield (SOURCE, 99, node.join(out, "_parts = Shape<start = -2, end = -1>(", value, ")"))
+    yield (SOURCE, 100, node.join(out, "_width = Shape<start = -1>(", value, ")"))
+    yield (SOURCE, 101, node.join(out, "_whole = Mul(", out, "_parts, ", out, "_width)"))
+    yield (SOURCE, 102, node.join(out, "_shape = Concat<axis = 0>(", out, "_leading, ", out, "_whole)"))
+    yield (SOURCE, 103, node.join(out, " = Reshape<allowzero = 1>(", value, ", ", out, "_shape)"))
 
 
 def positions(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
-    yield (out, "_first = Constant<value_int = 0>()")
-    yield (out, "_step = Constant<value_int = 1>()")
-    yield (out, "_axis = Constant<value_int = ", axis, ">()")
-    yield (out, "_shape = Shape(", value, ")")
-    yield (out, "_count = Gather(", out, "_shape, ", out, "_axis)")
-    yield (out, " = Range(", out, "_first, ", out, "_count, ", out, "_step)")
+    yield (SOURCE, 108, node.join(out, "_first = Constant<value_int = 0>()"))
+    yield (SOURCE, 109, node.join(out, "_step = Constant<value_int = 1>()"))
+    yield (SOURCE, 110, node.join(out, "_axis = Constant<value_int = ", axis, ">()"))
+    yield (SOURCE, 111, node.join(out, "_shape = Shape(", value, ")"))
+    yield (SOURCE, 112, node.join(out, "_count = Gather(", out, "_shape, ", out, "_axis)"))
+    yield (SOURCE, 113, node.join(out, " = Range(", out, "_first, ", out, "_count, ", out, "_step)"))
 
 
 def width_power(node: BodyContext, out: Any, value: Any, exponent: Any) -> Lines:
-    yield (out, "_width = Shape<start = -1>(", value, ")")
-    yield (out, "_base = Cast<to = ", TensorProto.DOUBLE, ">(", out, "_width)")
-    yield (out, "_exponent = Constant<value = double { ", exponent, " }>()")
-    yield (out, "_power = Pow(", out, "_base, ", out, "_exponent)")
-    yield (out, " = CastLike(", out, "_power, ", value, ")")
+    yield (SOURCE, 118, node.join(out, "_width = Shape<start = -1>(", value, ")"))
+    yield (SOURCE, 119, node.join(out, "_base = Cast<to = ", TensorProto.DOUBLE, ">(", out, "_width)"))
+    yield (SOURCE, 120, node.join(out, "_exponent = Constant<value = double { ", exponent, " }>()"))
+    yield (SOURCE, 121, node.join(out, "_power = Pow(", out, "_base, ", out, "_exponent)"))
+    yield (SOURCE, 122, node.join(out, " = CastLike(", out, "_power, ", value, ")"))
 
 
 def shared_heads(node: BodyContext, queries: Any, keys: Any, values: Any, same_heads: Any) -> Lines:
     if same_heads:
-        yield ("head_keys = Identity(", keys, ")")
-        yield ("head_values = Identity(", values, ")")
+        yield (SOURCE, 128, node.join("head_keys = Identity(", keys, ")"))
+        yield (SOURCE, 129, node.join("head_values = Identity(", values, ")"))
     else:
         yield from positions(node, "query_heads", queries, 1)
-        yield ("key_head_count = Shape<start = 1, end = 2>(", keys, ")")
-        yield "sharers = Div(query_heads_count, key_head_count)"
-        yield "owners = Div(query_heads, sharers)"
-        yield ("head_keys = Gather<axis = 1>(", keys, ", owners)")
-        yield ("head_values = Gather<axis = 1>(", values, ", owners)")
+        yield (SOURCE, 132, node.join("key_head_count = Shape<start = 1, end = 2>(", keys, ")"))
+        yield (SOURCE, 133, "sharers = Div(query_heads_count, key_head_count)")
+        yield (SOURCE, 134, "owners = Div(query_heads, sharers)")
+        yield (SOURCE, 135, node.join("head_keys = Gather<axis = 1>(", keys, ", owners)"))
+        yield (SOURCE, 136, node.join("head_values = Gather<axis = 1>(", values, ", owners)"))

@@ -81,14 +81,16 @@ class FunctionBodies:
         self, opset_version: int, node: bytes, input_types: Sequence[bytes], /
     ) -> bytes:
         """The body for a `NodeProto` whose inputs have these `TypeProto`s, for this version of the domain."""
-        return self._serialized(opset_version, node, input_types) if self.has_context_dependent_function else b""
+        body = self.record.body
+        return self._serialized(opset_version, node, input_types) if body and body.contextual else b""
 
     def _serialized(self, opset: int, node: bytes, input_types: Sequence[bytes]) -> bytes:
+        from onnxsmith._defs.expansion import serialized_body
         from onnxsmith_generated.messages import NodeProto, TypeProto
 
-        types = [TypeProto.FromString(serialized) for serialized in input_types]
+        types = list(map(TypeProto.FromString, input_types))
         try:
-            return self.function_for(NodeProto.FromString(node), types, {self.record.domain: opset}).SerializeToString()
+            return serialized_body(self.record, NodeProto.FromString(node), types, {self.record.domain: opset})
         except NoBodyError:
             return b""
 
@@ -99,6 +101,7 @@ class FunctionBodies:
 
         It refers to attributes by name: whoever inlines it gives those that the node omits their defaults.
         """
-        from onnxsmith._defs.expansion import build_function
+        from onnxsmith._defs.expansion import serialized_body
+        from onnxsmith_generated.messages import FunctionProto
 
-        return build_function(self.record, node, input_types, opsets)
+        return FunctionProto.FromString(serialized_body(self.record, node, input_types, opsets))

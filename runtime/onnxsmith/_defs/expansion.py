@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from importlib import import_module
-from typing import Any
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 from onnxsmith._defs import registry
 from onnxsmith._defs.bodies import NoBodyError
@@ -15,10 +17,15 @@ from onnxsmith.parser import parse_function
 from onnxsmith_generated.messages import FunctionProto, NodeProto, TypeProto
 from onnxsmith_generated.records import AttrType, Operator, Parameter
 
+_Lines = tuple[tuple[str, int, str], ...]
 
-def build_function(
+_PLACE = re.compile(r"line ([0-9]+), column ([0-9]+): ")
+
+
+def serialized_body(
     operator: Operator, node: NodeProto, input_types: Sequence[TypeProto | None], opsets: Mapping[str, int]
-) -> FunctionProto:
+) -> bytes:
+    """The `FunctionProto` that `OpSchema.function_for` describes."""
     title, body = f"{operator.name}-{operator.since}", operator.body
     if body is None:
         raise NoBodyError(f"{title} is not defined as a function")
@@ -31,25 +38,47 @@ def build_function(
         imports[domain] = min(wanted, max(known[1], lowest)) if known else wanted
 
     context = _Context(operator, node if body.contextual else None, input_types, imports.get("", 0))
-    lines = getattr(import_module(body.module), body.function)(context)
-    nodes = "\n".join([line if isinstance(line, str) else context.join(*line) for line in lines])
-    text = f"body () => () {{\n{nodes}\n}}"
-    try:
-        function = FunctionProto.FromString(_parsed(text))
-    except ParseError as error:
-        raise SchemaError(f"the body of {title} is not valid onnxtxt: {error}\n{text}") from None
-    function.name, function.domain, function.doc_string = operator.name, operator.domain, operator.doc
-    function.input.extend(context.inputs)
-    function.output.extend(context.outputs)
-    function.attribute.extend(attribute.name for attribute in operator.attributes)
-    for domain, version in imports.items():
-        function.opset_import.add(domain=domain, version=version)
-    return function
+    lines = tuple(getattr(import_module(body.module), body.function)(context))
+    attributes = tuple([attribute.name for attribute in operator.attributes])
+    signature = _Signature(operator.name, operator.domain, operator.doc, context.inputs, context.outputs, attributes)
+    return _assembled(title, signature, tuple(imports.items()), lines)
+
+
+class _Signature(NamedTuple):
+    """Fields of a `FunctionProto`."""
+
+    name: str
+    domain: str
+    doc_string: str
+    input: tuple[str, ...]
+    output: tuple[str, ...]
+    attribute: tuple[str, ...]
 
 
 @lru_cache(maxsize=256)
-def _parsed(text: str) -> bytes:
-    return parse_function(text).SerializeToString()
+def _assembled(title: str, signature: _Signature, imports: tuple[tuple[str, int], ...], lines: _Lines) -> bytes:
+    """Nodes that differ only in names and shapes mostly get the same lines."""
+    nodes = "\n".join([text for _, _, text in lines])
+    try:
+        function = parse_function(f"body () => () {{\n{nodes}\n}}")
+    except ParseError as error:
+        raise _located(error, title, lines) from None
+    function.MergeFrom(FunctionProto(**signature._asdict()))
+    for domain, version in imports:
+        function.opset_import.add(domain=domain, version=version)
+    return function.SerializeToString()
+
+
+def _located(error: ParseError, title: str, lines: _Lines) -> SchemaError:
+    """The parser's error, at the line of the template that gave the text."""
+    _, row, column, problem = _PLACE.split(str(error), maxsplit=1)
+    rows = [(source, number, part) for source, number, text in lines for part in text.split("\n")]
+    index = min(int(row) - 2, len(rows) - 1)
+    # A bracket that is left open is noticed only on the next line.
+    if column == "1" and index > 0 and rows[index - 1][2].count("(") > rows[index - 1][2].count(")"):
+        index -= 1
+    source, number, text = rows[index]
+    return SchemaError(f"{source}:{number}: the body of {title} is not valid onnxtxt: {problem}. The line is: {text}")
 
 
 def _value_names(parameters: Sequence[Parameter], count: int) -> dict[str, list[str]]:
@@ -62,6 +91,18 @@ def _value_names(parameters: Sequence[Parameter], count: int) -> dict[str, list[
     }
 
 
+@lru_cache(maxsize=256)
+def _parameter_names(
+    inputs: tuple[Parameter, ...], outputs: tuple[Parameter, ...], input_count: int, output_count: int | None
+) -> tuple[dict[str, list[str]], tuple[str, ...], tuple[str, ...]]:
+    """The values of each parameter, all inputs, and the outputs that a node with these counts has a place for."""
+    read, made = _value_names(inputs, input_count), _value_names(outputs, output_count or 0)
+    if output_count is not None:
+        needed = [count for count, output in enumerate(outputs, 1) if output.option == "single"]
+        output_count = max([output_count, *needed])
+    return read | made, tuple(chain(*read.values())), tuple(chain(*made.values()))[:output_count]
+
+
 class _Context:
     """The `BodyContext` of one node, or of none for a body that serves all."""
 
@@ -71,22 +112,19 @@ class _Context:
         self.opset, self.version = opset, operator.since
         self._operator = operator
         given = node or NodeProto()
-        inputs = _value_names(operator.inputs, len(given.input))
-        outputs = _value_names(operator.outputs, len(given.output))
-        self._names = inputs | outputs
-        self.inputs = [name for names in inputs.values() for name in names]
-        self.outputs = [name for names in outputs.values() for name in names]
-        if node is not None:
-            needed = (count for count, output in enumerate(operator.outputs, 1) if output.option == "single")
-            del self.outputs[max(len(node.output), *needed, 0) :]
+        values = given.input[:]
+        self._names, self.inputs, self.outputs = _parameter_names(
+            operator.inputs, operator.outputs, len(values), len(given.output) if node else None
+        )
         self._types = dict(zip(self.inputs, input_types, strict=False))
-        self._attributes = {attribute.name: attribute for attribute in given.attribute}
-        present = (name for name, value in zip(self.inputs, given.input, strict=False) if value)
-        self._given = {*present, *self.outputs, *self._attributes}
+        self._attributes = {attribute.name: attribute for attribute in given.attribute[:]}
+        self._given = {*compress(self.inputs, values), *self.outputs, *self._attributes}
 
     def attribute(self, name: str) -> Any:
-        declared = next((attribute for attribute in self._operator.attributes if attribute.name == name), None)
-        if declared is None:
+        for declared in self._operator.attributes:
+            if declared.name == name:
+                break
+        else:
             return None
         given = self._attributes.get(name)
         if given is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from jinja2 import nodes
 
 from onnxsmith_codegen.emit.rendering import Files, render
-from onnxsmith_codegen.emit.source import INDENT, LINE_LENGTH, Code, Group, call, identifiers, import_statement, literal
+from onnxsmith_codegen.emit.source import INDENT, Code, Group, call, identifiers, import_statement, literal
 from onnxsmith_codegen.model import Domain
 from onnxsmith_codegen.routines import (
     COMMON,
@@ -23,7 +23,7 @@ from onnxsmith_codegen.routines import (
     Template,
 )
 
-_RESERVED = ("Any", "BodyContext", "Lines", "TensorProto")
+_RESERVED = ("SOURCE", "Any", "BodyContext", "Lines", "TensorProto")
 _BINARY = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult, "/": ast.Div, "//": ast.FloorDiv, "%": ast.Mod}
 _UNARY = {"not": ast.Not, "-": ast.USub, "+": ast.UAdd}
 _COMPARISONS = {
@@ -80,6 +80,7 @@ class BodyEmitter:
         return render(
             "functions.py",
             doc=doc,
+            source=literal(template.source),
             functions=functions,
             macro_import=borrowed and import_statement(f"..{COMMON}", borrowed),
             uses_any=any(macro.parameters for macro in template.macros),
@@ -107,9 +108,9 @@ class _Writer:
             yield f"{margin}pass"
         for statement in statements:
             if isinstance(statement, Line):
-                pieces = tuple(piece if isinstance(piece, str) else self._code(piece) for piece in statement.pieces)
-                plain = isinstance(pieces[0], str) and indent + len(literal(pieces[0], "yield ")) <= LINE_LENGTH
-                yield margin + literal(pieces[0] if plain and len(pieces) == 1 else pieces, "yield ", indent)
+                pieces = [piece if isinstance(piece, str) else self._code(piece) for piece in statement.pieces]
+                text = pieces[0] if len(pieces) == 1 and isinstance(pieces[0], str) else call("node.join", *pieces)
+                yield margin + literal((Code("SOURCE"), statement.number, text), "yield ", indent)
             elif isinstance(statement, Invocation):
                 yield margin + self._invocation(statement.call, indent)
             elif isinstance(statement, Assignment):

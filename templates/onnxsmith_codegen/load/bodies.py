@@ -36,12 +36,13 @@ def attach_bodies(
     constants = {dtype.name for dtype in dtypes}
     shared: Macros = {}
     path = root / f"{COMMON}{_SUFFIX}"
-    common = _template(path, constants, shared, _refuse_body) if path.exists() else None
+    common = _template(root, path, constants, shared, _refuse_body) if path.exists() else None
     readers = (_DomainReader(domain, known) for domain in domains)
     return tuple(replace(reader.read(root, constants, shared), common=common) for reader in readers)
 
 
 def _template(
+    root: Path,
     path: Path,
     constants: Collection[str],
     visible: Macros,
@@ -58,7 +59,7 @@ def _template(
             visible[node.name] = macros[-1], reader.uses
         else:
             bodies.append(read_body(node, reader, place))
-    return Template(path.stem, tuple(macros), tuple(bodies))
+    return Template(path.stem, path.relative_to(root.parent).as_posix(), tuple(macros), tuple(bodies))
 
 
 def _refuse_body(node: nodes.CallBlock, reader: RoutineReader, place: Place) -> Routine:
@@ -73,7 +74,7 @@ class _DomainReader:
 
     def read(self, root: Path, constants: Collection[str], shared: Macros) -> Domain:
         paths = (path for path in sorted((root / self.domain.name).glob("[!.]*")) if path.suffix.lower() == _SUFFIX)
-        templates = tuple(_template(path, constants, dict(shared), self._body) for path in paths)
+        templates = tuple(_template(root, path, constants, dict(shared), self._body) for path in paths)
         operators = tuple(
             replace(op, versions=tuple(replace(v, body=self.bodies.get((op.name, v.since))) for v in op.versions))
             for op in self.domain.operators

@@ -180,7 +180,7 @@ class RoutineReader:
             if not isinstance(piece, str):
                 self._expression(piece, names)
         self.uses.append(Use(None, "".join(piece if isinstance(piece, str) else "\0" for piece in kept), place))
-        return Line(kept)
+        return Line(kept, place.line)
 
     def _expression(self, node: nodes.Node, names: Collection[str]) -> None:
         if isinstance(node, nodes.Name):

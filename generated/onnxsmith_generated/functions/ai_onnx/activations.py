@@ -8,23 +8,25 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import along, coefficient, log1p, log_softmax, narrowed, scalar, widened
 
+SOURCE = "functions/ai.onnx/activations.onnxtxt"
+
 
 def expm1(node: BodyContext, out: Any, value: Any, one: Any) -> Lines:
     if node.opset >= 29:
-        yield (out, " = Expm1(", value, ")")
+        yield (SOURCE, 4, node.join(out, " = Expm1(", value, ")"))
     else:
-        yield (out, "_two = Add(", one, ", ", one, ")")
-        yield (out, "_half = Div(", value, ", ", out, "_two)")
-        yield (out, "_tanh = Tanh(", out, "_half)")
-        yield (out, "_exp = Exp(", value, ")")
-        yield (out, "_factor = Add(", out, "_exp, ", one, ")")
-        yield (out, " = Mul(", out, "_tanh, ", out, "_factor)")
+        yield (SOURCE, 6, node.join(out, "_two = Add(", one, ", ", one, ")"))
+        yield (SOURCE, 7, node.join(out, "_half = Div(", value, ", ", out, "_two)"))
+        yield (SOURCE, 8, node.join(out, "_tanh = Tanh(", out, "_half)"))
+        yield (SOURCE, 9, node.join(out, "_exp = Exp(", value, ")"))
+        yield (SOURCE, 10, node.join(out, "_factor = Add(", out, "_exp, ", one, ")"))
+        yield (SOURCE, 11, node.join(out, " = Mul(", out, "_tanh, ", out, "_factor)"))
 
 
 def if_negative(node: BodyContext, out: Any, value: Any) -> Lines:
     yield from scalar(node, "zero", 0, "X")
-    yield "is_negative = Less(X, zero)"
-    yield (out, " = Where(is_negative, ", value, ", X)")
+    yield (SOURCE, 18, "is_negative = Less(X, zero)")
+    yield (SOURCE, 19, node.join(out, " = Where(is_negative, ", value, ", X)"))
 
 
 def exponential_unit(node: BodyContext, out: Any) -> Lines:
@@ -32,20 +34,20 @@ def exponential_unit(node: BodyContext, out: Any) -> Lines:
     if node.opset < 29:
         yield from scalar(node, "one", 1, "X")
     yield from expm1(node, "curve", "X", "one")
-    yield "tail = Mul(depth, curve)"
+    yield (SOURCE, 28, "tail = Mul(depth, curve)")
     yield from if_negative(node, out, "tail")
 
 
 def softplus(node: BodyContext, out: Any) -> Lines:
     yield from scalar(node, "zero", 0, "X")
-    yield "ramp = Max(X, zero)"
-    yield "distance = Abs(X)"
-    yield "exponent = Neg(distance)"
-    yield "decayed = Exp(exponent)"
+    yield (SOURCE, 35, "ramp = Max(X, zero)")
+    yield (SOURCE, 36, "distance = Abs(X)")
+    yield (SOURCE, 37, "exponent = Neg(distance)")
+    yield (SOURCE, 38, "decayed = Exp(exponent)")
     if node.opset < 29:
         yield from scalar(node, "one", 1, "X")
     yield from log1p(node, "bump", "decayed", "one")
-    yield (out, " = Add(ramp, bump)")
+    yield (SOURCE, 43, node.join(out, " = Add(ramp, bump)"))
 
 
 def gelu(node: BodyContext, name: Any) -> Lines:
@@ -55,44 +57,44 @@ def gelu(node: BodyContext, name: Any) -> Lines:
         yield from scalar(node, "linear", -2 * root_of_two_over_pi, "value", "double")
         yield from scalar(node, "cubic", -2 * root_of_two_over_pi * 0.044715, "value", "double")
         yield from scalar(node, "one", 1, "value")
-        yield "square = Mul(value, value)"
-        yield "bend = Mul(square, cubic)"
-        yield "slope = Add(bend, linear)"
-        yield "exponent = Mul(value, slope)"
-        yield "odds_against = Exp(exponent)"
-        yield "divisor = Add(odds_against, one)"
-        yield "gated = Div(value, divisor)"
+        yield (SOURCE, 168, "square = Mul(value, value)")
+        yield (SOURCE, 169, "bend = Mul(square, cubic)")
+        yield (SOURCE, 170, "slope = Add(bend, linear)")
+        yield (SOURCE, 171, "exponent = Mul(value, slope)")
+        yield (SOURCE, 172, "odds_against = Exp(exponent)")
+        yield (SOURCE, 173, "divisor = Add(odds_against, one)")
+        yield (SOURCE, 174, "gated = Div(value, divisor)")
     else:
         yield from scalar(node, "root_of_half", pow(0.5, 0.5), "value", "double")
-        yield "argument = Mul(value, root_of_half)"
-        yield "signed = Erf(argument)"
+        yield (SOURCE, 177, "argument = Mul(value, root_of_half)")
+        yield (SOURCE, 178, "signed = Erf(argument)")
         yield from scalar(node, "half", 0.5, "value")
-        yield "centred = Mul(signed, half)"
-        yield "probability = Add(centred, half)"
-        yield "gated = Mul(value, probability)"
+        yield (SOURCE, 180, "centred = Mul(signed, half)")
+        yield (SOURCE, 181, "probability = Add(centred, half)")
+        yield (SOURCE, 182, "gated = Mul(value, probability)")
 
 
 def Relu_14(node: BodyContext) -> Lines:
     yield from scalar(node, "zero", 0, "X")
-    yield "Y = Max(X, zero)"
+    yield (SOURCE, 48, "Y = Max(X, zero)")
 
 
 def LeakyRelu_16(node: BodyContext) -> Lines:
     yield from coefficient(node, "slope", "alpha", "X")
-    yield "leaked = Mul(X, slope)"
+    yield (SOURCE, 53, "leaked = Mul(X, slope)")
     yield from if_negative(node, "Y", "leaked")
 
 
 def PRelu_16(node: BodyContext) -> Lines:
-    yield "leaked = Mul(X, slope)"
+    yield (SOURCE, 58, "leaked = Mul(X, slope)")
     yield from if_negative(node, "Y", "leaked")
 
 
 def ThresholdedRelu_10(node: BodyContext) -> Lines:
     yield from coefficient(node, "threshold", "alpha", "X")
     yield from scalar(node, "zero", 0, "X")
-    yield "passes = Greater(X, threshold)"
-    yield "Y = Where(passes, X, zero)"
+    yield (SOURCE, 65, "passes = Greater(X, threshold)")
+    yield (SOURCE, 66, "Y = Where(passes, X, zero)")
 
 
 def Elu_6(node: BodyContext) -> Lines:
@@ -102,24 +104,24 @@ def Elu_6(node: BodyContext) -> Lines:
 def Selu_6(node: BodyContext) -> Lines:
     yield from exponential_unit(node, "unit")
     yield from coefficient(node, "gain", "gamma", "X")
-    yield "Y = Mul(unit, gain)"
+    yield (SOURCE, 76, "Y = Mul(unit, gain)")
 
 
 def Celu_12(node: BodyContext) -> Lines:
     if node.version == 12:
-        yield "depth = Constant<value_float: float = @alpha>()"
-        yield "zero = Constant<value_float = 0.0>()"
-        yield "one = Constant<value_float = 1.0>()"
+        yield (SOURCE, 82, "depth = Constant<value_float: float = @alpha>()")
+        yield (SOURCE, 83, "zero = Constant<value_float = 0.0>()")
+        yield (SOURCE, 84, "one = Constant<value_float = 1.0>()")
     else:
         yield from coefficient(node, "depth", "alpha", "X")
         yield from scalar(node, "zero", 0, "X")
         if node.opset < 29:
             yield from scalar(node, "one", 1, "X")
-    yield "stretched = Div(X, depth)"
+    yield (SOURCE, 92, "stretched = Div(X, depth)")
     yield from expm1(node, "curve", "stretched", "one")
-    yield "tail = Mul(depth, curve)"
-    yield "is_negative = Less(X, zero)"
-    yield "Y = Where(is_negative, tail, X)"
+    yield (SOURCE, 94, "tail = Mul(depth, curve)")
+    yield (SOURCE, 95, "is_negative = Less(X, zero)")
+    yield (SOURCE, 96, "Y = Where(is_negative, tail, X)")
 
 
 def HardSigmoid_6(node: BodyContext) -> Lines:
@@ -127,14 +129,14 @@ def HardSigmoid_6(node: BodyContext) -> Lines:
     yield from coefficient(node, "intercept", "beta", "X")
     yield from scalar(node, "zero", 0, "X")
     yield from scalar(node, "one", 1, "X")
-    yield "sloped = Mul(X, slope)"
-    yield "line = Add(sloped, intercept)"
-    yield "Y = Clip(line, zero, one)"
+    yield (SOURCE, 104, "sloped = Mul(X, slope)")
+    yield (SOURCE, 105, "line = Add(sloped, intercept)")
+    yield (SOURCE, 106, "Y = Clip(line, zero, one)")
 
 
 def HardSwish_14(node: BodyContext) -> Lines:
-    yield ("gate = HardSigmoid<alpha = ", 1 / 6, ", beta = 0.5>(X)")
-    yield "Y = Mul(gate, X)"
+    yield (SOURCE, 110, node.join("gate = HardSigmoid<alpha = ", 1 / 6, ", beta = 0.5>(X)"))
+    yield (SOURCE, 111, "Y = Mul(gate, X)")
 
 
 def Softplus_1(node: BodyContext) -> Lines:
@@ -143,42 +145,42 @@ def Softplus_1(node: BodyContext) -> Lines:
 
 def Mish_18(node: BodyContext) -> Lines:
     yield from softplus(node, "smooth")
-    yield "gate = Tanh(smooth)"
-    yield "Y = Mul(gate, X)"
+    yield (SOURCE, 120, "gate = Tanh(smooth)")
+    yield (SOURCE, 121, "Y = Mul(gate, X)")
 
 
 def Softsign_1(node: BodyContext) -> Lines:
     yield from scalar(node, "one", 1, "input")
-    yield "distance = Abs(input)"
-    yield "divisor = Add(distance, one)"
-    yield "output = Div(input, divisor)"
+    yield (SOURCE, 126, "distance = Abs(input)")
+    yield (SOURCE, 127, "divisor = Add(distance, one)")
+    yield (SOURCE, 128, "output = Div(input, divisor)")
 
 
 def Shrink_9(node: BodyContext) -> Lines:
-    yield ("value = Cast<to = ", TensorProto.DOUBLE, ">(input)")
+    yield (SOURCE, 133, node.join("value = Cast<to = ", TensorProto.DOUBLE, ">(input)"))
     yield from coefficient(node, "upper", "lambd", "value")
     yield from coefficient(node, "pull", "bias", "value")
     yield from scalar(node, "zero", 0, "value")
-    yield "lower = Neg(upper)"
-    yield "is_above = Greater(value, upper)"
-    yield "is_below = Less(value, lower)"
-    yield "pulled_down = Sub(value, pull)"
-    yield "pulled_up = Add(value, pull)"
-    yield "unless_below = Where(is_above, pulled_down, zero)"
-    yield "shrunk = Where(is_below, pulled_up, unless_below)"
-    yield "output = CastLike(shrunk, input)"
+    yield (SOURCE, 137, "lower = Neg(upper)")
+    yield (SOURCE, 138, "is_above = Greater(value, upper)")
+    yield (SOURCE, 139, "is_below = Less(value, lower)")
+    yield (SOURCE, 140, "pulled_down = Sub(value, pull)")
+    yield (SOURCE, 141, "pulled_up = Add(value, pull)")
+    yield (SOURCE, 142, "unless_below = Where(is_above, pulled_down, zero)")
+    yield (SOURCE, 143, "shrunk = Where(is_below, pulled_up, unless_below)")
+    yield (SOURCE, 144, "output = CastLike(shrunk, input)")
 
 
 def Swish_24(node: BodyContext) -> Lines:
     yield from coefficient(node, "sharpness", "alpha", "X")
-    yield "logit = Mul(X, sharpness)"
-    yield "gate = Sigmoid(logit)"
-    yield "Y = Mul(gate, X)"
+    yield (SOURCE, 149, "logit = Mul(X, sharpness)")
+    yield (SOURCE, 150, "gate = Sigmoid(logit)")
+    yield (SOURCE, 151, "Y = Mul(gate, X)")
 
 
 def SwiGLU_28(node: BodyContext) -> Lines:
-    yield "gate = Swish<alpha: float = @alpha>(A)"
-    yield "Y = Mul(gate, B)"
+    yield (SOURCE, 155, "gate = Swish<alpha: float = @alpha>(A)")
+    yield (SOURCE, 156, "Y = Mul(gate, B)")
 
 
 def Gelu_20(node: BodyContext) -> Lines:
@@ -189,7 +191,7 @@ def Gelu_20(node: BodyContext) -> Lines:
 def GeGLU_29(node: BodyContext) -> Lines:
     yield from gelu(node, "A")
     yield from widened(node, "carried", "B")
-    yield "product = Mul(gated, carried)"
+    yield (SOURCE, 194, "product = Mul(gated, carried)")
     yield from narrowed(node, "Y", "product", "A")
 
 
@@ -197,10 +199,10 @@ def Softmax_13(node: BodyContext) -> Lines:
     axes = [node.attribute("axis")]
     yield from widened(node, "logits", "input")
     yield from along(node, "peak", "ReduceMax", "logits", axes)
-    yield "lowered = Sub(logits, peak)"
-    yield "weights = Exp(lowered)"
+    yield (SOURCE, 202, "lowered = Sub(logits, peak)")
+    yield (SOURCE, 203, "weights = Exp(lowered)")
     yield from along(node, "total", "ReduceSum", "weights", axes)
-    yield "shares = Div(weights, total)"
+    yield (SOURCE, 205, "shares = Div(weights, total)")
     yield from narrowed(node, "output", "shares", "input")
 
 

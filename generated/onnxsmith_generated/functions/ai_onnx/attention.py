@@ -8,22 +8,24 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import along, coefficient, merge_last, positions, scalar, shared_heads, split_last, width_power
 
+SOURCE = "functions/ai.onnx/attention.onnxtxt"
+
 
 def by_head(node: BodyContext, out: Any, name: Any, heads: Any) -> Lines:
     if node.rank(name) == 3:
         node.require((node.attribute(heads) or 0) > 0, node.join("inputs of rank 3 need a positive ", heads))
         yield from split_last(node, node.join(out, "_split"), name, node.attribute(heads))
-        yield (out, " = Transpose<perm = [0, 2, 1, 3]>(", out, "_split)")
+        yield (SOURCE, 6, node.join(out, " = Transpose<perm = [0, 2, 1, 3]>(", out, "_split)"))
     else:
-        yield (out, " = Identity(", name, ")")
+        yield (SOURCE, 8, node.join(out, " = Identity(", name, ")"))
 
 
 def restricted(node: BodyContext, out: Any, allowed: Any, comparison: Any) -> Lines:
     if allowed:
-        yield (out, "_alone = ", comparison)
-        yield (out, " = And(", allowed, ", ", out, "_alone)")
+        yield (SOURCE, 15, node.join(out, "_alone = ", comparison))
+        yield (SOURCE, 16, node.join(out, " = And(", allowed, ", ", out, "_alone)"))
     else:
-        yield (out, " = ", comparison)
+        yield (SOURCE, 18, node.join(out, " = ", comparison))
 
 
 def Attention_23(node: BodyContext) -> Lines:
@@ -32,15 +34,15 @@ def Attention_23(node: BodyContext) -> Lines:
     if node.has("past_key"):
         yield from by_head(node, "new_keys", "K", "kv_num_heads")
         yield from by_head(node, "new_values", "V", "kv_num_heads")
-        yield "keys = Concat<axis = 2>(past_key, new_keys)"
-        yield "values = Concat<axis = 2>(past_value, new_values)"
+        yield (SOURCE, 28, "keys = Concat<axis = 2>(past_key, new_keys)")
+        yield (SOURCE, 29, "values = Concat<axis = 2>(past_value, new_values)")
     else:
         yield from by_head(node, "keys", "K", "kv_num_heads")
         yield from by_head(node, "values", "V", "kv_num_heads")
     if node.has("present_key"):
-        yield "present_key = Identity(keys)"
+        yield (SOURCE, 35, "present_key = Identity(keys)")
     if node.has("present_value"):
-        yield "present_value = Identity(values)"
+        yield (SOURCE, 38, "present_value = Identity(values)")
     if node.rank("Q") == 3:
         same_heads = node.attribute("q_num_heads") == node.attribute("kv_num_heads")
     else:
@@ -52,17 +54,17 @@ def Attention_23(node: BodyContext) -> Lines:
         yield from scalar(node, "key_factor", root, "Q", "double")
     else:
         yield from width_power(node, "query_factor", "queries", -0.25)
-        yield "key_factor = Identity(query_factor)"
-    yield "scaled_queries = Mul(queries, query_factor)"
-    yield "scaled_keys = Mul(head_keys, key_factor)"
-    yield "key_columns = Transpose<perm = [0, 1, 3, 2]>(scaled_keys)"
-    yield "products = MatMul(scaled_queries, key_columns)"
+        yield (SOURCE, 54, "key_factor = Identity(query_factor)")
+    yield (SOURCE, 56, "scaled_queries = Mul(queries, query_factor)")
+    yield (SOURCE, 57, "scaled_keys = Mul(head_keys, key_factor)")
+    yield (SOURCE, 58, "key_columns = Transpose<perm = [0, 1, 3, 2]>(scaled_keys)")
+    yield (SOURCE, 59, "products = MatMul(scaled_queries, key_columns)")
     capped = "products"
     if node.attribute("softcap") > 0:
         yield from coefficient(node, "cap", "softcap", "Q")
-        yield "relative = Div(products, cap)"
-        yield "squashed = Tanh(relative)"
-        yield "capped = Mul(squashed, cap)"
+        yield (SOURCE, 63, "relative = Div(products, cap)")
+        yield (SOURCE, 64, "squashed = Tanh(relative)")
+        yield (SOURCE, 65, "capped = Mul(squashed, cap)")
         capped = "capped"
     scores = capped
     allowed = ""
@@ -74,78 +76,86 @@ def Attention_23(node: BodyContext) -> Lines:
     if node.has("attn_mask"):
         if node.dtype("attn_mask") == TensorProto.BOOL:
             yield from scalar(node, "neutral", 0, "Q")
-            yield "given_bias = Where(attn_mask, neutral, barred)"
+            yield (SOURCE, 80, "given_bias = Where(attn_mask, neutral, barred)")
         else:
-            yield "given_bias = CastLike(attn_mask, Q)"
+            yield (SOURCE, 82, "given_bias = CastLike(attn_mask, Q)")
         if node.version >= 24:
-            yield "key_count = Shape<start = 2, end = 3>(keys)"
-            yield "mask_shape = Shape(attn_mask)"
-            yield "lengths = Concat<axis = 0>(key_count, mask_shape)"
-            yield "last_axis = Constant<value_ints = [-1]>()"
-            yield "covered = Gather(lengths, last_axis)"
-            yield "row_bias = Expand(given_bias, covered)"
-            yield "uncovered = Sub(key_count, covered)"
-            yield "no_pad = Constant<value_ints = [0]>()"
-            yield "pads = Concat<axis = 0>(no_pad, uncovered)"
-            yield "full_bias = Pad(row_bias, pads, barred, last_axis)"
-        yield ("biased = Add(", scores, ", ", "full_bias" if node.version >= 24 else "given_bias", ")")
+            yield (SOURCE, 86, "key_count = Shape<start = 2, end = 3>(keys)")
+            yield (SOURCE, 87, "mask_shape = Shape(attn_mask)")
+            yield (SOURCE, 88, "lengths = Concat<axis = 0>(key_count, mask_shape)")
+            yield (SOURCE, 89, "last_axis = Constant<value_ints = [-1]>()")
+            yield (SOURCE, 90, "covered = Gather(lengths, last_axis)")
+            yield (SOURCE, 91, "row_bias = Expand(given_bias, covered)")
+            yield (SOURCE, 92, "uncovered = Sub(key_count, covered)")
+            yield (SOURCE, 93, "no_pad = Constant<value_ints = [0]>()")
+            yield (SOURCE, 94, "pads = Concat<axis = 0>(no_pad, uncovered)")
+            yield (SOURCE, 95, "full_bias = Pad(row_bias, pads, barred, last_axis)")
+        yield (
+            SOURCE,
+            97,
+            node.join("biased = Add(", scores, ", ", "full_bias" if node.version >= 24 else "given_bias", ")"),
+        )
         scores = "biased"
     if node.has("nonpad_kv_seqlen") or left >= 0 or right >= 0:
         yield from positions(node, "key_places", "keys", 2)
     if node.has("nonpad_kv_seqlen"):
         yield from along(node, "filled", "Unsqueeze", "nonpad_kv_seqlen", [1, 2, 3])
-        yield "unpadded = Less(key_places, filled)"
+        yield (SOURCE, 105, "unpadded = Less(key_places, filled)")
         allowed = "unpadded"
     if left >= 0 or right >= 0:
         yield from positions(node, "query_numbers", "queries", 2)
         yield from along(node, "query_column", "Unsqueeze", "query_numbers", [1])
         if node.has("past_key"):
-            yield "offset = Shape<start = 2, end = 3>(past_key)"
+            yield (SOURCE, 112, "offset = Shape<start = 2, end = 3>(past_key)")
         elif node.has("nonpad_kv_seqlen"):
-            yield "query_count = Shape<start = 2, end = 3>(queries)"
-            yield "offset = Sub(filled, query_count)"
+            yield (SOURCE, 114, "query_count = Shape<start = 2, end = 3>(queries)")
+            yield (SOURCE, 115, "offset = Sub(filled, query_count)")
         else:
-            yield "offset = Constant<value_int = 0>()"
-        yield "query_places = Add(query_column, offset)"
-        yield "ahead = Sub(key_places, query_places)"
+            yield (SOURCE, 117, "offset = Constant<value_int = 0>()")
+        yield (SOURCE, 119, "query_places = Add(query_column, offset)")
+        yield (SOURCE, 120, "ahead = Sub(key_places, query_places)")
         if right >= 0:
-            yield ("most_ahead = Constant<value_int = ", right, ">()")
+            yield (SOURCE, 122, node.join("most_ahead = Constant<value_int = ", right, ">()"))
             yield from restricted(node, "not_too_late", allowed, "LessOrEqual(ahead, most_ahead)")
             allowed = "not_too_late"
         if left >= 0:
-            yield ("least_ahead = Constant<value_int = ", -left, ">()")
+            yield (SOURCE, 127, node.join("least_ahead = Constant<value_int = ", -left, ">()"))
             yield from restricted(node, "not_too_early", allowed, "GreaterOrEqual(ahead, least_ahead)")
             allowed = "not_too_early"
     if allowed:
-        yield ("visible = Where(", allowed, ", ", scores, ", barred)")
+        yield (SOURCE, 133, node.join("visible = Where(", allowed, ", ", scores, ", barred)"))
         scores = "visible"
     if node.has("softmax_precision"):
-        yield ("logits = Cast<to: int = @softmax_precision>(", scores, ")")
-        yield "precise_shares = Softmax<axis = -1>(logits)"
-        yield "shares = CastLike(precise_shares, Q)"
+        yield (SOURCE, 138, node.join("logits = Cast<to: int = @softmax_precision>(", scores, ")"))
+        yield (SOURCE, 139, "precise_shares = Softmax<axis = -1>(logits)")
+        yield (SOURCE, 140, "shares = CastLike(precise_shares, Q)")
     else:
-        yield ("shares = Softmax<axis = -1>(", scores, ")")
+        yield (SOURCE, 142, node.join("shares = Softmax<axis = -1>(", scores, ")"))
     weights = "shares"
     if masks:
         yield from along(node, "best", "ReduceMax", scores, [-1])
         yield from scalar(node, "no_share", 0, "Q")
-        yield "sees_nothing = Equal(best, barred)"
-        yield "guarded_shares = Where(sees_nothing, no_share, shares)"
+        yield (SOURCE, 149, "sees_nothing = Equal(best, barred)")
+        yield (SOURCE, 150, "guarded_shares = Where(sees_nothing, no_share, shares)")
         weights = "guarded_shares"
     if node.has("qk_matmul_output"):
         node.require(0 <= node.attribute("qk_matmul_output_mode") <= 3, "qk_matmul_output_mode must be from 0 to 3")
         yield (
-            "qk_matmul_output = Identity(",
-            ["products", capped, scores, weights][node.attribute("qk_matmul_output_mode")],
-            ")",
+            SOURCE,
+            155,
+            node.join(
+                "qk_matmul_output = Identity(",
+                ["products", capped, scores, weights][node.attribute("qk_matmul_output_mode")],
+                ")",
+            ),
         )
-    yield "contents = CastLike(head_values, Q)"
+    yield (SOURCE, 157, "contents = CastLike(head_values, Q)")
     if node.rank("Q") == 3:
-        yield ("mixed = MatMul(", weights, ", contents)")
-        yield "by_position = Transpose<perm = [0, 2, 1, 3]>(mixed)"
+        yield (SOURCE, 159, node.join("mixed = MatMul(", weights, ", contents)"))
+        yield (SOURCE, 160, "by_position = Transpose<perm = [0, 2, 1, 3]>(mixed)")
         yield from merge_last(node, "Y", "by_position")
     else:
-        yield ("Y = MatMul(", weights, ", contents)")
+        yield (SOURCE, 163, node.join("Y = MatMul(", weights, ", contents)"))
 
 
 def RotaryEmbedding_23(node: BodyContext) -> Lines:
@@ -156,7 +166,7 @@ def RotaryEmbedding_23(node: BodyContext) -> Lines:
         yield from split_last(node, "heads", "X", node.attribute("num_heads"))
     for name in ("cos", "sin"):
         if node.has("position_ids"):
-            yield (name, "_rows = Gather(", name, "_cache, position_ids)")
+            yield (SOURCE, 176, node.join(name, "_rows = Gather(", name, "_cache, position_ids)"))
         yield from along(
             node,
             name,
@@ -164,37 +174,37 @@ def RotaryEmbedding_23(node: BodyContext) -> Lines:
             node.join(name, "_rows" if node.has("position_ids") else "_cache"),
             [2 if packed else 1],
         )
-    yield "zero = Constant<value_ints = [0]>()"
-    yield "two = Constant<value_ints = [2]>()"
-    yield "last = Constant<value_ints = [-1]>()"
-    yield ("width = Shape<start = -1>(", heads, ")")
+    yield (SOURCE, 180, "zero = Constant<value_ints = [0]>()")
+    yield (SOURCE, 181, "two = Constant<value_ints = [2]>()")
+    yield (SOURCE, 182, "last = Constant<value_ints = [-1]>()")
+    yield (SOURCE, 183, node.join("width = Shape<start = -1>(", heads, ")"))
     if node.attribute("rotary_embedding_dim"):
-        yield ("span = Constant<value_ints = [", node.attribute("rotary_embedding_dim"), "]>()")
+        yield (SOURCE, 185, node.join("span = Constant<value_ints = [", node.attribute("rotary_embedding_dim"), "]>()"))
     else:
-        yield "span = Identity(width)"
+        yield (SOURCE, 187, "span = Identity(width)")
     if node.attribute("interleaved"):
-        yield "one = Constant<value_ints = [1]>()"
-        yield ("across = Slice(", heads, ", zero, span, last, two)")
-        yield ("up = Slice(", heads, ", one, span, last, two)")
+        yield (SOURCE, 191, "one = Constant<value_ints = [1]>()")
+        yield (SOURCE, 192, node.join("across = Slice(", heads, ", zero, span, last, two)"))
+        yield (SOURCE, 193, node.join("up = Slice(", heads, ", one, span, last, two)"))
     else:
-        yield "middle = Div(span, two)"
-        yield ("across = Slice(", heads, ", zero, middle, last)")
-        yield ("up = Slice(", heads, ", middle, span, last)")
-    yield "across_cos = Mul(across, cos)"
-    yield "across_sin = Mul(across, sin)"
-    yield "up_cos = Mul(up, cos)"
-    yield "up_sin = Mul(up, sin)"
-    yield "new_across = Sub(across_cos, up_sin)"
-    yield "new_up = Add(across_sin, up_cos)"
-    yield ("unturned = Slice(", heads, ", span, width, last)")
+        yield (SOURCE, 195, "middle = Div(span, two)")
+        yield (SOURCE, 196, node.join("across = Slice(", heads, ", zero, middle, last)"))
+        yield (SOURCE, 197, node.join("up = Slice(", heads, ", middle, span, last)"))
+    yield (SOURCE, 199, "across_cos = Mul(across, cos)")
+    yield (SOURCE, 200, "across_sin = Mul(across, sin)")
+    yield (SOURCE, 201, "up_cos = Mul(up, cos)")
+    yield (SOURCE, 202, "up_sin = Mul(up, sin)")
+    yield (SOURCE, 203, "new_across = Sub(across_cos, up_sin)")
+    yield (SOURCE, 204, "new_up = Add(across_sin, up_cos)")
+    yield (SOURCE, 205, node.join("unturned = Slice(", heads, ", span, width, last)"))
     result = "new_heads" if packed else "Y"
     if node.attribute("interleaved"):
-        yield "firsts = Unsqueeze(new_across, last)"
-        yield "seconds = Unsqueeze(new_up, last)"
-        yield "pairs = Concat<axis = -1>(firsts, seconds)"
+        yield (SOURCE, 208, "firsts = Unsqueeze(new_across, last)")
+        yield (SOURCE, 209, "seconds = Unsqueeze(new_up, last)")
+        yield (SOURCE, 210, "pairs = Concat<axis = -1>(firsts, seconds)")
         yield from merge_last(node, "turned", "pairs")
-        yield (result, " = Concat<axis = -1>(turned, unturned)")
+        yield (SOURCE, 212, node.join(result, " = Concat<axis = -1>(turned, unturned)"))
     else:
-        yield (result, " = Concat<axis = -1>(new_across, new_up, unturned)")
+        yield (SOURCE, 214, node.join(result, " = Concat<axis = -1>(new_across, new_up, unturned)"))
     if packed:
         yield from merge_last(node, "Y", "new_heads")

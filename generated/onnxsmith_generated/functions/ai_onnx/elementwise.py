@@ -5,46 +5,56 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import widened
 
+SOURCE = "functions/ai.onnx/elementwise.onnxtxt"
+
 
 def LessOrEqual_12(node: BodyContext) -> Lines:
-    yield "is_less = Less(A, B)"
-    yield "is_equal = Equal(A, B)"
-    yield "C = Or(is_less, is_equal)"
+    yield (SOURCE, 3, "is_less = Less(A, B)")
+    yield (SOURCE, 4, "is_equal = Equal(A, B)")
+    yield (SOURCE, 5, "C = Or(is_less, is_equal)")
 
 
 def GreaterOrEqual_12(node: BodyContext) -> Lines:
-    yield "is_greater = Greater(A, B)"
-    yield "is_equal = Equal(A, B)"
-    yield "C = Or(is_greater, is_equal)"
+    yield (SOURCE, 9, "is_greater = Greater(A, B)")
+    yield (SOURCE, 10, "is_equal = Equal(A, B)")
+    yield (SOURCE, 11, "C = Or(is_greater, is_equal)")
 
 
 def Clip_13(node: BodyContext) -> Lines:
     if node.has("min") and node.has("max"):
-        yield "raised = Max(input, min)"
-        yield "output = Min(raised, max)"
+        yield (SOURCE, 16, "raised = Max(input, min)")
+        yield (SOURCE, 17, "output = Min(raised, max)")
     elif node.has("min"):
-        yield "output = Max(input, min)"
+        yield (SOURCE, 19, "output = Max(input, min)")
     elif node.has("max"):
-        yield "output = Min(input, max)"
+        yield (SOURCE, 21, "output = Min(input, max)")
     else:
-        yield "output = Identity(input)"
+        yield (SOURCE, 23, "output = Identity(input)")
 
 
 def CastLike_15(node: BodyContext) -> Lines:
     target = node.dtype("target_type")
     if node.version >= 24:
-        yield ("output = Cast<to = ", target, ", saturate: int = @saturate, round_mode: string = @round_mode>(input)")
+        yield (
+            SOURCE,
+            30,
+            node.join(
+                "output = Cast<to = ",
+                target,
+                ", saturate: int = @saturate, round_mode: string = @round_mode>(input)",
+            ),
+        )
     elif node.version >= 19:
-        yield ("output = Cast<to = ", target, ", saturate: int = @saturate>(input)")
+        yield (SOURCE, 32, node.join("output = Cast<to = ", target, ", saturate: int = @saturate>(input)"))
     else:
-        yield ("output = Cast<to = ", target, ">(input)")
+        yield (SOURCE, 34, node.join("output = Cast<to = ", target, ">(input)"))
 
 
 def Bernoulli_15(node: BodyContext) -> Lines:
     yield from widened(node, "chance", "input")
     if node.has("seed"):
-        yield "draw = RandomUniformLike<seed: float = @seed>(chance)"
+        yield (SOURCE, 42, "draw = RandomUniformLike<seed: float = @seed>(chance)")
     else:
-        yield "draw = RandomUniformLike(chance)"
-    yield "is_hit = Less(draw, chance)"
-    yield ("output = Cast<to = ", node.attribute("dtype") or node.dtype("input"), ">(is_hit)")
+        yield (SOURCE, 44, "draw = RandomUniformLike(chance)")
+    yield (SOURCE, 46, "is_hit = Less(draw, chance)")
+    yield (SOURCE, 47, node.join("output = Cast<to = ", node.attribute("dtype") or node.dtype("input"), ">(is_hit)"))

@@ -6,93 +6,95 @@ from typing import Any
 from onnxsmith_generated.messages import TensorProto
 from onnxsmith_generated.records import BodyContext, Lines
 
+SOURCE = "functions/ai.onnx/images.onnxtxt"
+
 
 def block_sizes(node: BodyContext) -> Lines:
     node.require(node.attribute("blocksize") > 0, "blocksize must be positive")
-    yield "sizes = Shape(input)"
-    yield "batch, depth, height, width = Split<num_outputs = 4>(sizes)"
-    yield ("side = Constant<value_ints = [", node.attribute("blocksize"), "]>()")
-    yield "area = Mul(side, side)"
+    yield (SOURCE, 72, "sizes = Shape(input)")
+    yield (SOURCE, 73, "batch, depth, height, width = Split<num_outputs = 4>(sizes)")
+    yield (SOURCE, 74, node.join("side = Constant<value_ints = [", node.attribute("blocksize"), "]>()"))
+    yield (SOURCE, 75, "area = Mul(side, side)")
 
 
 def rearranged(node: BodyContext, fine: Any, order: Any, coarse: Any) -> Lines:
-    yield ("fine_shape = Concat<axis = 0>(", fine, ")")
-    yield "blocks = Reshape<allowzero = 1>(input, fine_shape)"
-    yield ("reordered = Transpose<perm = ", order, ">(blocks)")
-    yield ("coarse_shape = Concat<axis = 0>(", coarse, ")")
-    yield "output = Reshape<allowzero = 1>(reordered, coarse_shape)"
+    yield (SOURCE, 80, node.join("fine_shape = Concat<axis = 0>(", fine, ")"))
+    yield (SOURCE, 81, "blocks = Reshape<allowzero = 1>(input, fine_shape)")
+    yield (SOURCE, 82, node.join("reordered = Transpose<perm = ", order, ">(blocks)"))
+    yield (SOURCE, 83, node.join("coarse_shape = Concat<axis = 0>(", coarse, ")"))
+    yield (SOURCE, 84, "output = Reshape<allowzero = 1>(reordered, coarse_shape)")
 
 
 def AffineGrid_20(node: BodyContext) -> Lines:
-    yield "start = Constant<value_int = 0>()"
-    yield "step = Constant<value_int = 1>()"
-    yield "zero = Constant<value_ints = [0]>()"
-    yield "one = Constant<value_ints = [1]>()"
-    yield "last = Constant<value_ints = [-1]>()"
-    yield "two = Constant<value_ints = [2]>()"
-    yield "past_the_end = Constant<value_ints = [5]>()"
-    yield "extents = Slice(size, two, past_the_end)"
-    yield "dimensions = Shape(extents)"
-    yield "lengths = Slice(size, last, one, zero, last)"
-    yield "width = Gather(lengths, zero)"
-    yield "height = Gather(lengths, one)"
-    yield "area = Mul(width, height)"
-    yield "volume_strides = Concat<axis = 0>(one, width, area)"
-    yield "strides = Slice(volume_strides, zero, dimensions)"
-    yield "cell_count = ReduceProd<keepdims = 0>(extents)"
-    yield "numbers = Range(start, cell_count, step)"
-    yield "column = Unsqueeze(numbers, one)"
-    yield "quotients = Div(column, strides)"
-    yield "cells = Mod(quotients, lengths)"
-    yield "doubled = Add(cells, cells)"
-    yield "gaps = Sub(lengths, one)"
-    yield "centred = Sub(doubled, gaps)"
-    yield "align_flag = Constant<value_int: int = @align_corners>()"
-    yield ("is_aligned = Cast<to = ", TensorProto.BOOL, ">(align_flag)")
-    yield "some_gaps = Max(gaps, one)"
-    yield "reach = Where(is_aligned, some_gaps, lengths)"
-    yield ("numerators = Cast<to = ", TensorProto.DOUBLE, ">(centred)")
-    yield ("denominators = Cast<to = ", TensorProto.DOUBLE, ">(reach)")
-    yield "points = Div(numerators, denominators)"
-    yield "extra_column = Constant<value_ints = [0, 0, 0, 1]>()"
-    yield "unit = Constant<value = double {1}>()"
-    yield "homogeneous = Pad(points, extra_column, unit)"
-    yield ("matrices = Cast<to = ", TensorProto.DOUBLE, ">(theta)")
-    yield "transposed = Transpose<perm = [0, 2, 1]>(matrices)"
-    yield "moved = MatMul(homogeneous, transposed)"
-    yield "restored = CastLike(moved, theta)"
-    yield "batch = Shape<end = 1>(theta)"
-    yield "grid_shape = Concat<axis = 0>(batch, extents, dimensions)"
-    yield "grid = Reshape<allowzero = 1>(restored, grid_shape)"
+    yield (SOURCE, 3, "start = Constant<value_int = 0>()")
+    yield (SOURCE, 4, "step = Constant<value_int = 1>()")
+    yield (SOURCE, 5, "zero = Constant<value_ints = [0]>()")
+    yield (SOURCE, 6, "one = Constant<value_ints = [1]>()")
+    yield (SOURCE, 7, "last = Constant<value_ints = [-1]>()")
+    yield (SOURCE, 8, "two = Constant<value_ints = [2]>()")
+    yield (SOURCE, 9, "past_the_end = Constant<value_ints = [5]>()")
+    yield (SOURCE, 10, "extents = Slice(size, two, past_the_end)")
+    yield (SOURCE, 11, "dimensions = Shape(extents)")
+    yield (SOURCE, 12, "lengths = Slice(size, last, one, zero, last)")
+    yield (SOURCE, 13, "width = Gather(lengths, zero)")
+    yield (SOURCE, 14, "height = Gather(lengths, one)")
+    yield (SOURCE, 15, "area = Mul(width, height)")
+    yield (SOURCE, 16, "volume_strides = Concat<axis = 0>(one, width, area)")
+    yield (SOURCE, 17, "strides = Slice(volume_strides, zero, dimensions)")
+    yield (SOURCE, 18, "cell_count = ReduceProd<keepdims = 0>(extents)")
+    yield (SOURCE, 19, "numbers = Range(start, cell_count, step)")
+    yield (SOURCE, 20, "column = Unsqueeze(numbers, one)")
+    yield (SOURCE, 21, "quotients = Div(column, strides)")
+    yield (SOURCE, 22, "cells = Mod(quotients, lengths)")
+    yield (SOURCE, 24, "doubled = Add(cells, cells)")
+    yield (SOURCE, 25, "gaps = Sub(lengths, one)")
+    yield (SOURCE, 26, "centred = Sub(doubled, gaps)")
+    yield (SOURCE, 27, "align_flag = Constant<value_int: int = @align_corners>()")
+    yield (SOURCE, 28, node.join("is_aligned = Cast<to = ", TensorProto.BOOL, ">(align_flag)"))
+    yield (SOURCE, 29, "some_gaps = Max(gaps, one)")
+    yield (SOURCE, 30, "reach = Where(is_aligned, some_gaps, lengths)")
+    yield (SOURCE, 31, node.join("numerators = Cast<to = ", TensorProto.DOUBLE, ">(centred)"))
+    yield (SOURCE, 32, node.join("denominators = Cast<to = ", TensorProto.DOUBLE, ">(reach)"))
+    yield (SOURCE, 33, "points = Div(numerators, denominators)")
+    yield (SOURCE, 34, "extra_column = Constant<value_ints = [0, 0, 0, 1]>()")
+    yield (SOURCE, 35, "unit = Constant<value = double {1}>()")
+    yield (SOURCE, 36, "homogeneous = Pad(points, extra_column, unit)")
+    yield (SOURCE, 37, node.join("matrices = Cast<to = ", TensorProto.DOUBLE, ">(theta)"))
+    yield (SOURCE, 38, "transposed = Transpose<perm = [0, 2, 1]>(matrices)")
+    yield (SOURCE, 39, "moved = MatMul(homogeneous, transposed)")
+    yield (SOURCE, 40, "restored = CastLike(moved, theta)")
+    yield (SOURCE, 41, "batch = Shape<end = 1>(theta)")
+    yield (SOURCE, 42, "grid_shape = Concat<axis = 0>(batch, extents, dimensions)")
+    yield (SOURCE, 43, "grid = Reshape<allowzero = 1>(restored, grid_shape)")
 
 
 def CenterCropPad_18(node: BodyContext) -> Lines:
-    yield ("wanted = Cast<to = ", TensorProto.INT64, ">(shape)")
+    yield (SOURCE, 47, node.join("wanted = Cast<to = ", TensorProto.INT64, ">(shape)"))
     if node.has("axes"):
-        yield "chosen = Constant<value_ints: ints = @axes>()"
-        yield "all_sizes = Shape(input_data)"
-        yield "sizes = Gather(all_sizes, chosen)"
+        yield (SOURCE, 49, "chosen = Constant<value_ints: ints = @axes>()")
+        yield (SOURCE, 50, "all_sizes = Shape(input_data)")
+        yield (SOURCE, 51, "sizes = Gather(all_sizes, chosen)")
     else:
-        yield "sizes = Shape(input_data)"
+        yield (SOURCE, 53, "sizes = Shape(input_data)")
     axes = ", chosen" if node.has("axes") else ""
-    yield "two = Constant<value_int = 2>()"
-    yield "common = Min(sizes, wanted)"
-    yield "surplus = Sub(sizes, common)"
-    yield "starts = Div(surplus, two)"
-    yield "ends = Add(starts, common)"
-    yield ("cropped = Slice(input_data, starts, ends", axes, ")")
-    yield "lack = Sub(wanted, common)"
-    yield "before = Div(lack, two)"
-    yield "after = Sub(lack, before)"
-    yield "pads = Concat<axis = 0>(before, after)"
-    yield ("output_data = Pad(cropped, pads", node.join(', ""', axes) if axes else "", ")")
+    yield (SOURCE, 56, "two = Constant<value_int = 2>()")
+    yield (SOURCE, 57, "common = Min(sizes, wanted)")
+    yield (SOURCE, 58, "surplus = Sub(sizes, common)")
+    yield (SOURCE, 59, "starts = Div(surplus, two)")
+    yield (SOURCE, 60, "ends = Add(starts, common)")
+    yield (SOURCE, 61, node.join("cropped = Slice(input_data, starts, ends", axes, ")"))
+    yield (SOURCE, 62, "lack = Sub(wanted, common)")
+    yield (SOURCE, 63, "before = Div(lack, two)")
+    yield (SOURCE, 64, "after = Sub(lack, before)")
+    yield (SOURCE, 65, "pads = Concat<axis = 0>(before, after)")
+    yield (SOURCE, 66, node.join("output_data = Pad(cropped, pads", node.join(', ""', axes) if axes else "", ")"))
 
 
 def DepthToSpace_28(node: BodyContext) -> Lines:
     yield from block_sizes(node)
-    yield "channels = Div(depth, area)"
-    yield "rows = Mul(height, side)"
-    yield "columns = Mul(width, side)"
+    yield (SOURCE, 89, "channels = Div(depth, area)")
+    yield (SOURCE, 90, "rows = Mul(height, side)")
+    yield (SOURCE, 91, "columns = Mul(width, side)")
     coarse = "batch, channels, rows, columns"
     if node.attribute("mode") == "DCR":
         yield from rearranged(node, "batch, side, side, channels, height, width", [0, 3, 4, 1, 5, 2], coarse)
@@ -102,8 +104,8 @@ def DepthToSpace_28(node: BodyContext) -> Lines:
 
 def SpaceToDepth_28(node: BodyContext) -> Lines:
     yield from block_sizes(node)
-    yield "channels = Mul(depth, area)"
-    yield "rows = Div(height, side)"
-    yield "columns = Div(width, side)"
+    yield (SOURCE, 102, "channels = Mul(depth, area)")
+    yield (SOURCE, 103, "rows = Div(height, side)")
+    yield (SOURCE, 104, "columns = Div(width, side)")
     order = [0, 3, 5, 1, 2, 4] if node.attribute("mode") == "DCR" else [0, 1, 3, 5, 2, 4]
     yield from rearranged(node, "batch, depth, rows, side, columns, side", order, "batch, channels, rows, columns")

@@ -6,46 +6,52 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import along, log_softmax, narrowed, widened
 
+SOURCE = "functions/ai.onnx/losses.onnxtxt"
+
 
 def NegativeLogLikelihoodLoss_12(node: BodyContext) -> Lines:
     reduction = node.attribute("reduction")
     ignores = node.has("ignore_index")
     yield from widened(node, "likelihoods", "input")
     if ignores:
-        yield ("labels = Cast<to = ", TensorProto.INT64, ">(target)")
-        yield "ignored_label = Constant<value_int: int = @ignore_index>()"
-        yield "first_class = Constant<value_int = 0>()"
-        yield "is_ignored = Equal(labels, ignored_label)"
-        yield "classes = Where(is_ignored, first_class, labels)"
+        yield (SOURCE, 7, node.join("labels = Cast<to = ", TensorProto.INT64, ">(target)"))
+        yield (SOURCE, 8, "ignored_label = Constant<value_int: int = @ignore_index>()")
+        yield (SOURCE, 9, "first_class = Constant<value_int = 0>()")
+        yield (SOURCE, 10, "is_ignored = Equal(labels, ignored_label)")
+        yield (SOURCE, 11, "classes = Where(is_ignored, first_class, labels)")
     else:
-        yield ("classes = Cast<to = ", TensorProto.INT64, ">(target)")
+        yield (SOURCE, 13, node.join("classes = Cast<to = ", TensorProto.INT64, ">(target)"))
     yield from along(node, "lookups", "Unsqueeze", "classes", [1])
-    yield "found = GatherElements<axis = 1>(likelihoods, lookups)"
+    yield (SOURCE, 16, "found = GatherElements<axis = 1>(likelihoods, lookups)")
     yield from along(node, "chosen", "Squeeze", "found", [1])
-    yield "surprise = Neg(chosen)"
+    yield (SOURCE, 18, "surprise = Neg(chosen)")
     losses = "surprise"
     if node.has("weight"):
         yield from widened(node, "class_weights", "weight")
-        yield "weights = Gather(class_weights, classes)"
-        yield "weighted = Mul(surprise, weights)"
+        yield (SOURCE, 22, "weights = Gather(class_weights, classes)")
+        yield (SOURCE, 23, "weighted = Mul(surprise, weights)")
         losses = "weighted"
     if ignores:
         written = "double" if node.dtype("input") == TensorProto.DOUBLE else "float"
-        yield ("zero = Constant<value = ", written, " {0}>()")
-        yield ("counted = Where(is_ignored, zero, ", losses, ")")
+        yield (SOURCE, 29, node.join("zero = Constant<value = ", written, " {0}>()"))
+        yield (SOURCE, 30, node.join("counted = Where(is_ignored, zero, ", losses, ")"))
         losses = "counted"
         if reduction == "mean":
             if not node.has("weight"):
-                yield ("weights = Constant<value = ", written, " {1}>()")
-            yield "counted_weights = Where(is_ignored, zero, weights)"
+                yield (SOURCE, 34, node.join("weights = Constant<value = ", written, " {1}>()"))
+            yield (SOURCE, 36, "counted_weights = Where(is_ignored, zero, weights)")
     if reduction == "sum":
-        yield ("result = ReduceSum<keepdims = 0>(", losses, ")")
+        yield (SOURCE, 40, node.join("result = ReduceSum<keepdims = 0>(", losses, ")"))
     elif reduction == "mean" and (ignores or node.has("weight")):
-        yield ("total = ReduceSum<keepdims = 0>(", losses, ")")
-        yield ("total_weight = ReduceSum<keepdims = 0>(", "counted_weights" if ignores else "weights", ")")
-        yield "result = Div(total, total_weight)"
+        yield (SOURCE, 42, node.join("total = ReduceSum<keepdims = 0>(", losses, ")"))
+        yield (
+            SOURCE,
+            43,
+            node.join("total_weight = ReduceSum<keepdims = 0>(", "counted_weights" if ignores else "weights", ")"),
+        )
+        yield (SOURCE, 44, "result = Div(total, total_weight)")
     elif reduction == "mean":
-        yield ("result = ReduceMean<keepdims = 0>(", losses, ")")
+        yield (SOURCE, 46, node.join("result = ReduceMean<keepdims = 0>(", losses, ")"))
     yield from narrowed(node, "loss", losses if reduction == "none" else "result", "input")
 
 
@@ -57,11 +63,15 @@ def SoftmaxCrossEntropyLoss_12(node: BodyContext) -> Lines:
     ignoring = ", ignore_index: int = @ignore_index" if node.has("ignore_index") else ""
     weighing = ", class_weights" if node.has("weights") else ""
     yield (
-        "loss = NegativeLogLikelihoodLoss<reduction: string = @reduction",
-        ignoring,
-        ">(likelihoods, labels",
-        weighing,
-        ")",
+        SOURCE,
+        59,
+        node.join(
+            "loss = NegativeLogLikelihoodLoss<reduction: string = @reduction",
+            ignoring,
+            ">(likelihoods, labels",
+            weighing,
+            ")",
+        ),
     )
     yield from narrowed(node, "output", "loss", "scores")
     if node.has("log_prob"):

@@ -8,109 +8,111 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import along, coefficient, narrowed, scalar, split_last, widened
 
+SOURCE = "functions/ai.onnx/normalization.onnxtxt"
+
 
 def trailing_mean(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
     if axis == -1:
         yield from along(node, out, "ReduceMean", value, [-1])
     else:
-        yield (out, "_first = Constant<value_int = ", axis, ">()")
-        yield (out, "_step = Constant<value_int = 1>()")
+        yield (SOURCE, 8, node.join(out, "_first = Constant<value_int = ", axis, ">()"))
+        yield (SOURCE, 9, node.join(out, "_step = Constant<value_int = 1>()"))
         if axis >= 0 or node.opset < 18:
-            yield (out, "_shape = Shape(", value, ")")
+            yield (SOURCE, 11, node.join(out, "_shape = Shape(", value, ")"))
         if axis < 0:
-            yield (out, "_end = Constant<value_int = 0>()")
+            yield (SOURCE, 14, node.join(out, "_end = Constant<value_int = 0>()"))
         else:
-            yield (out, "_end = Size(", out, "_shape)")
-        yield (out, "_axes = Range(", out, "_first, ", out, "_end, ", out, "_step)")
+            yield (SOURCE, 16, node.join(out, "_end = Size(", out, "_shape)"))
+        yield (SOURCE, 18, node.join(out, "_axes = Range(", out, "_first, ", out, "_end, ", out, "_step)"))
         if node.opset >= 18:
-            yield (out, " = ReduceMean(", value, ", ", out, "_axes)")
+            yield (SOURCE, 20, node.join(out, " = ReduceMean(", value, ", ", out, "_axes)"))
         else:
-            yield (out, "_sum = ReduceSum(", value, ", ", out, "_axes)")
-            yield (out, "_sizes = Gather(", out, "_shape, ", out, "_axes)")
-            yield (out, "_count = ReduceProd<keepdims = 0>(", out, "_sizes)")
-            yield (out, "_divisor = CastLike(", out, "_count, ", value, ")")
-            yield (out, " = Div(", out, "_sum, ", out, "_divisor)")
+            yield (SOURCE, 22, node.join(out, "_sum = ReduceSum(", value, ", ", out, "_axes)"))
+            yield (SOURCE, 23, node.join(out, "_sizes = Gather(", out, "_shape, ", out, "_axes)"))
+            yield (SOURCE, 24, node.join(out, "_count = ReduceProd<keepdims = 0>(", out, "_sizes)"))
+            yield (SOURCE, 25, node.join(out, "_divisor = CastLike(", out, "_count, ", value, ")"))
+            yield (SOURCE, 26, node.join(out, " = Div(", out, "_sum, ", out, "_divisor)"))
 
 
 def over_root_mean_square(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
-    yield ("squares = Mul(", value, ", ", value, ")")
+    yield (SOURCE, 33, node.join("squares = Mul(", value, ", ", value, ")"))
     yield from trailing_mean(node, "mean_square", "squares", axis)
     yield from coefficient(node, "cushion", "epsilon", value)
-    yield "cushioned = Add(mean_square, cushion)"
-    yield "spread = Sqrt(cushioned)"
-    yield (out, " = Div(", value, ", spread)")
+    yield (SOURCE, 36, "cushioned = Add(mean_square, cushion)")
+    yield (SOURCE, 37, "spread = Sqrt(cushioned)")
+    yield (SOURCE, 38, node.join(out, " = Div(", value, ", spread)"))
 
 
 def standardized(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
     yield from trailing_mean(node, "centre", value, axis)
-    yield ("deviations = Sub(", value, ", centre)")
+    yield (SOURCE, 44, node.join("deviations = Sub(", value, ", centre)"))
     yield from over_root_mean_square(node, out, "deviations", axis)
 
 
 def mean_over_axes(node: BodyContext, out: Any, value: Any) -> Lines:
     if node.opset >= 18:
-        yield (out, "_axes = Constant<value_ints: ints = @axes>()")
-        yield (out, " = ReduceMean(", value, ", ", out, "_axes)")
+        yield (SOURCE, 106, node.join(out, "_axes = Constant<value_ints: ints = @axes>()"))
+        yield (SOURCE, 107, node.join(out, " = ReduceMean(", value, ", ", out, "_axes)"))
     else:
-        yield (out, " = ReduceMean<axes: ints = @axes>(", value, ")")
+        yield (SOURCE, 109, node.join(out, " = ReduceMean<axes: ints = @axes>(", value, ")"))
 
 
 def moments(node: BodyContext, value: Any) -> Lines:
     yield from mean_over_axes(node, "centre", value)
-    yield ("deviations = Sub(", value, ", centre)")
-    yield "squares = Mul(deviations, deviations)"
+    yield (SOURCE, 116, node.join("deviations = Sub(", value, ", centre)"))
+    yield (SOURCE, 117, "squares = Mul(deviations, deviations)")
     yield from mean_over_axes(node, "variance", "squares")
-    yield "spread = Sqrt(variance)"
+    yield (SOURCE, 119, "spread = Sqrt(variance)")
 
 
 def LayerNormalization_17(node: BodyContext) -> Lines:
-    yield "values = Cast<to: int = @stash_type>(X)"
+    yield (SOURCE, 49, "values = Cast<to: int = @stash_type>(X)")
     yield from standardized(node, "scores", "values", node.attribute("axis"))
-    yield "restored = CastLike(scores, X)"
+    yield (SOURCE, 51, "restored = CastLike(scores, X)")
     if node.has("B"):
-        yield "stretched = Mul(restored, Scale)"
-        yield "Y = Add(stretched, B)"
+        yield (SOURCE, 53, "stretched = Mul(restored, Scale)")
+        yield (SOURCE, 54, "Y = Add(stretched, B)")
     else:
-        yield "Y = Mul(restored, Scale)"
+        yield (SOURCE, 56, "Y = Mul(restored, Scale)")
     if node.has("Mean"):
-        yield "Mean = Identity(centre)"
+        yield (SOURCE, 59, "Mean = Identity(centre)")
     if node.has("InvStdDev"):
-        yield "InvStdDev = Reciprocal(spread)"
+        yield (SOURCE, 62, "InvStdDev = Reciprocal(spread)")
 
 
 def RMSNormalization_23(node: BodyContext) -> Lines:
-    yield "values = Cast<to: int = @stash_type>(X)"
+    yield (SOURCE, 67, "values = Cast<to: int = @stash_type>(X)")
     yield from over_root_mean_square(node, "relative", "values", node.attribute("axis"))
-    yield "restored = CastLike(relative, scale)"
-    yield "Y = Mul(restored, scale)"
+    yield (SOURCE, 69, "restored = CastLike(relative, scale)")
+    yield (SOURCE, 70, "Y = Mul(restored, scale)")
 
 
 def GroupNormalization_18(node: BodyContext) -> Lines:
     node.require(node.attribute("num_groups") > 0, "num_groups must be positive")
     if node.version >= 21:
-        yield "values = Cast<to: int = @stash_type>(X)"
+        yield (SOURCE, 76, "values = Cast<to: int = @stash_type>(X)")
     else:
         yield from widened(node, "values", "X")
-    yield "samples = Flatten<axis = 1>(values)"
+    yield (SOURCE, 80, "samples = Flatten<axis = 1>(values)")
     yield from split_last(node, "groups", "samples", node.attribute("num_groups"))
     yield from standardized(node, "scores", "groups", -1)
-    yield "restored = CastLike(scores, X)"
+    yield (SOURCE, 83, "restored = CastLike(scores, X)")
     if node.version >= 21:
-        yield "channels = Shape<end = 2>(X)"
-        yield "extents = Shape<start = 2>(X)"
-        yield "one = Constant<value_ints = [1]>()"
-        yield "factors = Concat<axis = 0>(one, extents)"
-        yield "area = ReduceProd(factors)"
-        yield "row_shape = Concat<axis = 0>(channels, area)"
-        yield "rows = Reshape<allowzero = 1>(restored, row_shape)"
+        yield (SOURCE, 86, "channels = Shape<end = 2>(X)")
+        yield (SOURCE, 87, "extents = Shape<start = 2>(X)")
+        yield (SOURCE, 88, "one = Constant<value_ints = [1]>()")
+        yield (SOURCE, 89, "factors = Concat<axis = 0>(one, extents)")
+        yield (SOURCE, 90, "area = ReduceProd(factors)")
+        yield (SOURCE, 91, "row_shape = Concat<axis = 0>(channels, area)")
+        yield (SOURCE, 92, "rows = Reshape<allowzero = 1>(restored, row_shape)")
     else:
-        yield "rows = Identity(restored)"
+        yield (SOURCE, 94, "rows = Identity(restored)")
     yield from along(node, "gains", "Unsqueeze", "scale", [1])
     yield from along(node, "shifts", "Unsqueeze", "bias", [1])
-    yield "stretched = Mul(rows, gains)"
-    yield "shifted = Add(stretched, shifts)"
-    yield "full_shape = Shape(X)"
-    yield "Y = Reshape<allowzero = 1>(shifted, full_shape)"
+    yield (SOURCE, 98, "stretched = Mul(rows, gains)")
+    yield (SOURCE, 99, "shifted = Add(stretched, shifts)")
+    yield (SOURCE, 100, "full_shape = Shape(X)")
+    yield (SOURCE, 101, "Y = Reshape<allowzero = 1>(shifted, full_shape)")
 
 
 def MeanVarianceNormalization_9(node: BodyContext) -> Lines:
@@ -118,26 +120,30 @@ def MeanVarianceNormalization_9(node: BodyContext) -> Lines:
     if node.opset >= 15:
         yield from scalar(node, "cushion", 1e-09, "X")
     elif node.opset >= 13:
-        yield "zero = Sub(centre, centre)"
-        yield "one = Exp(zero)"
-        yield "two = Add(one, one)"
-        yield "log2_of_cushion = Constant<value_float = -29.897353>()"
-        yield "cushion = Pow(two, log2_of_cushion)"
+        yield (SOURCE, 128, "zero = Sub(centre, centre)")
+        yield (SOURCE, 129, "one = Exp(zero)")
+        yield (SOURCE, 130, "two = Add(one, one)")
+        yield (SOURCE, 131, "log2_of_cushion = Constant<value_float = -29.897353>()")
+        yield (SOURCE, 132, "cushion = Pow(two, log2_of_cushion)")
     else:
-        yield "cushion = HardSigmoid<alpha = 0.0, beta = 1e-9>(centre)"
-    yield "divisor = Add(spread, cushion)"
-    yield "Y = Div(deviations, divisor)"
+        yield (SOURCE, 134, "cushion = HardSigmoid<alpha = 0.0, beta = 1e-9>(centre)")
+    yield (SOURCE, 136, "divisor = Add(spread, cushion)")
+    yield (SOURCE, 137, "Y = Div(deviations, divisor)")
 
 
 def MeanVarianceNormalization_29(node: BodyContext) -> Lines:
     yield from widened(node, "values", "X")
     yield from moments(node, "values")
-    yield "cushion_number = Constant<value_float: float = @epsilon>()"
+    yield (SOURCE, 143, "cushion_number = Constant<value_float: float = @epsilon>()")
     yield (
-        "cushion = Cast<to = ",
-        TensorProto.DOUBLE if node.dtype("X") == TensorProto.DOUBLE else TensorProto.FLOAT,
-        ">(cushion_number)",
+        SOURCE,
+        144,
+        node.join(
+            "cushion = Cast<to = ",
+            TensorProto.DOUBLE if node.dtype("X") == TensorProto.DOUBLE else TensorProto.FLOAT,
+            ">(cushion_number)",
+        ),
     )
-    yield "divisor = Add(spread, cushion)"
-    yield "scores = Div(deviations, divisor)"
+    yield (SOURCE, 145, "divisor = Add(spread, cushion)")
+    yield (SOURCE, 146, "scores = Div(deviations, divisor)")
     yield from narrowed(node, "Y", "scores", "X")

@@ -8,18 +8,20 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import along, coefficient, narrowed, positions, widened
 
+SOURCE = "functions/ai.onnx/products.onnxtxt"
+
 
 def weighted(node: BodyContext, out: Any, value: Any, name: Any, whole: Any) -> Lines:
     if node.attribute(name) == 1:
-        yield (out, " = Identity(", value, ")")
+        yield (SOURCE, 4, node.join(out, " = Identity(", value, ")"))
     elif whole:
-        yield (out, "_number = Constant<value_float: float = @", name, ">()")
-        yield (out, "_whole = Cast<to = ", TensorProto.INT64, ">(", out, "_number)")
-        yield (out, "_factor = CastLike(", out, "_whole, ", value, ")")
-        yield (out, " = Mul(", value, ", ", out, "_factor)")
+        yield (SOURCE, 6, node.join(out, "_number = Constant<value_float: float = @", name, ">()"))
+        yield (SOURCE, 7, node.join(out, "_whole = Cast<to = ", TensorProto.INT64, ">(", out, "_number)"))
+        yield (SOURCE, 8, node.join(out, "_factor = CastLike(", out, "_whole, ", value, ")"))
+        yield (SOURCE, 9, node.join(out, " = Mul(", value, ", ", out, "_factor)"))
     else:
         yield from coefficient(node, node.join(out, "_factor"), name, value)
-        yield (out, " = Mul(", value, ", ", out, "_factor)")
+        yield (SOURCE, 12, node.join(out, " = Mul(", value, ", ", out, "_factor)"))
 
 
 def Gemm_29(node: BodyContext) -> Lines:
@@ -30,80 +32,88 @@ def Gemm_29(node: BodyContext) -> Lines:
     yield from widened(node, "left", "A")
     if node.attribute("transA") and node.rank("A") > 1:
         last = node.rank("A") - 1
-        yield ("left_turned = Transpose<perm = ", [*list(range(last - 1)), last, last - 1], ">(left)")
+        yield (
+            SOURCE,
+            24,
+            node.join("left_turned = Transpose<perm = ", [*list(range(last - 1)), last, last - 1], ">(left)"),
+        )
         left = "left_turned"
     yield from widened(node, "right", "B")
     if node.attribute("transB"):
-        yield "right_turned = Transpose<perm = [1, 0]>(right)"
-    yield ("product = MatMul(", left, ", ", "right_turned" if node.attribute("transB") else "right", ")")
+        yield (SOURCE, 29, "right_turned = Transpose<perm = [1, 0]>(right)")
+    yield (
+        SOURCE,
+        31,
+        node.join("product = MatMul(", left, ", ", "right_turned" if node.attribute("transB") else "right", ")"),
+    )
     product = "product"
     if integers and (not whole):
-        yield ("real_product = Cast<to = ", TensorProto.DOUBLE, ">(product)")
+        yield (SOURCE, 35, node.join("real_product = Cast<to = ", TensorProto.DOUBLE, ">(product)"))
         product = "real_product"
     yield from weighted(node, "scaled", product, "alpha", whole)
     if adds:
-        yield "addend = CastLike(C, scaled)"
+        yield (SOURCE, 40, "addend = CastLike(C, scaled)")
         yield from weighted(node, "shift", "addend", "beta", whole)
-        yield "shifted = Add(scaled, shift)"
-    yield ("Y = CastLike(", "shifted" if adds else "scaled", ", A)")
+        yield (SOURCE, 42, "shifted = Add(scaled, shift)")
+    yield (SOURCE, 44, node.join("Y = CastLike(", "shifted" if adds else "scaled", ", A)"))
 
 
 def GroupedMatMul_29(node: BodyContext) -> Lines:
     yield from widened(node, "rows", "input")
     yield from widened(node, "matrices", "weights")
     if node.attribute("transB"):
-        yield "turned = Transpose<perm = [0, 2, 1]>(matrices)"
-    yield ("by_group = MatMul(rows, ", "turned" if node.attribute("transB") else "matrices", ")")
-    yield "by_row = Transpose<perm = [1, 0, 2]>(by_group)"
+        yield (SOURCE, 52, "turned = Transpose<perm = [0, 2, 1]>(matrices)")
+    yield (SOURCE, 54, node.join("by_group = MatMul(rows, ", "turned" if node.attribute("transB") else "matrices", ")"))
+    yield (SOURCE, 55, "by_row = Transpose<perm = [1, 0, 2]>(by_group)")
     if node.has("bias"):
         yield from widened(node, "shifts", "bias")
-        yield "shifted = Add(by_row, shifts)"
-    yield ("table = Flatten<axis = 2>(", "shifted" if node.has("bias") else "by_row", ")")
+        yield (SOURCE, 58, "shifted = Add(by_row, shifts)")
+    yield (SOURCE, 61, node.join("table = Flatten<axis = 2>(", "shifted" if node.has("bias") else "by_row", ")"))
     yield from positions(node, "row_numbers", "input", 0)
     yield from along(node, "row_column", "Unsqueeze", "row_numbers", [1])
-    yield "group_count = Shape<end = 1>(weights)"
-    yield "first_lines = Mul(row_column, group_count)"
-    yield ("groups = Cast<to = ", TensorProto.INT64, ">(group_indices)")
-    yield "lines = Add(first_lines, groups)"
-    yield "selected = Gather(table, lines)"
+    yield (SOURCE, 64, "group_count = Shape<end = 1>(weights)")
+    yield (SOURCE, 65, "first_lines = Mul(row_column, group_count)")
+    yield (SOURCE, 66, node.join("groups = Cast<to = ", TensorProto.INT64, ">(group_indices)"))
+    yield (SOURCE, 67, "lines = Add(first_lines, groups)")
+    yield (SOURCE, 68, "selected = Gather(table, lines)")
     yield from narrowed(node, "output", "selected", "input")
 
 
 def CausalConvWithState_27(node: BodyContext) -> Lines:
     dilation = node.attribute("dilation") if node.version >= 29 else 1
     node.require(dilation > 0, "dilation must be positive")
-    yield "one = Constant<value_ints = [1]>()"
-    yield "time = Constant<value_ints = [2]>()"
-    yield ("spacing = Constant<value_ints = [", dilation, "]>()")
-    yield "length = Shape<start = 2>(input)"
-    yield "tap_count = Shape<start = 2>(weight)"
-    yield "past_taps = Sub(tap_count, one)"
-    yield "memory = Mul(past_taps, spacing)"
+    yield (SOURCE, 76, "one = Constant<value_ints = [1]>()")
+    yield (SOURCE, 77, "time = Constant<value_ints = [2]>()")
+    yield (SOURCE, 78, node.join("spacing = Constant<value_ints = [", dilation, "]>()"))
+    yield (SOURCE, 79, "length = Shape<start = 2>(input)")
+    yield (SOURCE, 80, "tap_count = Shape<start = 2>(weight)")
+    yield (SOURCE, 81, "past_taps = Sub(tap_count, one)")
+    yield (SOURCE, 82, "memory = Mul(past_taps, spacing)")
     if node.has("past_state"):
-        yield "history = Concat<axis = 2>(past_state, input)"
+        yield (SOURCE, 84, "history = Concat<axis = 2>(past_state, input)")
     else:
-        yield "zero = Constant<value_ints = [0]>()"
-        yield "pads = Concat<axis = 0>(memory, zero)"
-        yield 'history = Pad(input, pads, "", time)'
-    yield "end = Add(length, memory)"
-    yield "present_state = Slice(history, length, end, time)"
+        yield (SOURCE, 86, "zero = Constant<value_ints = [0]>()")
+        yield (SOURCE, 87, "pads = Concat<axis = 0>(memory, zero)")
+        yield (SOURCE, 88, 'history = Pad(input, pads, "", time)')
+    yield (SOURCE, 90, "end = Add(length, memory)")
+    yield (SOURCE, 91, "present_state = Slice(history, length, end, time)")
     yield from positions(node, "moments", "input", 2)
     yield from positions(node, "taps", "weight", 2)
-    yield "delays = Mul(taps, spacing)"
-    yield "delay_column = Unsqueeze(delays, one)"
-    yield "lookups = Add(delay_column, moments)"
+    yield (SOURCE, 94, "delays = Mul(taps, spacing)")
+    yield (SOURCE, 95, "delay_column = Unsqueeze(delays, one)")
+    yield (SOURCE, 96, "lookups = Add(delay_column, moments)")
     yield from widened(node, "kernels", "weight")
-    yield "samples = CastLike(history, kernels)"
-    yield "windows = Gather<axis = 2>(samples, lookups)"
-    yield "products = MatMul(kernels, windows)"
-    yield "filtered = Squeeze(products, time)"
+    yield (SOURCE, 98, "samples = CastLike(history, kernels)")
+    yield (SOURCE, 99, "windows = Gather<axis = 2>(samples, lookups)")
+    yield (SOURCE, 100, "products = MatMul(kernels, windows)")
+    yield (SOURCE, 101, "filtered = Squeeze(products, time)")
     result = "filtered"
     if node.has("bias"):
         yield from widened(node, "shifts", "bias")
-        yield "shift_column = Unsqueeze(shifts, one)"
-        yield "shifted = Add(filtered, shift_column)"
+        yield (SOURCE, 105, "shift_column = Unsqueeze(shifts, one)")
+        yield (SOURCE, 106, "shifted = Add(filtered, shift_column)")
         result = "shifted"
     if node.attribute("activation") != "none":
-        yield ("activated = Swish(", result, ")")
+        yield (SOURCE, 110, node.join("activated = Swish(", result, ")"))
         result = "activated"
     yield from narrowed(node, "output", result, "input")

@@ -8,56 +8,66 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import along, merge_last
 
+SOURCE = "functions/ai.onnx/quantization.onnxtxt"
+
 
 def place_values(node: BodyContext, out: Any, base: Any, count: Any) -> Lines:
     values = [1]
     for place in range(1, count):
         values = [*values, pow(base, place)]
-    yield (out, " = Constant<value_ints = ", values, ">()")
+    yield (SOURCE, 28, node.join(out, " = Constant<value_ints = ", values, ">()"))
 
 
 def from_digits(node: BodyContext, out: Any, digits: Any, base: Any, count: Any) -> Lines:
-    yield (out, "_zero = Constant<value_ints = [0]>()")
-    yield (out, "_last = Constant<value_ints = [-1]>()")
-    yield (out, "_count = Constant<value_ints = [", count, "]>()")
-    yield (out, "_leading = Shape<end = -1>(", digits, ")")
-    yield (out, "_length = Shape<start = -1>(", digits, ")")
-    yield (out, "_negated = Neg(", out, "_length)")
-    yield (out, "_lack = Mod(", out, "_negated, ", out, "_count)")
-    yield (out, "_pads = Concat<axis = 0>(", out, "_zero, ", out, "_lack)")
-    yield (out, "_filled = Pad(", digits, ", ", out, '_pads, "", ', out, "_last)")
-    yield (out, "_full_length = Add(", out, "_length, ", out, "_lack)")
-    yield (out, "_run_count = Div(", out, "_full_length, ", out, "_count)")
-    yield (out, "_shape = Concat<axis = 0>(", out, "_leading, ", out, "_run_count, ", out, "_count)")
-    yield (out, "_runs = Reshape<allowzero = 1>(", out, "_filled, ", out, "_shape)")
+    yield (SOURCE, 33, node.join(out, "_zero = Constant<value_ints = [0]>()"))
+    yield (SOURCE, 34, node.join(out, "_last = Constant<value_ints = [-1]>()"))
+    yield (SOURCE, 35, node.join(out, "_count = Constant<value_ints = [", count, "]>()"))
+    yield (SOURCE, 36, node.join(out, "_leading = Shape<end = -1>(", digits, ")"))
+    yield (SOURCE, 37, node.join(out, "_length = Shape<start = -1>(", digits, ")"))
+    yield (SOURCE, 38, node.join(out, "_negated = Neg(", out, "_length)"))
+    yield (SOURCE, 39, node.join(out, "_lack = Mod(", out, "_negated, ", out, "_count)"))
+    yield (SOURCE, 40, node.join(out, "_pads = Concat<axis = 0>(", out, "_zero, ", out, "_lack)"))
+    yield (SOURCE, 41, node.join(out, "_filled = Pad(", digits, ", ", out, '_pads, "", ', out, "_last)"))
+    yield (SOURCE, 42, node.join(out, "_full_length = Add(", out, "_length, ", out, "_lack)"))
+    yield (SOURCE, 43, node.join(out, "_run_count = Div(", out, "_full_length, ", out, "_count)"))
+    yield (
+        SOURCE,
+        44,
+        node.join(out, "_shape = Concat<axis = 0>(", out, "_leading, ", out, "_run_count, ", out, "_count)"),
+    )
+    yield (SOURCE, 45, node.join(out, "_runs = Reshape<allowzero = 1>(", out, "_filled, ", out, "_shape)"))
     yield from place_values(node, node.join(out, "_places"), base, count)
-    yield (out, " = MatMul(", out, "_runs, ", out, "_places)")
+    yield (SOURCE, 47, node.join(out, " = MatMul(", out, "_runs, ", out, "_places)"))
 
 
 def to_digits(node: BodyContext, out: Any, numbers: Any, base: Any, count: Any) -> Lines:
     yield from along(node, node.join(out, "_column"), "Unsqueeze", numbers, [-1])
     yield from place_values(node, node.join(out, "_places"), base, count)
-    yield (out, "_base = Constant<value_int = ", base, ">()")
-    yield (out, "_quotients = Div(", out, "_column, ", out, "_places)")
-    yield (out, "_runs = Mod(", out, "_quotients, ", out, "_base)")
+    yield (SOURCE, 54, node.join(out, "_base = Constant<value_int = ", base, ">()"))
+    yield (SOURCE, 55, node.join(out, "_quotients = Div(", out, "_column, ", out, "_places)"))
+    yield (SOURCE, 56, node.join(out, "_runs = Mod(", out, "_quotients, ", out, "_base)"))
     yield from merge_last(node, out, node.join(out, "_runs"))
 
 
 def exchanged(node: BodyContext, out: Any, value: Any) -> Lines:
     axis = node.attribute("axis")
     if axis == -1 or axis == node.rank("X") - 1:
-        yield (out, " = Identity(", value, ")")
+        yield (SOURCE, 64, node.join(out, " = Identity(", value, ")"))
     else:
         last = node.rank("X") - 1
         node.require(-last - 1 <= axis < last, "axis is out of range")
         axis = axis % (last + 1)
         yield (
-            out,
-            " = Transpose<perm = ",
-            [*list(range(axis)), last, *list(range(axis + 1, last)), axis],
-            ">(",
-            value,
-            ")",
+            SOURCE,
+            69,
+            node.join(
+                out,
+                " = Transpose<perm = ",
+                [*list(range(axis)), last, *list(range(axis + 1, last)), axis],
+                ">(",
+                value,
+                ")",
+            ),
         )
 
 
@@ -80,42 +90,42 @@ def recoded(node: BodyContext, packs: Any, word_type: Any) -> Lines:
     word_bits = 8 if word_type == TensorProto.UINT8 else 32
     group_bits = int.bit_length(pow(radix, size) - 1)
     yield from exchanged(node, "rows", "X")
-    yield ("numbers = Cast<to = ", TensorProto.INT64, ">(rows)")
+    yield (SOURCE, 91, node.join("numbers = Cast<to = ", TensorProto.INT64, ">(rows)"))
     if packs:
         yield from from_digits(node, "groups", "numbers", radix, size)
         yield from to_digits(node, "stream", "groups", 2, group_bits)
         yield from from_digits(node, "words", "stream", 2, word_bits)
-        yield ("result = Cast<to = ", word_type, ">(words)")
+        yield (SOURCE, 96, node.join("result = Cast<to = ", word_type, ">(words)"))
     else:
         yield from to_digits(node, "stream", "numbers", 2, word_bits)
         yield from from_digits(node, "groups", "stream", 2, group_bits)
         yield from to_digits(node, "digits", "groups", radix, size)
-        yield "zero = Constant<value_ints = [0]>()"
-        yield "last = Constant<value_ints = [-1]>()"
-        yield "end = Unsqueeze(count, zero)"
-        yield "codes = Slice(digits, zero, end, last)"
-        yield ("result = Cast<to = ", TensorProto.UINT8, ">(codes)")
+        yield (SOURCE, 101, "zero = Constant<value_ints = [0]>()")
+        yield (SOURCE, 102, "last = Constant<value_ints = [-1]>()")
+        yield (SOURCE, 103, "end = Unsqueeze(count, zero)")
+        yield (SOURCE, 104, "codes = Slice(digits, zero, end, last)")
+        yield (SOURCE, 105, node.join("result = Cast<to = ", TensorProto.UINT8, ">(codes)"))
     yield from exchanged(node, "Y", "result")
 
 
 def DynamicQuantizeLinear_11(node: BodyContext) -> Lines:
-    yield "zero = Constant<value = float {0}>()"
-    yield "one = Constant<value = float {1}>()"
-    yield "top_level = Constant<value = float {255}>()"
-    yield "least = ReduceMin<keepdims = 0>(x)"
-    yield "greatest = ReduceMax<keepdims = 0>(x)"
-    yield "low = Min(least, zero)"
-    yield "high = Max(greatest, zero)"
-    yield "span = Sub(high, low)"
-    yield "step = Div(span, top_level)"
-    yield "is_flat = Equal(step, zero)"
-    yield "y_scale = Where(is_flat, one, step)"
-    yield "depth = Neg(low)"
-    yield "zero_level = Div(depth, y_scale)"
-    yield "nearest_level = Round(zero_level)"
-    yield "bounded_level = Min(nearest_level, top_level)"
-    yield ("y_zero_point = Cast<to = ", TensorProto.UINT8, ">(bounded_level)")
-    yield "y = QuantizeLinear(x, y_scale, y_zero_point)"
+    yield (SOURCE, 2, "zero = Constant<value = float {0}>()")
+    yield (SOURCE, 3, "one = Constant<value = float {1}>()")
+    yield (SOURCE, 4, "top_level = Constant<value = float {255}>()")
+    yield (SOURCE, 5, "least = ReduceMin<keepdims = 0>(x)")
+    yield (SOURCE, 6, "greatest = ReduceMax<keepdims = 0>(x)")
+    yield (SOURCE, 7, "low = Min(least, zero)")
+    yield (SOURCE, 8, "high = Max(greatest, zero)")
+    yield (SOURCE, 9, "span = Sub(high, low)")
+    yield (SOURCE, 10, "step = Div(span, top_level)")
+    yield (SOURCE, 11, "is_flat = Equal(step, zero)")
+    yield (SOURCE, 12, "y_scale = Where(is_flat, one, step)")
+    yield (SOURCE, 13, "depth = Neg(low)")
+    yield (SOURCE, 14, "zero_level = Div(depth, y_scale)")
+    yield (SOURCE, 15, "nearest_level = Round(zero_level)")
+    yield (SOURCE, 16, "bounded_level = Min(nearest_level, top_level)")
+    yield (SOURCE, 17, node.join("y_zero_point = Cast<to = ", TensorProto.UINT8, ">(bounded_level)"))
+    yield (SOURCE, 18, "y = QuantizeLinear(x, y_scale, y_zero_point)")
 
 
 def Pack_29(node: BodyContext) -> Lines:

@@ -8,86 +8,96 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import log_total, narrowed, scalar, widened
 
+SOURCE = "functions/ai.onnx/reductions.onnxtxt"
+
 
 def summed(node: BodyContext, out: Any, value: Any) -> Lines:
     yield (
-        out,
-        " = ReduceSum<keepdims: int = @keepdims, noop_with_empty_axes: int = @noop_with_empty_axes>(",
-        value,
-        ", axes)",
+        SOURCE,
+        5,
+        node.join(
+            out,
+            " = ReduceSum<keepdims: int = @keepdims, noop_with_empty_axes: int = @noop_with_empty_axes>(",
+            value,
+            ", axes)",
+        ),
     )
 
 
 def ReduceL1_18(node: BodyContext) -> Lines:
-    yield "distances = Abs(data)"
+    yield (SOURCE, 9, "distances = Abs(data)")
     yield from summed(node, "reduced", "distances")
 
 
 def ReduceSumSquare_18(node: BodyContext) -> Lines:
-    yield "squares = Mul(data, data)"
+    yield (SOURCE, 14, "squares = Mul(data, data)")
     yield from summed(node, "reduced", "squares")
 
 
 def ReduceL2_18(node: BodyContext) -> Lines:
-    yield ("values = Cast<to = ", TensorProto.DOUBLE, ">(data)")
-    yield "squares = Mul(values, values)"
+    yield (SOURCE, 19, node.join("values = Cast<to = ", TensorProto.DOUBLE, ">(data)"))
+    yield (SOURCE, 20, "squares = Mul(values, values)")
     yield from summed(node, "total", "squares")
-    yield "length = Sqrt(total)"
-    yield "reduced = CastLike(length, data)"
+    yield (SOURCE, 22, "length = Sqrt(total)")
+    yield (SOURCE, 23, "reduced = CastLike(length, data)")
 
 
 def ReduceLogSum_18(node: BodyContext) -> Lines:
-    yield ("values = Cast<to = ", TensorProto.DOUBLE, ">(data)")
+    yield (SOURCE, 27, node.join("values = Cast<to = ", TensorProto.DOUBLE, ">(data)"))
     yield from summed(node, "total", "values")
-    yield "logarithm = Log(total)"
-    yield "reduced = CastLike(logarithm, data)"
+    yield (SOURCE, 29, "logarithm = Log(total)")
+    yield (SOURCE, 30, "reduced = CastLike(logarithm, data)")
 
 
 def ReduceLogSumExp_18(node: BodyContext) -> Lines:
-    yield ("values = Cast<to = ", TensorProto.DOUBLE, ">(data)")
-    yield "peak = ReduceMax<noop_with_empty_axes: int = @noop_with_empty_axes>(values, axes)"
-    yield "lowered = Sub(values, peak)"
-    yield "one = Constant<value = double {1}>()"
+    yield (SOURCE, 34, node.join("values = Cast<to = ", TensorProto.DOUBLE, ">(data)"))
+    yield (SOURCE, 35, "peak = ReduceMax<noop_with_empty_axes: int = @noop_with_empty_axes>(values, axes)")
+    yield (SOURCE, 36, "lowered = Sub(values, peak)")
+    yield (SOURCE, 37, "one = Constant<value = double {1}>()")
     summing = "ReduceSum<noop_with_empty_axes: int = @noop_with_empty_axes>"
     yield from log_total(node, "excess", "lowered", "one", summing, ", axes")
-    yield "bounded = Add(excess, peak)"
-    yield "is_unbounded = IsInf(peak)"
-    yield "signs = Tanh(values)"
-    yield ("finite_or_nan = ", summing, "(signs, axes)")
-    yield "unbounded = Add(peak, finite_or_nan)"
-    yield "kept = Where(is_unbounded, unbounded, bounded)"
+    yield (SOURCE, 40, "bounded = Add(excess, peak)")
+    yield (SOURCE, 42, "is_unbounded = IsInf(peak)")
+    yield (SOURCE, 43, "signs = Tanh(values)")
+    yield (SOURCE, 44, node.join("finite_or_nan = ", summing, "(signs, axes)"))
+    yield (SOURCE, 45, "unbounded = Add(peak, finite_or_nan)")
+    yield (SOURCE, 46, "kept = Where(is_unbounded, unbounded, bounded)")
     yield from summed(node, "shaped", "kept")
-    yield "reduced = CastLike(shaped, data)"
+    yield (SOURCE, 49, "reduced = CastLike(shaped, data)")
 
 
 def LogCumSumExp_29(node: BodyContext) -> Lines:
     yield from widened(node, "values", "X")
     yield from scalar(node, "nothing", "-inf", "values")
     yield from scalar(node, "no_gap", 0, "values")
-    yield "zero = Constant<value_ints = [0]>()"
-    yield "one = Constant<value_ints = [1]>()"
-    yield ("axis = Constant<value_ints = [", node.attribute("axis"), "]>()")
-    yield "sizes = Shape(X)"
-    yield "length = Gather(sizes, axis)"
-    yield "any_left = Less(one, length)"
-    yield "starts = Squeeze(any_left)"
-    yield "last_reach, totals = Loop<body = doubling (int64 pass, bool runs, int64[1] reach, partial) => ("
-    yield "bool continues, int64[1] next_reach, joined"
-    yield ") {"
-    yield "pads = Concat<axis = 0>(reach, zero)"
-    yield "delayed = Pad(partial, pads, nothing, axis)"
-    yield "earlier = Slice(delayed, zero, length, axis)"
-    yield "larger = Max(partial, earlier)"
-    yield "is_tie = Equal(partial, earlier)"
-    yield "difference = Sub(partial, earlier)"
-    yield "distance = Abs(difference)"
-    yield "below = Neg(distance)"
-    yield "gap = Where(is_tie, no_gap, below)"
-    yield "ratio = Exp(gap)"
-    yield "excess = Log1p(ratio)"
-    yield "joined = Add(larger, excess)"
-    yield "next_reach = Add(reach, reach)"
-    yield "more_left = Less(next_reach, length)"
-    yield "continues = Squeeze(more_left)"
-    yield '}>("", starts, one, values)'
+    yield (SOURCE, 58, "zero = Constant<value_ints = [0]>()")
+    yield (SOURCE, 59, "one = Constant<value_ints = [1]>()")
+    yield (SOURCE, 60, node.join("axis = Constant<value_ints = [", node.attribute("axis"), "]>()"))
+    yield (SOURCE, 61, "sizes = Shape(X)")
+    yield (SOURCE, 62, "length = Gather(sizes, axis)")
+    yield (SOURCE, 63, "any_left = Less(one, length)")
+    yield (SOURCE, 64, "starts = Squeeze(any_left)")
+    yield (
+        SOURCE,
+        65,
+        "last_reach, totals = Loop<body = doubling (int64 pass, bool runs, int64[1] reach, partial) => (",
+    )
+    yield (SOURCE, 66, "bool continues, int64[1] next_reach, joined")
+    yield (SOURCE, 67, ") {")
+    yield (SOURCE, 68, "pads = Concat<axis = 0>(reach, zero)")
+    yield (SOURCE, 69, "delayed = Pad(partial, pads, nothing, axis)")
+    yield (SOURCE, 70, "earlier = Slice(delayed, zero, length, axis)")
+    yield (SOURCE, 71, "larger = Max(partial, earlier)")
+    yield (SOURCE, 73, "is_tie = Equal(partial, earlier)")
+    yield (SOURCE, 74, "difference = Sub(partial, earlier)")
+    yield (SOURCE, 75, "distance = Abs(difference)")
+    yield (SOURCE, 76, "below = Neg(distance)")
+    yield (SOURCE, 77, "gap = Where(is_tie, no_gap, below)")
+    yield (SOURCE, 78, "ratio = Exp(gap)")
+    yield (SOURCE, 79, "excess = Log1p(ratio)")
+    yield (SOURCE, 80, "joined = Add(larger, excess)")
+    yield (SOURCE, 81, "next_reach = Add(reach, reach)")
+    yield (SOURCE, 82, "more_left = Less(next_reach, length)")
+    yield (SOURCE, 83, "continues = Squeeze(more_left)")
+    yield (SOURCE, 84, '}>("", starts, one, values)')
     yield from narrowed(node, "Y", "totals", "X")

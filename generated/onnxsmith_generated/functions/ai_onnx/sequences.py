@@ -6,35 +6,37 @@ from typing import Any
 from onnxsmith_generated.messages import TensorProto
 from onnxsmith_generated.records import BodyContext, Lines
 
+SOURCE = "functions/ai.onnx/sequences.onnxtxt"
+
 
 def progression(node: BodyContext, out: Any, first: Any, end: Any, step: Any) -> Lines:
-    yield ("own_span = Sub(", end, ", ", first, ")")
-    yield ("exact_span = Cast<to = ", TensorProto.DOUBLE, ">(own_span)")
-    yield ("wide_first = Cast<to = ", TensorProto.DOUBLE, ">(", first, ")")
-    yield ("wide_end = Cast<to = ", TensorProto.DOUBLE, ">(", end, ")")
-    yield ("wide_step = Cast<to = ", TensorProto.DOUBLE, ">(", step, ")")
-    yield "wide_span = Sub(wide_end, wide_first)"
-    yield "zero = Constant<value = double {0}>()"
-    yield "agreement = Mul(exact_span, wide_span)"
-    yield "overflowed = Less(agreement, zero)"
-    yield "span = Where(overflowed, wide_span, exact_span)"
-    yield "steps = Div(span, wide_step)"
-    yield "whole_steps = Ceil(steps)"
-    yield "wide_count = Max(whole_steps, zero)"
-    yield ("count = Cast<to = ", TensorProto.INT64, ">(wide_count)")
-    yield "flat = Constant<value = int64[1] {1}>()"
-    yield "length = Reshape(count, flat)"
-    yield "axis = Constant<value = int64 {0}>()"
+    yield (SOURCE, 4, node.join("own_span = Sub(", end, ", ", first, ")"))
+    yield (SOURCE, 5, node.join("exact_span = Cast<to = ", TensorProto.DOUBLE, ">(own_span)"))
+    yield (SOURCE, 6, node.join("wide_first = Cast<to = ", TensorProto.DOUBLE, ">(", first, ")"))
+    yield (SOURCE, 7, node.join("wide_end = Cast<to = ", TensorProto.DOUBLE, ">(", end, ")"))
+    yield (SOURCE, 8, node.join("wide_step = Cast<to = ", TensorProto.DOUBLE, ">(", step, ")"))
+    yield (SOURCE, 9, "wide_span = Sub(wide_end, wide_first)")
+    yield (SOURCE, 10, "zero = Constant<value = double {0}>()")
+    yield (SOURCE, 11, "agreement = Mul(exact_span, wide_span)")
+    yield (SOURCE, 12, "overflowed = Less(agreement, zero)")
+    yield (SOURCE, 13, "span = Where(overflowed, wide_span, exact_span)")
+    yield (SOURCE, 14, "steps = Div(span, wide_step)")
+    yield (SOURCE, 15, "whole_steps = Ceil(steps)")
+    yield (SOURCE, 16, "wide_count = Max(whole_steps, zero)")
+    yield (SOURCE, 17, node.join("count = Cast<to = ", TensorProto.INT64, ">(wide_count)"))
+    yield (SOURCE, 18, "flat = Constant<value = int64[1] {1}>()")
+    yield (SOURCE, 19, "length = Reshape(count, flat)")
+    yield (SOURCE, 20, "axis = Constant<value = int64 {0}>()")
     if node.opset >= 15:
-        yield "ones = Expand(flat, length)"
-        yield "whole_indices = CumSum<exclusive = 1>(ones, axis)"
-        yield ("indices = CastLike(whole_indices, ", step, ")")
+        yield (SOURCE, 22, "ones = Expand(flat, length)")
+        yield (SOURCE, 23, "whole_indices = CumSum<exclusive = 1>(ones, axis)")
+        yield (SOURCE, 24, node.join("indices = CastLike(whole_indices, ", step, ")"))
     else:
-        yield ("one = Div(", step, ", ", step, ")")
-        yield "ones = Expand(one, length)"
-        yield "indices = CumSum<exclusive = 1>(ones, axis)"
-    yield ("offsets = Mul(indices, ", step, ")")
-    yield (out, " = Add(offsets, ", first, ")")
+        yield (SOURCE, 26, node.join("one = Div(", step, ", ", step, ")"))
+        yield (SOURCE, 27, "ones = Expand(one, length)")
+        yield (SOURCE, 28, "indices = CumSum<exclusive = 1>(ones, axis)")
+    yield (SOURCE, 30, node.join("offsets = Mul(indices, ", step, ")"))
+    yield (SOURCE, 31, node.join(out, " = Add(offsets, ", first, ")"))
 
 
 def Range_11(node: BodyContext) -> Lines:
@@ -44,9 +46,9 @@ def Range_11(node: BodyContext) -> Lines:
 def Range_27(node: BodyContext) -> Lines:
     if node.dtype("start") in (TensorProto.FLOAT16, TensorProto.BFLOAT16):
         for name in ("start", "limit", "delta"):
-            yield ("stashed_", name, " = Cast<to: int = @stash_type>(", name, ")")
+            yield (SOURCE, 41, node.join("stashed_", name, " = Cast<to: int = @stash_type>(", name, ")"))
         yield from progression(node, "stashed", "stashed_start", "stashed_limit", "stashed_delta")
-        yield "output = CastLike(stashed, start)"
+        yield (SOURCE, 44, "output = CastLike(stashed, start)")
     else:
         yield from progression(node, "output", "start", "limit", "delta")
 
@@ -55,30 +57,42 @@ def SequenceMap_17(node: BodyContext) -> Lines:
     sources = ["input_sequence", *node.names("additional_inputs")]
     results = node.names("out_sequence")
     node.require(results, "it has no outputs")
-    yield "count = SequenceLength(input_sequence)"
-    yield "always = Constant<value = bool {1}>()"
-    yield "front = Constant<value_ints = [0]>()"
+    yield (SOURCE, 55, "count = SequenceLength(input_sequence)")
+    yield (SOURCE, 56, "always = Constant<value = bool {1}>()")
+    yield (SOURCE, 57, "front = Constant<value_ints = [0]>()")
     for position in range(len(results)):
-        yield (results[position], "_empty = SequenceEmpty<dtype = ", node.result_dtype("body", position), ">()")
+        yield (
+            SOURCE,
+            59,
+            node.join(results[position], "_empty = SequenceEmpty<dtype = ", node.result_dtype("body", position), ">()"),
+        )
     yield (
-        node.listed(results),
-        " = Loop<body = each (int64 index, bool runs, ",
-        node.listed(results, "_before"),
-        ") => (",
+        SOURCE,
+        61,
+        node.join(
+            node.listed(results),
+            " = Loop<body = each (int64 index, bool runs, ",
+            node.listed(results, "_before"),
+            ") => (",
+        ),
     )
-    yield ("bool continues, ", node.listed(results, "_after"))
-    yield ") {"
-    yield "continues = Identity(runs)"
+    yield (SOURCE, 62, node.join("bool continues, ", node.listed(results, "_after")))
+    yield (SOURCE, 63, ") {")
+    yield (SOURCE, 64, "continues = Identity(runs)")
     for name in sources:
         if node.is_sequence(name):
-            yield (name, "_item = SequenceAt(", name, ", index)")
-            yield (name, "_step = Unsqueeze(", name, "_item, front)")
+            yield (SOURCE, 67, node.join(name, "_item = SequenceAt(", name, ", index)"))
+            yield (SOURCE, 68, node.join(name, "_step = Unsqueeze(", name, "_item, front)"))
         else:
-            yield (name, "_step = Unsqueeze(", name, ", front)")
-    yield (node.listed(results, "_step"), " = Scan<body: graph = @body, num_scan_inputs = ", len(sources), ">(")
-    yield (node.listed(sources, "_step"),)
-    yield ")"
+            yield (SOURCE, 70, node.join(name, "_step = Unsqueeze(", name, ", front)"))
+    yield (
+        SOURCE,
+        73,
+        node.join(node.listed(results, "_step"), " = Scan<body: graph = @body, num_scan_inputs = ", len(sources), ">("),
+    )
+    yield (SOURCE, 74, node.join(node.listed(sources, "_step")))
+    yield (SOURCE, 75, ")")
     for name in results:
-        yield (name, "_item = Squeeze(", name, "_step, front)")
-        yield (name, "_after = SequenceInsert(", name, "_before, ", name, "_item)")
-    yield ("}>(count, always, ", node.listed(results, "_empty"), ")")
+        yield (SOURCE, 77, node.join(name, "_item = Squeeze(", name, "_step, front)"))
+        yield (SOURCE, 78, node.join(name, "_after = SequenceInsert(", name, "_before, ", name, "_item)"))
+    yield (SOURCE, 80, node.join("}>(count, always, ", node.listed(results, "_empty"), ")"))

@@ -6,55 +6,57 @@ from typing import Any
 from onnxsmith_generated.messages import TensorProto
 from onnxsmith_generated.records import BodyContext, Lines
 
+SOURCE = "functions/ai.onnx/windows.onnxtxt"
+
 
 def turn(node: BodyContext) -> Lines:
-    yield "zero = Constant<value = double {0}>()"
-    yield "one = Constant<value = double {1}>()"
-    yield "full_turn = Constant<value = double {6.283185307179586}>()"
-    yield ("count = Cast<to = ", TensorProto.DOUBLE, ">(size)")
-    yield "gaps = Sub(count, one)"
-    yield "periodic_flag = Constant<value_int: int = @periodic>()"
-    yield ("is_periodic = Cast<to = ", TensorProto.BOOL, ">(periodic_flag)")
-    yield "period = Where(is_periodic, count, gaps)"
-    yield "indices = Range(zero, count, one)"
-    yield "fractions = Div(indices, period)"
-    yield "angles = Mul(fractions, full_turn)"
+    yield (SOURCE, 3, "zero = Constant<value = double {0}>()")
+    yield (SOURCE, 4, "one = Constant<value = double {1}>()")
+    yield (SOURCE, 5, "full_turn = Constant<value = double {6.283185307179586}>()")
+    yield (SOURCE, 6, node.join("count = Cast<to = ", TensorProto.DOUBLE, ">(size)"))
+    yield (SOURCE, 7, "gaps = Sub(count, one)")
+    yield (SOURCE, 8, "periodic_flag = Constant<value_int: int = @periodic>()")
+    yield (SOURCE, 9, node.join("is_periodic = Cast<to = ", TensorProto.BOOL, ">(periodic_flag)"))
+    yield (SOURCE, 10, "period = Where(is_periodic, count, gaps)")
+    yield (SOURCE, 11, "indices = Range(zero, count, one)")
+    yield (SOURCE, 12, "fractions = Div(indices, period)")
+    yield (SOURCE, 13, "angles = Mul(fractions, full_turn)")
 
 
 def raised_cosine(node: BodyContext, out: Any) -> Lines:
     yield from turn(node)
-    yield "wave = Cos(angles)"
-    yield "dip = Mul(wave, swing)"
-    yield (out, " = Sub(level, dip)")
+    yield (SOURCE, 19, "wave = Cos(angles)")
+    yield (SOURCE, 20, "dip = Mul(wave, swing)")
+    yield (SOURCE, 21, node.join(out, " = Sub(level, dip)"))
 
 
 def HannWindow_17(node: BodyContext) -> Lines:
-    yield "level = Constant<value = double {0.5}>()"
-    yield "swing = Constant<value = double {0.5}>()"
+    yield (SOURCE, 25, "level = Constant<value = double {0.5}>()")
+    yield (SOURCE, 26, "swing = Constant<value = double {0.5}>()")
     yield from raised_cosine(node, "window")
-    yield "output = Cast<to: int = @output_datatype>(window)"
+    yield (SOURCE, 28, "output = Cast<to: int = @output_datatype>(window)")
 
 
 def HammingWindow_17(node: BodyContext) -> Lines:
     if node.version >= 29:
-        yield "level_number = Constant<value_float: float = @alpha>()"
-        yield "swing_number = Constant<value_float: float = @beta>()"
-        yield ("level = Cast<to = ", TensorProto.DOUBLE, ">(level_number)")
-        yield ("swing = Cast<to = ", TensorProto.DOUBLE, ">(swing_number)")
+        yield (SOURCE, 33, "level_number = Constant<value_float: float = @alpha>()")
+        yield (SOURCE, 34, "swing_number = Constant<value_float: float = @beta>()")
+        yield (SOURCE, 35, node.join("level = Cast<to = ", TensorProto.DOUBLE, ">(level_number)"))
+        yield (SOURCE, 36, node.join("swing = Cast<to = ", TensorProto.DOUBLE, ">(swing_number)"))
     else:
-        yield ("level = Constant<value = double { ", 25 / 46, " }>()")
-        yield ("swing = Constant<value = double { ", 21 / 46, " }>()")
+        yield (SOURCE, 38, node.join("level = Constant<value = double { ", 25 / 46, " }>()"))
+        yield (SOURCE, 39, node.join("swing = Constant<value = double { ", 21 / 46, " }>()"))
     yield from raised_cosine(node, "window")
-    yield "output = Cast<to: int = @output_datatype>(window)"
+    yield (SOURCE, 42, "output = Cast<to: int = @output_datatype>(window)")
 
 
 def BlackmanWindow_17(node: BodyContext) -> Lines:
-    yield "level = Constant<value = double {0.42}>()"
-    yield "swing = Constant<value = double {0.5}>()"
-    yield "overtone_swing = Constant<value = double {0.08}>()"
+    yield (SOURCE, 46, "level = Constant<value = double {0.42}>()")
+    yield (SOURCE, 47, "swing = Constant<value = double {0.5}>()")
+    yield (SOURCE, 48, "overtone_swing = Constant<value = double {0.08}>()")
     yield from raised_cosine(node, "fundamental")
-    yield "doubled = Add(angles, angles)"
-    yield "overtone_wave = Cos(doubled)"
-    yield "overtone = Mul(overtone_wave, overtone_swing)"
-    yield "window = Add(fundamental, overtone)"
-    yield "output = Cast<to: int = @output_datatype>(window)"
+    yield (SOURCE, 50, "doubled = Add(angles, angles)")
+    yield (SOURCE, 51, "overtone_wave = Cos(doubled)")
+    yield (SOURCE, 52, "overtone = Mul(overtone_wave, overtone_swing)")
+    yield (SOURCE, 53, "window = Add(fundamental, overtone)")
+    yield (SOURCE, 54, "output = Cast<to: int = @output_datatype>(window)")

@@ -8,15 +8,21 @@ from onnxsmith_generated.records import BodyContext, Lines
 
 from ..common import coefficient, narrowed, shared_heads, widened, width_power
 
+SOURCE = "functions/ai.onnx.preview/attention.onnxtxt"
+
 
 def modified(node: BodyContext, out: Any, value: Any, graph: Any) -> Lines:
     if node.has(graph):
-        yield (out, "_front = Constant<value_ints = [0]>()")
-        yield (out, "_before = Unsqueeze(", value, ", ", out, "_front)")
-        yield (out, "_after = Scan<body: graph = @", graph, ", num_scan_inputs = 1>(", out, "_before)")
-        yield (out, " = Squeeze(", out, "_after, ", out, "_front)")
+        yield (SOURCE, 4, node.join(out, "_front = Constant<value_ints = [0]>()"))
+        yield (SOURCE, 5, node.join(out, "_before = Unsqueeze(", value, ", ", out, "_front)"))
+        yield (
+            SOURCE,
+            6,
+            node.join(out, "_after = Scan<body: graph = @", graph, ", num_scan_inputs = 1>(", out, "_before)"),
+        )
+        yield (SOURCE, 7, node.join(out, " = Squeeze(", out, "_after, ", out, "_front)"))
     else:
-        yield (out, " = Identity(", value, ")")
+        yield (SOURCE, 9, node.join(out, " = Identity(", value, ")"))
 
 
 def FlexAttention_1(node: BodyContext) -> Lines:
@@ -28,14 +34,18 @@ def FlexAttention_1(node: BodyContext) -> Lines:
         yield from coefficient(node, "factor", "scale", "queries")
     else:
         yield from width_power(node, "factor", "queries", -0.5)
-    yield "key_columns = Transpose<perm = [0, 1, 3, 2]>(head_keys)"
-    yield "products = MatMul(queries, key_columns)"
-    yield "scaled = Mul(products, factor)"
+    yield (SOURCE, 23, "key_columns = Transpose<perm = [0, 1, 3, 2]>(head_keys)")
+    yield (SOURCE, 24, "products = MatMul(queries, key_columns)")
+    yield (SOURCE, 25, "scaled = Mul(products, factor)")
     usual_precision = TensorProto.DOUBLE if node.dtype("Q") == TensorProto.DOUBLE else TensorProto.FLOAT
-    yield ("scores = Cast<to = ", node.attribute("softmax_precision") or usual_precision, ">(scaled)")
+    yield (
+        SOURCE,
+        27,
+        node.join("scores = Cast<to = ", node.attribute("softmax_precision") or usual_precision, ">(scaled)"),
+    )
     yield from modified(node, "logits", "scores", "score_mod")
-    yield "shares = Softmax<axis = -1>(logits)"
+    yield (SOURCE, 29, "shares = Softmax<axis = -1>(logits)")
     yield from modified(node, "weights", "shares", "prob_mod")
-    yield "restored = CastLike(weights, values)"
-    yield "mixed = MatMul(restored, head_values)"
+    yield (SOURCE, 31, "restored = CastLike(weights, values)")
+    yield (SOURCE, 32, "mixed = MatMul(restored, head_values)")
     yield from narrowed(node, "Y", "mixed", "Q")
