@@ -86,11 +86,12 @@ def load_external_data_for_model(model: ModelProto, base_dir: _Folder) -> None:
         (edited if has_own_data(tensor) else absent).append(tensor)
     with origins.folder_at(base_dir) as folder:
         for tensor in absent:
-            refuse_stale(model, tensor, folder)
+            info = ExternalDataInfo(tensor)
+            if (origin := origins.origin_of(model, tensor, info)) and origin.base == folder.base:
+                refuse_stale(origin, tensor, info, folder)
         inline(absent, [locate(tensor, folder, verify=True) for tensor in absent], Meter(None))
     for tensor in edited:
         clear_reference(tensor)
-    origins.let_go(model)
 
 
 def convert_model_to_external_data(
@@ -109,7 +110,8 @@ def convert_model_to_external_data(
     names = FileNames()
     for tensor, trail in find_tensors(model):
         if tensor.HasField("raw_data"):
-            if not options.moves_out(len(tensor.raw_data), trail, False):
+            length = len(tensor.raw_data)
+            if not options.moves_out(length, trail, False) or not (length or has_own_data(tensor)):
                 continue
         elif (data := typed_as_raw(tensor)) and options.moves_out(len(data), trail, False):
             tensor.raw_data = data.read()
@@ -137,9 +139,8 @@ def save_external_data(tensor: TensorProto, base_path: _Folder) -> None:
 
 def write_external_data_tensors(model: ModelProto, filepath: _Folder) -> ModelProto:
     """Append the marked tensors of `model` to their files in the folder `filepath`, and drop their `raw_data`."""
-    tensors = [tensor for tensor in external_tensors(model) if tensor.HasField("raw_data")]
     folder = DataFolder(filepath)
-    append(tensors, folder)
+    tensors = append([tensor for tensor in external_tensors(model) if tensor.HasField("raw_data")], folder)
     for tensor in tensors:
         tensor.ClearField("raw_data")
     origins.remember(model, folder, tensors)

@@ -14,7 +14,7 @@ from support import ROOT
 from support.schemas import run_python
 
 VISIBLE_STEPS = {"chmod", "link", "replace", "unlink", "mkdir"}
-STEPS = {*VISIBLE_STEPS, "open", "write", "flush", "copy_file_range"}
+STEPS = {*VISIBLE_STEPS, "open", "write", "flush"}
 EXTERNAL = {"save_as_external_data": True}
 EACH = {**EXTERNAL, "all_tensors_to_one_file": False}
 CHANGES = {

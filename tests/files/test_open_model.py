@@ -26,6 +26,7 @@ from files.samples import (
 )
 from onnxsmith import ExternalDataError, FileChangedError, ModelProto, numpy_helper, open_model
 from onnxsmith._files import left_out
+from onnxsmith._files.open_model import save_sharing_data
 
 linux = pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="looks at /proc")
 LAYOUTS = {
@@ -265,3 +266,12 @@ def test_saves_onto_the_open_path_where_open_files_cannot_be_replaced(path, monk
     for absent in ("copy_file_range", "posix_fallocate", "chown", "setxattr"):
         monkeypatch.delattr(os, absent)
     test_saves_onto_the_open_path(path)
+
+
+def test_a_copy_can_share_the_data_file_beside_it(tmp_path):
+    path = save_external(tmp_path / "in" / "model.onnx")
+    with onnxsmith.open_model(path) as opened:
+        for target in (path.with_name("copy.onnx"), tmp_path / "copy.onnx"):
+            save_sharing_data(opened, target)
+            assert loaded(target) == model()
+    assert names(path.parent) == ["copy.onnx", "model.onnx", "model.onnx.data"]

@@ -2,9 +2,7 @@
 
 import io
 import os
-import shutil
 import stat
-import sys
 import threading
 
 import numpy as np
@@ -28,7 +26,7 @@ from files.samples import (
     write,
 )
 from onnxsmith import ExternalDataError, LimitError, TensorProto, numpy_helper
-from onnxsmith._files import binary, encoding, origins
+from onnxsmith._files import binary, encoding
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 LAYOUTS = [
@@ -283,111 +281,3 @@ def test_saves_from_several_threads_leave_one_whole_model(tmp_path):
         thread.join()
     assert loaded(path) in map(model, range(6))
     assert names(tmp_path) == ["model.onnx", "model.onnx.data"]
-
-
-class TestWithoutWeights:
-    """A model that was loaded without its weights."""
-
-    @pytest.fixture
-    def paths(self, tmp_path, monkeypatch):
-        monkeypatch.setattr(origins, "_origins", [])  # other tests' lookalikes may not be collected yet
-        return [save_external(tmp_path / str(seed) / "model.onnx", seed) for seed in (0, 1)]
-
-    @staticmethod
-    def bare(path):
-        return onnxsmith.load(path, load_external_data=False)
-
-    def test_in_its_own_folder_only_the_graph_is_written(self, paths):
-        first, second = map(self.bare, paths)
-        assert first.SerializeToString() == paths[0].read_bytes()
-        inodes = [path.with_name("model.onnx.data").stat().st_ino for path in paths]
-        for bare, path in zip((first, second), paths, strict=True):
-            onnxsmith.save(bare, path)
-        assert [loaded(path) for path in paths] == [model(0), model(1)]
-        assert inodes == [path.with_name("model.onnx.data").stat().st_ino for path in paths]
-
-    def test_weights_follow_to_an_empty_folder(self, tmp_path, paths):
-        onnxsmith.save(self.bare(paths[0]), tmp_path / "new.onnx")
-        assert loaded(tmp_path / "new.onnx") == model(0)
-
-    @pytest.mark.parametrize("name", ["model.onnx", "new.onnx"])
-    def test_weights_follow_to_a_folder_with_a_lookalike(self, paths, name):
-        first, _second = map(self.bare, paths)
-        onnxsmith.save(first, target := paths[1].with_name(name))
-        assert loaded(target) == model(0)
-        assert name == "model.onnx" or loaded(paths[1]) == model(1)
-
-    @pytest.mark.parametrize("carry", [shutil.copyfile, shutil.move])
-    def test_a_data_file_that_the_program_carried_over_is_used(self, tmp_path, paths, carry):
-        bare = self.bare(paths[0])
-        carry(paths[0].with_name("model.onnx.data"), tmp_path / "model.onnx.data")
-        onnxsmith.save(bare, tmp_path / "new.onnx")
-        assert loaded(tmp_path / "new.onnx") == model(0)
-        assert not (tmp_path / "new.onnx.data").exists()
-
-    def test_a_copy_is_refused_where_it_would_dangle_or_get_other_weights(self, tmp_path, paths):
-        copy = onnxsmith.ModelProto()
-        copy.CopyFrom(self.bare(paths[0]))
-        with pytest.raises(ExternalDataError, match=r"'a'.*missing"):
-            onnxsmith.save(copy, tmp_path / "new.onnx")
-        with pytest.raises(ExternalDataError, match=r"'a'.*not the data file"):
-            onnxsmith.save(copy, paths[1].with_name("new.onnx"))
-        onnxsmith.save(copy, paths[0].with_name("new.onnx"))
-        assert loaded(paths[0].with_name("new.onnx")) == model(0)
-
-    def test_weights_follow_into_a_model_made_from_two(self, tmp_path, paths):
-        merged = model(names=[])
-        for prefix, path in zip("xy", paths, strict=True):
-            source = self.bare(path)
-            merged.graph.initializer.append(source.graph.initializer[0])
-            merged.graph.initializer[-1].name = prefix
-            origins.inherit(merged, source, {"a": prefix})
-        onnxsmith.save(merged, tmp_path / "merged.onnx")
-        weights = [weight.raw_data for weight in loaded(tmp_path / "merged.onnx").graph.initializer]
-        assert weights == [values([seed, 0]).tobytes() for seed in (0, 1)]
-        merged.graph.initializer[0].name = "z"
-        with pytest.raises(ExternalDataError, match="more than one folder"):
-            onnxsmith.save(merged, tmp_path / "merged.onnx")
-
-    def test_it_is_not_kept_alive(self, paths):
-        bare = self.bare(paths[0])
-        onnxsmith.save(bare, paths[0])
-        onnxsmith.load_external_data_for_model(bare, paths[0].parent)
-        fresh = onnxsmith.ModelProto()
-        assert sys.getrefcount(bare) == sys.getrefcount(fresh)
-
-    def test_stale_references_are_refused(self, paths):
-        bare = self.bare(paths[0])
-        save_external(paths[0], 2)
-        with pytest.raises(ExternalDataError, match="has changed"):
-            onnxsmith.save(bare, paths[0])
-        with pytest.raises(ExternalDataError, match="has changed"):
-            onnxsmith.load_external_data_for_model(bare, paths[0].parent)
-        assert loaded(paths[0]) == model(2)
-
-    @pytest.mark.parametrize("name", ["model.onnx", "new.onnx"])
-    def test_one_weight_can_be_edited(self, paths, name):
-        bare, expected = self.bare(paths[0]), model(0)
-        bare.graph.initializer[0].raw_data = expected.graph.initializer[0].raw_data = values(9).tobytes()
-        onnxsmith.save(bare, target := paths[0].with_name(name))
-        assert loaded(target) == expected
-        assert name == "model.onnx" or loaded(paths[0]) == model(0)
-
-    def test_its_graph_can_be_edited_where_the_data_was_never_fetched(self, paths):
-        paths[0].with_name("model.onnx.data").unlink()
-        before = paths[0].read_bytes()
-        onnxsmith.save(self.bare(paths[0]), paths[0])
-        assert paths[0].read_bytes() == before
-
-    def test_it_cannot_be_saved_over_its_own_data(self, paths):
-        with pytest.raises(ExternalDataError, match="data file"):
-            onnxsmith.save(self.bare(paths[0]), paths[0].with_name("model.onnx.data"))
-        assert loaded(paths[0]) == model(0)
-
-    def test_it_can_be_saved_again_after_its_own_save_replaced_the_data(self, paths):
-        bare, expected = self.bare(paths[0]), model(0)
-        for count in (20_000, 100):
-            for given in (bare, expected):
-                given.graph.initializer.insert(0, tensor(str(count), count=count))
-            onnxsmith.save(bare, paths[0], save_as_external_data=True)
-            assert loaded(paths[0]) == expected

@@ -14,6 +14,7 @@ from onnxsmith._files import origins
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.layout import alignment
 from onnxsmith._files.left_out import store_of
+from onnxsmith._files.payloads import has_own_data
 from onnxsmith._files.references import DataFolder, ExternalDataInfo, set_reference, tensor_error
 from onnxsmith._files.source import identity_at
 from onnxsmith_generated.messages import TensorProto
@@ -44,8 +45,8 @@ def _offset_for(tensor: TensorProto, info: ExternalDataInfo, end: int, length: i
     return info.offset
 
 
-def append(tensors: Sequence[TensorProto], folder: DataFolder) -> None:
-    """Write the `raw_data` of each tensor to its location, and record where. A failure leaves all as it was."""
+def append(tensors: Sequence[TensorProto], folder: DataFolder) -> list[TensorProto]:
+    """Write each tensor's `raw_data` to its location, and return those that had any. A failure changes nothing."""
     files: dict[str, list[tuple[TensorProto, ExternalDataInfo]]] = {}
     paths: dict[str, str] = {}
     for tensor in tensors:
@@ -57,7 +58,6 @@ def append(tensors: Sequence[TensorProto], folder: DataFolder) -> None:
         files.setdefault(paths[info.location], []).append((tensor, info))
     before = {path: identity_at(path) for path in files}
     written = []
-    origins.forget_dropped()
     with ExitStack() as notes, ExitStack() as undo:
         for path, members in files.items():
             with open(path, "ab") as file:
@@ -72,6 +72,8 @@ def append(tensors: Sequence[TensorProto], folder: DataFolder) -> None:
                     members, key=lambda member: (member[1].offset is None, member[1].offset or 0)
                 ):
                     data = tensor.raw_data
+                    if not data and not has_own_data(tensor):
+                        continue
                     offset = _offset_for(tensor, info, end, len(data))
                     file.writelines((bytes(offset - end), data))
                     end = offset + len(data)
@@ -79,3 +81,4 @@ def append(tensors: Sequence[TensorProto], folder: DataFolder) -> None:
         undo.pop_all()
     for tensor, location, offset, length in written:
         set_reference(tensor, location=location, offset=offset, length=length)
+    return [tensor for tensor, *_ in written]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import cached_property, partial
+from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ class Options(NamedTuple):
     location: str | None = None
     size_threshold: int = 1024
     convert_attribute: bool = False
+    share: bool = False
+    """Whether an open model that is saved beside its data files, under another name, goes on using them."""
 
     def roomy(self) -> Options:
         """The options for a model that does not fit in one file with these."""
@@ -58,6 +61,21 @@ def _in_memory(tensor: TensorProto, trail: Trail, raw_length: int) -> Payload:
     return Payload(tensor, trail, typed_as_raw(tensor), typed=True)
 
 
+def _keep_offsets(payloads: list[Payload]) -> bool:
+    """Give copied payloads the offsets that they had, and that order, unless they overlap or leave large gaps."""
+    copied = [(payload.data, payload) for payload in payloads if isinstance(payload.data, Span)]
+    ranges = sorted({(span.offset, span.offset + span.length) for span, _ in copied})
+    if len(copied) < len(payloads) or len({span.source for span, _ in copied}) > 1:
+        return False
+    room = sum(stop - start + alignment(stop - start) for start, stop in ranges)
+    if ranges[-1][1] > room or any(stop > start for (_, stop), (start, _) in pairwise(ranges)):
+        return False
+    for span, payload in copied:
+        payload.offset = span.offset
+    payloads.sort(key=lambda payload: (payload.offset, len(payload.data or b"")))
+    return True
+
+
 class Layout:
     """The content of a model file and of its data files."""
 
@@ -68,6 +86,8 @@ class Layout:
         self.payloads: list[Payload] = []
         self.files: dict[str, list[Piece]] = {}
         """The pieces of each data file that is to be written, by location."""
+        self.kept_at_home: list[TensorProto] = []
+        """The tensors whose references stay as they are, and are not known to belong to another folder."""
         self._options = options
         self._path = path
         self._serializer = serializer
@@ -123,8 +143,9 @@ class Layout:
 
     def _marked(self, tensor: TensorProto, trail: Trail) -> Payload:
         info = ExternalDataInfo(tensor)
-        if has_own_data(tensor):
-            payload = _in_memory(tensor, trail, self._raw_length(tensor))
+        length = len(tensor.raw_data)
+        if length or has_own_data(tensor):
+            payload = _in_memory(tensor, trail, length)
             # A stand-in that was given data no longer needs its model to be open.
             with suppress(ExternalDataError):
                 payload.store = store_of(tensor, info)
@@ -142,7 +163,9 @@ class Layout:
 
     def _place(self, cleanup: ExitStack) -> None:
         destination = self.destination
-        unloaded = Unloaded(self.model, cleanup.enter_context(destination.folder) if destination else None, cleanup)
+        if destination:
+            cleanup.enter_context(destination.folder)
+        unloaded = Unloaded(self.model, destination, cleanup)
         by_file: defaultdict[str | None, list[Payload]] = defaultdict(list)
         for payload in self.payloads:
             by_file[self._file_of(payload)].append(payload)
@@ -151,7 +174,7 @@ class Layout:
             if self._fetch_unless_kept(location, payloads, unloaded):
                 moving[location] = payloads
         for location, payloads in moving.items():
-            self._choose_files(location, payloads)
+            self._choose_files(location, payloads, unloaded)
         if destination:
             unloaded.retain(set(destination.paths.values()))
         self._fill_files([payload for payloads in moving.values() for payload in payloads])
@@ -181,13 +204,14 @@ class Layout:
                 return False
             if destination and not is_temporary(location) and (in_place or self._is_untouched(payloads)):
                 destination.keep(location)
+                self.kept_at_home += [payload.tensor for payload in payloads if id(payload.tensor) in unloaded.at_home]
                 return False
         for payload, (holder, _) in zip(absent, found, strict=True):
             payload.data = locate(payload.tensor, holder, verify=True)
         return True
 
     def _is_untouched(self, payloads: list[Payload]) -> bool:
-        """Whether an open model goes back to its own path with exactly these tensors in their data file."""
+        """Whether an open model can go on using its data file, which has exactly these tensors in it."""
         store, destination = payloads[0].store, self.destination
         if not store or not store.location or isinstance(store.file, str) or not destination:
             return False
@@ -195,10 +219,10 @@ class Layout:
             {(payload.info.offset, payload.info.length) for payload in payloads if payload.info} == store.ranges
             and all(payload.store is store for payload in payloads)
             and store.identity == identity_at(destination.folder.entry(store.location))
-            and destination.is_own(store.location)
+            and (self._options.share or destination.is_own(store.location))
         )
 
-    def _choose_files(self, location: str | None, payloads: list[Payload]) -> None:
+    def _choose_files(self, location: str | None, payloads: list[Payload], unloaded: Unloaded) -> None:
         options, destination = self._options, self.destination
         if destination is None or options.external is not None or location is None:
             for payload in payloads:
@@ -210,7 +234,11 @@ class Layout:
         else:
             # The name came with the model. It may be taken here, or be that of another model file.
             suits = not is_temporary(location) and (".onnx" not in location.lower() or destination.is_own(location))
-            chosen = (suits and destination.claim_if_free(location)) or destination.claim_default()
+            follows = all(payload.store is None and id(payload.tensor) not in unloaded.at_home for payload in payloads)
+            is_foreign = os.path.lexists(destination.folder.entry(location)) and not destination.is_own(location)
+            # Programs written for onnx copy the old data file after the save. It must fit, or have another name.
+            unfit = location if follows and (is_foreign or not _keep_offsets(payloads)) else None
+            chosen = (suits and not unfit and destination.claim_if_free(location)) or destination.claim_default(unfit)
         for payload in payloads:
             payload.location = None if payload.data is None else chosen
 
@@ -235,8 +263,10 @@ class Layout:
                 copied.append(data)
             if data is None or location is None:
                 continue
-            padding = -ends[location] % alignment(len(data))
-            payload.offset = ends[location] + padding
+            end = ends[location]
+            if payload.offset is None or payload.offset < end:
+                payload.offset = end + -end % alignment(len(data))
+            padding = payload.offset - end
             ends[location] = payload.offset + len(data)
             self.files.setdefault(location, []).extend((Deferred(padding, partial(bytes, padding)), data))
             if isinstance(data, Span):

@@ -141,7 +141,6 @@ def load_model(
     path = path_of(f)
     serializer = serializer_for(path, format)
     source = None
-    origins.forget_dropped()
     with naming(path):
         if path is not None and is_path(f):
             with io.FileIO(path) as file:
@@ -159,7 +158,7 @@ def load_model(
             if load_external_data:
                 spans = [locate(tensor, folder, verify=True) for tensor in tensors]
             else:
-                origins.remember(model, folder, tensors)
+                origins.remember(model, folder, tensors, path)
             if source:
                 check_not_replaced(source)
             if load_external_data:

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 
 from onnxsmith._files.commit import is_temporary
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.neighbours import Neighbours, file_key
 from onnxsmith._files.references import DataFolder, clean_location, is_within
+from onnxsmith._files.source import Identity, identity_at
 from onnxsmith.serialization import ProtoSerializer, registry
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]|^[.-]|\.$")
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _LONGEST_STEM = 120
 _RANDOM_NAME = re.compile(r"[0-9a-f]{32}\.data")
+
+_saved: deque[Identity | None] = deque(maxlen=1024)
+"""The latest data files that `save` wrote. Each had its own model, even if that has been deleted since."""
 
 
 def random_name() -> str:
@@ -59,6 +65,7 @@ class Destination:
         self._claimed: set[str] = set()
         self._default: str | None = None
         self._names = FileNames()
+        self._awaiting: dict[str, int] = {}
 
     def is_target(self, location: str) -> bool:
         """Whether `location` is the model file itself."""
@@ -67,6 +74,20 @@ class Destination:
     def is_own(self, location: str) -> bool:
         """Whether the model that is being replaced uses `location`."""
         return file_key(self.folder.entry(location)) in self.neighbours.own
+
+    def was_prepared(self, location: str, since: int) -> bool:
+        """Whether `location` was written after the time `since`, and no model for it has been written yet.
+
+        That is how a program leaves a data file that it writes itself, before it saves the model.
+        """
+        if location not in self._awaiting:
+            self._awaiting[location] = 0
+            path = self.folder.entry(location)
+            if (file := identity_at(path)) and file not in _saved.copy():
+                users = self.is_own(location) and self.target, self.neighbours.user_of(path)
+                if all(os.stat(user).st_mtime_ns < file.modified for user in users if user):
+                    self._awaiting[location] = file.modified
+        return self._awaiting[location] > since
 
     def keep(self, location: str) -> None:
         """Protect a file that the new model refers to as it is."""
@@ -87,7 +108,7 @@ class Destination:
             if os.path.isdir(path):
                 raise FileExistsError(f"{path} is a folder, not a file. Choose another location.")
             if user := self.neighbours.user_of(path):
-                raise FileExistsError(f"{path} holds the weights of {user}. Choose another location.")
+                raise FileExistsError(f"{path} holds the weights of {os.path.basename(user)}. Choose another location.")
             is_model = registry.get_format_from_file_extension(os.path.splitext(path)[1])
             expendable = (callers_choice and not is_model) or location == self._default_name(0)
             if not expendable and key not in self.neighbours.own:
@@ -103,9 +124,9 @@ class Destination:
         except (FileExistsError, ExternalDataError):
             return None
 
-    def claim_default(self) -> str:
-        """The data file that is named after the model."""
-        names = map(self._default_name, count())
+    def claim_default(self, unless: str | None = None) -> str:
+        """The data file that is named after the model, with a number if that name is taken or is `unless`."""
+        names = (name for name in map(self._default_name, count()) if name != unless)
         while self._default is None:
             self._default = self.claim_if_free(next(names))
         return self._default
@@ -117,16 +138,25 @@ class Destination:
             if name not in self.paths and self.claim_if_free(name):
                 return name
 
-    def leftovers(self) -> list[str]:
-        """The data files that we named at random, and that no model will use once this one is replaced."""
-        return [
+    @contextmanager
+    def replacing(self) -> Iterator[None]:
+        """Around the writing of the claimed files and the model: tidies up once that has succeeded."""
+        # Files that we named at random, and that no model will use, would otherwise pile up.
+        leftovers = [
             path
             for key, path in self.neighbours.own.items()
             if (is_temporary(path) or _RANDOM_NAME.fullmatch(os.path.basename(path)))
             and not (key in self.kept or key in self._claimed or self.neighbours.user_of(path))
         ]
+        yield
+        _saved.extend(map(identity_at, self.paths.values()))
+        with suppress(OSError):
+            for path in leftovers:
+                os.unlink(path)
+        with suppress(OSError):
+            self._link_beside_target()
 
-    def link_beside_target(self) -> None:
+    def _link_beside_target(self) -> None:
         """Let readers that know only the link to the model find the data files that went beside the real file."""
         for location, path in self.paths.items():
             link = os.path.join(self.folder.base, location)

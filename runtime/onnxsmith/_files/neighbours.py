@@ -73,7 +73,7 @@ class Neighbours:
         return _data_files(self._target, self._serializer)
 
     def user_of(self, path: str) -> str | None:
-        """The name of another model that uses the data file at `path`, and lies beside it or beside the target."""
+        """The path of another model that uses the data file at `path`, and lies beside it or beside the target."""
         key = file_key(path)
         for folder in self._folder.base, self._folder.home, os.path.dirname(path):
             if folder not in self._users:
@@ -89,5 +89,5 @@ class Neighbours:
             for entry in entries:
                 real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
                 if real != target and os.path.isfile(real) and not is_temporary(entry.name):
-                    users.update(dict.fromkeys(_data_files(entry.path, serializer_for(entry.name, None)), entry.name))
+                    users.update(dict.fromkeys(_data_files(entry.path, serializer_for(entry.name, None)), entry.path))
         return users

@@ -125,6 +125,11 @@ class OpenModel:
         write_model(self._open_proto(), f, format, options, progress)
 
 
+def save_sharing_data(model: OpenModel, f: File) -> None:
+    """Save `model`. Beside its unchanged data files, it refers to them instead of copying them."""
+    write_model(model.proto, f, None, Options(share=True), None)
+
+
 def open_model(path: str | os.PathLike[str], format: str | None = None) -> OpenModel:
     """Read a model's graph and leave its weights on disk. Use the result in a `with` block."""
     return OpenModel(path, format)

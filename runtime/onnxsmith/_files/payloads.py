@@ -28,7 +28,10 @@ IS_INLINE = TensorProto(data_location=TensorProto.DEFAULT).SerializeToString()
 
 def has_own_data(tensor: TensorProto) -> bool:
     """Whether the message holds data, which then counts for more than a reference that it also has."""
-    return tensor.HasField("raw_data") or any(getattr(tensor, name) for name in TYPED_FIELDS)
+    # Some writers empty `raw_data` instead of clearing it.
+    if tensor.HasField("raw_data") and (implied_length(tensor) == 0 or tensor.raw_data):
+        return True
+    return any(getattr(tensor, name) for name in TYPED_FIELDS)
 
 
 def typed_as_raw(tensor: TensorProto) -> Deferred | None:

@@ -11,6 +11,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any
 
+from onnxsmith._files import origins
 from onnxsmith._files.binary import parse
 from onnxsmith._files.commit import Transaction
 from onnxsmith._files.encoding import Piece, WrongLengthError, joined, size_of
@@ -20,7 +21,6 @@ from onnxsmith._files.formats import File, is_binary, is_path, path_of, serializ
 from onnxsmith._files.layout import Layout, Options
 from onnxsmith._files.left_out import is_left_out
 from onnxsmith._files.loading import load_model_from_string, naming
-from onnxsmith._files.origins import let_go
 from onnxsmith._files.payloads import has_own_data
 from onnxsmith._files.references import clear_reference
 from onnxsmith._files.search import Trail, find_tensors
@@ -95,16 +95,12 @@ def _write_with_data(
     assert destination is not None
     files = {location: (destination.paths[location], content) for location, content in layout.files.items()}
     meter.total += sum(map(size_of, layout.files.values()))
-    leftovers = destination.leftovers()
-    with Transaction(output.replaceable or destination.target, meter) as transaction:
-        transaction.replace_all(files, pieces if output.replaceable else None, partial(_model_file, layout, serializer))
-    if not output.replaceable:
-        output.write(pieces, meter)
-    with suppress(OSError):
-        for path in leftovers:
-            os.unlink(path)
-    with suppress(OSError):
-        destination.link_beside_target()
+    encode_bridge = partial(_model_file, layout, serializer)
+    with destination.replacing():
+        with Transaction(output.replaceable or destination.target, meter) as transaction:
+            transaction.replace_all(files, pieces if output.replaceable else None, encode_bridge)
+        if not output.replaceable:
+            output.write(pieces, meter)
 
 
 def _write(
@@ -135,6 +131,8 @@ def _write(
             _write_with_data(layout, pieces, serializer, output, meter)
         else:
             output.write(pieces, meter)
+        if layout.kept_at_home and layout.destination:
+            origins.remember(model, layout.destination.folder, layout.kept_at_home, output.replaceable)
 
 
 def write_model(model: ModelProto, f: File, format: str | None, options: Options, progress: Progress | None) -> None:
@@ -145,7 +143,6 @@ def write_model(model: ModelProto, f: File, format: str | None, options: Options
     serializer = serializer_for(output.name, format)
     if options.external and output.path is None:
         raise ExternalDataError("a data file needs a folder to go in: save to a path, or to a file that has one.")
-    let_go()
     with naming(output.name):
         write = partial(_write, model, find_tensors(model), output, serializer, progress)
         # Only a file that is staged can be begun again, for a tensor whose size is not what its dims say.

@@ -11,6 +11,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from threading import Lock
 from typing import NamedTuple
 
@@ -166,10 +167,10 @@ class Span:
         self.source.check_unchanged()
         return data
 
-    def blocks(self) -> Iterator[bytes]:
-        """The range, a block at a time."""
-        for start in range(0, self.length, BLOCK):
-            yield self.source.read(self.offset + start, min(BLOCK, self.length - start))
+    def blocks(self, first: int = 0) -> Iterator[bytes]:
+        """The range, a block at a time. The `first` may be given a size of its own."""
+        for start, stop in pairwise((0, *range(first or BLOCK, self.length, BLOCK), self.length)):
+            yield self.source.read(self.offset + start, stop - start)
         self.source.check_unchanged()
 
     def sha1(self) -> str:
