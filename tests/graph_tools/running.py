@@ -52,12 +52,15 @@ def add_sparse(graph, name):
     graph.sparse_initializer.append(onnxsmith.numpy_helper.sparse_from_array(np.float32([0, 5, 0]), name))
 
 
+def nest_ifs(body, depth):
+    for _ in range(depth):
+        node = body.node.add(op_type="If", output=["y"])
+        body = node.attribute.add(name="then_branch", type=onnxsmith.AttributeProto.GRAPH).g
+        body.name = "inner"
+
+
 def nested_ifs(depth):
     model = onnxsmith.ModelProto(ir_version=10)
-    graph = model.graph
-    graph.output.add(name="y")
-    for _ in range(depth):
-        node = graph.node.add(op_type="If", output=["y"])
-        graph = node.attribute.add(name="then_branch", type=onnxsmith.AttributeProto.GRAPH).g
-        graph.name = "inner"
+    model.graph.output.add(name="y")
+    nest_ifs(model.graph, depth)
     return model

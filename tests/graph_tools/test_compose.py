@@ -6,10 +6,12 @@ import pytest
 from google.protobuf.internal import api_implementation
 
 import onnxsmith
-from graph_tools.running import X, add_sparse, function, names, nested_ifs, operators, parse, run, theirs
+from graph_tools.running import X, add_sparse, function, names, nest_ifs, nested_ifs, operators, parse, run, theirs
 from onnxsmith import compose, helper, inliner, utils
 from onnxsmith._errors import LimitError
 
+# The pure-Python back end recurses when it builds so deep a message.
+TOO_DEEP = 100 if api_implementation.Type() == "python" else 30_000
 DOUBLE = function("Double (p) => (q) { q = Add(p, p) }")
 FIRST = """first (float[N] x, float[N] u) => (float[N] y, float[N] z) <float[1] w = {1}, float[N] s> {
     [add] s = Add(x, w)
@@ -151,7 +153,7 @@ def test_a_model_is_not_a_graph(first):
         compose.merge_graphs(first, first.graph, [])
 
 
-@pytest.mark.parametrize("flags", itertools.product([False, True], repeat=6))
+@pytest.mark.parametrize("flags", list(itertools.product([False, True], repeat=6)))
 def test_every_choice_of_prefixes_equals_onnx_and_keeps_subgraphs_connected(first, second, flags):
     expected = onnx.compose.add_prefix(theirs(first), "p/", *flags)
     assert theirs(compose.add_prefix(first, "p/", *flags)) == expected
@@ -258,7 +260,56 @@ def test_outputs_that_cannot_be_expanded_are_refused(text, message):
 )
 def test_nesting_past_the_limit_is_refused_before_it_is_copied(tool):
     assert tool(nested_ifs(30)).graph.node
-    # The pure-Python back end recurses when it builds so deep a message.
-    depth = 100 if api_implementation.Type() == "python" else 30_000
     with pytest.raises(LimitError, match="nested"):
-        tool(nested_ifs(depth))
+        tool(nested_ifs(TOO_DEEP))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda graph: helper.make_model(graph),
+        lambda graph: helper.make_model(graph, opset_imports=[]),
+        lambda graph: helper.make_graph(graph.node, "g", [], []),
+        lambda graph: helper.make_function("d", "F", [], [], graph.node, []),
+        lambda graph: helper.make_node("If", [], [], then_branch=graph),
+        lambda graph: helper.make_attribute("branches", [graph]),
+        lambda graph: helper.make_training_info(graph, [], None, None),
+    ],
+)
+def test_the_helpers_refuse_such_nesting_too(make):
+    assert b"inner" in make(nested_ifs(30).graph).SerializeToString()
+    with pytest.raises(LimitError, match="nested"):
+        make(nested_ifs(TOO_DEEP).graph)
+
+
+@pytest.mark.parametrize(
+    "tool",
+    [
+        lambda model: compose.add_prefix(model, "p"),
+        lambda model: compose.expand_out_dim(model, 0),
+        lambda model: compose.merge_models(model, onnxsmith.ModelProto(), []),
+        inliner.inline_local_functions,
+    ],
+)
+@pytest.mark.parametrize(
+    "place",
+    [
+        lambda model: model.functions.add(),
+        lambda model: model.functions.add().attribute_proto.add().g,
+        lambda model: model.training_info.add().algorithm,
+    ],
+)
+def test_nesting_is_refused_outside_the_main_graph(tool, place):
+    model = onnxsmith.ModelProto()
+    nest_ifs(place(model), TOO_DEEP)
+    with pytest.raises(LimitError, match="nested"):
+        tool(model)
+
+
+@pytest.mark.skipif(api_implementation.Type() == "python", reason="it refuses to parse such a name")
+def test_a_failed_prefix_leaves_the_model_as_it_was(first):
+    first.graph.node[-1].MergeFromString(onnxsmith.NodeProto(name="?").SerializeToString().replace(b"?", b"\xff"))
+    before = first.SerializeToString()
+    with pytest.raises(ValueError, match="UTF-8"):
+        compose.add_prefix(first, "p", inplace=True)
+    assert first.SerializeToString() == before

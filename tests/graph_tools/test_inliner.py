@@ -127,6 +127,22 @@ def test_a_call_stays_where_inlining_would_lose_its_default():
     assert run(inline_local_functions(partly), x=X) == {"y": [1, -1, 3]}
 
 
+def test_a_function_stays_if_the_default_graph_of_a_kept_one_calls_it():
+    model = main(
+        "y = local.F(x)",
+        SQUARE,
+        function("F <g: graph = d () => (r) { r = local.Square(p) }> (p) => (q) { q = Neg(p) }"),
+    )
+    assert names(inline_selected_functions(model, [("local", "Square")]).functions) == ["Square", "F"]
+
+
+def test_sharding_specs_follow_each_call():
+    model = main("t = local.Square(x) y = local.Square(t)", SQUARE)
+    model.functions[0].node[1].device_configurations.add().sharding_spec.add(tensor_name="t")
+    sharded = inline_local_functions(model).graph.node[1::2]
+    assert [node.device_configurations[0].sharding_spec[0].tensor_name for node in sharded] == ["t__1", "t__2"]
+
+
 def test_the_model_imports_what_the_bodies_need():
     body = (
         '<domain: "local", opset_import: ["ai.onnx.ml" : 1, "idle" : 1]> F (p) => (q) { q = ai.onnx.ml.Binarizer(p) }'

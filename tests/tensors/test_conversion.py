@@ -195,3 +195,14 @@ assert "ml_dtypes" not in sys.modules
 assert numpy_helper.to_array(helper.make_tensor("t", 16, [1], [1.5])).dtype.name == "bfloat16"
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_masked_array_gives_its_fill_value():
+    masked = np.ma.array([1, 2], mask=[False, True], fill_value=-1)
+    assert numpy_helper.to_array(numpy_helper.from_array(masked)).tolist() == [1, -1]
+
+
+@pytest.mark.parametrize("package", [onnx.numpy_helper, numpy_helper])
+def test_objects_that_are_not_text_raise_what_onnx_raises(package):
+    with pytest.raises(NotImplementedError):
+        package.from_array(np.array([1, 2], object))

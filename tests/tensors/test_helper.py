@@ -1,5 +1,6 @@
 import inspect
 
+import ml_dtypes
 import numpy as np
 import onnx
 import onnxruntime
@@ -188,6 +189,30 @@ def test_the_default_opset_rises_only_as_needed(node, opset):
     assert model_of(node).opset_import[0].version == opset
 
 
+@pytest.mark.parametrize(
+    ("inputs", "nodes", "opset"),
+    [
+        ("float[4, 4] a, int64[2, 1] b", "y = GatherND(a, b)", 28),
+        ("float[4, 4] a, int32[2, 1] b", "y = GatherND(a, b)", 29),
+        ("float[4, 4] a, int64[2, 1] b", "i = Cast <to = 6> (b) y = GatherND(a, i)", 29),
+        ("float[4, 4] a, float[2, 1] b", "y = GatherND(a, b)", 28),
+        ("float[2, 4] a, float[4, 4] b", "y = Gemm(a, b)", 28),
+        ("float[3, 2, 4] a, float[4, 4] b", "y = Gemm(a, b)", 29),
+    ],
+)
+def test_the_default_opset_goes_by_types_and_shapes(inputs, nodes, opset):
+    graph = onnx.parser.parse_graph(f"g ({inputs}) => (y) {{ {nodes} }}")
+    assert helper.make_model(graph).opset_import[0].version == opset
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [([True, False], [1, 0]), (np.True_, 1), (np.array(3), 3), (np.array(0.5), 0.5), (ml_dtypes.bfloat16(1.5), 1.5)],
+)
+def test_attributes_take_booleans_and_numpy_s_scalars(value, expected):
+    assert helper.make_attribute("a", value) == helper.make_attribute("a", expected)
+
+
 def test_the_default_opset_covers_the_functions():
     function = helper.make_function("d", "F", [], [], [], [helper.make_opsetid("", 29)])
     assert model_of(functions=[function]).opset_import[0].version == 29
@@ -201,6 +226,7 @@ def test_gen_version_goes_by_the_default_opset():
     ("attempt", "error", "message"),
     [
         (lambda: helper.make_node("Op", [], [], axes=[]), ValueError, "'axes' is an empty list"),
+        (lambda: helper.make_node("Clip", ["x", None], ["y"]), TypeError, "a Clip node .* left out, not .'x', None."),
         (lambda: helper.make_attribute("a", ["x", 1]), ValueError, "'a' cannot be a list of int, str"),
         (lambda: helper.make_attribute("a", None), TypeError, "'a' cannot hold .* NoneType"),
         (lambda: helper.make_attribute("a", NODE), TypeError, "NodeProto"),

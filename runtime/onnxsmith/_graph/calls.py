@@ -2,108 +2,187 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from onnxsmith._errors import LimitError, ValidationError
+from onnxsmith._graph.functions import FunctionKey, call_key
+from onnxsmith._graph.imports import imported_versions, short_domain
 from onnxsmith._graph.renaming import FreshNames, Renamer
-from onnxsmith._graph.walk import all_nodes, attribute_graphs
+from onnxsmith._graph.walk import Body, Survey, all_nodes, attribute_graphs, graphs_within, subgraphs
 from onnxsmith._helper.copying import copy_all, copy_of
-from onnxsmith._helper.opsets import imported_versions, short_domain
 from onnxsmith._limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto, TypeProto, ValueInfoProto
 from onnxsmith_generated.versions import DEFAULT_OPSET
+
+Step: TypeAlias = tuple[FunctionKey, NodeProto, list[str], list[str], str, bool]
+"""A node that is yet to be written: what it calls, a message with its attributes, its inputs, outputs and name, and
+whether it may hold graphs. Python's lists are far quicker to rewrite than a message, which many steps can then share.
+"""
+
+Fresh: TypeAlias = tuple[FreshNames, FreshNames]
+"""New names for values, and for nodes."""
+
+_IDENTITY = NodeProto(op_type="Identity")
+
+
+def steps_of(body: Body, survey: Survey) -> list[Step]:
+    """Return a step for each node."""
+    holders = survey.holders
+    return [
+        (call_key(node), node, node.input[:], node.output[:], node.name, position in holders)
+        for position, node in enumerate(body.node[:])
+    ]
+
+
+def write_steps(steps: Iterable[Step], nodes: Any) -> None:
+    """Append a node for each step to a repeated field."""
+    add = nodes.add
+    for _, shared, inputs, outputs, name, _ in steps:
+        node = add()
+        node.CopyFrom(shared)
+        node.input[:] = inputs
+        node.output[:] = outputs
+        if name:
+            node.name = name
 
 
 class Budget:
     """What one inlining may still copy. A few nested functions can stand for more nodes than any memory holds."""
 
     def __init__(self) -> None:
-        self._nodes = self._bytes = 0
+        self._nodes, self._bytes = MAX_INLINED_NODES, MAX_MESSAGE_BYTES
+
+    def require(self, nodes: int, size: int) -> None:
+        """Refuse a copy that would pass the limits."""
+        if nodes > self._nodes:
+            raise LimitError(f"the function calls expand to more than {MAX_INLINED_NODES:,} nodes")
+        if size > self._bytes:
+            raise LimitError(f"the function calls expand to more than {MAX_MESSAGE_BYTES:,} bytes")
 
     def spend(self, nodes: int, size: int) -> None:
         """Count a copy, or refuse it."""
-        self._nodes += nodes
-        self._bytes += size
-        if self._nodes > MAX_INLINED_NODES:
-            raise LimitError(f"the function calls expand to more than {MAX_INLINED_NODES:,} nodes")
-        if self._bytes > MAX_MESSAGE_BYTES:
-            raise LimitError(f"the function calls expand to more than {MAX_MESSAGE_BYTES:,} bytes")
+        self._nodes -= nodes
+        self._bytes -= size
+        if self._nodes < 0 or self._bytes < 0:
+            self.require(0, 0)
 
 
 class Template:
-    """A function, with what all its calls have in common worked out once."""
+    """A function, with what all its calls have in common worked out once. The function is never changed."""
 
     def __init__(self, function: FunctionProto, defaults: Iterable[AttributeProto]) -> None:
         self.name = function.name
         self.defaults = {attribute.name: attribute for attribute in defaults}
-        self.inputs, self.outputs = function.input[:], function.output[:]
-        self.locals = [name for node in function.node for name in node.output[:] if name]
-        inner = set(self.locals).difference(self.outputs)
-        self.body = FunctionProto()
-        copy_all(self.body.node, function.node)
-        self.body.value_info.extend(value for value in function.value_info if value.name in inner)
-        for value in self.body.value_info:
-            _forget_dimension_names(value.type)
-        nodes = list(all_nodes(self.body))
-        self.node_count, self.size = len(nodes) + 1, self.body.ByteSize()
-        used = {short_domain(node.domain) for node in nodes}
-        imported = imported_versions(function.opset_import)
+        self._inputs, self._outputs = function.input[:], function.output[:]
+        survey = Survey(function)
+        self._steps = steps_of(function, survey)
+        self._locals = [name for name in survey.outputs if name]
+        self._unshared = [
+            position for position, step in enumerate(self._steps) if position in survey.holders or _varies(step[1])
+        ]
+        self._declared = _declarations(function, set(self._locals).difference(self._outputs))
+        self.keys = [step[0] for step in self._steps]
+        """What each node calls, at any depth."""
+        self.keys += [call_key(node) for graph in survey.nested for node in graph.node]
+        self.node_count, self.size = len(self.keys) + 1, function.ByteSize()
+        used = {short_domain(domain) for domain, _, _ in self.keys}
+        imported = imported_versions(function.opset_import[:])
         self.opsets = {domain: version for domain, version in imported.items() if domain in used}
         # An output that repeats an input or another output becomes an Identity node, of whatever version.
-        repeats = len({*self.inputs, *self.outputs}) < len(self.inputs) + len(self.outputs)
+        repeats = len({*self._inputs, *self._outputs}) < len(self._inputs) + len(self._outputs)
         self.fallback_opsets = {"": imported.get("", DEFAULT_OPSET)} if repeats else {}
-        self._has_references = any(attribute.ref_attr_name for node in nodes for attribute in node.attribute)
 
-    def instantiate(
-        self, call: NodeProto, suffix: str, values: FreshNames, nodes: FreshNames, budget: Budget
-    ) -> tuple[list[NodeProto], list[ValueInfoProto]]:
-        """Return new nodes that do what `call` does, and the declarations of their inner values."""
+    def instantiate(self, call: Step, suffix: str, fresh: Fresh, budget: Budget, value_info: Any) -> list[Step]:
+        """Return steps that do what `call` does, and append the declarations of their inner values to `value_info`."""
         budget.spend(self.node_count, self.size)
-        actual_inputs, actual_outputs = call.input[:], call.output[:]
-        for what, actual, formal in ("inputs", actual_inputs, self.inputs), ("outputs", actual_outputs, self.outputs):
-            if any(actual[len(formal) :]):
-                raise ValidationError(
-                    f"node {call.name!r} has {len(actual)} {what}, but function {self.name!r} has {len(formal)}"
-                )
-        names = dict.fromkeys(self.inputs, "") | dict(zip(self.inputs, actual_inputs, strict=False))
-        aliases = []
-        for formal_name, actual_name in zip(self.outputs, actual_outputs, strict=False):
-            if actual_name and formal_name in names:
-                aliases.append(NodeProto(op_type="Identity", input=[names[formal_name]], output=[actual_name]))
-            elif actual_name:
-                names[formal_name] = actual_name
-        for name in self.locals:
+        _, call_node, inputs, outputs, _, _ = call
+        if len(inputs) != len(self._inputs) or len(outputs) != len(self._outputs):
+            inputs, outputs = self._padded(call, inputs, self._inputs), self._padded(call, outputs, self._outputs)
+        names = dict(zip(self._inputs, inputs))  # noqa: B905 - the keyword would double the cost
+        aliases: list[Step] = []
+        for formal, actual in zip(self._outputs, outputs):  # noqa: B905
+            if actual and formal in names:
+                aliases.append((call_key(_IDENTITY), _IDENTITY, [names[formal]], [actual], "", False))
+            elif actual:
+                names[formal] = actual
+        new_value, new_node = fresh
+        for name in self._locals:
             if name not in names:
-                names[name] = values.like(f"{name}{suffix}")
+                names[name] = new_value.like(f"{name}{suffix}")
+        renamed = names.get
+        steps: list[Step] = [
+            (
+                key,
+                node,
+                [*map(renamed, reads, reads)],
+                [*map(renamed, writes, writes)],
+                name and new_node.like(f"{name}{suffix}"),
+                holds_graphs,
+            )
+            for key, node, reads, writes, name, holds_graphs in self._steps
+        ]
+        for position in self._unshared:
+            key, node, reads, writes, name, holds_graphs = steps[position]
+            node = copy_of(node, NodeProto)
+            inner = _rename_within(node, names, suffix, fresh) if holds_graphs or node.device_configurations else []
+            # After renaming, because a graph that the call passes in speaks of the caller's values.
+            arguments = self.defaults | {attribute.name: attribute for attribute in call_node.attribute[:]}
+            for bound in node, *inner:
+                holds_graphs |= _bind(bound, arguments, budget)
+            steps[position] = key, node, reads, writes, name, holds_graphs
+        if self._declared:
+            for value in copy_all(value_info, self._declared):
+                value.name = names[value.name]
+        return steps + aliases
 
-        body = copy_of(self.body, FunctionProto)
-        made, declared = body.node[:], body.value_info[:]
-        renamer = Renamer(
-            names, lambda name: values.like(f"{name}{suffix}"), lambda name: nodes.like(f"{name}{suffix}")
-        )
-        renamer.nodes(made)
-        renamer.declarations(declared)
-        # After renaming, because a graph that the call passes in speaks of the caller's values.
-        if self._has_references:
-            arguments = self.defaults | {attribute.name: attribute for attribute in call.attribute}
-            for node in list(all_nodes(body)):
-                _bind(node, arguments, budget)
-        return made + aliases, declared
+    def _padded(self, call: Step, actual: list[str], formal: list[str]) -> list[str]:
+        if any(actual[len(formal) :]):
+            what = "inputs" if formal is self._inputs else "outputs"
+            raise ValidationError(
+                f"node {call[4]!r} has {len(actual)} {what}, but function {self.name!r} has {len(formal)}"
+            )
+        return actual + [""] * (len(formal) - len(actual))
 
 
-def _bind(node: NodeProto, arguments: Mapping[str, AttributeProto], budget: Budget) -> None:
-    """Replace a node's references by the call's attributes, and drop those that the call leaves out."""
-    for position, attribute in reversed(list(enumerate(node.attribute))):
+def _rename_within(node: NodeProto, names: dict[str, str], suffix: str, fresh: Fresh) -> list[NodeProto]:
+    """Rename in a node's subgraphs and sharding specs, and return the nodes of those subgraphs."""
+    values, nodes = fresh
+    renamer = Renamer(names, lambda name: values.like(f"{name}{suffix}"), lambda name: nodes.like(f"{name}{suffix}"))
+    renamer.sharding(node)
+    for graph in subgraphs(node):
+        renamer.subgraph(graph)
+    return [inner for graph in graphs_within(subgraphs(node)) for inner in graph.node]
+
+
+def _varies(node: NodeProto) -> bool:
+    """Whether more than the node's name, inputs and outputs can differ from call to call."""
+    return bool(node.device_configurations or [entry for entry in node.attribute[:] if entry.ref_attr_name])
+
+
+def _bind(node: NodeProto, arguments: Mapping[str, AttributeProto], budget: Budget) -> bool:
+    """Replace a node's references by the call's attributes, and drop those left out. Tells if that brought a graph."""
+    brought = False
+    for position, attribute in reversed(list(enumerate(node.attribute[:]))):
         if reference := attribute.ref_attr_name:
             argument = arguments.get(reference)
             if argument is None:
                 del node.attribute[position]
                 continue
-            held = sum(1 for graph in attribute_graphs(argument) for _ in all_nodes(graph))
-            budget.spend(held, argument.ByteSize())
+            graphs = attribute_graphs(argument)
+            brought |= bool(graphs)
+            budget.spend(sum(1 for graph in graphs for _ in all_nodes(graph)) if graphs else 0, argument.ByteSize())
             name = attribute.name
             attribute.CopyFrom(argument)
             attribute.name = name
+    return brought
+
+
+def _declarations(function: FunctionProto, inner: set[str]) -> Sequence[ValueInfoProto]:
+    declared = [copy_of(value, ValueInfoProto) for value in function.value_info[:] if value.name in inner]
+    for value in declared:
+        _forget_dimension_names(value.type)
+    return declared
 
 
 def _forget_dimension_names(declared: TypeProto) -> None:

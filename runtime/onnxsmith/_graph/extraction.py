@@ -11,8 +11,8 @@ from onnxsmith._files import origins
 from onnxsmith._graph.functions import called_functions
 from onnxsmith._graph.parts import Part, producers, quoted, select
 from onnxsmith._graph.renaming import FreshNames
-from onnxsmith._graph.walk import all_value_names, names_of
-from onnxsmith._helper.copying import copy_all, require
+from onnxsmith._graph.walk import Survey, all_value_names, names_of
+from onnxsmith._helper.copying import append_copies, refuse_deep_functions, require
 from onnxsmith._helper.types import make_tensor_value_info
 from onnxsmith_generated.messages import IR_VERSION_2019_1_22, ModelProto, ValueInfoProto
 
@@ -44,12 +44,14 @@ class Extractor:
             part = part._replace(input=[*inputs, *(value for value in self._whole.input if value.name in unlisted)])
         result = ModelProto(ir_version=self.model.ir_version, producer_name="onnx.utils.extract_model")
         result.graph.name = f"Extracted from {{{self.graph.name}}}"
-        copied = part.copy_to(result.graph)
+        part.append_to(result.graph)
         if cut := self.outmap.keys() & input_names:
-            self._set_aside(cut, part, copied)
-        copy_all(result.opset_import, self.model.opset_import)
-        copy_all(result.functions, called_functions(self.model.functions, [part]))
-        copy_all(result.configuration, self.model.configuration)
+            self._set_aside(cut, part, part.copies_in(result.graph))
+        append_copies(result.opset_import, self.model.opset_import[:])
+        functions = called_functions(self.model.functions[:], [part])
+        refuse_deep_functions(functions)
+        append_copies(result.functions, functions)
+        append_copies(result.configuration, self.model.configuration[:])
         origins.inherit(result, self.model)
         return result
 
@@ -58,14 +60,15 @@ class Extractor:
         kept_for_others = {id(self._whole.node[self.outmap[name]]) for name in cut}
         copies = [copy for node, copy in zip(part.node, copied.node, strict=True) if id(node) in kept_for_others]
         if copies:
-            fresh = FreshNames(all_value_names(copied))
+            fresh = FreshNames(all_value_names(copied, Survey(copied)))
             for node in copies:
                 node.output[:] = [fresh.like(f"{name}_unused") if name in cut else name for name in node.output]
 
     def _declarations(self, names: Sequence[str], role: str) -> list[ValueInfoProto]:
         if isinstance(names, str):
             raise TypeError(f"the {role} names must be a list, not the string {names!r}")
-        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        if len(set(names)) < len(names):
+            repeated = [name for name, count in Counter(names).items() if count > 1]
             raise ValueError(f"the {role} names repeat {quoted(repeated)}")
         return [self._declaration(name) for name in names]
 

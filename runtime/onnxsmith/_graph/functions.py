@@ -27,10 +27,11 @@ def called_functions(functions: Sequence[FunctionProto], callers: Iterable[Body]
     while pending and uncalled:
         for node in all_nodes(pending.pop()):
             if (function := uncalled.pop(call_key(node), None)) is not None:
-                pending += [function, *default_graphs(function)]
+                pending += [function, *default_graphs([function])]
     return [function for function in functions if function_key(function) not in uncalled]
 
 
-def default_graphs(function: FunctionProto) -> list[GraphProto]:
-    """Return the graphs that are default values of a function's attributes."""
-    return [graph for attribute in function.attribute_proto for graph in attribute_graphs(attribute)]
+def default_graphs(functions: Iterable[FunctionProto]) -> list[GraphProto]:
+    """Return the graphs that are default values of these functions' attributes."""
+    defaults = (attribute for function in functions for attribute in function.attribute_proto[:])
+    return [graph for attribute in defaults for graph in attribute_graphs(attribute)]

@@ -8,24 +8,25 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
 from onnxsmith._defs import registry
+from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._errors import ValidationError
 from onnxsmith._files import origins
 from onnxsmith._files.errors import too_deep
-from onnxsmith._graph.calls import Budget, Template
-from onnxsmith._graph.functions import FunctionKey, call_key, called_functions, function_key
+from onnxsmith._graph.calls import Budget, Fresh, Step, Template, steps_of, write_steps
+from onnxsmith._graph.functions import FunctionKey, called_functions, default_graphs, function_key
+from onnxsmith._graph.imports import imported_versions, short_domain
 from onnxsmith._graph.renaming import FreshNames
 from onnxsmith._graph.walk import (
     MAX_GRAPH_DEPTH,
     Body,
-    all_nodes,
+    Survey,
     defined_names,
     names_of,
-    nested_graphs,
+    refuse_too_deep,
     subgraphs,
     top_graphs,
 )
-from onnxsmith._helper.copying import copy_all, copy_of, require
-from onnxsmith._helper.opsets import imported_versions, short_domain
+from onnxsmith._helper.copying import append_copies, copy_of_model, require
 from onnxsmith._limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
 
@@ -69,27 +70,23 @@ def inline_selected_functions(
 
 def _inline(model: ModelProto, selected: Selection, convert_version: bool, with_operators: bool) -> ModelProto:
     require(model, ModelProto)
-    # Before the copy, since this walk is what refuses graphs that nest too deep to be copied.
-    values, nodes = _names_in(model)
-    result = copy_of(model, ModelProto)
-    _Inliner(result, selected, convert_version, with_operators, values, nodes).run()
+    refuse_too_deep(model.graph.node)
+    result = copy_of_model(model)
+    if with_operators or result.functions:
+        _Inliner(result, selected, convert_version, with_operators).run()
     origins.inherit(result, model)
     return result
 
 
-def _names_in(model: ModelProto) -> tuple[FreshNames, FreshNames]:
-    """New names for values and for nodes, which differ from all that the model has."""
+def _fresh_names(surveys: Iterable[tuple[GraphProto | FunctionProto, Survey]]) -> Fresh:
+    """New names for values and for nodes, which differ from all that these bodies have."""
     values: set[str] = set()
     nodes: set[str] = set()
-    graphs = top_graphs(model)
-    bodies: list[Body] = [*graphs, *model.functions]
-    graphs += [graph for body in bodies for graph in nested_graphs(body)]
-    for graph in graphs:
-        values.update(defined_names(graph), names_of(graph.value_info))
-        nodes.update(node.name for node in graph.node)
-    for function in model.functions:
-        values.update(function.input, *(node.output[:] for node in function.node))
-        nodes.update(node.name for node in function.node)
+    for body, survey in surveys:
+        own = defined_names(body, survey) if isinstance(body, GraphProto) else {*body.input, *survey.outputs}
+        values.update(own, survey.nested_names())
+        values.update(*(names_of(scope.value_info) for scope in (body, *survey.nested)))
+        nodes.update(survey.node_names, *(names_of(graph.node) for graph in survey.nested))
     return FreshNames(values), FreshNames(nodes)
 
 
@@ -99,7 +96,10 @@ class _Host:
     def __init__(self, owner: ModelProto | FunctionProto) -> None:
         self.owner = owner
         self.opsets = imported_versions(owner.opset_import)
-        self.accepted: dict[Template, bool] = {}
+        self.callees: dict[FunctionKey, Template | OpSchema | None] = {}
+        """What stands for each kind of node: a function, an operator that has bodies, or nothing."""
+        self.admitted: set[Template] = set()
+        """The bodies whose imports it has."""
         # A reference to one of these always has a value.
         self.defaults = set(names_of(owner.attribute_proto)) if isinstance(owner, FunctionProto) else set()
 
@@ -113,19 +113,10 @@ class _Host:
 class _Inliner:
     """Inlines in place, in a model that nobody else holds."""
 
-    def __init__(
-        self,
-        model: ModelProto,
-        selected: Selection,
-        convert_version: bool,
-        with_operators: bool,
-        values: FreshNames,
-        nodes: FreshNames,
-    ) -> None:
+    def __init__(self, model: ModelProto, selected: Selection, convert_version: bool, with_operators: bool) -> None:
         self._model = model
         self._selected = selected
         self._convert_version = convert_version
-        self._values, self._nodes = values, nodes
         self._budget = Budget()
         self._calls = 0
         self._declined = False
@@ -134,6 +125,11 @@ class _Inliner:
             for function in model.functions
             if selected(function.domain, function.name)
         }
+        self._totals = _totals(self._templates)
+        self._kept = [function for function in model.functions if function_key(function) not in self._templates]
+        bodies: list[GraphProto | FunctionProto] = [*top_graphs(model), *self._kept]
+        self._hosts = [(body, Survey(body)) for body in bodies]
+        self._fresh = _fresh_names(self._hosts)
         self._operators: OperatorBodies | None = None
         if with_operators:
             from onnxsmith._graph import operator_bodies  # imports all of inference
@@ -142,82 +138,94 @@ class _Inliner:
 
     def run(self) -> None:
         model, host = self._model, _Host(self._model)
-        kept = [function for function in model.functions if function_key(function) not in self._templates]
-        _refuse_endless(self._templates, [*top_graphs(model), *kept])
-        for graph in top_graphs(model):
-            self._expand(graph, host, ChainMap())
+        for body, survey in self._hosts:
+            self._expand(body, survey, _Host(body) if isinstance(body, FunctionProto) else host, ChainMap())
         # A body that depends on types may hold operators whose own bodies do.
         calls_before = -1
         while self._operators and self._operators.waiting and calls_before != self._calls:
             calls_before = self._calls
             self._operators.infer(model)
-            self._expand(model.graph, host, ChainMap())
-        for function in kept:
-            self._expand(function, _Host(function), ChainMap())
-        self._drop_uncalled(kept)
+            self._expand(model.graph, Survey(model.graph), host, ChainMap())
+        self._drop_uncalled()
 
-    def _drop_uncalled(self, kept: list[FunctionProto]) -> None:
+    def _drop_uncalled(self) -> None:
         functions = self._model.functions
-        needed = set(map(function_key, kept))
-        if self._declined:
-            needed.update(map(function_key, called_functions(functions, [*top_graphs(self._model), *kept])))
+        needed = set(map(function_key, self._kept))
+        if self._declined or self._kept:
+            callers: list[Body] = [*top_graphs(self._model), *self._kept, *default_graphs(self._kept)]
+            needed.update(map(function_key, called_functions(functions, callers)))
         staying = [function for function in functions if function_key(function) in needed]
         del functions[:]
-        copy_all(functions, staying)
+        append_copies(functions, staying)
 
-    def _expand(self, body: GraphProto | FunctionProto, host: _Host, outer: Scope) -> None:
+    def _expand(self, body: GraphProto | FunctionProto, survey: Survey, host: _Host, outer: Scope) -> None:
         if len(outer.maps) > MAX_GRAPH_DEPTH + 1:
             raise too_deep()
         scope = outer.new_child(self._operators.values_of(body) if self._operators else {})
-        pending, done = body.node[::-1], []
+        pending, done = steps_of(body, survey)[::-1], []
+        self._foresee(pending)
+        callees, value_info = host.callees, body.value_info
         changed = False
         while pending:
-            node = pending.pop()
-            template = self._template(node, host, scope)
-            if template is None:
-                for graph in subgraphs(node):
-                    self._expand(graph, host, scope)
-                done.append(node)
+            step = pending.pop()
+            key, node, _, _, _, holds_graphs = step
+            if key not in callees:
+                callees[key] = self._callee(key, host)
+            if (callee := callees[key]) and (template := self._template(callee, step, host, scope)):
+                changed = True
+                self._calls += 1
+                made = template.instantiate(step, f"__{self._calls}", self._fresh, self._budget, value_info)
+                pending += made[::-1]
                 continue
-            changed = True
-            self._calls += 1
-            made, declared = template.instantiate(node, f"__{self._calls}", self._values, self._nodes, self._budget)
-            pending += reversed(made)
-            copy_all(body.value_info, declared)
+            if holds_graphs:
+                for graph in subgraphs(node):
+                    self._expand(graph, Survey(graph), host, scope)
+            done.append(step)
         if changed:
             del body.node[:]
-            copy_all(body.node, done)
+            write_steps(done, body.node)
 
-    def _template(self, node: NodeProto, host: _Host, scope: Scope) -> Template | None:
-        """The body to put in the place of `node`, or None to leave it."""
-        key = domain, op_type, _ = call_key(node)
+    def _foresee(self, steps: list[Step]) -> None:
+        """Refuse calls that multiply past the limits, before anything is copied."""
+        totals = [self._totals[step[0]] for step in steps if step[0] in self._totals]
+        self._budget.require(sum(nodes for nodes, _ in totals), sum(size for _, size in totals))
+
+    def _callee(self, key: FunctionKey, host: _Host) -> Template | OpSchema | None:
         template = self._templates.get(key)
         if template is None and self._operators is None:
             return None
-        schema = registry.find(op_type, host.opsets.get(domain := short_domain(domain), 0), domain)
+        domain, op_type = short_domain(key[0]), key[1]
+        schema = registry.find(op_type, host.opsets.get(domain, 0), domain)
         # Where a function has the name of a standard operator, runtimes take the operator.
-        if schema is not None and (template is None or registry.is_listed(domain)):
-            if not (self._operators and schema.record.body and self._selected(domain, op_type)):
-                return None
-            template = self._operators.template(schema, node, host.opsets, scope)
+        if schema is None or (template and not registry.is_listed(domain)):
+            return template
+        return schema if self._operators and schema.record.body and self._selected(domain, op_type) else None
+
+    def _template(self, callee: Template | OpSchema, call: Step, host: _Host, scope: Scope) -> Template | None:
+        """The body to put in the place of `call`, or None to leave it."""
+        if isinstance(callee, Template):
+            template: Template | None = callee
         else:
-            schema = None
+            template = self._operators.template(callee, call, host.opsets, scope) if self._operators else None
         if template is None:
             return None
-        if template not in host.accepted:
-            host.accepted[template] = schema is not None or self._fits_opsets(template, host)
-        if not host.accepted[template] or _may_need_default(node, template, host):
+        is_new = template not in host.admitted
+        if (template.defaults and _may_need_default(call[1], template, host)) or (
+            is_new and template is callee and not self._fits_opsets(template, host)
+        ):
             self._declined = True
             return None
-        host.add_imports(template.fallback_opsets | template.opsets)
+        if is_new:
+            host.admitted.add(template)
+            host.add_imports(template.fallback_opsets | template.opsets)
         return template
 
     def _fits_opsets(self, template: Template, host: _Host) -> bool:
         differing = {d for d, version in template.opsets.items() if host.opsets.get(d, version) != version}
         if differing and self._convert_version:
-            for node in all_nodes(template.body):
-                if (domain := short_domain(node.domain)) in differing and call_key(node) not in self._templates:
-                    _require_same_meaning(template, node.op_type, domain, host.opsets[domain])
+            for key in template.keys:
+                if (domain := short_domain(key[0])) in differing and key not in self._templates:
+                    _require_same_meaning(template, key[1], domain, host.opsets[domain])
         return self._convert_version or not differing
 
 
@@ -245,16 +253,11 @@ def _require_same_meaning(template: Template, op_type: str, domain: str, wanted:
     )
 
 
-def _refuse_endless(templates: dict[FunctionKey, Template], roots: Iterable[Body]) -> None:
-    """Refuse recursion, and calls that multiply past the limits, before anything is copied."""
-    if not templates:
-        return
-    callees = {
-        key: [callee for node in all_nodes(template.body) if (callee := call_key(node)) in templates]
-        for key, template in templates.items()
-    }
+def _totals(templates: dict[FunctionKey, Template]) -> dict[FunctionKey, tuple[int, int]]:
+    """The nodes and bytes that a call of each function expands to. Refuses recursion."""
+    callees = {key: [callee for callee in template.keys if callee in templates] for key, template in templates.items()}
     try:
-        order = list(TopologicalSorter(callees).static_order())
+        order = list(TopologicalSorter(callees).static_order() if any(callees.values()) else callees)
     except CycleError as error:
         cycle = " -> ".join(repr(name) for _, name, _ in reversed(error.args[1]))
         raise ValidationError(f"functions may not call themselves, but these do: {cycle}") from None
@@ -263,8 +266,4 @@ def _refuse_endless(templates: dict[FunctionKey, Template], roots: Iterable[Body
         nodes = templates[key].node_count + sum(totals[callee][0] for callee in callees[key])
         size = templates[key].size + sum(totals[callee][1] for callee in callees[key])
         totals[key] = min(nodes, MAX_INLINED_NODES + 1), min(size, MAX_MESSAGE_BYTES + 1)
-    budget = Budget()
-    for root in roots:
-        for node in all_nodes(root):
-            if total := totals.get(call_key(node)):
-                budget.spend(*total)
+    return totals

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -11,12 +13,13 @@ from google.protobuf.message import Message
 from onnxsmith._errors import did_you_mean
 from onnxsmith._files import origins
 from onnxsmith._graph.functions import function_key
+from onnxsmith._graph.imports import short_domain
 from onnxsmith._graph.parts import Part, producers, quoted, select
 from onnxsmith._graph.prefixing import prefix_functions
-from onnxsmith._graph.renaming import FreshNames, Naming, Renamer, with_prefix
-from onnxsmith._graph.walk import Graph, defined_names, initializer_names, names_of, nested_names
-from onnxsmith._helper.copying import copy_all, copy_of, require
-from onnxsmith._helper.opsets import short_domain
+from onnxsmith._graph.renaming import FreshNames, Naming, Renamer, prefixed, with_prefix
+from onnxsmith._graph.training import carry_training
+from onnxsmith._graph.walk import Graph, Survey, defined_names, initializer_names, names_of, used_names
+from onnxsmith._helper.copying import append_copies, copy_of, refuse_deep_functions, require
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, ValueInfoProto
 
@@ -25,8 +28,19 @@ Names = Sequence[str] | None
 Item = TypeVar("Item")
 
 
-def _used_names(graph: Graph) -> set[str]:
-    return {name for node in graph.node for name in node.input[:] if name}
+def _edges(graph: Graph) -> set[str]:
+    names: set[str] = set()
+    for node in graph.node:
+        names.update(node.input[:], node.output[:])
+    return names.union(names_of(graph.input[:]), initializer_names(graph))
+
+
+_KINDS_OF_NAME: dict[str, Callable[[Graph], Iterable[str]]] = {
+    "edge": _edges,
+    "value_info": lambda graph: names_of(graph.value_info[:]),
+    "initializer": lambda graph: names_of(graph.initializer[:]),
+    "sparse_initializer": lambda graph: [sparse.values.name for sparse in graph.sparse_initializer[:]],
+}
 
 
 def check_overlapping_names(
@@ -38,15 +52,8 @@ def check_overlapping_names(
     """
     require(g1, GraphProto)
     require(g2, GraphProto)
-    parts = Part.whole(g1), Part.whole(g2)
-    kinds: dict[str, Callable[[Graph], Iterable[str]]] = {
-        "edge": lambda graph: defined_names(graph) | _used_names(graph),
-        "value_info": lambda graph: names_of(graph.value_info),
-        "initializer": lambda graph: names_of(graph.initializer),
-        "sparse_initializer": lambda graph: (sparse.values.name for sparse in graph.sparse_initializer),
-    }
     exempt = {"", *(target for _, target in io_map or ())}
-    shared = {kind: set(names(parts[0])).intersection(names(parts[1])) - exempt for kind, names in kinds.items()}
+    shared = {kind: set(names(g1)).intersection(names(g2)) - exempt for kind, names in _KINDS_OF_NAME.items()}
     return [(kind, sorted(names, key=str)) for kind, names in shared.items() if names]
 
 
@@ -81,7 +88,7 @@ def _check_connections(g1: Graph, g2: Graph, io_map: Connections) -> None:
 
 
 class _Side:
-    """One of the two graphs, as it is being cut down to what the merge keeps. Names are as yet unprefixed."""
+    """One of the two graphs, as it is being cut down to what the merge keeps. Once renamed, its part is the copy."""
 
     def __init__(self, graph: GraphProto, prefix: str | None) -> None:
         self.part = Part.whole(graph)
@@ -89,8 +96,8 @@ class _Side:
         self.tensor_names: dict[str, str] = {}
         """The initializers that the merge has renamed."""
 
-    def prefixed(self, names: Iterable[str]) -> set[str]:
-        return {with_prefix(self.prefix, name) for name in names}
+    def prefixed(self, names: Collection[str]) -> set[str]:
+        return set(prefixed(self.prefix, names))
 
     def prune(self, inputs: Collection[str], outputs: Collection[str]) -> None:
         """Keep what computes these outputs from these inputs, both by their prefixed names."""
@@ -125,13 +132,15 @@ class _Merge:
         passed = [name for name in names_of(second.part.output) if name in feeds]
         self.bridges = {name: feeds[name] for name in passed if feeds[name] != with_prefix(second.prefix, name)}
         second.part = second.part.without(feeds)
-        own = [defined_names(first.part), defined_names(second.part).union(self.bridges)]
+        self.surveys = surveys = Survey(first.part), Survey(second.part)
+        own = [defined_names(first.part, surveys[0]), defined_names(second.part, surveys[1]).union(self.bridges)]
         self.names = [
-            {name: with_prefix(side.prefix, name) for name in names}
+            dict(zip(names, prefixed(side.prefix, names), strict=True))
             for side, names in zip(self.sides, own, strict=True)
         ]
         # What a graph takes from an outer scope keeps its name, and must not meet a value of the other graph.
-        outer = _used_names(first.part) - own[0], _used_names(second.part) - own[1] - feeds.keys()
+        used = used_names(first.part), used_names(second.part)
+        outer = used[0].difference(own[0]), used[1].difference(own[1], feeds)
         self.mentioned = [free.union(renamed.values()) for free, renamed in zip(outer, self.names, strict=True)]
         if shared := self.mentioned[0] & self.mentioned[1]:
             raise ValueError(f"both graphs have values named {quoted(shared)}. Give one of them a prefix.")
@@ -145,8 +154,8 @@ class _Merge:
             )
             for names, role in ((inputs, "input"), (outputs, "output"))
         )
-        first.prune(given, wanted | first.prefixed(source for source, _ in io_map))
-        second.prune(given | second.prefixed(target for _, target in io_map), wanted)
+        first.prune(given, wanted | first.prefixed([source for source, _ in io_map]))
+        second.prune(given | second.prefixed([target for _, target in io_map]), wanted)
 
     def _hide_sources(self, sources: set[str], outputs: Sequence[str]) -> None:
         """Turn the connected outputs into inner values, unless they were asked for."""
@@ -160,46 +169,55 @@ class _Merge:
             value_info=[*part.value_info, *(value for name, value in moved.items() if name not in declared)],
         )
 
-    def write(self, result: GraphProto) -> list[Part]:
-        """Fill `result`, and return what each graph has become in it."""
+    def write(self, result: GraphProto) -> None:
+        """Fill `result`."""
         first, second = self.sides
-        nested = [side.prefixed(nested_names(side.part)) for side in self.sides]
-        fresh_values = FreshNames(set().union(*self.mentioned, *nested))
-        taken, later = (side.prefixed(node.name for node in side.part.node) for side in self.sides)
-        fresh_nodes = FreshNames(taken | later)
+        sides = list(zip(self.sides, self.surveys, strict=True))
+        nested = [side.prefixed(survey.nested_names()) for side, survey in sides]
+        fresh_values = FreshNames(chain(*self.mentioned, *nested) if any(nested) else ())
+        taken, later = (side.prefixed(survey.node_names) - {side.prefix} for side, survey in sides)
+        clashing = taken & later
+        fresh_nodes = FreshNames(taken | later if clashing else ())
 
-        copies = []
-        for side, names, inner, others in zip(self.sides, self.names, nested, self.mentioned[::-1], strict=True):
+        for (side, survey), names, inner, others in zip(sides, self.names, nested, self.mentioned[::-1], strict=True):
             if side is second:
                 for name, source in self.bridges.items():
                     result.node.add(op_type="Identity", input=[source], output=[names[name]])
             # Left-over declarations could describe a value of the other graph.
             part = side.part._replace(value_info=[value for value in side.part.value_info if value.name in names])
-            copies.append(part.copy_to(result))
+            part.append_to(result)
             # A subgraph may not define a name that the other graph brings into the scope around it.
             if side.prefix or side is second or not others.isdisjoint(inner):
                 renamer = Renamer(
-                    {old: new for old, new in names.items() if old != new},
+                    names if side.prefix else {old: new for old, new in names.items() if old != new},
                     _avoiding(others, side.prefix, fresh_values),
-                    _avoiding(set() if side is first else taken, side.prefix, fresh_nodes),
+                    _avoiding(set() if side is first else clashing, side.prefix, fresh_nodes),
                 )
-                renamer.graph(copies[-1])
+                side.part = part.copies_in(result)
+                renamer.graph(side.part, survey)
                 side.tensor_names = renamer.tensor_names
-        return copies
 
 
 def _avoiding(taken: set[str], prefix: str, fresh: FreshNames) -> Naming:
-    return lambda name: fresh.like(prefixed) if (prefixed := with_prefix(prefix, name)) in taken else prefixed
+    if not taken:
+        return partial(with_prefix, prefix)
+    return lambda name: fresh.like(new) if (new := with_prefix(prefix, name)) in taken else new
+
+
+def _joined(first: str, second: str) -> str:
+    return f"{first}\n\n{second}" if first and second and first != second else first or second
 
 
 def _describe(result: GraphProto, g1: GraphProto, g2: GraphProto, name: str | None, doc_string: str | None) -> None:
     result.name = f"{g1.name}_{g2.name}" if name is None else name
     if doc_string is None:
-        doc_string = "\n\n".join(filter(None, (g1.doc_string, g2.doc_string)))
+        doc_string = _joined(g1.doc_string, g2.doc_string)
     if doc_string:
         result.doc_string = doc_string
-    first_keys = {entry.key for entry in g1.metadata_props}
-    copy_all(result.metadata_props, [*g1.metadata_props, *(e for e in g2.metadata_props if e.key not in first_keys)])
+    if entries := g1.metadata_props[:] + g2.metadata_props[:]:
+        keys = FreshNames(())
+        for key, value in dict.fromkeys((entry.key, entry.value) for entry in entries):
+            result.metadata_props.add(key=keys.like(key), value=value)
 
 
 def merge_graphs(
@@ -283,16 +301,22 @@ def merge_models(
         ("metadata_props", attrgetter("key"), attrgetter("value"), "the metadata for"),
         ("configuration", attrgetter("name"), _bytes, "the device configuration"),
     ):
-        copy_all(getattr(result, field), _union([*getattr(m1, field), *getattr(m2, field)], key, content, what))
+        if items := getattr(m1, field)[:] + getattr(m2, field)[:]:
+            append_copies(getattr(result, field), _union(items, key, content, what))
+    if model_doc := _joined(m1.doc_string, m2.doc_string):
+        result.doc_string = model_doc
 
     merge = _Merge(_Side(m1.graph, prefix1), _Side(m2.graph, prefix2), io_map, inputs, outputs)
     functions = []
-    for model, part, side in zip((m1, m2), merge.write(result.graph), merge.sides, strict=True):
-        own = [copy_of(function, FunctionProto) for function in model.functions]
+    merge.write(result.graph)
+    for model, side, names in zip((m1, m2), merge.sides, merge.names, strict=True):
+        refuse_deep_functions(model.functions[:])
+        own = [copy_of(function, FunctionProto) for function in model.functions[:]]
+        trained = carry_training(model, result, names, side.prefix, side.tensor_names)
         if side.prefix:
-            prefix_functions(own, [part], side.prefix)
+            prefix_functions(own, [side.part, *trained], side.prefix)
         functions += own
         origins.inherit(result, model, side.tensor_names)
-    copy_all(result.functions, _union(functions, function_key, _bytes, "the function"))
+    append_copies(result.functions, _union(functions, function_key, _bytes, "the function"))
     _describe(result.graph, m1.graph, m2.graph, name, doc_string)
     return result

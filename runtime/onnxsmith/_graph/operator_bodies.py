@@ -7,12 +7,12 @@ from collections.abc import Hashable, Mapping
 
 from onnxsmith._defs.bodies import NoBodyError
 from onnxsmith._defs.op_schema import OpSchema
-from onnxsmith._graph.calls import Template
+from onnxsmith._graph.calls import Step, Template, write_steps
 from onnxsmith._helper.attributes import make_attribute
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
 from onnxsmith._inference.protos import write_type
-from onnxsmith_generated.messages import ModelProto, NodeProto, TypeProto
+from onnxsmith_generated.messages import GraphProto, ModelProto, NodeProto, TypeProto
 from onnxsmith_generated.records import AttrType
 
 Scope = ChainMap[str, int]
@@ -41,20 +41,21 @@ class OperatorBodies:
         """Return what the last inference knows of a graph's own values."""
         return self._values.get(id(graph), {})
 
-    def template(self, schema: OpSchema, node: NodeProto, opsets: Mapping[str, int], scope: Scope) -> Template | None:
+    def template(self, schema: OpSchema, call: Step, opsets: Mapping[str, int], scope: Scope) -> Template | None:
         """Return the body for a node, or None if there is none, or none yet."""
+        _, node, inputs, outputs, _, _ = call
         key: tuple[Hashable, ...] = (id(schema), *opsets.items())
         numbers: list[int | None] = []
         if schema.has_context_dependent_function:
-            inputs = node.input[:]
             if self._inference is None or any(name and name not in scope for name in inputs):
                 self.waiting = True
                 return None
             numbers = [scope[name] if name else None for name in inputs]
             attributes = tuple(attribute.SerializeToString() for attribute in node.attribute)
-            key += (attributes, tuple(numbers), tuple(map(bool, node.output)))
+            key += (attributes, tuple(numbers), tuple(map(bool, outputs)))
         if key not in self._templates:
-            self._templates[key] = _build(schema, node, list(map(self._type, numbers)), opsets)
+            write_steps([call], written := GraphProto().node)
+            self._templates[key] = _build(schema, written[0], list(map(self._type, numbers)), opsets)
         return self._templates[key]
 
     def _type(self, number: int | None) -> TypeProto | None:

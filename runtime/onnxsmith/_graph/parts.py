@@ -13,7 +13,7 @@ from onnxsmith._graph.walk import (
     initializer_names,
     names_of,
 )
-from onnxsmith._helper.copying import copy_all
+from onnxsmith._helper.copying import append_copies
 from onnxsmith_generated.messages import (
     GraphProto,
     NodeProto,
@@ -38,7 +38,7 @@ class Part(NamedTuple):
     @classmethod
     def whole(cls, graph: GraphProto) -> Part:
         """Return all of a graph."""
-        return cls(*(getattr(graph, field)[:] for field in cls._fields))
+        return cls._make([getattr(graph, field)[:] for field in cls._fields])
 
     def without(self, names: Collection[str]) -> Part:
         """Return the part without the inputs, initializers and declarations of these values."""
@@ -49,9 +49,16 @@ class Part(NamedTuple):
             sparse_initializer=[sparse for sparse in self.sparse_initializer if sparse.values.name not in names],
         )
 
-    def copy_to(self, graph: GraphProto) -> Part:
-        """Append copies of the messages to `graph`, and return those copies."""
-        return Part(*(copy_all(getattr(graph, field), getattr(self, field)) for field in self._fields))
+    def append_to(self, graph: GraphProto) -> None:
+        """Append copies of the messages to `graph`."""
+        for field, messages in zip(self._fields, self, strict=True):
+            if messages:
+                append_copies(getattr(graph, field), messages)
+
+    def copies_in(self, graph: GraphProto) -> Part:
+        """Return the copies that `append_to` has just made."""
+        sizes = zip(self._fields, map(len, self), strict=True)
+        return Part._make([getattr(graph, field)[-size:] if size else () for field, size in sizes])
 
 
 def producers(nodes: Iterable[NodeProto]) -> dict[str, int]:

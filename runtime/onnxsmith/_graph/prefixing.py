@@ -9,18 +9,18 @@ from typing import NamedTuple
 from onnxsmith._files import origins
 from onnxsmith._graph.functions import default_graphs
 from onnxsmith._graph.parts import quoted
-from onnxsmith._graph.renaming import Renamer, with_prefix
+from onnxsmith._graph.renaming import Renamer, prefixed, with_prefix
 from onnxsmith._graph.walk import (
     Body,
     Graph,
+    Survey,
     all_nodes,
     defined_names,
     initializer_names,
     names_of,
-    nested_names,
     top_graphs,
 )
-from onnxsmith._helper.copying import copy_of, require
+from onnxsmith._helper.copying import copy_of, copy_of_model, require
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto
 
 
@@ -48,26 +48,33 @@ def _chosen_values(graph: Graph, own: set[str], choice: _Choice) -> set[str]:
     return between.union(*(names for chosen, names in roles if chosen)) - {""}
 
 
-def _plan(graphs: Iterable[Graph], prefix: str, choice: _Choice, given: Mapping[str, str]) -> dict[str, str]:
+def _plan(
+    graphs: Iterable[tuple[Graph, Survey]], prefix: str, choice: _Choice, given: Mapping[str, str]
+) -> dict[str, str]:
     """Return the new names of the values of graphs that share one scope. Refuses to make two values one."""
     names = dict(given)
     own: set[str] = set()
     inner: set[str] = set()
-    for graph in graphs:
-        defined = defined_names(graph)
-        names.update((name, with_prefix(prefix, name)) for name in _chosen_values(graph, defined, choice))
+    for graph, survey in graphs:
+        defined = defined_names(graph, survey)
+        chosen = _chosen_values(graph, defined, choice)
+        names.update(zip(chosen, prefixed(prefix, chosen), strict=True))
+        if choice.nodes:  # a name that is not text must fail before anything is renamed in place
+            prefixed(prefix, survey.node_names + [node.name for held in survey.nested for node in held.node])
         own |= defined
-        inner |= nested_names(graph)
+        inner |= survey.nested_names()
     kept = own.difference(names).union(() if choice.edges else inner)
+    if not kept:
+        return names
     made = {new for old, new in names.items() if new != old and old in own}
     if prefix and choice.edges:
-        made.update(with_prefix(prefix, name) for name in inner)
+        made.update(prefixed(prefix, inner))
     if clashes := kept & made:
         raise ValueError(f"the prefix {prefix!r} would give two values each of the names {quoted(clashes)}")
     return names
 
 
-def _renamer(names: Mapping[str, str], prefix: str, choice: _Choice) -> Renamer:
+def _renamer(names: dict[str, str], prefix: str, choice: _Choice) -> Renamer:
     naming = partial(with_prefix, prefix)
     return Renamer(names, naming if choice.edges else None, naming if choice.nodes else None)
 
@@ -77,7 +84,7 @@ def prefix_functions(functions: Collection[FunctionProto], callers: Iterable[Bod
     if not functions:
         return
     called = {(function.domain, function.name) for function in functions}
-    for body in (*callers, *functions, *(graph for function in functions for graph in default_graphs(function))):
+    for body in (*callers, *functions, *default_graphs(functions)):
         for node in all_nodes(body):
             if (node.domain, node.op_type) in called:
                 node.op_type = with_prefix(prefix, node.op_type)
@@ -104,9 +111,10 @@ def add_prefix_graph(
     """
     choice = _Choice(rename_nodes, rename_edges, rename_inputs, rename_outputs, rename_initializers, rename_value_infos)
     require(graph, GraphProto)
-    names = _plan([graph], prefix, choice, name_map or {})
+    survey = Survey(graph)
+    names = _plan([(graph, survey)], prefix, choice, name_map or {})
     result = graph if inplace else copy_of(graph, GraphProto)
-    _renamer(names, prefix, choice).graph(result)
+    _renamer(names, prefix, choice).graph(result, survey)
     if name_map is not None:
         name_map.update(names)
     return result
@@ -127,15 +135,15 @@ def add_prefix(
     """Return the model with `prefix` before the names in its graphs, as `add_prefix_graph`, and of its functions."""
     choice = _Choice(rename_nodes, rename_edges, rename_inputs, rename_outputs, rename_initializers, rename_value_infos)
     require(model, ModelProto)
-    names = _plan(top_graphs(model), prefix, choice, {})
-    result = model if inplace else copy_of(model, ModelProto)
+    graphs = [(graph, Survey(graph)) for graph in top_graphs(model)]
+    names = _plan(graphs, prefix, choice, {})
+    result = model if inplace else copy_of_model(model)
     renamer = _renamer(names, prefix, choice)
-    for graph in top_graphs(result):
-        renamer.graph(graph)
-    for training in result.training_info:
-        for binding in (*training.initialization_binding, *training.update_binding):
-            binding.key, binding.value = names.get(binding.key, binding.key), names.get(binding.value, binding.value)
+    copies = top_graphs(result)
+    for copy, (_, survey) in zip(copies, graphs, strict=True):
+        renamer.graph(copy, survey)
+    renamer.bindings(result.training_info[:])
     if rename_functions:
-        prefix_functions(result.functions, top_graphs(result), prefix)
+        prefix_functions(result.functions, copies, prefix)
     origins.inherit(result, model, renamer.tensor_names)
     return result

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from onnxsmith._defs.registry import find
 from onnxsmith._files import origins
-from onnxsmith._graph.parts import Part, quoted
+from onnxsmith._graph.imports import imported_versions
+from onnxsmith._graph.parts import quoted
 from onnxsmith._graph.renaming import FreshNames, Renamer
-from onnxsmith._graph.walk import all_value_names, names_of
-from onnxsmith._helper.copying import copy_of, require
-from onnxsmith._helper.opsets import imported_versions
+from onnxsmith._graph.walk import Survey, all_value_names, names_of, training_graphs
+from onnxsmith._helper.copying import copy_of, copy_of_model, require
 from onnxsmith_generated.messages import AttributeProto, GraphProto, ModelProto, TensorProto, ValueInfoProto
 from onnxsmith_generated.versions import DEFAULT_OPSET
 
@@ -32,11 +32,12 @@ def _insert_dimension(output: ValueInfoProto, axis: int) -> None:
         dims.insert(position, dims.pop())
 
 
-def _unsqueeze_outputs(graph: GraphProto, axis: int, opset: int, taken: set[str]) -> dict[str, str]:
+def _unsqueeze_outputs(graph: GraphProto, axis: int, opset: int, survey: Survey) -> dict[str, str]:
     """Return the new names of the values that were the outputs."""
-    values, nodes = FreshNames(taken), FreshNames(node.name for node in graph.node)
-    inner = {name: values.like(f"{name}_collapsed_dim_{axis}") for name in dict.fromkeys(names_of(graph.output))}
-    Renamer(inner).graph(Part.whole(graph)._replace(output=()))
+    values, nodes = FreshNames(all_value_names(graph, survey)), FreshNames(survey.node_names)
+    outputs = names_of(graph.output)
+    inner = {name: values.like(f"{name}_collapsed_dim_{axis}") for name in dict.fromkeys(outputs)}
+    Renamer(dict(inner)).graph(graph, survey)
     schema = find("Unsqueeze", opset, "")
     axes_inputs = []
     if schema is None or "axes" not in schema.attributes:
@@ -51,7 +52,8 @@ def _unsqueeze_outputs(graph: GraphProto, axis: int, opset: int, taken: set[str]
         node = graph.node.add(op_type="Unsqueeze", name=name, input=[collapsed, *axes_inputs], output=[outer])
         if not axes_inputs:
             node.attribute.add(name="axes", type=AttributeProto.INTS, ints=[axis])
-    for output in graph.output:
+    for output, name in zip(graph.output, outputs, strict=True):
+        output.name = name
         _insert_dimension(output, axis)
     return inner
 
@@ -63,9 +65,9 @@ def expand_out_dim_graph(graph: GraphProto, dim_idx: int, inplace: bool | None =
     """
     require(graph, GraphProto)
     _check_outputs(graph, dim_idx)
-    taken = all_value_names(graph)
+    survey = Survey(graph)
     result = graph if inplace else copy_of(graph, GraphProto)
-    _unsqueeze_outputs(result, dim_idx, DEFAULT_OPSET, taken)
+    _unsqueeze_outputs(result, dim_idx, DEFAULT_OPSET, survey)
     return result
 
 
@@ -73,10 +75,19 @@ def expand_out_dim(model: ModelProto, dim_idx: int, inplace: bool | None = False
     """Return the model with a dimension of size 1 at `dim_idx` in each output, such as a batch dimension."""
     require(model, ModelProto)
     _check_outputs(model.graph, dim_idx)
-    taken = all_value_names(model.graph)
-    result = model if inplace else copy_of(model, ModelProto)
+    bound = {binding.value for info in model.training_info[:] for binding in info.update_binding}
+    if bound and (updates := bound.intersection(names_of(model.graph.output))):
+        raise ValueError(
+            f"training assigns the outputs {quoted(updates)} to initializers, so they must keep their shapes"
+        )
+    survey = Survey(model.graph)
+    result = model if inplace else copy_of_model(model)
     opset = imported_versions(result.opset_import).get("")
     if opset is None:
         opset = result.opset_import.add(version=DEFAULT_OPSET).version
-    origins.inherit(result, model, _unsqueeze_outputs(result.graph, dim_idx, opset, taken))
+    inner = _unsqueeze_outputs(result.graph, dim_idx, opset, survey)
+    # Training goes on with the values that have the old shapes.
+    for graph in training_graphs(result.training_info[:]):
+        Renamer(inner).subgraph(graph)
+    origins.inherit(result, model, inner)
     return result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import Literal, Protocol
 
 from onnxsmith._files.errors import too_deep
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
@@ -15,6 +15,7 @@ from onnxsmith_generated.messages import (
     SparseTensorProto,
     TensorAnnotation,
     TensorProto,
+    TrainingInfoProto,
     ValueInfoProto,
 )
 
@@ -64,7 +65,8 @@ def held_graphs(nodes: Iterable[NodeProto]) -> list[GraphProto]:
     return [
         graph
         for node in nodes
-        for attribute in node.attribute[:]  # a slice is quicker to step through than protobuf's container
+        if (attributes := node.attribute)
+        for attribute in attributes[:]  # a slice is quicker to step through than protobuf's container
         if attribute.type in _MAY_HOLD_GRAPHS
         for graph in attribute_graphs(attribute)
     ]
@@ -78,10 +80,41 @@ def graphs_within(graphs: Iterable[GraphProto]) -> list[GraphProto]:
         if not level:
             break
         found += level
-        level = held_graphs(node for graph in level for node in graph.node)
+        level = held_graphs(node for graph in level for node in graph.node[:])
     if level:
         raise too_deep()
     return found
+
+
+def refuse_too_deep(nodes: Iterable[NodeProto]) -> None:
+    """Raise LimitError if the nodes' subgraphs nest past the limit. Protobuf's copy would overflow the stack."""
+    if graphs := held_graphs(nodes):
+        graphs_within(graphs)
+
+
+class Survey:
+    """What one pass over a body's nodes finds, which holds for a copy too. Refuses nesting past the limit."""
+
+    def __init__(self, body: Body) -> None:
+        outputs: list[str] = []
+        names, holders = [], {}
+        for position, node in enumerate(body.node):
+            outputs += node.output[:]
+            names.append(node.name)
+            if attributes := node.attribute:
+                for attribute in attributes[:]:
+                    if attribute.type in _MAY_HOLD_GRAPHS:
+                        holders[position] = node
+        self.outputs = outputs
+        self.node_names: list[str] = names
+        self.holders = holders.keys()
+        """The positions of the nodes that have subgraphs."""
+        self.nested = graphs_within(held_graphs(holders.values())) if holders else []
+        """The subgraphs at any depth."""
+
+    def nested_names(self) -> set[str]:
+        """Return the names of the values that subgraphs at any depth define."""
+        return set().union(*map(defined_names, self.nested))
 
 
 def nested_graphs(body: Body) -> list[GraphProto]:
@@ -97,49 +130,54 @@ def all_nodes(body: Body) -> Iterator[NodeProto]:
         yield from graph.node
 
 
-def names_of(values: Iterable[ValueInfoProto | TensorProto | AttributeProto]) -> list[str]:
+def names_of(values: Iterable[ValueInfoProto | TensorProto | AttributeProto | NodeProto]) -> list[str]:
     """Return the names of these messages."""
     return [value.name for value in values]
 
 
 def initializer_names(graph: Graph) -> list[str]:
     """Return the names of the dense and the sparse initializers."""
-    return names_of(graph.initializer) + [sparse.values.name for sparse in graph.sparse_initializer]
+    return names_of(graph.initializer[:]) + [sparse.values.name for sparse in graph.sparse_initializer[:]]
 
 
-def defined_names(graph: Graph) -> set[str]:
+def defined_names(graph: Graph, survey: Survey | None = None) -> set[str]:
     """Return the names of a graph's own values: its inputs, its initializers and its nodes' outputs."""
-    names = {name for node in graph.node for name in node.output[:]}
-    names.update(names_of(graph.input), initializer_names(graph))
+    names = set(survey.outputs if survey else [name for node in graph.node[:] for name in node.output[:]])
+    names.update(names_of(graph.input[:]), initializer_names(graph))
     names.discard("")
     return names
 
 
+def used_names(body: Body) -> set[str]:
+    """Return the inputs of a body's own nodes."""
+    return {name for node in body.node for name in node.input[:] if name}
+
+
 def captured_names(graphs: Sequence[GraphProto]) -> set[str]:
     """Return the values that these subgraphs, or theirs, take from the graphs around them."""
+    if not graphs:
+        return set()
     free: dict[int, set[str]] = {}
     # The list keeps each message alive, so its id stays its own. Inner graphs come first.
     ordered = graphs_within(graphs)
     for graph in reversed(ordered):
-        used = set(names_of(graph.output))
-        for node in graph.node:
-            used.update(node.input[:])
+        used = used_names(graph).union(names_of(graph.output))
         used.update(*(free[id(inner)] for inner in held_graphs(graph.node)))
         free[id(graph)] = used - defined_names(graph) - {""}
     return set().union(*(free[id(graph)] for graph in graphs))
 
 
-def nested_names(body: Body) -> set[str]:
-    """Return the names of the values that subgraphs at any depth define."""
-    return set().union(*map(defined_names, nested_graphs(body)))
-
-
-def all_value_names(graph: Graph) -> set[str]:
+def all_value_names(graph: Graph, survey: Survey) -> set[str]:
     """Return the name of every value that a graph, or a subgraph at any depth, defines."""
-    return defined_names(graph) | nested_names(graph)
+    return defined_names(graph, survey) | survey.nested_names()
+
+
+def training_graphs(infos: Iterable[TrainingInfoProto]) -> list[GraphProto]:
+    """Return the graphs of some training info."""
+    fields: tuple[Literal["initialization", "algorithm"], ...] = "initialization", "algorithm"
+    return [getattr(info, field) for info in infos for field in fields if info.HasField(field)]
 
 
 def top_graphs(model: ModelProto) -> list[GraphProto]:
     """Return a model's main graph and the graphs of its training info."""
-    training = [(info, field) for info in model.training_info for field in ("initialization", "algorithm")]
-    return [model.graph, *(getattr(info, field) for info, field in training if info.HasField(field))]  # type: ignore[arg-type]
+    return [model.graph, *training_graphs(model.training_info[:])]

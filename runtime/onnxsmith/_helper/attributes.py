@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import numbers
+import operator
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, cast
 
 from google.protobuf.message import Message
 
-from onnxsmith._helper.copying import copy_all, copy_into
+from onnxsmith._graph.walk import graphs_within
+from onnxsmith._helper.copying import append_copies, copy_into
 from onnxsmith_generated.messages import AttributeProto, NodeProto
 
 _FIELDS = AttributeProto.DESCRIPTOR.fields_by_name
@@ -76,18 +78,25 @@ def set_value(attribute: AttributeProto, value: Any, wanted: int | None = None) 
     """Give a named, empty attribute its value and its type, which is inferred unless `wanted`."""
     kind = _single_type(value.__class__)
     if kind is None:
-        if not isinstance(value, Iterable):
-            raise TypeError(f"attribute {attribute.name!r} cannot hold a value of type {type(value).__name__}")
+        if value.__class__ is not list:
+            # numpy's booleans, the scalars of ml_dtypes, and arrays without axes
+            if getattr(value, "shape", None) == () and hasattr(value, "item"):
+                set_value(attribute, value.item(), wanted)
+                return
+            if not isinstance(value, Iterable):
+                raise TypeError(f"attribute {attribute.name!r} cannot hold a value of type {type(value).__name__}")
         values = list(value)
         kind = _list_type(attribute.name, values) if wanted is None else wanted
         if kind == _INTS:
-            attribute.ints.extend(values)
+            attribute.ints.extend([*map(operator.index, values)])  # protobuf takes no booleans
         elif kind == _FLOATS:
             attribute.floats.extend(values)
         elif kind == _STRINGS:
             attribute.strings.extend(map(_utf8, values))
         elif kind in LIST_TYPES.values():
-            copy_all(getattr(attribute, VALUE_FIELDS[kind]), values)
+            if kind == AttributeProto.GRAPHS:
+                graphs_within(values)  # refuses nesting past the limit
+            append_copies(getattr(attribute, VALUE_FIELDS[kind]), values)
         else:
             raise _mismatch(attribute, kind, "a list")
     elif wanted is not None and wanted != kind:
@@ -99,6 +108,8 @@ def set_value(attribute: AttributeProto, value: Any, wanted: int | None = None) 
     elif kind == _STRING:
         attribute.s = _utf8(value)
     else:
+        if kind == AttributeProto.GRAPH:
+            graphs_within([value])
         copy_into(getattr(attribute, VALUE_FIELDS[kind]), value)
     attribute.type = kind
 

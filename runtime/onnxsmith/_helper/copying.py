@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
+from onnxsmith._graph.functions import default_graphs
+from onnxsmith._graph.walk import Body, refuse_too_deep, training_graphs
 from onnxsmith._interop import adopt, is_message
+from onnxsmith_generated.messages import FunctionProto, ModelProto
 
 M = TypeVar("M", bound=Message)
 
@@ -28,19 +31,42 @@ def copy_of(source: object, kind: type[M]) -> M:
     return copy
 
 
+def refuse_deep_functions(functions: Sequence[FunctionProto]) -> None:
+    """Raise LimitError if graphs nest past the limit in one of these functions."""
+    bodies: list[Body] = [*functions, *default_graphs(functions)]
+    for body in bodies:
+        refuse_too_deep(body.node[:])
+
+
+def copy_of_model(model: ModelProto) -> ModelProto:
+    """Return a copy of a model whose main graph the caller has walked, and so knows to be safe to copy."""
+    if model.functions or model.training_info:
+        refuse_deep_functions(model.functions[:])
+        for graph in training_graphs(model.training_info):
+            refuse_too_deep(graph.node)
+    return copy_of(model, ModelProto)
+
+
 def copy_into(target: Message, source: object) -> None:
     """Make `target` a copy of `source`, and present in its parent even if empty."""
     target.SetInParent()
     target.CopyFrom(adopt(source, type(target)))
 
 
-def copy_all(field: Any, sources: Iterable[object] | None) -> list[Any]:
-    """Append copies to a repeated field and return them. `extend` would serialize and parse each, weights and all."""
-    copies = []
+def append_copies(field: Any, sources: Iterable[object] | None) -> None:
+    """Append copies to a repeated field. `extend` would serialize and parse each, weights and all."""
     if sources is not None:
         add = field.add
         for source in sources:
             target = add()
-            target.CopyFrom(source if type(source) is type(target) else adopt(source, type(target)))
-            copies.append(target)
-    return copies
+            try:
+                target.CopyFrom(source)
+            except TypeError:
+                target.CopyFrom(adopt(source, type(target)))
+
+
+def copy_all(field: Any, sources: Iterable[object]) -> list[Any]:
+    """Append copies to a repeated field, and return them."""
+    start = len(field)
+    append_copies(field, sources)
+    return list(field[start:])

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
+from onnxsmith._graph.walk import attribute_graphs, refuse_too_deep
 from onnxsmith._helper.attributes import set_value
-from onnxsmith._helper.copying import copy_all, copy_into
-from onnxsmith._helper.opsets import default_opset_for, find_min_ir_version_for
+from onnxsmith._helper.copying import append_copies, copy_all, copy_into, refuse_deep_functions, require
+from onnxsmith._helper.default_opset import default_opset_for
+from onnxsmith._helper.opsets import find_min_ir_version_for
 from onnxsmith_generated.messages import (
     AttributeProto,
     FunctionProto,
@@ -44,8 +47,14 @@ def make_node(
     is_plain = domain is None and overload is None and not doc_string
     node = NodeProto() if is_plain else NodeProto(domain=domain, overload=overload, doc_string=doc_string or None)
     node.op_type = op_type
-    node.input.extend(inputs)
-    node.output.extend(outputs)
+    try:
+        node.input.extend(inputs)
+        node.output.extend(outputs)
+    except TypeError:
+        raise TypeError(
+            f'the inputs and outputs of a {op_type} node are lists of names, with "" for one that is left out, '
+            f"not {reprlib.repr(inputs)} and {reprlib.repr(outputs)}"
+        ) from None
     if name:
         node.name = name
     if kwargs:
@@ -54,6 +63,17 @@ def make_node(
             if (value := kwargs[key]) is not None:
                 set_value(add(name=key), value)
     return node
+
+
+def _copy_nodes(body: GraphProto | FunctionProto, nodes: Iterable[NodeProto]) -> None:
+    listed = list(nodes)
+    try:
+        refuse_too_deep(listed)
+    except AttributeError:
+        for node in listed:
+            require(node, NodeProto)
+        raise
+    append_copies(body.node, listed)
 
 
 def make_graph(
@@ -68,12 +88,12 @@ def make_graph(
 ) -> GraphProto:
     """Make a graph from copies of its parts."""
     graph = GraphProto(name=name, doc_string=doc_string or None)
-    copy_all(graph.node, nodes)
-    copy_all(graph.input, inputs)
-    copy_all(graph.output, outputs)
-    copy_all(graph.initializer, initializer)
-    copy_all(graph.value_info, value_info)
-    copy_all(graph.sparse_initializer, sparse_initializer)
+    _copy_nodes(graph, nodes)
+    append_copies(graph.input, inputs)
+    append_copies(graph.output, outputs)
+    append_copies(graph.initializer, initializer)
+    append_copies(graph.value_info, value_info)
+    append_copies(graph.sparse_initializer, sparse_initializer)
     return graph
 
 
@@ -100,10 +120,13 @@ def make_function(
         doc_string=doc_string or None,
         overload=overload,
     )
-    copy_all(function.node, nodes)
-    copy_all(function.opset_import, opset_imports)
-    copy_all(function.attribute_proto, attribute_protos)
-    copy_all(function.value_info, value_info)
+    _copy_nodes(function, nodes)
+    append_copies(function.opset_import, opset_imports)
+    refuse_too_deep(
+        node for default in attribute_protos or () for graph in attribute_graphs(default) for node in graph.node
+    )
+    append_copies(function.attribute_proto, attribute_protos)
+    append_copies(function.value_info, value_info)
     return function
 
 
@@ -111,15 +134,20 @@ def make_model(graph: GraphProto, **kwargs: Any) -> ModelProto:
     """Make a model from a copy of `graph`.
 
     Takes `opset_imports`, `functions` and any scalar field of `ModelProto` by keyword. Without `opset_imports`
-    the model imports the default opset, or the lowest later one that its nodes need.
+    the model imports the default opset, or the lowest later one that its nodes, with the types and shapes of
+    their inputs, need.
     """
+    require(graph, GraphProto)
     model = ModelProto(ir_version=RELEASES[-1].ir_version)
-    copy_into(model.graph, graph)
-    copy_all(model.functions, kwargs.pop("functions", None))
+    if functions := list(kwargs.pop("functions", None) or ()):
+        refuse_deep_functions(functions)
+        functions = copy_all(model.functions, functions)
     if (imports := kwargs.pop("opset_imports", None)) is None:
-        model.opset_import.add(version=default_opset_for(model))
+        model.opset_import.add(version=default_opset_for(graph, functions))
     else:
-        copy_all(model.opset_import, imports)
+        refuse_too_deep(graph.node)
+        append_copies(model.opset_import, imports)
+    copy_into(model.graph, graph)
     for field, value in kwargs.items():
         setattr(model, field, value)
     return model
@@ -141,9 +169,10 @@ def make_training_info(
 ) -> TrainingInfoProto:
     """Make training info. A binding pairs an initializer with the graph output that is assigned to it."""
     training = TrainingInfoProto()
-    copy_into(training.algorithm, algorithm)
-    if initialization is not None:
-        copy_into(training.initialization, initialization)
+    for target, graph in (training.algorithm, algorithm), (training.initialization, initialization):
+        if graph is not None:
+            refuse_too_deep(graph.node)
+            copy_into(target, graph)
     for key, value in algorithm_bindings:
         training.update_binding.add(key=key, value=value)
     for key, value in initialization_bindings or ():

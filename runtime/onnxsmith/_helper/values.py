@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from google.protobuf.message import Message
 
-from onnxsmith._helper.copying import copy_all, copy_into
+from onnxsmith._helper.copying import append_copies, copy_into
 from onnxsmith._tensors import layout
 from onnxsmith_generated.dtypes import ELEMENT_TYPES, ElementType
 from onnxsmith_generated.messages import MapProto, OptionalProto, SequenceProto, SparseTensorProto, TensorProto
@@ -72,7 +72,7 @@ def make_sequence(name: str, elem_type: int, values: Sequence[Any]) -> SequenceP
     """Make a sequence of messages, whose kind `elem_type` is a `SequenceProto.DataType`."""
     sequence = SequenceProto(name=name, elem_type=elem_type)
     if elem_type != SequenceProto.UNDEFINED or values:
-        copy_all(getattr(sequence, content_field(SequenceProto, elem_type)), values)
+        append_copies(getattr(sequence, content_field(SequenceProto, elem_type)), values)
     return sequence
 
 

@@ -20,6 +20,10 @@ Buffer = bytes | bytearray | memoryview | mmap.mmap
 _BIG_ENDIAN_HOST = sys.byteorder == "big"
 
 
+class _NotTextError(layout.ElementTypeError, NotImplementedError):
+    """An array of objects holds something other than text. Programs written for onnx catch the second base."""
+
+
 def little_endian(array: Array) -> Array:
     """Return the array flat, contiguous and little-endian, copying only if it is not."""
     order = array.dtype.byteorder
@@ -109,7 +113,7 @@ def _utf8(text: object) -> bytes:
         return text.encode()
     if isinstance(text, bytes):
         return bytes(text)
-    raise layout.ElementTypeError(f"an element of a STRING tensor must be str or bytes, not {type(text).__name__}")
+    raise _NotTextError(f"an element of a STRING tensor must be str or bytes, not {type(text).__name__}")
 
 
 def _entry_dtype(element: ElementType) -> np.dtype[Any]:

@@ -66,9 +66,10 @@ def sparse_from_array(array: npt.ArrayLike, /, name: str | None = None) -> Spars
 
 
 def _as_array(values: npt.ArrayLike) -> Array:
-    array = np.asarray(values)
+    # What lies under the mask of a masked array is no value.
+    array = np.asarray(values.filled() if hasattr(values, "filled") else values)
     # Python's strings would lose their trailing NULs in numpy's fixed-width dtypes.
-    return np.asarray(values, object) if array.dtype.kind in "SU" else array
+    return np.asarray(values, object) if array.dtype.kind in "SU" and not isinstance(values, np.ndarray) else array
 
 
 def _store_tensor(array: npt.ArrayLike, tensor: TensorProto, name: str | None = None) -> None:
