@@ -8,6 +8,7 @@ import struct
 import numpy as np
 import onnx
 import pytest
+from google.protobuf import __version__ as protobuf_version
 from google.protobuf import descriptor_pb2, json_format, text_format
 from google.protobuf.internal import api_implementation
 
@@ -63,7 +64,9 @@ def test_text_is_what_onnx_writes(form, model):
     model.graph.node.append(
         helper.make_node("A", [], ["'\"\\\0"], a=[0.1, -np.inf], b=2**40, c=b"\xff'", d=GraphProto())
     )
-    assert write(form, model) == onnx.serialization.registry.get(form).serialize_proto(model)
+    expected = onnx.serialization.registry.get(form).serialize_proto(model)
+    # Older versions of protobuf escape what is not ASCII. We write the same text with every version.
+    assert write(form, model) == expected.replace(rb"\303\251", "é".encode())
 
 
 @protobuf_formats
@@ -143,6 +146,7 @@ def test_a_nan_keeps_its_bits_or_is_refused(form, bits):
         ("json", '{"domain": "[", "ir_version":\n 1.5}', "line 2, column 2: .*ir_version"),
         ("json", '{"graph":\n {"node": {}}}', "line 2, column 11: expected an array"),
         ("json", '{"graph": {"initializer": [{"raw_data":\n"A?A="}]}}', "line 2, column 1: expected base64"),
+        pytest.param("json", '{"ir_version":\n ' + "9" * 5000 + "}", "line 2, column 2: .*ir_version", id="long"),
         ("json", "\n[]", "line 2, column 1: expected an object"),
         ("textproto", "ir_version: 1\n  nmae: 2", 'line 2, column 3: .*no field named "nmae"'),
         ("textproto", "ir_version: 1\nir_version: 2", "line 2, .*multiple"),
@@ -154,6 +158,16 @@ def test_errors_give_the_place_and_are_protobufs_too(form, text, message):
         read(form, text)
     assert isinstance(caught.value, (json_format if form == "json" else text_format).ParseError)
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def outcome(parse, *arguments):
+    """Some spellings are refused by older versions of protobuf, and then by us too."""
+    try:
+        return parse(*arguments)
+    except (json_format.ParseError, text_format.ParseError):
+        if int(protobuf_version.split(".")[0]) >= 6:
+            raise
+        return "refused"
 
 
 @pytest.mark.parametrize(
@@ -171,7 +185,7 @@ def test_errors_give_the_place_and_are_protobufs_too(form, text, message):
     ],
 )
 def test_other_spellings_of_textproto(line):
-    assert read("textproto", line, TensorProto) == text_format.Parse(line, TensorProto())
+    assert outcome(read, "textproto", line, TensorProto) == outcome(text_format.Parse, line, TensorProto())
 
 
 @pytest.mark.parametrize(
@@ -179,7 +193,8 @@ def test_other_spellings_of_textproto(line):
     [{"dims": [1.0, "1e2"]}, {"floatData": ["1.5", 2]}, {"rawData": "-_8"}, {"name": None}, {"data_location": 1}],
 )
 def test_other_spellings_of_json(members):
-    assert read("json", json.dumps(members), TensorProto) == json_format.ParseDict(members, TensorProto())
+    expected = outcome(json_format.ParseDict, members, TensorProto())
+    assert outcome(read, "json", json.dumps(members), TensorProto) == expected
 
 
 def nested(depth):
@@ -214,8 +229,14 @@ def test_the_depth_limit_is_protobufs(form):
     ],
 )
 def test_text_nested_too_deep(form, start, opening, middle, closing, levels):
-    with pytest.raises(LimitError, match="nested"):
+    with pytest.raises(LimitError, match=r"^line \d+, column \d+: .*nested"):
         read(form, start + opening * levels + middle + closing * levels + ("\n}" if start else ""), GraphProto)
+
+
+def test_brackets_in_strings_and_comments_are_no_nesting():
+    many = "{<" * 200
+    text = f"""name: '{many}' doc_string: "\\"{many}" # {many}"""
+    assert read("textproto", text, GraphProto) == GraphProto(name=many, doc_string=f'"{many}')
 
 
 def test_types_nested_too_deep():

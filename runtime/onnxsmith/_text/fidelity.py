@@ -12,8 +12,14 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from onnxsmith._errors import LimitError
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith_generated.messages import AttributeProto
 
 _FLOATS = (FieldDescriptor.TYPE_FLOAT, FieldDescriptor.TYPE_DOUBLE)
+
+FLAT_ATTRIBUTES = frozenset(
+    code for name, code in AttributeProto.AttributeType.items() if code and not name.startswith(("GRAPH", "TYPE_PROTO"))
+)
+"""The types of attributes that are safe to copy or serialize. Others could nest deep enough to crash protobuf."""
 
 
 class Obstacle(Exception):

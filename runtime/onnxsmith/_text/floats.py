@@ -67,4 +67,6 @@ def write_all(values: Sequence[float], *, single: bool) -> str:
         from onnxsmith._text import number_lists  # imports numpy
 
         return number_lists.write_float32s(values)
+    if not single and "nan" not in (text := repr(list(values))[1:-1]):
+        return text
     return ", ".join(map(write_float32 if single else write_float64, values))

@@ -33,6 +33,7 @@ _NOT_FINITE_VALUES = {quoted.strip('"'): float(text) for text, quoted in _NOT_FI
 # The shortest digits of the largest float32 are more than it, and json_format refuses them.
 _LARGEST_SHORT = "3.4028235e+38"
 _LARGEST_EXACT = repr(floats.read_float32(_LARGEST_SHORT))
+_FITS_NOTHING = 400
 _NOT_BASE64 = re.compile(r"[^\w\s+/=-]", re.ASCII)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
@@ -57,11 +58,15 @@ class JsonSerializer:
         proto.Clear()
         try:
             if proto.DESCRIPTOR.file.package == "onnx":
-                _fill(proto, json.loads(text, object_pairs_hook=_object), 0)
+                _fill(proto, _loads(text), 0)
             else:
                 json_format.Parse(text, proto)
         except RecursionError:
-            raise fidelity.too_deep() from None
+            # A message takes two brackets at most: an array's and its own.
+            offset = source.first_too_deep(text, "[{", "}]", 2 * MAX_MESSAGE_DEPTH + 2)
+            if offset is None:
+                raise
+            raise fidelity.too_deep(source.place(text, offset)) from None
         except _Misfit as misfit:
             where = source.place(text, _locate(text, misfit.steps))
             raise JsonError(f"{where}: {misfit}") if misfit.args else fidelity.too_deep(where) from None
@@ -143,7 +148,7 @@ def _locate(text: str, steps: list[int]) -> int:
     def next_value(offset: int) -> int:
         return match.end() if (match := _BETWEEN_VALUES.match(text, offset)) else offset
 
-    offset, decoder = next_value(0), json.JSONDecoder()
+    offset, decoder = next_value(0), json.JSONDecoder(parse_int=len)
     for step in steps:
         offset = next_value(offset + 1)
         for _ in range(step):
@@ -193,6 +198,16 @@ def _object(pairs: list[tuple[str, Any]]) -> object:
     """Return a dict, or the pairs if a dict would hide one of them."""
     members = dict(pairs)
     return members if len(members) == len(pairs) else tuple(pairs)
+
+
+def _loads(text: str) -> object:
+    try:
+        return json.loads(text, object_pairs_hook=_object)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        # Python refuses an integer of thousands of digits. Cut short, it still fits no field, and gets its place.
+        return json.loads(text, object_pairs_hook=_object, parse_int=lambda digits: int(digits[:_FITS_NOTHING]))
 
 
 def _fill(message: Any, members: Any, depth: int) -> None:

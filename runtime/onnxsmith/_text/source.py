@@ -1,9 +1,12 @@
 """Text as the readers take it, and places in it for their errors."""
 
+import re
+
 from onnxsmith._errors import ParseError
 
 _EXCERPT = 40
 _PROBLEM = 200
+_BRACKET_OR_TEXT = re.compile(r"""[][{}<>]|#.*|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?""")
 
 
 def decode(serialized: bytes | str) -> str:
@@ -35,3 +38,14 @@ def excerpt(text: str) -> str:
 def shorten(problem: str) -> str:
     """Cut down a library's error message, which may quote megabytes of input."""
     return problem if len(problem) <= _PROBLEM else problem[:_PROBLEM] + "..."
+
+
+def first_too_deep(text: str, openings: str, closings: str, most: int) -> int | None:
+    """Return the offset of the first bracket inside `most` others, in JSON or textproto."""
+    depth = 0
+    for token in _BRACKET_OR_TEXT.finditer(text):
+        mark = token[0][0]
+        depth += (mark in openings) - (mark in closings)
+        if depth > most:
+            return token.start()
+    return None

@@ -15,7 +15,7 @@ from google.protobuf import text_encoding, text_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
-from onnxsmith._errors import LimitError, ParseError
+from onnxsmith._errors import ParseError
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text import fidelity, floats, source
 from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter
@@ -51,8 +51,6 @@ class TextprotoSerializer:
         proto.Clear()
         try:
             _read_lines(text, proto)
-        except LimitError:
-            raise
         except (ValueError, LookupError, OverflowError):
             proto.Clear()
             _use_library(text_format.Parse, text, proto)
@@ -65,17 +63,17 @@ def merge(text: str, message: Message) -> None:
 
 
 def _use_library(parse: Callable[[str, Message], object], text: str, message: Message) -> None:
+    if text.count("{") + text.count("<") > MAX_MESSAGE_DEPTH:
+        offset = source.first_too_deep(text, "{<", ">}", MAX_MESSAGE_DEPTH)
+        if offset is not None:
+            raise fidelity.too_deep(source.place(text, offset))
     try:
         parse(text, message)
-    except RecursionError:
-        raise fidelity.too_deep() from None
     except text_format.ParseError as error:
         problem = source.shorten(_LIBRARY_PLACE.sub("", str(error)))
         line, column = error.GetLine(), error.GetColumn()
         where = f"line {line}, column {column}" if line else source.place(text, len(text))
         raise TextprotoError(f"{where}: {problem}") from None
-    if text.count("{") + text.count("<") > MAX_MESSAGE_DEPTH:
-        fidelity.check_depth(message)
 
 
 def _escape_bytes(data: bytes) -> str:
@@ -202,10 +200,10 @@ def _readers(descriptor: Descriptor) -> dict[str, tuple[Any, bool, Callable[[str
 
 
 def _read_lines(text: str, message: Any) -> None:
-    """Read text in the written layout. Any exception but a LimitError means "not in that layout"."""
+    """Read text in the written layout. Any exception means "not in that layout"."""
     readers = _readers(message.DESCRIPTOR)
     outer: list[tuple[Any, Any]] = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for line in text.split("\n"):
         start, _, literal = line.strip().partition(" ")
         if start == "}" and not literal:
             message, readers = outer.pop()
@@ -215,10 +213,8 @@ def _read_lines(text: str, message: Any) -> None:
             if not repeated and message.HasField(field.containing_oneof.name if field.containing_oneof else name):
                 raise ValueError
             if read is None:
-                if literal != "{":
+                if literal != "{" or len(outer) == MAX_MESSAGE_DEPTH:
                     raise ValueError
-                if len(outer) == MAX_MESSAGE_DEPTH:
-                    raise fidelity.too_deep(f"line {number}, column {line.index(name) + 1}")
                 outer.append((message, readers))
                 message = getattr(message, name).add() if repeated else getattr(message, name)
                 message.SetInParent()

@@ -29,12 +29,8 @@ class Layout(NamedTuple):
     inner_level: int
 
 
-def flat_bytes(attribute: Any) -> bytes | None:
-    """Serialize an attribute that nests no graphs or types, which could be deep enough to crash protobuf."""
-    if attribute.HasField("g") or attribute.HasField("tp") or attribute.graphs or attribute.type_protos:
-        return None
-    serialized: bytes = attribute.SerializeToString()
-    return serialized
+def _flat_attribute_bytes(attribute: Any) -> bytes | None:
+    return attribute.SerializeToString() if attribute.type in fidelity.FLAT_ATTRIBUTES else None
 
 
 def _tensor_type_bytes(proto: Any) -> bytes | None:
@@ -42,7 +38,7 @@ def _tensor_type_bytes(proto: Any) -> bytes | None:
 
 
 # Graphs repeat these messages, and equal bytes make equal text.
-_KEYS = {"AttributeProto": flat_bytes, "TypeProto": _tensor_type_bytes}
+_KEYS = {"AttributeProto": _flat_attribute_bytes, "TypeProto": _tensor_type_bytes}
 
 
 class TreeWriter(ABC):

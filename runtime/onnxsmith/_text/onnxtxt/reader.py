@@ -15,11 +15,13 @@ from onnxsmith._text.onnxtxt.scanner import WORD
 from onnxsmith._text.onnxtxt.syntax import (
     ATTRIBUTE_TYPES,
     HEADER_FIELDS,
+    NODE_NAMES,
     SINGLE_OF,
     TYPE_NAMES,
     TYPE_WORDS,
+    bytes_without,
 )
-from onnxsmith._text.onnxtxt.value_reader import ValueReader
+from onnxsmith._text.onnxtxt.value_reader import PLAIN_TENSOR_TYPE, ValueReader
 from onnxsmith_generated.messages import (
     AttributeProto,
     FunctionProto,
@@ -27,6 +29,7 @@ from onnxsmith_generated.messages import (
     ModelProto,
     NodeProto,
     TypeProto,
+    ValueInfoProto,
 )
 
 _Proto = TypeVar("_Proto", ModelProto, GraphProto, FunctionProto, NodeProto)
@@ -35,6 +38,7 @@ _NAME = rf'(?:"[^"\\,\n]*"|{WORD})'
 _NAMES = rf"{_NAME}(?:, {_NAME})*"
 # A node as printers lay it out: alone on its line, with no attributes or notes to follow.
 _NODE_LINE = re.compile(rf"(?:\[({_NAME})\] )?({_NAMES}) = ([^\n(]{{1,500}})\(({_NAMES})?\)\n\s*(?=[^\s<#])")
+_DECLARATION = re.compile(rf"({PLAIN_TENSOR_TYPE.pattern}) ({_NAME}),\s*(?=[^\s#])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ANY_VERSION = 2**31 - 1
 
@@ -138,6 +142,8 @@ class _Reader(ValueReader):
     def _values(self, opening: str, closing: str, values: Any, initializers: Any = None) -> None:
         self.expect(opening)
         while not self.accept(closing):
+            if self._known_values(values.add):
+                continue
             start = self.start
             element = value = values.add()
             if self.token in TYPE_WORDS:
@@ -158,6 +164,19 @@ class _Reader(ValueReader):
             if not more:
                 self.end_item(closing)
 
+    def _known_values(self, add: Callable[[], ValueInfoProto]) -> bool:
+        """Read the values whose type was met before and that have no notes, and tell whether there were any."""
+        position, types = self.start, self.tensor_types
+        while (declared := _DECLARATION.match(self.text, position)) and declared[1] in types:
+            value = add()
+            value.name = declared[2].strip('"')
+            value.type.MergeFromString(types[declared[1]])
+            position = declared.end()
+        if position == self.start:
+            return False
+        self.seek(position)
+        return True
+
     def _body(self, proto: GraphProto | FunctionProto) -> None:
         self.expect("{")
         changes = notes.read(self)
@@ -170,11 +189,7 @@ class _Reader(ValueReader):
             node = proto.node.add()
             self.node(node)
             if line and line.span(3) == self._call_span:
-                call = NodeProto()
-                call.CopyFrom(node)
-                for field in ("name", "input", "output"):
-                    call.ClearField(field)
-                self._calls[line[3]] = call.SerializeToString()
+                self._calls[line[3]] = bytes_without(node, NODE_NAMES)
         self.apply(changes, proto)
 
     def _known_nodes(self, add: Callable[[], NodeProto]) -> re.Match[str] | None:

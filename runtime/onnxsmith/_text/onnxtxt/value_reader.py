@@ -16,7 +16,7 @@ from onnxsmith._text.source import place
 from onnxsmith_generated.messages import TensorProto, TypeProto
 
 _STRING_PAIR = re.compile(rf"\[\s*{QUOTED}\s*:", re.DOTALL)
-_PLAIN_TENSOR_TYPE = re.compile(r"\w+\[[\w, ?]*\]")
+PLAIN_TENSOR_TYPE = re.compile(r"\w+\[[\w, ?]*\]")
 _COMMENT_OR_END = re.compile(r"#[^\n]*|\}")
 
 
@@ -29,7 +29,7 @@ class ValueReader(Scanner):
         self.raw_by_default = notes.RAW in defaults
         self.sets_empty = notes.UNSET not in defaults
         self.depth = self.deepest = 0
-        self._tensor_types: dict[str, bytes] = {}
+        self.tensor_types: dict[str, bytes] = {}
 
     @contextmanager
     def nested(self, messages: int) -> Iterator[None]:
@@ -89,14 +89,14 @@ class ValueReader(Scanner):
 
     def _known_tensor_type(self, proto: TypeProto) -> None:
         """Graphs repeat their types, so the text of each is read once."""
-        plain = _PLAIN_TENSOR_TYPE.match(self.text, self.start)
-        if plain and plain[0] in self._tensor_types:
-            proto.MergeFromString(self._tensor_types[plain[0]])
+        plain = PLAIN_TENSOR_TYPE.match(self.text, self.start)
+        if plain and plain[0] in self.tensor_types:
+            proto.MergeFromString(self.tensor_types[plain[0]])
             self.seek(plain.end())
         else:
             self._tensor_type(proto.tensor_type)
             if plain:
-                self._tensor_types[plain[0]] = proto.SerializeToString()
+                self.tensor_types[plain[0]] = proto.SerializeToString()
 
     def _tensor_type(self, proto: TypeProto.Tensor | TypeProto.SparseTensor) -> None:
         proto.SetInParent()

@@ -66,10 +66,6 @@ class Place(NamedTuple):
     def unset(self, field: str) -> None:
         self.change(f"{notes.UNSET} {field}")
 
-    def adopt(self, changes: list[Change]) -> None:
-        """Add changes whose paths start here."""
-        self.changes.extend([Change(self.path + change.path, change.action) for change in changes])
-
     def rest(self, message: Any, said: Collection[str], implied: Iterable[str] = ()) -> None:
         """Note the fields that were not `said`, and the `implied` ones that a reader would set wrongly."""
         for name in implied:
@@ -116,12 +112,11 @@ class ValueWriter:
     def __init__(self, *, sets_empty: bool) -> None:
         self.sets_empty = sets_empty
         self.raw_by_default: bool | None = None
-        self._tensor_types: dict[tuple[bytes, int], tuple[str, list[Change]]] = {}
 
     def type(self, proto: TypeProto, place: Place) -> str:
         kind = proto.WhichOneof("value")
         if kind in ("tensor_type", "sparse_tensor_type"):
-            text = self._known_tensor_type(getattr(proto, kind), place.at(kind))
+            text = _tensor_type(getattr(proto, kind), place.at(kind))
             text = text if kind == "tensor_type" else f"sparse_tensor({text})"
         elif kind in ("sequence_type", "optional_type"):
             inner = self._inner_type(getattr(proto, kind), "elem_type", place.at(kind), ())
@@ -143,15 +138,6 @@ class ValueWriter:
     def _inner_type(self, holder: Any, field: str, place: Place, said: tuple[str, ...]) -> str:
         text = self.type(getattr(holder, field), place.at(field)) if holder.HasField(field) else _NO_TYPE
         place.rest(holder, (field, *said), (field,))
-        return text
-
-    def _known_tensor_type(self, proto: Any, place: Place) -> str:
-        key = (proto.SerializeToString(), place.depth)
-        if key not in self._tensor_types:
-            own = Place([], "", place.depth)
-            self._tensor_types[key] = (_tensor_type(proto, own), own.changes)
-        text, changes = self._tensor_types[key]
-        place.adopt(changes)
         return text
 
     def tensor(self, proto: TensorProto, place: Place, *, is_initializer: bool) -> str:

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
-
-from google.protobuf.unknown_fields import UnknownFieldSet
 
 from onnxsmith._helper.attributes import VALUE_FIELDS
 from onnxsmith._text import fidelity, floats
 from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.notes import Change
 from onnxsmith._text.onnxtxt.scanner import FLOAT_WORDS, NOTE_MARK
-from onnxsmith._text.onnxtxt.syntax import HEADER_FIELDS, SINGLE_OF, TYPE_NAMES, TYPE_WORDS
+from onnxsmith._text.onnxtxt.syntax import HEADER_FIELDS, NODE_NAMES, SINGLE_OF, TYPE_NAMES, TYPE_WORDS, bytes_without
 from onnxsmith._text.onnxtxt.value_writer import Place, ValueWriter, dotted, named, pairs, quoted, strings
-from onnxsmith._text.tree_writer import flat_bytes
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto
 
 _STEP = "   "
 _WIDTH = 100
-_SHORT_TEXT = 1000
-_NODE_FIELDS = ("input", "output", "name", "overload", "attribute")
+_SMALL_NODE = 1000
+_SAMPLED_NODES = 256
 _NOT_WORD = re.compile(r"[^A-Za-z0-9_]")
 
 
@@ -29,7 +26,8 @@ def write(proto: Any) -> str:
     """Return a model, graph, function or node as onnxtxt."""
     kind = proto.DESCRIPTOR.name
     nodes = [proto] if kind == "NodeProto" else proto.graph.node if kind == "ModelProto" else proto.node
-    writer = _Writer(sets_empty=2 * sum([node.HasField("domain") for node in nodes]) >= len(nodes))
+    sample = nodes[:: len(nodes) // _SAMPLED_NODES + 1]
+    writer = _Writer(sets_empty=2 * sum([node.HasField("domain") for node in sample]) >= len(sample))
     rules: dict[str, Callable[[Any, Place, str], None]] = {
         "ModelProto": writer.model,
         "GraphProto": writer.graph,
@@ -71,7 +69,9 @@ class _Writer(ValueWriter):
     def __init__(self, *, sets_empty: bool) -> None:
         super().__init__(sets_empty=sets_empty)
         self.parts: list[str] = []
-        self._attribute_lists: dict[tuple[object, ...], tuple[str, list[Change]]] = {}
+        # By depth and bytes without names. Graphs repeat themselves, so each is worked out once.
+        self._calls: dict[tuple[int, bytes] | None, tuple[str, str]] = {}
+        self._declarations: dict[tuple[int, bytes] | None, tuple[str, list[Change]]] = {}
 
     def model(self, proto: ModelProto, place: Place, indent: str) -> None:
         said = self._header(proto, place)
@@ -112,11 +112,10 @@ class _Writer(ValueWriter):
         said = self._header(proto, place)
         self.parts.append(f"\n{named(proto.name)} ")
         if proto.attribute or proto.attribute_proto:
-            self.parts.append("<" + ", ".join(map(named, proto.attribute)))
+            texts = list(map(named, proto.attribute))
             for index, attribute in enumerate(proto.attribute_proto):
-                self.parts.append(", " if index or proto.attribute else "")
-                self._attribute(attribute, place.at("attribute_proto", index), indent + _STEP)
-            self.parts.append("> ")
+                texts.append(self._attribute(attribute, place.at("attribute_proto", index), indent + _STEP))
+            self.parts.append(f"<{', '.join(texts)}> ")
         inputs, outputs = (", ".join(map(_value_name, names)) for names in (proto.input, proto.output))
         self.parts.append(f"({inputs}) => ({outputs})")
         said += ("name", "input", "output", "attribute", "attribute_proto", "value_info", "node")
@@ -124,13 +123,18 @@ class _Writer(ValueWriter):
         self._body(proto, [], place, indent)
 
     def _values(self, values: Any, place: Place) -> list[tuple[str, list[Change]]]:
-        items = []
+        items, known = [], self._declarations
         for value in values:
-            own, text = place.element(), _value_name(value.name)
-            if value.HasField("type"):
-                text = f"{self.type(value.type, own.at('type'))} {text}"
-            own.rest(value, ("name", "type"), ("name",))
-            items.append((text, own.changes))
+            name = value.name
+            is_plain = name and value.type.HasField("tensor_type")
+            key = (place.depth, bytes_without(value, ("name",))) if is_plain else None
+            if key is None or key not in known:
+                own = place.element()
+                text = f"{self.type(value.type, own.at('type'))} " if value.HasField("type") else ""
+                own.rest(value, ("name", "type"), ("name",))
+                known[key] = text, own.changes
+            text, changes = known[key]
+            items.append((text + _value_name(name), changes))
         return items
 
     def _list(self, opening: str, closing: str, items: list[tuple[str, list[Change]]], indent: str) -> None:
@@ -148,99 +152,84 @@ class _Writer(ValueWriter):
             self._list("<", ">", declared, indent)
         inner = indent + _STEP
         self.parts.append(" {" + _own_lines(place.changes, inner))
-        own = place.element() if proto.node else place
-        for node in proto.node:
-            self.parts.append("\n" + inner)
-            self.node(node, own, inner)
-            own.changes.clear()
+        if proto.node:
+            self._nodes(proto.node, place.element(), inner, "\n" + inner)
         self.parts.append(f"\n{indent}}}")
 
     def node(self, proto: NodeProto, place: Place, indent: str) -> None:
-        fields: dict[str, Any] = {field.name: value for field, value in proto.ListFields()}
-        take, parts = fields.pop, self.parts
-        start = f"[{named(take('name'))}] " if "name" in fields else ""
-        outputs = ", ".join(map(named, take("output", ())[:]))
-        inputs = ", ".join(map(named, take("input", ())[:]))
-        attributes = take("attribute", ())[:]
-        domain, op_type = take("domain", None), take("op_type", None)
-        operator = f"{dotted(domain)}.{named(op_type or '')}" if domain else named(op_type or "")
-        if "overload" in fields:
-            operator += f":{named(take('overload'))}"
+        self._nodes([proto], place, indent, "")
 
-        if not attributes:
-            parts.append(f"{start}{outputs} = {operator} ({inputs})")
-        elif None not in (wires := list(map(flat_bytes, attributes))) or not any(map(_has_graph, attributes)):
-            parts.append(f"{start}{outputs} = {operator} <{self._flat(attributes, wires, place)}> ({inputs})")
-        else:
-            inner = indent + _STEP
-            parts.append(f"{start}{outputs} = {operator} ({inputs}) <")
-            for index, attribute in enumerate(attributes):
-                parts.append(f"{',' * bool(index)}\n{inner}")
-                self._attribute(attribute, place.at("attribute", index), inner)
-            parts.append(f"\n{indent}>")
+    def _nodes(self, nodes: Iterable[NodeProto], place: Place, indent: str, before: str) -> None:
+        parts, calls, depth = self.parts, self._calls, place.depth
+        for node in nodes:
+            name = f"[{named(node.name)}] " if node.HasField("name") else ""
+            outputs = ", ".join(map(named, node.output[:]))
+            inputs = ", ".join(map(named, node.input[:]))
+            attributes = node.attribute[:]
+            key = None
+            for attribute in attributes:
+                if attribute.type not in fidelity.FLAT_ATTRIBUTES:
+                    break
+            else:
+                key = (depth, bytes_without(node, NODE_NAMES))
+            if (call := calls.get(key)) is None:
+                call = self._call(node, attributes, Place([], "", depth), indent)
+                if key and len(key[1]) < _SMALL_NODE and not any(map(_has_graph, attributes)):
+                    calls[key] = call
+            parts.append(f"{before}{name}{outputs} = {call[0]} ({inputs}){call[1]}")
 
-        sets_domain = bool(domain) or self.sets_empty
-        if fields or op_type is None or sets_domain == (domain is None) or UnknownFieldSet(proto):
-            implied = ("op_type", "domain") if sets_domain else ("op_type",)
-            place.rest(proto, (*_NODE_FIELDS, *implied), implied)
-        if place.changes:
-            parts.append(_trailing(place.changes))
+    def _call(self, node: NodeProto, attributes: list[AttributeProto], place: Place, indent: str) -> tuple[str, str]:
+        """Return what stands between a node's outputs and its inputs, and what follows them."""
+        operator = f"{dotted(node.domain)}.{named(node.op_type)}" if node.domain else named(node.op_type)
+        if node.HasField("overload"):
+            operator += f":{named(node.overload)}"
+        inner, after = indent + _STEP, ""
+        texts = [self._attribute(each, place.at("attribute", index), inner) for index, each in enumerate(attributes)]
+        if any(map(_has_graph, attributes)):
+            after = f" <\n{inner}" + f",\n{inner}".join(texts) + f"\n{indent}>"
+        elif texts:
+            operator += f" <{', '.join(texts)}>"
+        implied = ("op_type", "domain") if node.domain or self.sets_empty else ("op_type",)
+        place.rest(node, (*NODE_NAMES, "overload", "attribute", *implied), implied)
+        return operator, after + _trailing(place.changes)
 
-    def _flat(self, attributes: list[AttributeProto], wires: list[bytes | None], place: Place) -> str:
-        """Return attributes on one line. Graphs repeat them, so each short list is worked out once."""
-        key = (place.depth, *wires)
-        if key in self._attribute_lists:
-            text, changes = self._attribute_lists[key]
-        else:
-            start, changes = len(self.parts), []
-            for index, attribute in enumerate(attributes):
-                self.parts.append(", " if index else "")
-                self._attribute(attribute, Place(changes, "", place.depth).at("attribute", index), "")
-            text = "".join(self.parts[start:])
-            del self.parts[start:]
-            if len(text) < _SHORT_TEXT and None not in wires:
-                self._attribute_lists[key] = text, changes
-        place.changes.extend(changes)
-        return text
-
-    def _attribute(self, proto: AttributeProto, place: Place, indent: str) -> None:
+    def _attribute(self, proto: AttributeProto, place: Place, indent: str) -> str:
         kind: int = proto.type
         said = ["name", "type"] if kind else ["name"]
-        self.parts.append(f"{named(proto.name)}: {TYPE_NAMES[kind]} = " if kind else f"{named(proto.name)} = ")
+        start = f"{named(proto.name)}: {TYPE_NAMES[kind]} = " if kind else f"{named(proto.name)} = "
         field, single = VALUE_FIELDS.get(kind, ""), SINGLE_OF.get(kind, kind)
         if proto.HasField("ref_attr_name") or not _has_form(proto, field, single):
             # Where there is no value to show, an empty reference stands in for it.
-            self.parts.append(f"@{named(proto.ref_attr_name)}")
             place.rest(proto, (*said, "ref_attr_name"), ("name", "ref_attr_name"))
-            return
+            return f"{start}@{named(proto.ref_attr_name)}"
         is_list = kind != single
-        values = getattr(proto, field) if is_list else [getattr(proto, field)]
-        self.parts.append("[" * is_list)
+        values = getattr(proto, field)[:] if is_list else [getattr(proto, field)]
         exact = True
         if single == AttributeProto.INT:
-            self.parts.append(", ".join(map(str, values)))
+            text = ", ".join(map(str, values))
         elif single == AttributeProto.FLOAT:
-            self.parts.append(text := floats.write_all(values, single=True))
+            text = floats.write_all(values, single=True)
             exact = "nan" not in text or not any(map(floats.has_payload, values))
         elif single == AttributeProto.STRING:
             text, exact = strings(values)
-            self.parts.append(text)
         else:
-            for index, value in enumerate(values):
-                self.parts.append(", " if index else "")
-                self._message(single, value, place.at(field, index if is_list else None), indent)
-        self.parts.append("]" * is_list)
+            places = (place.at(field, index if is_list else None) for index in range(len(values)))
+            text = ", ".join([self._message(single, *pair, indent) for pair in zip(values, places, strict=True)])
         if is_list and not exact:
             place.unset(field)
         place.rest(proto, (*said, field) if exact else said, ("name",) if is_list else ("name", field))
+        return f"{start}[{text}]" if is_list else start + text
 
-    def _message(self, kind: int, value: Any, place: Place, indent: str) -> None:
-        if kind == AttributeProto.GRAPH:
-            self.graph(value, Place([], "", place.depth), indent)
-        elif kind == AttributeProto.TENSOR:
-            self.parts.append(self.tensor(value, place, is_initializer=False))
-        else:
-            self.parts.append(self.type(value, place))
+    def _message(self, kind: int, value: Any, place: Place, indent: str) -> str:
+        if kind == AttributeProto.TENSOR:
+            return self.tensor(value, place, is_initializer=False)
+        if kind == AttributeProto.TYPE_PROTO:
+            return self.type(value, place)
+        start = len(self.parts)
+        self.graph(value, Place([], "", place.depth), indent)
+        text = "".join(self.parts[start:])
+        del self.parts[start:]
+        return text
 
 
 def _has_graph(proto: AttributeProto) -> bool:
