@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 import onnx
 import pytest
+from google.protobuf.internal import api_implementation
 
 import onnxsmith
 from inference.shapes import STRICT, infer, parse, types_in
@@ -167,6 +168,15 @@ def test_what_else_a_declaration_holds_is_kept():
 def test_an_initializer_that_a_caller_may_replace_is_no_constant(ir_version, expected):
     model = parse("g (float[6] x, int64[2] s = {3, 2}) => (y) { y = Reshape(x, s) }", ir_version=ir_version)
     assert types_in(shape_inference.infer_shapes(model, **STRICT).graph)["y"] == expected
+
+
+def test_an_opaque_type_flows_unless_its_name_is_not_text():
+    model = parse("g (x) => (y) { y = Identity(x) }")
+    model.graph.input[0].type.opaque_type.name = "blob"
+    assert shape_inference.infer_shapes(model).graph.output[0].type.opaque_type.name == "blob"
+    if api_implementation.Type() != "python":  # which refuses to parse such text
+        broken = model.SerializeToString().replace(b"blob", b"bl\xffb")
+        assert shape_inference.infer_shapes(broken).SerializeToString() == broken
 
 
 def test_sparse_initializers_and_constants():

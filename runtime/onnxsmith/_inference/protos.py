@@ -51,7 +51,9 @@ def read_type(proto: TypeProto) -> ValueType | None:
         case "map_type":
             return MapType(proto.map_type.key_type, read_type(proto.map_type.value_type))
         case "opaque_type":
-            return OpaqueType(proto.opaque_type.domain, proto.opaque_type.name)
+            domain, name = proto.opaque_type.domain, proto.opaque_type.name
+            # protobuf hands over text that is not UTF-8 as bytes, which could not be written back.
+            return OpaqueType(domain, name) if isinstance(domain, str) and isinstance(name, str) else None
     return None
 
 
@@ -63,7 +65,6 @@ def _read_dim(proto: TensorShapeProto.Dimension) -> Dim:
     if proto.HasField("dim_value"):
         return proto.dim_value if proto.dim_value >= 0 else VARIES
     name = proto.dim_param
-    # protobuf hands over text that is not UTF-8 as bytes.
     return named(name) if name and isinstance(name, str) else VARIES
 
 
