@@ -87,6 +87,12 @@ def makers():
         return lambda: [make_node(op, ins, outs, name, **attributes) for op, attributes, ins, outs, name in calls]
 
     yield both("make_node", "50,000 with attributes", make_nodes, 1.5)
+
+    def make_whole(package):
+        nodes, helper = make_nodes(package), package.helper
+        return lambda: helper.make_model(helper.make_graph(nodes(), "g", [], []), opset_imports=[])
+
+    yield both("make_node, make_graph and make_model", "50,000 nodes", make_whole)
     yield same_arguments("helper", "make_node", "no attributes", "Add", ["a", "b"], ["c"])
     yield same_arguments("helper", "make_attribute", "4 ints", "pads", [1, 1, 1, 1])
     yield same_arguments("helper", "make_attribute", "100k floats", "nodes_values", [0.5] * 100_000)

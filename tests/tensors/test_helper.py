@@ -213,6 +213,15 @@ def test_attributes_take_booleans_and_numpy_s_scalars(value, expected):
     assert helper.make_attribute("a", value) == helper.make_attribute("a", expected)
 
 
+def test_types_nest_only_as_deep_as_can_be_read():
+    nested = helper.make_tensor_type_proto(T.FLOAT, None)
+    for _ in range(49):
+        nested = helper.make_sequence_type_proto(nested)
+    assert onnxsmith.TypeProto.FromString(nested.SerializeToString()) == nested
+    with pytest.raises(ValueError, match="nested"):
+        helper.make_value_info("v", helper.make_optional_type_proto(nested))
+
+
 def test_the_default_opset_covers_the_functions():
     function = helper.make_function("d", "F", [], [], [], [helper.make_opsetid("", 29)])
     assert model_of(functions=[function]).opset_import[0].version == 29

@@ -11,6 +11,7 @@ from onnxsmith._graph.imports import imported_versions, short_domain
 from onnxsmith._graph.renaming import FreshNames, Renamer
 from onnxsmith._graph.walk import Body, Survey, all_nodes, attribute_graphs, graphs_within, subgraphs
 from onnxsmith._helper.copying import copy_all, copy_of
+from onnxsmith._helper.types import innermost_type
 from onnxsmith._limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto, TypeProto, ValueInfoProto
 from onnxsmith_generated.versions import DEFAULT_OPSET
@@ -78,6 +79,7 @@ class Template:
         survey = Survey(function)
         self._steps = steps_of(function, survey)
         self._locals = [name for name in survey.outputs if name]
+        # The positions of the nodes that each call needs its own copy of.
         self._unshared = [
             position for position, step in enumerate(self._steps) if position in survey.holders or _varies(step[1])
         ]
@@ -96,9 +98,10 @@ class Template:
     def instantiate(self, call: Step, suffix: str, fresh: Fresh, budget: Budget, value_info: Any) -> list[Step]:
         """Return steps that do what `call` does, and append the declarations of their inner values to `value_info`."""
         budget.spend(self.node_count, self.size)
-        _, call_node, inputs, outputs, _, _ = call
+        _, call_node, inputs, outputs, call_name, _ = call
         if len(inputs) != len(self._inputs) or len(outputs) != len(self._outputs):
-            inputs, outputs = self._padded(call, inputs, self._inputs), self._padded(call, outputs, self._outputs)
+            inputs = self._padded(call_name, "inputs", inputs, self._inputs)
+            outputs = self._padded(call_name, "outputs", outputs, self._outputs)
         names = dict(zip(self._inputs, inputs))  # noqa: B905 - the keyword would double the cost
         aliases: list[Step] = []
         for formal, actual in zip(self._outputs, outputs):  # noqa: B905
@@ -123,24 +126,29 @@ class Template:
             for key, node, reads, writes, name, holds_graphs in self._steps
         ]
         for position in self._unshared:
-            key, node, reads, writes, name, holds_graphs = steps[position]
-            node = copy_of(node, NodeProto)
-            inner = _rename_within(node, names, suffix, fresh) if holds_graphs or node.device_configurations else []
-            # After renaming, because a graph that the call passes in speaks of the caller's values.
-            arguments = self.defaults | {attribute.name: attribute for attribute in call_node.attribute[:]}
-            for bound in node, *inner:
-                holds_graphs |= _bind(bound, arguments, budget)
-            steps[position] = key, node, reads, writes, name, holds_graphs
+            steps[position] = self._specialized(steps[position], call_node, names, suffix, fresh, budget)
         if self._declared:
             for value in copy_all(value_info, self._declared):
                 value.name = names[value.name]
         return steps + aliases
 
-    def _padded(self, call: Step, actual: list[str], formal: list[str]) -> list[str]:
+    def _specialized(
+        self, step: Step, call: NodeProto, names: dict[str, str], suffix: str, fresh: Fresh, budget: Budget
+    ) -> Step:
+        """The step with a message of its own, whose subgraphs are renamed and whose references are resolved."""
+        key, shared, inputs, outputs, name, holds_graphs = step
+        node = copy_of(shared, NodeProto)
+        inner = _rename_within(node, names, suffix, fresh) if holds_graphs or node.device_configurations else []
+        # After renaming, because a graph that the call passes in speaks of the caller's values.
+        arguments = self.defaults | {attribute.name: attribute for attribute in call.attribute[:]}
+        for bound in node, *inner:
+            holds_graphs |= _bind(bound, arguments, budget)
+        return key, node, inputs, outputs, name, holds_graphs
+
+    def _padded(self, call_name: str, what: str, actual: list[str], formal: list[str]) -> list[str]:
         if any(actual[len(formal) :]):
-            what = "inputs" if formal is self._inputs else "outputs"
             raise ValidationError(
-                f"node {call[4]!r} has {len(actual)} {what}, but function {self.name!r} has {len(formal)}"
+                f"node {call_name!r} has {len(actual)} {what}, but function {self.name!r} has {len(formal)}"
             )
         return actual + [""] * (len(formal) - len(actual))
 
@@ -187,9 +195,8 @@ def _declarations(function: FunctionProto, inner: set[str]) -> Sequence[ValueInf
 
 def _forget_dimension_names(declared: TypeProto) -> None:
     """In a function a name stands for a size in one call. In a graph it would claim that all calls agree."""
-    while (kind := declared.WhichOneof("value")) in ("sequence_type", "optional_type", "map_type"):
-        declared = declared.map_type.value_type if kind == "map_type" else getattr(declared, kind).elem_type
-    if kind in ("tensor_type", "sparse_tensor_type"):
+    declared = innermost_type(declared)
+    if (kind := declared.WhichOneof("value")) in ("tensor_type", "sparse_tensor_type"):
         for dim in getattr(declared, kind).shape.dim:
             if dim.HasField("dim_param"):
                 dim.ClearField("dim_param")

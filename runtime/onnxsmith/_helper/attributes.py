@@ -14,7 +14,7 @@ from onnxsmith._graph.walk import graphs_within
 from onnxsmith._helper.copying import append_copies, copy_into
 from onnxsmith_generated.messages import AttributeProto, NodeProto
 
-_FIELDS = AttributeProto.DESCRIPTOR.fields_by_name
+_FIELDS: Any = AttributeProto.DESCRIPTOR.fields_by_name
 _TYPES: dict[str, int] = dict(AttributeProto.AttributeType.items())
 _INT, _FLOAT, _STRING = AttributeProto.INT, AttributeProto.FLOAT, AttributeProto.STRING
 _INTS, _FLOATS, _STRINGS = AttributeProto.INTS, AttributeProto.FLOATS, AttributeProto.STRINGS
@@ -24,13 +24,13 @@ LIST_TYPES: dict[int, int] = {code: _TYPES[f"{name}S"] for name, code in _TYPES.
 
 
 def _value_fields() -> dict[int, str]:
-    """A list's field is named after its type; the other field with such contents holds a single value."""
+    """A list's field is named after its type; the first other field with such contents holds a single value."""
     found = {}
     for single, plural in LIST_TYPES.items():
         many = _FIELDS[AttributeProto.AttributeType.Name(plural).lower()]
-        (one,) = (
+        one = next(
             field
-            for field in _FIELDS.values()
+            for field in sorted(_FIELDS.values(), key=lambda field: field.number)
             if field is not many and (field.type, field.message_type) == (many.type, many.message_type)
         )
         found[single], found[plural] = one.name, many.name

@@ -8,7 +8,7 @@ from contextlib import suppress
 from onnxsmith._defs.registry import find
 from onnxsmith._errors import LimitError
 from onnxsmith._graph.imports import DEFAULT_DOMAIN_ALIAS, imported_versions, short_domain
-from onnxsmith._graph.walk import all_nodes
+from onnxsmith._graph.walk import all_nodes, nested_graphs
 from onnxsmith_generated.messages import FunctionProto, GraphProto, NodeProto
 from onnxsmith_generated.versions import DEFAULT_OPSET, DOMAINS
 
@@ -22,7 +22,7 @@ def default_opset_for(graph: GraphProto, functions: Sequence[FunctionProto]) -> 
     """
     of_functions = (imported_versions(function.opset_import).get("", 0) for function in functions)
     needed = max([DEFAULT_OPSET, *(version for version in of_functions if version <= _LATEST)])
-    op_types = {node.op_type for node in all_nodes(graph)}
+    op_types = {node.op_type for body in (graph, *nested_graphs(graph)) for node in body.node}
     changing = {name for name in op_types if (newest := find(name, _LATEST, "")) and newest.since_version > needed}
     if not changing:
         return needed

@@ -16,6 +16,7 @@ from onnxsmith._helper.copying import append_copies, copy_all, copy_into, refuse
 from onnxsmith._helper.default_opset import default_opset_for
 from onnxsmith._helper.opsets import find_min_ir_version_for
 from onnxsmith_generated.messages import (
+    IR_VERSION,
     AttributeProto,
     FunctionProto,
     GraphProto,
@@ -27,7 +28,6 @@ from onnxsmith_generated.messages import (
     TrainingInfoProto,
     ValueInfoProto,
 )
-from onnxsmith_generated.versions import RELEASES
 
 AssignmentBindingType = list[tuple[str, str]]
 
@@ -138,7 +138,7 @@ def make_model(graph: GraphProto, **kwargs: Any) -> ModelProto:
     their inputs, need.
     """
     require(graph, GraphProto)
-    model = ModelProto(ir_version=RELEASES[-1].ir_version)
+    model = ModelProto(ir_version=IR_VERSION)
     if functions := list(kwargs.pop("functions", None) or ()):
         refuse_deep_functions(functions)
         functions = copy_all(model.functions, functions)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from onnxsmith._graph.imports import DEFAULT_DOMAIN_ALIAS
-from onnxsmith_generated.messages import OperatorSetIdProto
+from onnxsmith_generated.messages import IR_VERSION, OperatorSetIdProto
 from onnxsmith_generated.versions import DOMAINS, RELEASES
 
 VersionRowType = tuple[str, int, int, int] | tuple[str, int, int, int, int]
@@ -27,6 +27,10 @@ def _first_ir_versions() -> VersionMapType:
                 # A preview is released with the domain that it is a preview of.
                 if domain.full_name.replace(".preview", "") == DOMAINS[released].full_name:
                     first.setdefault((domain.full_name, version), release.ir_version)
+    # An opset that is newer than the last release goes with the newest IR.
+    for released, version in RELEASES[-1].opsets.items():
+        for later in range(version + 1, DOMAINS[released].latest + 1):
+            first[DOMAINS[released].full_name, later] = IR_VERSION
     return first
 
 

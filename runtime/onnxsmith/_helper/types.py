@@ -5,7 +5,9 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 
-from onnxsmith._helper.copying import copy_into
+from onnxsmith._errors import LimitError
+from onnxsmith._helper.copying import copy_into, require
+from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith_generated.messages import TypeProto, ValueInfoProto
 
 Shape = Sequence[str | int | None] | None
@@ -36,6 +38,22 @@ def _describe(
             dim.denotation = denotation
 
 
+def innermost_type(outer: TypeProto) -> TypeProto:
+    """Return what lies inside a type's sequences, optionals and maps. Refuses nesting past the limit."""
+    for _ in range(MAX_MESSAGE_DEPTH // 2):
+        kind = outer.WhichOneof("value")
+        if kind not in ("sequence_type", "optional_type", "map_type"):
+            return outer
+        outer = outer.map_type.value_type if kind == "map_type" else getattr(outer, kind).elem_type
+    raise LimitError(f"a type is nested more than {MAX_MESSAGE_DEPTH} messages deep, the limit of protobuf's readers")
+
+
+def _copy_type(target: TypeProto, source: TypeProto) -> None:
+    require(source, TypeProto)
+    innermost_type(source)
+    copy_into(target, source)
+
+
 def _named(name: str, doc_string: str) -> ValueInfoProto:
     value = ValueInfoProto()
     value.name = name
@@ -61,14 +79,14 @@ def make_sparse_tensor_type_proto(elem_type: int, shape: Shape, shape_denotation
 def make_sequence_type_proto(inner_type_proto: TypeProto) -> TypeProto:
     """Make the type of a sequence of values of the inner type."""
     made = TypeProto()
-    copy_into(made.sequence_type.elem_type, inner_type_proto)
+    _copy_type(made.sequence_type.elem_type, inner_type_proto)
     return made
 
 
 def make_optional_type_proto(inner_type_proto: TypeProto) -> TypeProto:
     """Make the type of a value of the inner type that may be absent."""
     made = TypeProto()
-    copy_into(made.optional_type.elem_type, inner_type_proto)
+    _copy_type(made.optional_type.elem_type, inner_type_proto)
     return made
 
 
@@ -76,14 +94,14 @@ def make_map_type_proto(key_type: int, value_type: TypeProto) -> TypeProto:
     """Make the type of a map whose keys have the element type `key_type`."""
     made = TypeProto()
     made.map_type.key_type = key_type
-    copy_into(made.map_type.value_type, value_type)
+    _copy_type(made.map_type.value_type, value_type)
     return made
 
 
 def make_value_info(name: str, type_proto: TypeProto, doc_string: str = "") -> ValueInfoProto:
     """Declare a value of any type."""
     value = _named(name, doc_string)
-    copy_into(value.type, type_proto)
+    _copy_type(value.type, type_proto)
     return value
 
 

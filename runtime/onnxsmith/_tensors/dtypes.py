@@ -14,7 +14,8 @@ from onnxsmith_generated.messages import TensorProto
 
 Array: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"
 
-_BY_NUMPY_NAME = {element.numpy: element for element in ELEMENT_TYPES.values()}
+_BY_NUMPY_NAME = {element.numpy: element for element in reversed(ELEMENT_TYPES.values())}
+"""Where types share a dtype, an array is of the first."""
 _STRING_KINDS = "OSUT"
 
 
