@@ -2,7 +2,7 @@
 """The ONNX messages and enums."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from google.protobuf.descriptor import EnumDescriptor
 from google.protobuf.descriptor_pool import DescriptorPool
@@ -68,6 +68,7 @@ class _EnumType(type):
 class Version(int, metaclass=_EnumType):
     """Revisions of the file format. Older ones are named after the day that they were published."""
 
+    ValueType: TypeAlias = int
     _START_VERSION: ClassVar[Version]
     IR_VERSION_2017_10_10: ClassVar[Version]
     IR_VERSION_2017_10_30: ClassVar[Version]
@@ -118,6 +119,7 @@ IR_VERSION: Version
 class OperatorStatus(int, metaclass=_EnumType):
     """How settled an operator's definition is."""
 
+    ValueType: TypeAlias = int
     EXPERIMENTAL: ClassVar[OperatorStatus]
     STABLE: ClassVar[OperatorStatus]
 
@@ -132,6 +134,7 @@ class AttributeProto(Message):
     class AttributeType(int, metaclass=_EnumType):
         """The kinds of value that an attribute can hold."""
 
+        ValueType: TypeAlias = int
         UNDEFINED: ClassVar[AttributeProto.AttributeType]
         FLOAT: ClassVar[AttributeProto.AttributeType]
         INT: ClassVar[AttributeProto.AttributeType]
@@ -873,6 +876,7 @@ class TensorProto(Message):
     class DataType(int, metaclass=_EnumType):
         """Element types. Each has a row in dtypes.yaml, and a new row there extends this enum."""
 
+        ValueType: TypeAlias = int
         UNDEFINED: ClassVar[TensorProto.DataType]
         FLOAT: ClassVar[TensorProto.DataType]
         UINT8: ClassVar[TensorProto.DataType]
@@ -936,6 +940,7 @@ class TensorProto(Message):
     class DataLocation(int, metaclass=_EnumType):
         """Where the elements are kept."""
 
+        ValueType: TypeAlias = int
         DEFAULT: ClassVar[TensorProto.DataLocation]
         EXTERNAL: ClassVar[TensorProto.DataLocation]
 
@@ -1516,6 +1521,7 @@ class SequenceProto(Message):
     class DataType(int, metaclass=_EnumType):
         """The kinds of value that can be held."""
 
+        ValueType: TypeAlias = int
         UNDEFINED: ClassVar[SequenceProto.DataType]
         TENSOR: ClassVar[SequenceProto.DataType]
         SPARSE_TENSOR: ClassVar[SequenceProto.DataType]
@@ -1637,6 +1643,7 @@ class OptionalProto(Message):
     class DataType(int, metaclass=_EnumType):
         """The kinds of value that can be held."""
 
+        ValueType: TypeAlias = int
         UNDEFINED: ClassVar[OptionalProto.DataType]
         TENSOR: ClassVar[OptionalProto.DataType]
         SPARSE_TENSOR: ClassVar[OptionalProto.DataType]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+_MOST_LISTED = 16
+
 
 @dataclass(frozen=True)
 class Place:
@@ -25,8 +27,9 @@ class SpecError(Exception):
 
 
 def unknown(place: Place, what: str, name: str, known: Iterable[str]) -> SpecError:
-    """Describe a name that does not exist, and offer the nearest that does."""
-    spellings = {each.lower(): each for each in sorted(known)}
-    nearest = get_close_matches(name.lower(), spellings, n=1, cutoff=0)
-    hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
+    """Describe a name that does not exist, and offer the nearest that does, or all of a few that are far from it."""
+    spellings = {each.lower(): each for each in known}
+    nearest = get_close_matches(name.lower(), spellings, n=1, cutoff=0.5 if len(spellings) <= _MOST_LISTED else 0)
+    listed = f" Expected one of: {', '.join(spellings.values())}." if spellings else ""
+    hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else listed
     return SpecError(place, f"unknown {what} {name!r}.{hint}")

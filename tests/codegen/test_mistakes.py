@@ -107,6 +107,21 @@ def test_a_file_as_editors_save_it_means_the_same(reader, path, resave):
         ("[N, X]", "[X, N]", "already in that order"),
         ("[N, X]", "[N]", "must name each of X, N once"),
         ("  since: 1", "\tsince: 1", "not valid YAML"),
+        ("T: reals", "T: float64", "numpy's name. Did you mean 'double'?"),
+        ("{type: T, doc: The products.}", "{type: U, doc: The products.}", "type variable 'U'. Expected one of: T."),
+        ("{type: T, doc: The products.}", "T", "a mapping with the keys type, doc"),
+        ("type: int64", "type: [int32, int64]", "stands for several types"),
+        ("type: float", "type: bool", "unknown attribute type 'bool'. Expected one of: float, int, "),
+        ("optional: true", "min: 0", "`min` is for variadic parameters"),
+        ("choices: [no, yes]", "choices: []", "has no choices"),
+        ("default: 1,", "default: 1e39,", "a number that fits 32 bits"),
+        ("  shape: same_as(X)", "  output_counts: [1, 2]", "expected at most 1, found '2'"),
+        ("factor: {default: 2}", "facter: {default: 2}", "unknown attribute 'facter'. Did you mean 'factor'?"),
+        ("    mode: {", '    "": {', "a key cannot be empty"),
+        ("doc: The values.", "doc: Values, scaled.", "Text with a comma needs quotes"),
+        ("doc: The values.", "doc: Of shape [N]", "quote text inside it that has brackets"),
+        ("doc: Multiplies by", "doc: Multiplies: by", "Text with a colon needs quotes"),
+        ("optional: true", "<<: true", "expected a mapping"),
         ("T: reals", "T: *nowhere", "unknown anchor"),
         ("T: reals", "T: " + "[" * 100_000, "nested deeper than the limit"),
     ],
@@ -118,6 +133,27 @@ def test_operator_mistakes(reader, path, old, new, message):
         reader.read("my.domain", [read_document(path)])
     assert str(caught.value).startswith(f"{path}:{line}: ")
     assert message in str(caught.value)
+
+
+def test_merge_keys(reader, path):
+    path.write_text("""
+Add: &binary
+  doc: Adds.
+  since: 0x10
+  inputs:
+    A: &operand {type: float, doc: An operand.}
+    B: &extra {optional: true, <<: *operand, type: double}
+  outputs:
+    C: {doc: The result., <<: [*operand, *extra]}
+Sub: {<<: *binary, doc: Subtracts.}
+""")
+    add, sub = (operator.versions[0] for operator in reader.read("my.domain", [read_document(path)]))
+    assert [(p.name, p.type, p.option, p.doc) for p in (*add.inputs, *add.outputs)] == [
+        ("A", "tensor(float)", "single", "An operand."),
+        ("B", "tensor(double)", "optional", "An operand."),
+        ("C", "tensor(float)", "optional", "The result."),
+    ]
+    assert (sub.doc, sub.since, sub.inputs, sub.outputs) == ("Subtracts.", 16, add.inputs, add.outputs)
 
 
 def test_an_operator_stands_once(reader, path):
@@ -144,6 +180,16 @@ def test_utf16_is_named(reader, path):
         ("proto/ir.proto", "optional GraphProto g", "optional GrahpProto g", "Did you mean 'GraphProto'?"),
         ("proto/ir.proto", "int64 i = 3", "int64 i = 2", "already been used"),
         ("proto/ir.proto", "int64 i = 3", "int64 lambda = 3", "Python keyword"),
+        ("proto/ir.proto", "int64 i = 3", "int64 Clear = 3", "need the name 'Clear'"),
+        ("proto/ir.proto", "optional int64 i = 3", "map<string, int64> i = 3", "no maps or groups"),
+        ("proto/data.proto", "package onnx;", "package onnx.data;", "expected `package onnx;`"),
+        ("proto/ir.proto", "package onnx;", 'package onnx; import "google/protobuf/any.proto";', "not part of"),
+        ("dtypes.yaml", "float6e3m2: {code: 28", "external: {code: 99", "EXTERNAL already means something else"),
+        ("dtypes.yaml", "bits: 16", "bits: 12", "a whole number of bytes"),
+        ("versions.yaml", "ai.onnx: 29", "ai.onnx: 27", "expected at least 28"),
+        ("versions.yaml", "29, ai.onnx.ml", "29, ai.onnx.mll", "the opset of ai.onnx.ml is missing"),
+        ("versions.yaml", '"1.24.0": {ir: 14', '"1.24.0": {ir: 99', "IR_VERSION is still"),
+        ("versions.yaml", "[com.microsoft]", "[ai.onnx.trainig]", "Did you mean 'ai.onnx.training'?"),
         ("dtypes.yaml", "{code: 7,", "{code: 77,", "INT64 is already 7"),
         ("dtypes.yaml", "field: int64_data", "field: int64_dta", "Did you mean 'int64_data'?"),
         ("versions.yaml", "default_opset: 28", "default_opset: 280", "expected at most"),
@@ -156,3 +202,12 @@ def test_mistakes_in_the_tables(tmp_path, file, old, new, message):
         load_spec(schema)
     assert str(caught.value).startswith(f"{schema / file}:{line}: ")
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["ops/new.yaml", "ops/ai.onnx/more/new.yaml"])
+def test_an_operator_file_out_of_place_is_not_passed_over(tmp_path, name):
+    path = copy_schema(tmp_path, operators=False) / name
+    path.parent.mkdir(parents=True)
+    path.write_text(OPERATOR)
+    with pytest.raises(SpecError, match=r"new\.yaml: operator files stand directly in the folder of their domain"):
+        load_spec(tmp_path / "schema")

@@ -40,6 +40,8 @@ def facts(spec):
             doc="",
             note="",
             shape=None,
+            output_counts=(),  # upstream's schemas show neither of these
+            open_attributes=False,
             inputs=[replace(parameter, doc="") for parameter in version.inputs],
             outputs=[replace(parameter, doc="") for parameter in version.outputs],
             attributes={attribute.name: replace(attribute, doc="", choices=()) for attribute in version.attributes},
@@ -50,21 +52,15 @@ def facts(spec):
     return {(version.domain, version.name, version.since): bare(version) for version in versions}
 
 
-def copy_without_bodies(folder):
-    schema = copy_schema(folder, operators=False)
-    shutil.copytree(ROOT / "schema" / "ops", schema / "ops")
-    return schema
-
-
 @pytest.fixture(scope="module")
 def today():
-    return load_spec(ROOT / "schema")
+    return load_spec(ROOT / "schema", facts_only=True)
 
 
 @pytest.fixture(scope="module")
 def behind(tmp_path_factory):
     """A schema that lacked the newest release, opset and element type, and a field, after a sync."""
-    schema = copy_without_bodies(tmp_path_factory.mktemp("behind"))
+    schema = copy_schema(tmp_path_factory.mktemp("behind"))
     substitute(schema, r"^    29:.*\n(?:      .*\n)*", "")
     substitute(schema, r"^\w+:\n(?:  .*\n)*?  since: 29\n(?:  .*\n)*", "")
     substitute(schema, r"^  changes:\n(?!    )", "")
@@ -96,7 +92,7 @@ def test_every_fact_of_the_newest_opset_and_type_comes_back(behind, today, tmp_p
 
     finished = shutil.copytree(schema, tmp_path / "schema")
     fill_in(finished)
-    spec = load_spec(finished)
+    spec = load_spec(finished, facts_only=True)
     assert facts(spec) == facts(today)
     assert (spec.dtypes, spec.releases) == (today.dtypes, today.releases)
     for name in ("dtypes.yaml", "versions.yaml"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from onnxsmith_codegen.emit.rendering import render
 from onnxsmith_codegen.emit.source import Code, Group, call, identifiers, import_statement, literal, subscript
+from onnxsmith_codegen.errors import SpecError
 from onnxsmith_codegen.model import Attribute, Operator, OperatorVersion
 
 _ANNOTATIONS = {
@@ -73,6 +74,10 @@ class BuilderModule:
 
     def _builder(self, function: str, versions: Sequence[OperatorVersion]) -> Builder:
         version = versions[0]
+        for attribute in version.attributes:
+            if attribute.kind.removesuffix("s") not in _ANNOTATIONS:
+                problem = f"the builders have no Python type yet for {attribute.name!r}, which is {attribute.kind}."
+                raise SpecError(version.place, problem)
         keywords = identifiers((attribute.name for attribute in version.attributes), _LOCALS)
         names = identifiers((parameter.name for parameter in version.inputs), [*_LOCALS, *keywords.values()])
         positional = list(self._inputs(version, names))

@@ -1,20 +1,26 @@
 """Read a schema folder into a `Spec`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
+from onnxsmith_codegen.errors import SpecError, unknown
 from onnxsmith_codegen.load.bodies import attach_bodies
 from onnxsmith_codegen.load.document import Entry, read_document
 from onnxsmith_codegen.load.dtypes import read_dtypes
 from onnxsmith_codegen.load.operators import OperatorReader
-from onnxsmith_codegen.load.protos import compile_protos, find_enum, find_message, read_protos
+from onnxsmith_codegen.load.protos import compile_protos, find_constant, find_enum, find_message, read_protos
 from onnxsmith_codegen.load.rules import RuleNames
 from onnxsmith_codegen.load.typesets import TypeNames
-from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, Release, Spec
+from onnxsmith_codegen.load.versions import read_releases
+from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, Spec
 
 
-def load_spec(schema: Path) -> Spec:
-    """Read and validate everything under `schema`. The first mistake raises `SpecError`."""
+def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
+    """Read and validate everything under `schema`. The first mistake raises `SpecError`.
+
+    `facts_only` is for a schema between two releases: it gets no function bodies, and its `.proto` files may lag.
+    """
     protos = schema / "proto"
     descriptors = compile_protos(protos)
     tensor = find_message(descriptors, "TensorProto", protos)
@@ -28,10 +34,10 @@ def load_spec(schema: Path) -> Spec:
         ["default_opset", "unlisted_domains", "withdrawn", "releases"]
     )
     withdrawn = versions["withdrawn"].record(["before", "operators"])
-    releases = tuple(_releases(versions["releases"]))
-    unlisted = {entry.text() for entry in versions["unlisted_domains"].items()}
+    newest_ir = None if facts_only else find_constant(descriptors, "IR_VERSION", protos)
+    releases = tuple(read_releases(versions["releases"], newest_ir))
     released = dict(releases[-1].opsets)
-    domains = tuple(_domains(schema / "ops", reader, released, unlisted))
+    domains = tuple(_domains(schema / "ops", reader, released, versions["unlisted_domains"]))
     return Spec(
         protos=read_protos(descriptors, protos),
         dtypes=dtypes,
@@ -39,7 +45,7 @@ def load_spec(schema: Path) -> Spec:
         releases=releases,
         default_opset=versions["default_opset"].integer(1, released[DEFAULT_DOMAIN]),
         withdrawn=tuple((name.text(), withdrawn["before"].integer(1)) for name in withdrawn["operators"].items()),
-        domains=attach_bodies(schema / "functions", domains, dtypes),
+        domains=domains if facts_only else attach_bodies(schema / "functions", domains, dtypes),
     )
 
 
@@ -48,21 +54,18 @@ def yaml_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
 
 
-def _releases(table: Entry) -> Iterator[Release]:
-    if not table.mapping():
-        raise table.error("there must be at least one release.")
-    for name, entry in table.mapping().items():
-        record = entry.record(["ir", "opsets"])
-        opsets = {domain: opset.integer(minimum=1) for domain, opset in record["opsets"].mapping().items()}
-        if DEFAULT_DOMAIN not in opsets:
-            raise entry.error(f"the opset of {DEFAULT_DOMAIN} is missing.")
-        yield Release(name, record["ir"].integer(minimum=1), tuple(opsets.items()))
-
-
-def _domains(
-    root: Path, reader: OperatorReader, released: Mapping[str, int], unlisted: Iterable[str]
-) -> Iterator[Domain]:
-    for name in sorted({*released, *(path.name for path in root.glob("[!.]*") if path.is_dir())}):
+def _domains(root: Path, reader: OperatorReader, released: Mapping[str, int], hidden: Entry) -> Iterator[Domain]:
+    for stray in (*yaml_files(root), *(path for folder in root.glob("[!.]*/[!.]*/") for path in yaml_files(folder))):
+        raise SpecError(
+            stray, f"operator files stand directly in the folder of their domain, as {DEFAULT_DOMAIN}'s do."
+        )
+    names = sorted({*released, *(path.name for path in root.glob("[!.]*") if path.is_dir())})
+    unlisted = {entry.text() for entry in hidden.items()}
+    for entry in hidden.items():
+        # A domain may be named before it has a folder, but not one that is nearly another's.
+        if entry.text() not in names and get_close_matches(entry.text(), names, cutoff=0.9):
+            raise unknown(entry.place, "domain", entry.text(), names)
+    for name in names:
         operators = reader.read(name, map(read_document, yaml_files(root / name)))
         latest = max([released.get(name, 1), *(operator.versions[-1].since for operator in operators)])
         yield Domain(name, latest, name not in unlisted, operators)

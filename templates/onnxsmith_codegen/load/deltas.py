@@ -1,6 +1,6 @@
 """Turn an operator's first version and its changes into one whole entry for each version."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.load.document import Entry
@@ -32,10 +32,20 @@ def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
             raise change.error(f"version {version} needs a note that says what changed.")
         note = delta.pop("note").finished() if "note" in delta else ""
         orders = {section: delta.pop(order) for order, section in _ORDERS.items() if order in delta}
+        _refuse_misspelt_names(current.mapping(), delta)
         current = _merged(current, Entry(delta, change.place))
         for section, order in orders.items():
             current = _reordered(current, section, order)
         yield since, note, current
+
+
+def _refuse_misspelt_names(base: Mapping[str, Entry], delta: Mapping[str, Entry]) -> None:
+    """An entry without a type cannot be new, so it must be meant to change one that exists."""
+    for section in ("inputs", "outputs", "attributes"):
+        if section in base and section in delta:
+            for name, entry in delta[section].mapping().items():
+                if name not in base[section].mapping() and entry.mapping() and "type" not in entry.mapping():
+                    raise unknown(entry.place, section.removesuffix("s"), name, base[section].mapping())
 
 
 def _merged(base: Entry, delta: Entry) -> Entry:

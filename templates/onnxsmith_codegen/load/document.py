@@ -5,8 +5,10 @@ Scalars stay text until the reader says what it expects, so `N`, `no` and `1.10`
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from ruamel.yaml import YAML, events
@@ -18,6 +20,7 @@ MAX_DEPTH = 20
 MAX_ALIASED_ENTRIES = 100_000
 PLACEHOLDER = "TODO"
 
+_MERGE_KEY = "<<"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -58,7 +61,7 @@ class Entry:
 
     def integer(self, minimum: int = -(2**63), maximum: int = 2**63 - 1) -> int:
         try:
-            number = int(self.text())
+            number = int(text := str(self.value), 0 if text.startswith(("0x", "0o")) else 10)
         except ValueError:
             raise self._expected("an integer") from None
         if not minimum <= number <= maximum:
@@ -66,10 +69,15 @@ class Entry:
         return number
 
     def real(self) -> float:
+        """A number that an attribute can hold."""
         try:
-            return float(self.text().lower().replace(".inf", "inf").replace(".nan", "nan"))
+            number = float(str(self.value).lower().replace(".inf", "inf").replace(".nan", "nan"))
+            struct.pack("<f", number)
         except ValueError:
             raise self._expected("a number") from None
+        except OverflowError:
+            raise self._expected("a number that fits 32 bits") from None
+        return number
 
     def items(self) -> list[Entry]:
         if not isinstance(self.value, list):
@@ -85,17 +93,24 @@ class Entry:
 
     def record(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, Entry]:
         """A mapping with fixed keys."""
+        if isinstance(self.value, str | list):
+            raise self._expected(f"a mapping with the keys {', '.join(required or optional)}")
         found = self.mapping()
         for key, entry in found.items():
             if key in required or key in optional:
                 continue
-            if entry.value is None and " " in key:
+            if entry.value is None and (" " in key or self._follows_text(key)):
                 raise entry.error(f"unknown key {key!r}. Text with a comma needs quotes inside braces.")
             raise unknown(entry.place, "key", key, [*required, *optional])
         for key in required:
             if key not in found:
                 raise self.error(f"the key {key!r} is missing.")
         return found
+
+    def _follows_text(self, key: str) -> bool:
+        """Whether `key` comes straight after a scalar on the same line, as the rest of its text would."""
+        pairs = pairwise(self.mapping().items())
+        return any(name == key and a.place == b.place and isinstance(a.value, str) for (_, a), (name, b) in pairs)
 
 
 def read_text(path: Path) -> str:
@@ -111,9 +126,17 @@ def read_document(path: Path) -> Entry:
     try:
         return _TreeBuilder(path, YAML(typ="safe", pure=True).parse(read_text(path))).document()
     except MarkedYAMLError as error:
-        raise SpecError(Place(path, error.problem_mark.line + 1), f"not valid YAML: {error.problem}.") from None
+        raise SpecError(Place(path, error.problem_mark.line + 1), _syntax_problem(error)) from None
     except YAMLError as error:
         raise SpecError(path, f"not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+def _syntax_problem(error: MarkedYAMLError) -> str:
+    problem = f"not valid YAML: {error.problem}."
+    if "flow" in (error.context or ""):
+        opened = error.context_mark.line + 1
+        return f"{problem} Close the bracket on line {opened}, and quote text inside it that has brackets or colons."
+    return problem + " Text with a colon needs quotes." * ("mapping values" in problem)
 
 
 class _TreeBuilder:
@@ -166,8 +189,23 @@ class _TreeBuilder:
         pairs: dict[str, Entry] = {}
         children = self._children(depth)
         for key in children:
+            if not key.text().strip():
+                raise key.error("a key cannot be empty.")
             if key.text() in pairs:
                 raise key.error(f"duplicate key {key.text()!r}; the first is on line {pairs[key.text()].place.line}.")
             # A nested block starts below its key, and the key's line is the one that people look for.
             pairs[key.text()] = replace(next(children), place=key.place)
-        return pairs
+        return _with_merge_key_resolved(pairs) if _MERGE_KEY in pairs else pairs
+
+
+def _with_merge_key_resolved(pairs: dict[str, Entry]) -> dict[str, Entry]:
+    """The entries of the mappings that `<<` names take its place. Own keys win, then earlier mappings."""
+    resolved: dict[str, Entry] = {}
+    for key, entry in pairs.items():
+        if key != _MERGE_KEY:
+            resolved[key] = entry
+            continue
+        for source in entry.value if isinstance(entry.value, list) else [entry]:
+            for name, inherited in source.mapping().items():
+                resolved.setdefault(name, inherited)
+    return resolved

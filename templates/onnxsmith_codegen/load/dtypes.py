@@ -18,7 +18,7 @@ def read_dtypes(path: Path, tensor: DescriptorProto, enum: EnumDescriptorProto) 
     records = {text: row.record(["code", "kind", "bits", "numpy", "field", "ir"]) for text, row in rows.items()}
     codes = {text: record["code"].integer(minimum=1, maximum=2**31 - 1) for text, record in records.items()}
     for text, code in codes.items():
-        _declare(enum, text, code, rows[text])
+        _declare(tensor, enum, text, code, rows[text])
     for value in enum.value:
         if value.number and value.name.lower() not in rows:
             raise SpecError(path, f"{tensor.name}.{value.name} needs a row named {value.name.lower()!r}.")
@@ -30,12 +30,15 @@ def read_dtypes(path: Path, tensor: DescriptorProto, enum: EnumDescriptorProto) 
         if scalar is None:
             raise record["numpy"].error("expected a scalar type such as float32 or ml_dtypes.int4.")
         field = record["field"].choice("storage field", storage)
+        kind, bits = record["kind"].choice("kind", _KINDS), record["bits"].integer(minimum=0)
+        if (bits == 0) != (kind == "string") or (bits > 8 and bits % 8):
+            raise record["bits"].error("expected 1 to 8 bits or a whole number of bytes, or 0 for strings.")
         dtypes.append(
             ElementType(
                 code=codes[text],
                 text=text,
-                kind=record["kind"].choice("kind", _KINDS),
-                bits=record["bits"].integer(minimum=0),
+                kind=kind,
+                bits=bits,
                 numpy=scalar[2],
                 library=scalar[1] or "numpy",
                 field=field,
@@ -51,7 +54,7 @@ def _held_by(field: FieldDescriptorProto) -> str:
     return field.name.removesuffix("_data")
 
 
-def _declare(enum: EnumDescriptorProto, text: str, code: int, row: Entry) -> None:
+def _declare(tensor: DescriptorProto, enum: EnumDescriptorProto, text: str, code: int, row: Entry) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", text):
         raise row.error(f"{text!r} is no valid name: use lower-case letters, digits and underscores.")
     for value in enum.value:
@@ -59,4 +62,6 @@ def _declare(enum: EnumDescriptorProto, text: str, code: int, row: Entry) -> Non
             return
         if value.name == text.upper() or value.number == code:
             raise row.error(f"{text} has code {code} here, but {value.name} is already {value.number}.")
+    if any(value.name == text.upper() for other in tensor.enum_type for value in other.value):
+        raise row.error(f"{tensor.name}.{text.upper()} already means something else. Choose another name.")
     enum.value.add(name=text.upper(), number=code)

@@ -1,6 +1,7 @@
 """Read and validate the operators of one domain."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from onnxsmith_codegen.errors import unknown
@@ -49,6 +50,7 @@ class OperatorReader:
             raise entry.error("an operator's doc cannot be removed.")
         types = {variable: self.types.resolve(allowed) for variable, allowed in _section(record, "types").items()}
         determinism, counts = record.get("determinism"), record.get("output_counts")
+        outputs = tuple(self._parameters(_section(record, "outputs"), types))
         return OperatorVersion(
             name=name,
             domain=domain_in_models(domain),
@@ -56,7 +58,7 @@ class OperatorReader:
             doc=record["doc"].finished(),
             note=note,
             inputs=tuple(self._parameters(_section(record, "inputs"), types)),
-            outputs=tuple(self._parameters(_section(record, "outputs"), types)),
+            outputs=outputs,
             attributes=tuple(self._attribute(*item) for item in _section(record, "attributes").items()),
             types=tuple(types.items()),
             shape=self.rules.resolve(record["shape"], _section(record, "inputs")) if "shape" in record else None,
@@ -65,7 +67,7 @@ class OperatorReader:
             experimental=_flag(record, "experimental"),
             open_attributes=_flag(record, "open_attributes"),
             place=entry.place,
-            output_counts=tuple(count.integer(minimum=0) for count in counts.items()) if counts else (),
+            output_counts=_output_counts(counts, outputs) if counts else (),
         )
 
     def _parameters(self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet]) -> Iterator[Parameter]:
@@ -76,6 +78,9 @@ class OperatorReader:
                 raise entry.error(f"{name!r} cannot be both optional and variadic. Write `min: 0`.")
             if variadic and position < len(entries):
                 raise entry.error(f"{name!r} is variadic, so it must come last.")
+            for key in ("min", "mixed"):
+                if key in record and not variadic:
+                    raise record[key].error(f"`{key}` is for variadic parameters, and {name!r} is not one.")
             yield Parameter(
                 name=name,
                 type=self._parameter_type(record["type"], types),
@@ -87,14 +92,14 @@ class OperatorReader:
             )
 
     def _parameter_type(self, entry: Entry, types: Mapping[str, TypeSet]) -> str:
-        text = entry.text()
-        if text in types:
+        text = entry.value
+        if isinstance(text, str) and text in types:
             return text
-        if "(" not in text and text not in self.types.dtypes and text not in self.types.sets:
-            raise unknown(entry.place, "type variable or element type", text, [*types, *self.types.dtypes])
+        if isinstance(text, str) and text[:1].isupper() and text.lower() not in self.types.dtypes:
+            raise unknown(entry.place, "type variable", text, types)
         members = self.types.resolve(entry).members
         if len(members) > 1:
-            raise entry.error(f"{text!r} stands for several types. Give it a name under `types`, and use that name.")
+            raise entry.error("this stands for several types. Give it a name under `types`, and use that name.")
         return members[0]
 
     def _attribute(self, name: str, entry: Entry) -> Attribute:
@@ -113,6 +118,12 @@ class OperatorReader:
         )
 
 
+def _output_counts(entry: Entry, outputs: Sequence[Parameter]) -> tuple[int, ...]:
+    options = [output.option for output in outputs]
+    most = sys.maxsize if "variadic" in options else len(options)
+    return tuple(count.integer(options.count("single"), most) for count in entry.items())
+
+
 def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...]:
     entry = attribute.mapping().get("choices")
     if kind.removesuffix("s") != "string":
@@ -123,6 +134,8 @@ def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...]:
         raise attribute.error(f"{name!r} needs `choices`: its allowed values, or `any` for free text.")
     if isinstance(entry.value, str) and entry.finished() == "any":
         return ()
+    if not entry.items():
+        raise entry.error(f"{name!r} has no choices. List its allowed values, or write `any`.")
     return tuple(choice.text() for choice in entry.items())
 
 

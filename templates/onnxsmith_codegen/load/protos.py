@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from google.protobuf.descriptor_pb2 import (
@@ -15,6 +15,7 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorProto,
     FileDescriptorSet,
 )
+from google.protobuf.message import Message as ProtobufMessage
 
 from onnxsmith_codegen.errors import Place, SpecError, unknown
 from onnxsmith_codegen.model import Enum, EnumValue, Field, Message, ProtoFile
@@ -27,12 +28,20 @@ _PYTHON_TYPES = {
     FieldDescriptorProto.TYPE_BYTES: "bytes",
 }
 
+_PACKAGE = "onnx"
+# What a message inherits, and what the module and its stubs refer to.
+_TAKEN = {
+    *(name for name in dir(ProtobufMessage) if not name.startswith("_")),
+    *_PYTHON_TYPES.values(),
+    *("int", "self", "property", "Any", "ClassVar", "Iterable", "Literal", "Mapping", "Message", "POOL"),
+}
+
 SourcePath = tuple[int, ...]
 """Field numbers and indices that lead from a file's descriptor to one declaration."""
 
 
 def compile_protos(folder: Path) -> FileDescriptorSet:
-    names = sorted(path.name for path in folder.glob("*.proto"))
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*.proto"))
     if not names:
         raise SpecError(folder, "there is no .proto file here.")
     with tempfile.TemporaryDirectory() as scratch:
@@ -50,7 +59,7 @@ def _protoc_error(folder: Path, report: str) -> SpecError:
         return SpecError(folder, report.strip())
     place = Place(folder / first[1], int(first[2]))
     if undefined := re.match(r'"(.+)" is not defined', first[3]):
-        sources = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in folder.glob("*.proto"))
+        sources = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in folder.rglob("*.proto"))
         scalars = [name.removeprefix("TYPE_").lower() for name, _ in FieldDescriptorProto.Type.items()]
         return unknown(place, "type", undefined[1], scalars + re.findall(r"(?:message|enum) (\w+) \{", sources))
     return SpecError(place, first[3])
@@ -71,8 +80,17 @@ def find_enum(message: DescriptorProto, name: str, folder: Path) -> EnumDescript
     raise SpecError(folder, f"the enum {message.name}.{name} is missing.")
 
 
+def find_constant(descriptors: FileDescriptorSet, name: str, folder: Path) -> int:
+    """A value of a top-level enum."""
+    for value in (value for file in descriptors.file for enum in file.enum_type for value in enum.value):
+        if value.name == name:
+            return value.number
+    raise SpecError(folder, f"the constant {name} is missing.")
+
+
 def read_protos(descriptors: FileDescriptorSet, folder: Path) -> tuple[ProtoFile, ...]:
-    return tuple(_FileReader(file, folder).read() for file in descriptors.file)
+    names = {file.name for file in descriptors.file}
+    return tuple(_FileReader(file, folder).read(names) for file in descriptors.file)
 
 
 class _FileReader:
@@ -81,8 +99,16 @@ class _FileReader:
         self._path = folder / file.name
         self._locations = {tuple(location.path): location for location in file.source_code_info.location}
 
-    def read(self) -> ProtoFile:
+    def read(self, siblings: Collection[str]) -> ProtoFile:
         file = self._file
+        if file.package != _PACKAGE:
+            raise SpecError(self._place((file.PACKAGE_FIELD_NUMBER,)), f"expected `package {_PACKAGE};`.")
+        for index, imported in enumerate(file.dependency):
+            if imported not in siblings:
+                place = self._place((file.DEPENDENCY_FIELD_NUMBER, index))
+                raise SpecError(
+                    place, f"{imported} is not part of the schema, and only files that are can be imported."
+                )
         bare = FileDescriptorProto()
         bare.CopyFrom(file)
         bare.ClearField("source_code_info")
@@ -105,6 +131,8 @@ class _FileReader:
     def _name(self, name: str, source: SourcePath) -> str:
         if keyword.iskeyword(name):
             raise SpecError(self._place(source), f"{name!r} is a Python keyword. Choose another name.")
+        if name in _TAKEN:
+            raise SpecError(self._place(source), f"the generated classes need the name {name!r}. Choose another.")
         return name
 
     def _enums(self, enums: Iterable[EnumDescriptorProto], prefix: str, parent: SourcePath) -> Iterator[Enum]:
@@ -131,8 +159,13 @@ class _FileReader:
             )
 
     def _fields(self, message: DescriptorProto, parent: SourcePath) -> Iterator[Field]:
+        maps = {nested.name for nested in message.nested_type if nested.options.map_entry}
         for index, field in enumerate(message.field):
             source = (*parent, index)
+            is_map = field.type_name.rpartition(".")[2] in maps
+            if is_map or field.type == field.TYPE_GROUP:
+                problem = "ONNX's formats have no maps or groups. Use a message, repeated as `metadata_props` is."
+                raise SpecError(self._place(source), problem)
             yield Field(
                 name=self._name(field.name, source),
                 number=field.number,

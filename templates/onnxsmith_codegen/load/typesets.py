@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.load.document import MAX_DEPTH, Entry
@@ -15,8 +15,9 @@ _OF_ELEMENTS = ("tensor", "sparse_tensor")
 class TypeNames:
     """The element types and named sets that an expression may use."""
 
-    def __init__(self, dtypes: Iterable[ElementType], sets: Iterable[TypeSet] = ()) -> None:
+    def __init__(self, dtypes: Sequence[ElementType], sets: Iterable[TypeSet] = ()) -> None:
         self.dtypes = {dtype.text for dtype in dtypes}
+        self._by_numpy_name = {dtype.numpy: dtype.text for dtype in reversed(dtypes)}
         self.sets = {typeset.name: typeset for typeset in sets if typeset.name}
 
     def read_sets(self, document: Entry) -> tuple[TypeSet, ...]:
@@ -51,6 +52,8 @@ class TypeNames:
             raise entry.error(f"the type is nested deeper than the limit of {MAX_DEPTH}.")
         call = re.fullmatch(r"(\w+)\((.*)\)", text)
         if call is None:
+            if text in self._by_numpy_name:
+                raise entry.error(f"{text!r} is numpy's name. Did you mean {self._by_numpy_name[text]!r}?")
             raise unknown(entry.place, "type or type set", text, [*self.sets, *self.dtypes])
         head, inner = call.groups()
         if head in _CONTAINERS:

@@ -1,9 +1,10 @@
 """Read a user's own domains, from one file or from a folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
-from onnxsmith_codegen.errors import SpecError
+from onnxsmith_codegen.errors import SpecError, unknown
 from onnxsmith_codegen.load import yaml_files
 from onnxsmith_codegen.load.bodies import attach_bodies
 from onnxsmith_codegen.load.document import Entry, read_document
@@ -12,6 +13,8 @@ from onnxsmith_codegen.load.rules import RuleNames
 from onnxsmith_codegen.load.typesets import TypeNames
 from onnxsmith_codegen.model import Domain
 from onnxsmith_codegen.vocabulary import Vocabulary
+
+_SETTINGS = ("domain", "typesets")
 
 
 def load_user_spec(spec: Path, standard: Vocabulary) -> tuple[Domain, ...]:
@@ -24,6 +27,7 @@ def load_user_spec(spec: Path, standard: Vocabulary) -> tuple[Domain, ...]:
             types.read_sets(document)
             continue
         entries = dict(document.mapping())
+        _refuse_misspelt_settings(entries)
         if "typesets" in entries:
             types.read_sets(entries.pop("typesets"))
         domain = entries.pop("domain", Entry(implied, document.place))
@@ -42,6 +46,15 @@ def load_user_spec(spec: Path, standard: Vocabulary) -> tuple[Domain, ...]:
     for stray in spec.glob("[!.]*.onnxtxt"):
         raise SpecError(stray, f"function bodies go in the folder functions/{domains[0].name}.")
     return attach_bodies(spec / "functions", domains, standard.dtypes, standard.domains)
+
+
+def _refuse_misspelt_settings(entries: Mapping[str, Entry]) -> None:
+    """Any other key names an operator, so a slip would be reported as a mistake inside one."""
+    for key, entry in entries.items():
+        if key in _SETTINGS or (isinstance(entry.value, dict) and "since" in entry.value):
+            continue
+        if isinstance(entry.value, str) or get_close_matches(key.lower(), _SETTINGS):
+            raise unknown(entry.place, "key", key, _SETTINGS)
 
 
 def _files(spec: Path) -> Iterator[tuple[Path, str | None]]:

@@ -28,7 +28,7 @@ def sync(schema: Path) -> Report:
     if report.to_write:
         return report
     _add_dtypes(schema / "dtypes.yaml", report)
-    spec = load_spec(schema)
+    spec = load_spec(schema, facts_only=True)
     _add_releases(schema / "versions.yaml", spec, report)
 
     described = upstream.onnx_operators()
