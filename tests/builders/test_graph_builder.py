@@ -1,5 +1,7 @@
 """GraphBuilder, with onnx's checker and onnxruntime as judges."""
 
+import collections
+import functools
 import inspect
 import itertools
 
@@ -130,8 +132,15 @@ def test_a_node_holds_the_attributes_that_were_passed(g, op, x):
         (lambda g, op, x: op.Mul(np.int32(2), 0.5), "Mul-14: input B: INT32 cannot hold the value 0.5"),
         (lambda g, op, x: op.Add(np.uint8(2), 256), "UINT8 cannot hold the value 256"),
         (lambda g, op, x: op.QuantizeLinear(x, 0.1, 0), "y_zero_point: a Python value does not say which type"),
-        (lambda g, op, x: op.Reshape(x, [op.Size(x), 1]), "Reshape-21: input shape: .*<Value"),
-        (lambda g, op, x: op.Concat([x, x], axis=0), r"Concat-13: input inputs: .*<Value"),
+        (lambda g, op, x: op.Reshape(x, [op.Size(x), 1]), "Reshape-21: input shape: a list cannot hold values"),
+        (lambda g, op, x: op.Concat([x, x], axis=0), r"Concat-13: input inputs: .* as `\*values`"),
+        (lambda g, op, x: op.Cast(x, to=np.float16), "An element type goes by its code"),
+        (lambda g, op, x: op.Elu(x, alpha=1e39), "does not fit the 32 bits"),
+        (lambda g, op, x: g.input("\ud800", np.float32, []), "cannot be written as UTF-8"),
+        (
+            lambda g, op, x: op.If(True, then_branch=lambda: g.input("z", x.dtype, x.shape), else_branch=lambda: x),
+            "the inputs of a subgraph or a function are its arguments",
+        ),
         (lambda g, op, x: op.Add(x, None), "Add-14: input B is required"),
         (lambda g, op, x: op.Add(x, {}), "input B: expected a value.* not dict"),
         (lambda g, op, x: op.Sum(x, None, x), "Sum-13: .*None"),
@@ -378,7 +387,7 @@ def test_local_functions(g, op, x):
 def test_mistakes_in_functions(g, op, x):
     with pytest.raises(BuildError, match="enters a function only as an argument"):
         g.function(lambda: op.Relu(x))()
-    with pytest.raises(BuildError, match="the inputs of a function are its arguments"):
+    with pytest.raises(BuildError, match="or a function are its arguments"):
         g.function(lambda: g.input("z", np.float32, []))()
     with pytest.raises(BuildError, match="must return at least one value"):
         g.function(lambda x: ())(x)
@@ -425,3 +434,64 @@ print(*sys.modules)
     ).split()
     assert [name for name in loaded if name.rpartition(".")[2][:2] in ("v1", "v2")] == [Opset21.__module__]
     assert not {"ml_dtypes", "onnxsmith.checker", "onnxsmith_generated.opsets.com_microsoft"} & set(loaded)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int32", "uint64", "float16", "float32", "float64"])
+def test_short_python_values_convert_as_arrays_of_them_do(dtype):
+    def stored(value):
+        g = GraphBuilder()
+        x = g.input("x", dtype, [])
+        try:
+            g.output(Opset21(g).Where(g.input("mask", bool, []), x, value))
+        except BuildError:
+            return None
+        return g.build().graph.initializer[0]
+
+    numbers = [0, 1, 2, -1, True, 128, 2**31, 2**64 - 1, 10**400, 0.1, -0.0, 2.0, 65519.0, 65520.0, 1e39, np.inf, "1"]
+    for number in numbers:
+        # A nested list takes the long way, through numpy.
+        for short, long, dims in [(number, [[number]], []), ([1, number], [[1, number]], [2])]:
+            found, expected = stored(short), stored(long)
+            assert (found is None) == (expected is None), short
+            assert found is None or (found.raw_data, found.dims) == (expected.raw_data, dims), short
+
+
+def test_values_enter_and_leave_a_function_in_containers(g, op, x):
+    Pair = collections.namedtuple("Pair", "joined scaled")
+
+    @g.function
+    def mix(parts, options, seen):
+        seen.append(len(parts))
+        return Pair(op.Concat(*parts, axis=0), op.Mul(options["by"], options["factor"]))
+
+    seen = []
+    result = mix([x, op.Neg(x)], {"by": x, "factor": 3.0}, seen)
+    g.output(result.joined, "joined")
+    g.output(result.scaled, "scaled")
+    joined, scaled = onnxruntime.InferenceSession(g.build().SerializeToString()).run(None, {"x": X})
+    np.testing.assert_array_equal(joined, np.concatenate([X, -X]))
+    np.testing.assert_array_equal(scaled, 3 * X)
+    assert seen == [2]
+
+
+def test_a_constant_kept_from_an_abandoned_pass_cannot_share_its_name(g, op, x):
+    weight = functools.cache(lambda: g.constant(X, "w"))
+    (grown,) = op.Loop(3, None, x, body=lambda number, going, rows: (going, op.Concat(rows, weight(), axis=0)))
+    g.output(op.Concat(grown, g.constant(-X, "w"), axis=0))
+    with pytest.raises(onnxsmith.checker.ValidationError, match="'w'"):
+        g.build()
+
+
+def test_a_schema_registered_later_reaches_later_builders():
+    def relu():
+        g = GraphBuilder()
+        return Opset21(g).Relu(g.input("x", np.uint8, [1]))
+
+    with pytest.raises(BuildError):
+        relu()
+    defs, tensor = onnxsmith.defs, [onnxsmith.defs.OpSchema.FormalParameter("X", "tensor(uint8)")]
+    defs.register_schema(defs.OpSchema("Relu", "", 21, inputs=tensor, outputs=tensor))
+    try:
+        assert relu().dtype == np.uint8
+    finally:
+        defs.deregister_schema("Relu", 21, "")

@@ -2,25 +2,44 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from onnxsmith._builder.declaring import checked_type
 from onnxsmith._builder.tensors import as_tensor
 from onnxsmith._helper.attributes import set_value
 from onnxsmith._interop import adopt
-from onnxsmith_generated.messages import GraphProto, NodeProto, SparseTensorProto
+from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, SparseTensorProto
 from onnxsmith_generated.records import Attribute
 
 Converter = Callable[[Any], Any]
+
+_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least number that rounds to infinity
+
+
+def _int(value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        if isinstance(value, np.bool_):
+            return int(value)
+        is_dtype = isinstance(value, type | np.dtype)
+        advice = ". An element type goes by its code, such as TensorProto.FLOAT or `x.elem_type`" * is_dtype
+        raise TypeError(f"expected an integer, not {value if is_dtype else type(value).__name__}{advice}") from None
 
 
 def _float(value: Any) -> float:
     if type(value) is not float and not isinstance(value, numbers.Real):
         raise TypeError(f"expected a number, not {type(value).__name__}")
-    return float(value)
+    number = float(value)
+    if _FLOAT32_OVERFLOW <= abs(number) < math.inf:
+        raise ValueError(f"{number} does not fit the 32 bits that an attribute has")
+    return number
 
 
 def _text(value: Any) -> bytes:
@@ -37,7 +56,7 @@ def _sparse_tensor(value: Any) -> SparseTensorProto:
     return tensor
 
 
-PLAIN_CONVERTERS: dict[str, Converter] = {"int": operator.index, "float": _float, "string": _text}
+PLAIN_CONVERTERS: dict[str, Converter] = {"int": _int, "float": _float, "string": _text}
 """Those whose results `repr` tells apart."""
 
 _CONVERTERS: dict[str, Converter] = {
@@ -77,7 +96,10 @@ def _list_of(convert: Converter) -> Converter:
     return convert_all
 
 
-def write_attributes(node: NodeProto, values: Mapping[str, Any], kinds: Mapping[str, int]) -> None:
+def write_attributes(node: NodeProto, values: Mapping[str, Any], kinds: Mapping[str, int]) -> dict[str, AttributeProto]:
     """Add converted values to `node`, in the order of their names. A callable leaves an empty graph."""
+    written = {}
     for name in sorted(values):
-        set_value(node.attribute.add(name=name), GraphProto() if callable(values[name]) else values[name], kinds[name])
+        written[name] = attribute = node.attribute.add(name=name)
+        set_value(attribute, GraphProto() if callable(values[name]) else values[name], kinds[name])
+    return written

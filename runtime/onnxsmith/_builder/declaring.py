@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 TypeLike: TypeAlias = "npt.DTypeLike | int | TypeProto"
 ShapeLike: TypeAlias = "Sequence[int | str | None]"
 
-_CODES = {name: code for code, element in ELEMENT_TYPES.items() for name in (element.text, element.numpy)}
+_CODES = {name: each.code for each in reversed(ELEMENT_TYPES.values()) for name in (each.text, each.numpy)}
 
 
 def stated_type(dtype: TypeLike | None, shape: ShapeLike | None) -> ValueType | None:
@@ -82,10 +81,12 @@ def _code(dtype: Any) -> int:
 
 
 def _dim(dim: object) -> Dim:
+    if type(dim) is int and 0 <= dim < 2**63:
+        return dim
     if isinstance(dim, str) and dim:
         return named(dim)
     if dim is None or dim == -1:
         return fresh()
-    if isinstance(dim, numbers.Integral) and 0 <= int(dim) < 2**63:
-        return int(dim)
+    if isinstance(dim, np.integer):
+        return _dim(int(dim))
     raise BuildError(f"a dimension is a size, a name or None, not {dim!r}.")

@@ -89,8 +89,10 @@ DraftNode: TypeAlias = tuple[Operation, str, Sequence[DraftValue], Sequence[Draf
 class Block:
     """The main graph, a function's body or a subgraph."""
 
-    def __init__(self, parent: Block | None = None) -> None:
+    def __init__(self, parent: Block | None = None, *, open_inputs: bool = False) -> None:
         self.parent = parent
+        self.open_inputs = open_inputs
+        """Whether the user adds its inputs. Otherwise they are the arguments of a callable."""
         self.inputs: list[DraftValue] = []
         self.nodes: list[DraftNode] = []
         self.outputs: dict[DraftValue, None] = {}
@@ -148,14 +150,15 @@ class Draft:
         self.add_standard = add_standard
         """Adds a node of the default domain that the user did not ask for by name."""
         self.main = self.space = Namespace()
+        self.main.root.open_inputs = True
         self.opsets: dict[str, int] = {}
         self.functions: dict[tuple[str, str, bytes], Function] = {}
         """By domain, the name asked for, and body."""
         self.function_names = Namespace()
         self.holds_messages = False
         """Whether a subgraph came as a message, whose nodes no step has seen."""
-        self.declared_late = False
-        """Whether more was stated of a value after a node may have used it."""
+        self.revised = False
+        """Whether a step changed what earlier ones relied on: the type of a value, or which names are taken."""
         self.dead = False
         """Whether the current block never runs, so that only its element types matter."""
         self._depth = 0

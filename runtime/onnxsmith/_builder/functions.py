@@ -21,6 +21,13 @@ def call_function(
     inputs: list[DraftValue] = []
 
     def passed(argument: object) -> object:
+        before = len(inputs)
+        if isinstance(argument, list | tuple):
+            items = list(map(passed, argument))
+            return _like(argument, items) if len(inputs) > before else argument
+        if isinstance(argument, dict):
+            entries = {key: passed(item) for key, item in argument.items()}
+            return entries if len(inputs) > before else argument
         if not isinstance(argument, DraftValue):
             return argument
         try:
@@ -44,7 +51,13 @@ def call_function(
     block = outer.block
     made = [DraftValue(outer.new_name(name), value.known, block) for value in inner.root.outputs]
     block.nodes.append((Operation(domain, call.SerializeToString(), function), made[0].label, inputs, made, None))
-    return made if isinstance(results, list) else tuple(made) if isinstance(results, tuple) else made[0]
+    return _like(results, made) if isinstance(results, list | tuple) else made[0]
+
+
+def _like(original: Sequence[Any], items: list[Any]) -> Any:
+    """A list, tuple or named tuple such as `original`, of `items`."""
+    make: Any = getattr(original, "_make", type(original))
+    return make(items)
 
 
 def _shared(draft: Draft, domain: str, name: str, function: Function) -> Function:

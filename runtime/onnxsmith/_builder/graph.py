@@ -42,14 +42,16 @@ class GraphBuilder:
         adder = NodeAdder(self._draft, "", self._draft.opsets.get("", DEFAULT_OPSET))
         return adder.add(op_type, inputs, attributes)[0]
 
-    def input(self, name: str, dtype: TypeLike, shape: ShapeLike | None = None) -> Value:
+    def input(self, name: str, dtype: TypeLike | None, shape: ShapeLike | None = None) -> Value:
         """Add an input. `dtype` is a numpy dtype, an element type's code, or a `TypeProto` for any other type.
 
         Each entry of `shape` is a size, a name, or None for an unknown size.
         """
         space = self._draft.space
-        if space.block is space.root is not self._draft.main.root:
-            raise BuildError(f"input {name!r}: the inputs of a function are its arguments.")
+        if not space.block.open_inputs:
+            raise BuildError(
+                f"input {name!r}: the inputs of a subgraph or a function are its arguments. Add it outside."
+            )
         known = stated_type(dtype, shape)
         if space.block is space.root:
             require_complete(known, f"input {name!r}")
@@ -142,7 +144,7 @@ class GraphBuilder:
         if not self._draft.main.root.outputs:
             raise BuildError(f"graph {self._name!r} has no outputs. Add one with `output`.")
         model = write_model(self._draft, self._name)
-        if self._draft.holds_messages or self._draft.declared_late:
+        if self._draft.holds_messages or self._draft.revised:
             from onnxsmith import checker
 
             checker.check_model(model, full_check=True)
@@ -151,7 +153,7 @@ class GraphBuilder:
     def _learn(self, value: DraftValue, known: ValueType | None) -> None:
         nodes = self._draft.space.block.nodes
         if known != value.known and nodes and value not in nodes[-1][3]:
-            self._draft.declared_late = True
+            self._draft.revised = True
         value.known = known
 
     def _value(self, operand: object, step: str) -> DraftValue:
@@ -164,4 +166,8 @@ class GraphBuilder:
 def _checked_name(name: object) -> str:
     if not isinstance(name, str) or not name:
         raise BuildError(f"a name is text that is not empty, not {name!r}.")
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        raise BuildError(f"the name {name!r} cannot be written as UTF-8.") from None
     return name

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from onnxsmith._builder.draft import ABSENT, Draft, DraftValue
-from onnxsmith._builder.tensors import as_tensor, is_plain, natural_dtype, sharing_key
+from onnxsmith._builder.tensors import as_tensor, is_plain, natural_dtype, sharing_key, short_tensor
 from onnxsmith._errors import ValidationError
 from onnxsmith._inference.protos import parse_type, read_tensor
 from onnxsmith._inference.values import Contradiction, TensorType
@@ -29,7 +29,7 @@ def new_constant(draft: Draft, tensor: TensorProto) -> DraftValue:
 def as_value(draft: Draft, operand: Any, dtype: int = 0) -> DraftValue:
     """`operand` if it is a value in scope, else a constant that holds it. Raises one of `CONVERSION_ERRORS`."""
     space = draft.space
-    if isinstance(operand, DraftValue):
+    if type(operand) is DraftValue:
         if space.block.sees(operand.block):
             return operand
         if operand.tensor is None:
@@ -43,9 +43,10 @@ def as_value(draft: Draft, operand: Any, dtype: int = 0) -> DraftValue:
     text = sharing_key(operand)
     if text is None:
         return new_constant(draft, as_tensor(operand, dtype))
-    if (dtype, text) not in space.constants:
-        space.constants[dtype, text] = new_constant(draft, as_tensor(operand, dtype))
-    return space.constants[dtype, text]
+    shared = space.constants.get((dtype, text))
+    if shared is None:
+        shared = space.constants[dtype, text] = new_constant(draft, short_tensor(operand, dtype))
+    return shared
 
 
 def resolve_inputs(
@@ -61,13 +62,14 @@ def resolve_inputs(
     index = 0
     try:
         for index, operand in enumerate(operands):
-            variable = parameters[index].type if parameters[index].homogeneous else index
+            parameter = parameters[index]
+            variable = parameter.type if parameter.homogeneous else index
             if type(operand) is not DraftValue and is_plain(operand):
                 plain.setdefault(variable, []).append(index)
             elif operand is not None:
                 inputs[index] = as_value(draft, operand)
                 bound.setdefault(variable, inputs[index])
-            elif parameters[index].option == "variadic" and parameters[index].homogeneous:
+            elif parameter.option == "variadic" and parameter.homogeneous:
                 raise ValueError("none of these inputs can be None")
         for variable, positions in plain.items():
             index = positions[0]

@@ -15,8 +15,8 @@ from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema, arity
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.signature import remember, signature_of
-from onnxsmith._inference.values import Contradiction, ValueType, describe
+from onnxsmith._inference.signature import Signature, Typing, remember, signature_of
+from onnxsmith._inference.values import Contradiction, TensorType, ValueType, describe
 from onnxsmith_generated.messages import NodeProto
 from onnxsmith_generated.opsets.base import Default
 
@@ -64,12 +64,11 @@ class _Operator:
         record, signature = self.record, self.signature
         proto = NodeProto(op_type=record.name, domain=record.domain or None)
         try:
-            write_attributes(proto, given, signature.kinds)
+            attributes = write_attributes(proto, given, signature.kinds)
         except ValueError as error:
             raise Contradiction(f"an attribute does not fit: {error}") from None
-        attributes = {attribute.name: attribute for attribute in proto.attribute}
         present = [value is not ABSENT for value in inputs]
-        tracer = Tracer(draft, inputs, given)
+        tracer = Tracer(draft, inputs, given if self.bulky else {})
         node = Node(signature, attributes, [value.known for value in inputs], present, 0, tracer)
         try:
             _refuse(list(signature.misfits(attributes, present, self._usual_outputs[0])))
@@ -80,10 +79,13 @@ class _Operator:
             if record.output_counts and node.output_count not in record.output_counts:
                 counts = " or ".join(map(str, record.output_counts))
                 raise Contradiction(f"it gives {counts} outputs, not {node.output_count}")
-            findings: list[Finding] = []
-            types = signature.infer(node, findings, shapes=True, use_rule=True)
-            excused = draft.dead and not tracer.graphs
-            _refuse([finding for finding in findings if not (excused and finding.kind == "shape")], inputs)
+            shapeless = [known.dtype if type(known) is TensorType else known for known in node.inputs]
+            typing, mistyped = _typing(signature, node.output_count, *shapeless)
+            findings = list(mistyped)
+            types = signature.infer(node, findings, shapes=True, use_rule=True, typing=typing)
+            if findings:
+                excused = draft.dead and not tracer.graphs
+                _refuse([finding for finding in findings if not (excused and finding.kind == "shape")], inputs)
             subgraphs = tracer.finish() if self.bulky else None
         except BaseException as error:
             tracer.discard()
@@ -99,6 +101,20 @@ class _Operator:
 _operator_of = lru_cache(1024)(_Operator)
 
 
+@lru_cache(4096)
+def _typing(signature: Signature, output_count: int, *inputs: int | ValueType | None) -> tuple[Typing, list[Finding]]:
+    """What nodes share that differ only in shapes and attributes. A tensor is given as its element type."""
+    findings: list[Finding] = []
+    types = [TensorType(known) if isinstance(known, int) else known for known in inputs]
+    return signature.typing(types, output_count, findings), findings
+
+
+@lru_cache(64)
+def _operators_found(domain: str, version: int, revision: int) -> dict[str, _Operator]:
+    """Filled by every builder of this opset, until the registry changes."""
+    return {}
+
+
 def _refuse(findings: Sequence[Finding], inputs: Sequence[DraftValue] = ()) -> None:
     if findings:
         shown = ", ".join("None" if value is ABSENT else describe(value.known) for value in inputs[:8])
@@ -112,7 +128,7 @@ class NodeAdder:
     def __init__(self, draft: Draft, domain: str, version: int) -> None:
         draft.require_opset(domain, version)
         self._draft, self._domain, self._version = draft, domain, version
-        self._operators: dict[str, _Operator] = {}
+        self._operators = _operators_found(domain, version, registry.revision)
 
     def _find(self, op_type: str) -> _Operator:
         schema = registry.find(op_type, self._version, self._domain)
@@ -129,16 +145,18 @@ class NodeAdder:
         space = draft.space
         block = space.block
         try:
+            types: list[Hashable] = []
             for value in inputs:
                 if type(value) is not DraftValue or value.block is not block:
                     inputs = resolve_inputs(draft, operator.record.inputs, operator.record.types, inputs)
                     while len(inputs) > operator.fewest_inputs and inputs[-1] is ABSENT:
                         inputs.pop()
+                    types = [value.known or value is ABSENT for value in inputs]
                     break
+                types.append(value.known)
             given = operator.convert(attributes) if attributes else attributes
             key = None
-            if operator.bulky.isdisjoint(given):
-                types = [value.known or value is ABSENT for value in inputs]
+            if not given or operator.bulky.isdisjoint(given):
                 key = operator, repr(given) if given else None, None if outputs is None else repr(outputs), *types
             answer = _answers.get(key) or operator.answer(draft, inputs, given, outputs, key)
         except Contradiction as error:

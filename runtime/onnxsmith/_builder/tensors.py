@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 
+from onnxsmith._inference.protos import tracked_layout
 from onnxsmith._interop import adopt, is_message
 from onnxsmith._tensors.casting import cast_checked
 from onnxsmith._tensors.codec import encode
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import TensorProto
+from onnxsmith_generated.opsets.base import Value
 
 _PLAIN = (int, float, complex, str, bytes, list, tuple, range)
-_SCALARS = frozenset({bool, int, float, str})
+_SCALAR_KINDS = {bool: "b", int: "i", float: "f", str: "U"}
+_SCALARS = frozenset(_SCALAR_KINDS)
 _LONGEST_SHARED = 64
 # For each numpy kind of Python values, narrowest first: the types to try where an operator leaves the choice open.
 _PREFERRED = {
@@ -50,9 +54,26 @@ def natural_dtype(values: Iterable[object], allowed: Collection[int] = ELEMENT_T
 
 
 def _kind(value: Any) -> str:
+    if type(value) in _SCALAR_KINDS:
+        return _SCALAR_KINDS[type(value)]
     array = np.asarray(value)
+    if array.dtype.kind == "O" and any(isinstance(item, Value) for item in array.flat):
+        raise TypeError("a list cannot hold values. Pass them one by one, as `*values`, or join them with Concat")
     kind = array.dtype.kind.replace("S", "U")
     return kind if array.size and kind in _PREFERRED else "i"
+
+
+def short_tensor(value: Any, dtype: int) -> TensorProto:
+    """`as_tensor` for a value that has a `sharing_key`. Most need no numpy, which is slow for so few numbers."""
+    dtype = dtype or natural_dtype([value])
+    items, dims = ([value], ()) if type(value) in _SCALARS else (value, (len(value),))
+    # struct would take any number for a boolean.
+    if dtype != TensorProto.BOOL and (tracked := tracked_layout(dtype, dims)):
+        try:
+            return TensorProto(data_type=dtype, dims=dims, raw_data=tracked[1].pack(*items))
+        except (struct.error, OverflowError):
+            pass  # the long way converts it, or says what does not fit
+    return as_tensor(value, dtype)
 
 
 def as_tensor(value: Any, dtype: int = 0) -> TensorProto:
@@ -75,4 +96,5 @@ def as_tensor(value: Any, dtype: int = 0) -> TensorProto:
     if dtype and dtype != TensorProto.STRING and _kind(value) == "U":
         raise ValueError(f"{ELEMENT_TYPES[dtype].name} cannot hold text")
     encode(cast_checked(value, ELEMENT_TYPES[dtype]) if dtype else np.asarray(value), tensor)
+    tensor.data_type = dtype or tensor.data_type  # several element types may share one numpy dtype
     return tensor

@@ -82,7 +82,7 @@ class Tracer:
         """The block of each callable. One that no rule ran gets no arguments, and declares its own inputs."""
         for name, graph in self.graphs.items():
             if name not in self._traces and callable(graph):
-                self._trace(name, [])
+                self._trace(name, [], open_inputs=True)
         for value in self._attributes.values():
             if _is_graph(value) or (isinstance(value, list) and value and _is_graph(value[0])):
                 self._draft.holds_messages = True
@@ -93,21 +93,27 @@ class Tracer:
     def discard(self) -> None:
         """Forget the traces of a node that is refused."""
         for _, _, chosen in self._traces.values():
-            self._draft.space.release(chosen)
+            self._release(chosen)
 
-    def _trace(self, name: str, types: list[ValueType | None], *, dead: bool = False) -> Block:
+    def _release(self, chosen: list[str]) -> None:
+        self._draft.space.release(chosen)
+        self._draft.revised |= bool(chosen)  # the callable may have kept a constant that has one of these names
+
+    def _trace(
+        self, name: str, types: list[ValueType | None], *, dead: bool = False, open_inputs: bool = False
+    ) -> Block:
         space, body = self._draft.space, self.graphs[name]
         if name in self._traces:
             earlier, block, chosen = self._traces[name]
             if earlier == types:
                 return block
-            space.release(chosen)  # a loop changes the shapes that it carries, so that trace assumed too much
+            self._release(chosen)  # a loop changes the shapes that it carries, so that trace assumed too much
         try:
             inspect.signature(body).bind(*types)
         except TypeError as error:
             given = ", ".join(map(describe, types))
             raise Contradiction(f"{name} is called with {len(types)} values ({given}): {error}") from None
-        block, chosen, before = Block(space.block), [], len(space.chosen)
+        block, chosen, before = Block(space.block, open_inputs=open_inputs), [], len(space.chosen)
         block.inputs = [DraftValue(space.new_name(f"{name}_input"), known, block) for known in types]
         self._traces[name] = types, block, chosen
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -68,7 +69,6 @@ class _Writer:
         """By identity, each after those that it calls."""
         self.ir_version = 0
         self._shapes = shapes
-        self._types: dict[ValueType | None, bytes] = {}
 
     def require(self, *ir_versions: int) -> None:
         self.ir_version = max(self.ir_version, *ir_versions)
@@ -99,25 +99,30 @@ class _Writer:
                         self.graph(subgraphs[attribute.name], attribute.g, attribute.name)
 
     def _values(self, values: Iterable[DraftValue], field: Any, *, typed_only: bool = False) -> None:
-        add, types = field.add, self._types
+        add = field.add
+        typed: dict[ValueType | None, bytes] = {}
         for value in values:
-            fields = types.get(value.known)
+            fields = typed.get(value.known)
             if fields is None:
-                fields = types[value.known] = self._type(value.known)
+                fields, ir_version = _nameless_info(value.known, self._shapes)
+                typed[value.known] = fields
+                self.require(ir_version)
             if fields or not typed_only:
                 add(name=value.label).MergeFromString(fields)
 
-    def _type(self, known: ValueType | None) -> bytes:
-        """A `ValueInfoProto` without a name; nothing if the type is not fully known."""
-        if "?" in type_text(known):
-            return b""
-        if (core := core_tensor(known)) is not None:
-            self.require(ELEMENT_TYPES[core.dtype].since_ir)
-        if isinstance(known, OptionalType | SparseType):
-            self.require(IR_VERSION_2021_7_30)
-        if not self._shapes:
-            # Runtimes look at a loop's counter and condition to see that they are scalars.
-            known = map_tensor(known, lambda core: TensorType(core.dtype, None if core.dims else core.dims))
-        info = ValueInfoProto()
-        write_type(info.type, known)
-        return info.SerializeToString()
+
+@lru_cache(1024)
+def _nameless_info(known: ValueType | None, shapes: bool) -> tuple[bytes, int]:
+    """A `ValueInfoProto`, empty if the type is not fully known, and the IR version that it needs."""
+    if "?" in type_text(known):
+        return b"", 0
+    core = core_tensor(known)
+    ir_version = 0 if core is None else ELEMENT_TYPES[core.dtype].since_ir
+    if isinstance(known, OptionalType | SparseType):
+        ir_version = max(ir_version, IR_VERSION_2021_7_30)
+    if not shapes:
+        # Runtimes look at a loop's counter and condition to see that they are scalars.
+        known = map_tensor(known, lambda core: TensorType(core.dtype, None if core.dims else core.dims))
+    info = ValueInfoProto()
+    write_type(info.type, known)
+    return info.SerializeToString(), ir_version
