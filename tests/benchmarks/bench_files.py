@@ -20,6 +20,7 @@ TARGETS = {
     "deep": {"load": 3, "save": 2},
 }
 LIBRARIES = (onnxsmith, onnx)
+WITH_EVERY_JOB = ("tiny", "piper")
 
 
 def weights(count, size):
@@ -80,18 +81,13 @@ def inline_jobs(name, data, folder):
     reset = partial(empty, target.parent)
     yield Job("load", name, *(partial(library.load, path) for library in LIBRARIES), targets.get("load"))
     yield Job("open_model", name, partial(open_and_close, path), partial(onnx.load, path), targets.get("open"))
-    yield Job(
-        "open_model, edit, save",
-        name,
-        partial(open_and_save, path, target),
-        partial(load_and_save, path, target),
-        reset=reset,
-    )
-    if name in ("tiny", "minilm"):
+    if name in WITH_EVERY_JOB:
+        editors = partial(open_and_save, path, target), partial(load_and_save, path, target)
+        yield Job("open_model, edit, save", name, *editors, reset=reset)
         yield Job("load_model_from_string", name, *(partial(lib.load_model_from_string, data) for lib in LIBRARIES))
     savers = [partial(library.save, library.load(path), target) for library in LIBRARIES]
     yield Job("save", name, *savers, targets.get("save"), reset=reset)
-    if name in ("tiny", "minilm"):
+    if name in WITH_EVERY_JOB:
         yield Job("save over a file", name, *savers)
 
 
@@ -103,28 +99,32 @@ def external_jobs(name, data, folder):
     def reset():
         # onnx's functions strip or mark the model that they are given.
         empty(target.parent)
-        models.update({library: library.load_model_from_string(data) for library in LIBRARIES})
+        models.update({library: library.load_model_from_string(data) for library in LIBRARIES if library not in models})
 
     def both(call):
         return [partial(call, library) for library in LIBRARIES]
 
     def save(library):
-        library.save(models[library], target, save_as_external_data=True, location="weights.bin")
+        given = models.pop(library) if library is onnx else models[library]
+        library.save(given, target, save_as_external_data=True, location="weights.bin")
+        return given
 
     def convert_and_write(library):
-        library.convert_model_to_external_data(models[library], location="weights.bin")
-        library.write_external_data_tensors(models[library], str(target.parent))
+        library.convert_model_to_external_data(given := models.pop(library), location="weights.bin")
+        return library.write_external_data_tensors(given, str(target.parent))
 
     def load_in_two_steps(library):
         library.load_external_data_for_model(library.load(path, load_external_data=False), str(path.parent))
 
     yield Job("save with external data", name, *both(save), targets.get("save external"), reset=reset)
-    yield Job("write_external_data_tensors", name, *both(convert_and_write), reset=reset)
+    if name in WITH_EVERY_JOB:
+        yield Job("write_external_data_tensors", name, *both(convert_and_write), reset=reset)
     models.clear()
     empty(path.parent)
     onnx.save(onnx.load_from_string(data), path, save_as_external_data=True, location="weights.bin")
     yield Job("load with external data", name, *both(lambda library: library.load(path)), targets.get("load external"))
-    yield Job("load_external_data_for_model", name, *both(load_in_two_steps))
+    if name in WITH_EVERY_JOB:
+        yield Job("load_external_data_for_model", name, *both(load_in_two_steps))
 
 
 def tensor_jobs(folder):
@@ -169,7 +169,7 @@ def jobs():
         folder = Path(name)
         for name, data in inputs():
             yield from inline_jobs(name, data, folder)
-            if name in ("minilm", "piper", "kokoro", "john", "tiny", "20,000 tensors of 2 KiB"):
+            if name in ("minilm", "piper", "kokoro", "tiny", "20,000 tensors of 2 KiB"):
                 yield from external_jobs(name, data, folder)
         yield from tensor_jobs(folder)
         yield huge_job(folder)

@@ -275,3 +275,17 @@ def test_a_copy_can_share_the_data_file_beside_it(tmp_path):
             save_sharing_data(opened, target)
             assert loaded(target) == model()
     assert names(path.parent) == ["copy.onnx", "model.onnx", "model.onnx.data"]
+
+
+def test_weights_are_found_among_deletions_and_insertions(tmp_path):
+    rng = np.random.default_rng(0)
+    seeds = {f"w{index}": [0, index] for index in range(60)}
+    with open_model(write(tmp_path / "model.onnx", model(names=list(seeds), count=2))) as opened:
+        for step in range(50):
+            del opened.weights[name := str(rng.choice(list(seeds)))], seeds[name]
+            if step % 9 == 0:
+                opened.proto.graph.initializer.insert(0, tensor(name, step, 2))
+                seeds[name] = step
+            other = str(rng.choice(list(seeds)))
+            np.testing.assert_array_equal(opened.weights[other], values(seeds[other], 2))
+        assert set(opened.weights) == set(seeds)

@@ -3,6 +3,7 @@
 import io
 import os
 import stat
+import tempfile
 import threading
 
 import numpy as np
@@ -281,3 +282,17 @@ def test_saves_from_several_threads_leave_one_whole_model(tmp_path):
         thread.join()
     assert loaded(path) in map(model, range(6))
     assert names(tmp_path) == ["model.onnx", "model.onnx.data"]
+
+
+@posix
+def test_a_temporary_file_is_written_through_its_name(tmp_path):
+    def cancel(done, total):
+        if done == total:
+            raise InterruptedError
+
+    with tempfile.NamedTemporaryFile(dir=tmp_path) as file:
+        with pytest.raises(InterruptedError):
+            onnxsmith.save(model(), file.name, progress=cancel)
+        assert not file.read()
+        onnxsmith.save(model(), file.name)
+        assert file.read() == model().SerializeToString()

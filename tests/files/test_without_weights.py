@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import os
 import shutil
 import sys
 import time
@@ -214,3 +215,13 @@ def test_it_can_be_saved_again_after_its_own_save_replaced_the_data(paths):
             given.graph.initializer.insert(0, tensor(str(count), count=count))
         onnxsmith.save(bare, paths[0], save_as_external_data=True)
         assert loaded(paths[0]) == expected
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+@pytest.mark.parametrize("linked_data", [True, False])
+def test_weights_follow_from_a_link_to_a_plain_file_beside_it(tmp_path, paths, linked_data):
+    (tmp_path / "model.onnx").symlink_to(paths[0])
+    if linked_data:
+        (tmp_path / "model.onnx.data").symlink_to(paths[0].with_name("model.onnx.data"))
+    onnxsmith.save(load_bare(tmp_path / "model.onnx"), tmp_path / "new.onnx")
+    assert loaded(tmp_path / "new.onnx") == loaded(tmp_path / "model.onnx") == model(0)

@@ -44,6 +44,11 @@ def external_tensors(model: ModelProto) -> list[TensorProto]:
     return [tensor for tensor, _ in find_tensors(model) if tensor.data_location == EXTERNAL]
 
 
+def external_initializers(model: ModelProto) -> list[TensorProto]:
+    """Those of the external tensors that can be found without a search of the nodes."""
+    return [tensor for tensor in model.graph.initializer[:] if tensor.data_location == EXTERNAL]
+
+
 def locate(tensor: TensorProto, folder: DataFolder | Store | None, *, verify: bool = False) -> Span:
     """Where the data of an external or left-out tensor is. Nothing is read, unless there is a checksum to `verify`."""
     info = ExternalDataInfo(tensor)

@@ -13,9 +13,9 @@ from onnxsmith._errors import LimitError, ParseError
 from onnxsmith._files import origins
 from onnxsmith._files.diagnosis import looks_right, refuse_failed_download, refuse_impostor
 from onnxsmith._files.errors import PARSE_FAILURES, ExternalDataError, FileFormatError, too_large
-from onnxsmith._files.external import Meter, Progress, external_tensors, inline, locate
+from onnxsmith._files.external import Meter, Progress, external_initializers, external_tensors, inline, locate
 from onnxsmith._files.formats import BINARY, File, is_binary, is_path, path_of, serializer_for
-from onnxsmith._files.references import EXTERNAL, LOCATION_KEY, DataFolder
+from onnxsmith._files.references import LOCATION_KEY, DataFolder
 from onnxsmith._files.source import BLOCK, Scratch, Source, Span, identity_at
 from onnxsmith._files.wire import IrregularError, Walker, header, tag_of
 from onnxsmith._limits import MAX_MESSAGE_BYTES
@@ -24,8 +24,8 @@ from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
 
 M = TypeVar("M", bound=Message)
 
-_GRAPH = ModelProto.GRAPH_FIELD_NUMBER
-_INITIALIZER_TAG = tag_of(GraphProto.INITIALIZER_FIELD_NUMBER)
+GRAPH = ModelProto.GRAPH_FIELD_NUMBER
+INITIALIZER_TAG = tag_of(GraphProto.INITIALIZER_FIELD_NUMBER)
 _STREAM_FROM = 4 * BLOCK
 _BATCH = BLOCK // 2
 
@@ -52,30 +52,14 @@ def decode(data: Any, serializer: ProtoSerializer, message: M) -> M:
     return serializer.deserialize_proto(data, message)
 
 
-def find_external(model: ModelProto, mentions: int | None, token: str | None = None) -> list[TensorProto]:
-    """The external tensors of `model`, but for stand-ins with `token`.
-
-    `mentions` is how often its bytes spell the key of a location, if known. Where the initializers of the main graph
-    account for them all, the nodes need no search.
-    """
-
-    def locations(tensor: TensorProto) -> list[str]:
-        return [entry.value for entry in tensor.external_data[:] if entry.key == "location"]
-
-    tensors = [tensor for tensor in model.graph.initializer if tensor.data_location == EXTERNAL]
-    if mentions is None or (mentions and mentions != sum(value != token for t in tensors for value in locations(t))):
-        tensors = external_tensors(model)
-    return [tensor for tensor in tensors if token not in locations(tensor)] if token else tensors
-
-
 def _batches(walker: Walker, start: int, stop: int) -> Iterator[tuple[int, int, bool, bool]]:
     """Cut a graph between its fields. Each range comes with whether it is initializers, and has a large record."""
     initializers = has_large = False
     for tag, record, content, end in walker.records(start, stop):
-        if record > start and (end - start > _BATCH or initializers != (tag == _INITIALIZER_TAG)):
+        if record > start and (end - start > _BATCH or initializers != (tag == INITIALIZER_TAG)):
             yield start, record, initializers, has_large
             start, has_large = record, False
-        initializers = tag == _INITIALIZER_TAG
+        initializers = tag == INITIALIZER_TAG
         has_large = has_large or content > 0
     yield start, stop, initializers, has_large
 
@@ -85,11 +69,11 @@ def _stream(source: Source, meter: Meter) -> tuple[ModelProto, bool]:
     model, walker, scratch = ModelProto(), Walker(source), Scratch()
     search_nodes = False
     for tag, record, content, end in walker.records(0, source.size):
-        in_graph = tag == tag_of(_GRAPH) and content
+        in_graph = tag == tag_of(GRAPH) and content
         batches = _batches(walker, content, end) if in_graph else [(record, end, False, content > 0)]
         for start, stop, initializers, has_large in batches:
             # Merging into the model, not its graph, keeps protobuf's count of the depth right.
-            piece = scratch.fill(header(_GRAPH, stop - start) if in_graph else b"", Span(source, start, stop - start))
+            piece = scratch.fill(header(GRAPH, stop - start) if in_graph else b"", Span(source, start, stop - start))
             model.MergeFromString(piece)  # type: ignore[arg-type]
             if not initializers and not search_nodes:
                 # Small nodes are quicker to scan than to search, and nodes that hold weights the other way round.
@@ -100,7 +84,13 @@ def _stream(source: Source, meter: Meter) -> tuple[ModelProto, bool]:
 
 def _decode_model(data: bytes, serializer: ProtoSerializer) -> tuple[ModelProto, list[TensorProto]]:
     model = decode(data, serializer, ModelProto())
-    return model, find_external(model, data.count(LOCATION_KEY) if is_binary(serializer) else None)
+    if is_binary(serializer):
+        mentions = data.count(LOCATION_KEY)
+        tensors = external_initializers(model) if mentions else []
+        # Where the initializers account for every location in the bytes, the nodes need no search.
+        if mentions == sum(entry.key == "location" for tensor in tensors for entry in tensor.external_data[:]):
+            return model, tensors
+    return model, external_tensors(model)
 
 
 def read_model(source: Source, serializer: ProtoSerializer, meter: Meter) -> tuple[ModelProto, list[TensorProto]]:
@@ -113,7 +103,7 @@ def read_model(source: Source, serializer: ProtoSerializer, meter: Meter) -> tup
             model, search_nodes = _stream(source, meter)
             if looks_right(model):
                 source.check_unchanged()
-                return model, find_external(model, None if search_nodes else 0)
+                return model, external_tensors(model) if search_nodes else external_initializers(model)
     data = source.read_all()
     source.check_unchanged()
     meter.total = len(data)

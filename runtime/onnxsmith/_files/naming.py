@@ -83,7 +83,7 @@ class Destination:
         if location not in self._awaiting:
             self._awaiting[location] = 0
             path = self.folder.entry(location)
-            if (file := identity_at(path)) and file not in _saved.copy():
+            if (file := identity_at(path)) and file not in _saved.copy() and self.folder.allows(location):
                 users = self.is_own(location) and self.target, self.neighbours.user_of(path)
                 if all(os.stat(user).st_mtime_ns < file.modified for user in users if user):
                     self._awaiting[location] = file.modified

@@ -153,6 +153,13 @@ class DataFolder:
             raise ExternalDataError(f"the location {location!r} is a symbolic link to outside the model's folder.")
         return path
 
+    def allows(self, location: str) -> bool:
+        """Whether the model may read `location`."""
+        try:
+            return bool(self.resolve(location))
+        except ExternalDataError:
+            return False
+
     def source(self, location: str) -> Source:
         """The file at `location`."""
         if location not in self._sources:

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import errno
-import io
-import os
-import stat
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any
 
 from onnxsmith._files import origins
 from onnxsmith._files.binary import parse
@@ -17,68 +12,17 @@ from onnxsmith._files.commit import Transaction
 from onnxsmith._files.encoding import Piece, WrongLengthError, joined, size_of
 from onnxsmith._files.errors import ExternalDataError, TooLargeError
 from onnxsmith._files.external import Meter, Progress, inline, locate
-from onnxsmith._files.formats import File, is_binary, is_path, path_of, serializer_for
+from onnxsmith._files.formats import File, is_binary, path_of, serializer_for
 from onnxsmith._files.layout import Layout, Options
 from onnxsmith._files.left_out import is_left_out
 from onnxsmith._files.loading import load_model_from_string, naming
+from onnxsmith._files.output import Output
 from onnxsmith._files.payloads import has_own_data
 from onnxsmith._files.references import clear_reference
 from onnxsmith._files.search import Trail, find_tensors
-from onnxsmith._files.writing import write_pieces
 from onnxsmith._interop import is_message
 from onnxsmith.serialization import ProtoSerializer
 from onnxsmith_generated.messages import ModelProto, TensorProto
-
-
-class _Output:
-    """What a save was asked to write to."""
-
-    def __init__(self, file: File) -> None:
-        self._file = file
-        self.name = path_of(file)
-        self.path: str | None = None
-        """The path that data files go beside, if it is or will be a regular file."""
-        self.replaceable: str | None = None
-        """The file to replace, links followed. None for a stream, a pipe or a device."""
-        if self.name is None:
-            return
-        real = self.name
-        try:
-            mode = os.lstat(self.name).st_mode
-            if stat.S_ISLNK(mode):
-                real = os.path.realpath(self.name)
-                mode = os.stat(self.name).st_mode
-        except FileNotFoundError:
-            mode = stat.S_IFREG if is_path(file) else 0
-        if stat.S_ISDIR(mode) or not os.path.basename(self.name):
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), self.name)
-        if stat.S_ISREG(mode):
-            self.path = self.name
-            if is_path(file):
-                self.replaceable = real
-
-    def write(self, pieces: Sequence[Piece], meter: Meter) -> None:
-        """Write the one file."""
-        if self.replaceable:
-            with Transaction(self.replaceable, meter) as transaction:
-                transaction.replace_model(pieces)
-        elif self.name is not None and is_path(self._file):
-            with open(self.name, "wb") as file:
-                write_pieces(file, pieces, meter)
-        else:
-            _write_to_stream(self._file, pieces, meter)
-
-
-def _write_to_stream(stream: Any, pieces: Sequence[Piece], meter: Meter) -> None:
-    if not isinstance(stream, io.RawIOBase):
-        write_pieces(stream, pieces, meter)
-        return
-    # An unbuffered file may take only a part of what it is given.
-    buffered = io.BufferedWriter(stream)
-    try:
-        write_pieces(buffered, pieces, meter)
-    finally:
-        buffered.detach()
 
 
 def _model_file(layout: Layout, serializer: ProtoSerializer, renamed: dict[str, str]) -> Sequence[Piece]:
@@ -89,7 +33,7 @@ def _model_file(layout: Layout, serializer: ProtoSerializer, renamed: dict[str, 
 
 
 def _write_with_data(
-    layout: Layout, pieces: Sequence[Piece], serializer: ProtoSerializer, output: _Output, meter: Meter
+    layout: Layout, pieces: Sequence[Piece], serializer: ProtoSerializer, output: Output, meter: Meter
 ) -> None:
     destination = layout.destination
     assert destination is not None
@@ -106,7 +50,7 @@ def _write_with_data(
 def _write(
     model: ModelProto,
     tensors: list[tuple[TensorProto, Trail]],
-    output: _Output,
+    output: Output,
     serializer: ProtoSerializer,
     progress: Progress | None,
     options: Options,
@@ -139,7 +83,7 @@ def write_model(model: ModelProto, f: File, format: str | None, options: Options
     """Save `model`, which is not changed."""
     if not is_message(model, ModelProto):
         raise TypeError(f"expected a ModelProto, got {type(model).__name__}")
-    output = _Output(f)
+    output = Output(f)
     serializer = serializer_for(output.name, format)
     if options.external and output.path is None:
         raise ExternalDataError("a data file needs a folder to go in: save to a path, or to a file that has one.")
@@ -203,4 +147,4 @@ def save_tensor(proto: TensorProto, f: File, format: str | None = None) -> None:
 
 def write_file(f: File, data: bytes) -> None:
     """Write `data` to a path, all or nothing, or to a file object."""
-    _Output(f).write([data], Meter(None))
+    Output(f).write([data], Meter(None))

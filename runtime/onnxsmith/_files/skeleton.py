@@ -1,21 +1,25 @@
 """Reads a model file without its large payloads, and puts stand-ins in their place."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import groupby
 
 from onnxsmith._files.diagnosis import looks_right
 from onnxsmith._files.errors import PARSE_FAILURES
-from onnxsmith._files.external import Meter
+from onnxsmith._files.external import Meter, external_initializers, external_tensors
 from onnxsmith._files.formats import is_binary
 from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY
-from onnxsmith._files.loading import find_external, read_model
+from onnxsmith._files.loading import GRAPH, INITIALIZER_TAG, read_model
 from onnxsmith._files.payloads import IS_EXTERNAL, IS_INLINE, RAW_DATA, TYPED_FIELDS, entry_record
 from onnxsmith._files.references import LOCATION_KEY
 from onnxsmith._files.search import ROUTES, TENSOR
-from onnxsmith._files.source import Source
-from onnxsmith._files.wire import DELIMITED, IrregularError, Walker, header, tag_of
+from onnxsmith._files.source import BLOCK, Source
+from onnxsmith._files.wire import DELIMITED, LARGE, IrregularError, Walker, framed, tag_of
 from onnxsmith._limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
 from onnxsmith.serialization import ProtoSerializer
-from onnxsmith_generated.messages import ModelProto, TensorProto
+from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
+
+_MODEL, _GRAPH = ModelProto.DESCRIPTOR.name, GraphProto.DESCRIPTOR.name
 
 # Packed floats and doubles are the same bytes as raw data. Packed integers are not.
 _RAW_LIKE = {
@@ -35,17 +39,47 @@ _NUMBERS = (
 _FIELD_ENTRIES = {tag: entry_record(FIELD_KEY, str(tag >> 3)) if tag >> 3 != RAW_DATA else b"" for tag in _RAW_LIKE}
 
 
+def _is_initializer(field: tuple[int, bytes]) -> bool:
+    return field[0] == INITIALIZER_TAG
+
+
+def _batches(parts: Iterable[bytes]) -> Iterator[bytes]:
+    """Join `parts` into lengths that are worth a call of the parser, and still fit in the processor's cache."""
+    batch, size = [], 0
+    for part in parts:
+        batch.append(part)
+        size += len(part)
+        if size >= BLOCK // 16:
+            yield b"".join(batch)
+            batch, size = [], 0
+    yield b"".join(batch)
+
+
 class _Hollower:
     def __init__(self, source: Source, token: str) -> None:
         self._walker = Walker(source)
         self._start = IS_EXTERNAL + entry_record("location", token)
-        self.stand_ins = 0
 
-    def message(self, kind: str, start: int, stop: int, depth: int) -> bytes:
+    def pieces(self) -> Iterator[tuple[bytes, bool]]:
+        """Records that merge into the model, each with whether it holds only initializers of the main graph."""
+        walker = self._walker
+        for tag, record, content, end in walker.records(0, walker.source.size):
+            if not content:
+                yield walker.read(record, end), False
+            elif tag != tag_of(GRAPH):
+                yield self._message(_MODEL, record, end, 0), False
+            else:
+                for initializers, fields in groupby(self._fields(_GRAPH, content, end, 1), _is_initializer):
+                    for batch in _batches(part for _, part in fields):
+                        yield framed(GRAPH, batch), initializers
+
+    def _message(self, kind: str, start: int, stop: int, depth: int) -> bytes:
+        return b"".join([part for _, part in self._fields(kind, start, stop, depth)])
+
+    def _fields(self, kind: str, start: int, stop: int, depth: int) -> Iterator[tuple[int, bytes]]:
         if depth > MAX_MESSAGE_DEPTH:
             raise IrregularError
         routes, walker = ROUTES[kind], self._walker
-        parts = []
         seen = set()
         for tag, record, content, end in walker.records(start, stop):
             route = routes.get(tag >> 3) if tag & 7 == DELIMITED else None
@@ -55,14 +89,13 @@ class _Hollower:
                     raise IrregularError
                 seen.add(tag)
             if route is None or not content:
-                parts.append(walker.read(record, end))
+                yield tag, walker.read(record, end)
                 continue
             if route.kind == TENSOR:
                 inner = self._tensor(content, end)
             else:
-                inner = self.message(route.kind, content, end, depth + 1)
-            parts += header(tag >> 3, len(inner)), inner
-        return b"".join(parts)
+                inner = self._message(route.kind, content, end, depth + 1)
+            yield tag, framed(tag >> 3, inner)
 
     def _tensor(self, start: int, stop: int) -> bytes:
         walker = self._walker
@@ -81,9 +114,13 @@ class _Hollower:
                 explicit = entry_record(EXPLICIT_KEY, "")
             parts.append(part)
         if stand_in:
-            self.stand_ins += 1
             parts += stand_in, explicit
         return b"".join(parts)
+
+
+def _leads_to(token: str, tensor: TensorProto) -> bool:
+    entries = tensor.external_data
+    return len(entries) > 0 and entries[0].value == token
 
 
 def read_skeleton(source: Source, serializer: ProtoSerializer, token: str) -> tuple[ModelProto, list[TensorProto]]:
@@ -91,13 +128,15 @@ def read_skeleton(source: Source, serializer: ProtoSerializer, token: str) -> tu
 
     What cannot be walked (a text format, a pipe, a file with a fault) is read whole.
     """
-    if is_binary(serializer) and source.is_regular and source.size <= MAX_MESSAGE_BYTES:
+    if is_binary(serializer) and source.is_regular and LARGE <= source.size <= MAX_MESSAGE_BYTES:
         with suppress(IrregularError, *PARSE_FAILURES):
-            hollower = _Hollower(source, token)
-            data = hollower.message(ModelProto.DESCRIPTOR.name, 0, source.size, 0)
-            model = ModelProto.FromString(data)
+            model, search_nodes = ModelProto(), False
+            for piece, initializers in _Hollower(source, token).pieces():
+                model.MergeFromString(piece)
+                if not initializers and not search_nodes and (mentions := piece.count(LOCATION_KEY)):
+                    search_nodes = mentions > piece.count(token.encode())
             if looks_right(model):
                 source.check_unchanged()
-                mentions = data.count(LOCATION_KEY) - hollower.stand_ins
-                return model, find_external(model, mentions, token) if mentions else []
+                tensors = external_tensors(model) if search_nodes else external_initializers(model)
+                return model, [tensor for tensor in tensors if not _leads_to(token, tensor)]
     return read_model(source, serializer, Meter(None))

@@ -60,7 +60,7 @@ class Unloaded:
             self._refuse_lookalike(tensor, info, destination)
         else:
             self._used.add((own, location))
-            if own.base == here.base:
+            if (own.base, own.home) == (here.base, here.home):
                 if own.files[location]:
                     refuse_stale(own, tensor, info, here)
             elif self._is_here(own, location, here):
@@ -101,7 +101,7 @@ class Unloaded:
 
 def _same(then: Identity, there: DataFolder, here: DataFolder, location: str) -> bool:
     now = identity_at(here.entry(location))
-    if now is None or now.size != then.size:
+    if now is None or now.size != then.size or not here.allows(location):
         return False
     original = identity_at(there.entry(location))
     if now == then or original is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mmap
+from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -41,6 +42,8 @@ class Weights(MutableMapping[str, "Array"]):
         self._folder = folder
         self._stores = stores
         self._routes: dict[str, _Route] | None = None
+        self._deleted: list[int] = []
+        """The positions in the main graph, as `_routes` has them, that `del` has since removed. Sorted."""
         self._maps: WeakValueDictionary[Source, mmap.mmap] = WeakValueDictionary()
         self._spool: Spool | None = None
 
@@ -101,6 +104,8 @@ class Weights(MutableMapping[str, "Array"]):
     def __delitem__(self, name: str) -> None:
         graph, position = self._require(name)
         del graph.initializer[position]
+        if self._routes and len(route := self._routes[name]) == 1:
+            insort(self._deleted, route[0])
 
     def __repr__(self) -> str:
         return f"<{len(self)} weights>"
@@ -131,10 +136,14 @@ class Weights(MutableMapping[str, "Array"]):
         """Look where `name` was last seen, and then, as an edit may have put it there, in the main graph."""
         main = self._model().graph
         routes = self._index_all() if self._routes is None else self._routes
-        if place := _follow(main, routes.get(name), name):
+        route = routes.get(name)
+        if route and len(route) == 1:
+            route = (route[0] - bisect_left(self._deleted, route[0]),)
+        if place := _follow(main, route, name):
             return place
         if name in map(attrgetter("name"), main.initializer):
             routes.update(_own_routes(main, ()))
+            self._deleted = []
         elif name in routes:
             routes = self._index_all()
         return _follow(main, routes.get(name), name)
@@ -149,7 +158,7 @@ class Weights(MutableMapping[str, "Array"]):
                 for attribute_index, attribute in enumerate(node.attribute[:]):
                     for graph_index, inner in enumerate(_graphs_of(attribute)):
                         graphs.append((inner, (*route, node_index, attribute_index, graph_index)))
-        self._routes = routes
+        self._routes, self._deleted = routes, []
         return routes
 
 
