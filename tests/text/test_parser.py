@@ -127,6 +127,9 @@ def test_reads_what_onnx_writes_but_cannot_read():
         ("y = A<t = int4[2] ^{1, 9}>(x)", "int4 cannot hold the value 9"),
         ("y = A<t = float16 ^{-2}>(x)", "bit pattern -2"),
         ("y = A<t = float16 ^{1e9}>(x)", "cannot hold"),
+        ("y = A<t = float8e4m3fn[2] ^{448.0, -1000.0}>(x)", "cannot hold the value -1000.0"),
+        ("y = A<t = float4e2m1 ^{inf}>(x)", "cannot hold the value inf"),
+        ("y = A(^/encoder/Add)", "needs double quotes"),
         ("y = A<t = float16[2] {1.5, ^2}>(x)", "write 2.0"),
         ("y = A<t: tensor = int4[2]^...>(x)", "left them out"),
         ("y = A<g = g (^flaot[2] x) => () {}>(x)", "expected a type, found 'flaot'"),
@@ -160,3 +163,7 @@ def parses(text):
     except parser.ParseError:
         return False
     return True
+
+
+def test_a_narrow_float_keeps_an_infinity_that_it_can_hold():
+    assert parser.parse_node("y = A<t = float8e5m2[2] {inf, -inf}>(x)").attribute[0].t.int32_data == [0x7C, 0xFC]

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 from google.protobuf import __version__ as protobuf_version
-from google.protobuf import descriptor_pb2, json_format, text_format
+from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory, text_format
 from google.protobuf.internal import api_implementation
 
 from onnxsmith import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_helper
@@ -73,6 +73,26 @@ def test_text_is_what_onnx_writes(form, model):
 def test_messages_that_are_not_onnx(form):
     message = descriptor_pb2.FieldDescriptorProto(name="x", proto3_optional=True)
     assert read(form, write(form, message), type(message)) == message
+    message.options.MergeFromString(b"\xf8\x06\x01")
+    with pytest.raises(ValueError, match="unknown fields of this FieldDescriptorProto"):
+        write(form, message)
+
+
+@protobuf_formats
+def test_every_scalar_type_that_a_later_ir_could_add(form):
+    kinds = {name: code for name, code in descriptor_pb2.FieldDescriptorProto.Type.items() if code not in (10, 11, 14)}
+    file = descriptor_pb2.FileDescriptorProto(name="later.proto", package="onnx")
+    fields = file.message_type.add(name="Later").field
+    for name, code in kinds.items():
+        fields.add(name=name.lower(), number=code, type=code, label=1)
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    kind = message_factory.GetMessageClass(pool.FindMessageTypeByName("onnx.Later"))
+    values = {"TYPE_STRING": "a", "TYPE_BYTES": b"a", "TYPE_BOOL": True}
+    message = kind(**{name.lower(): values.get(name, 7) for name in kinds})
+    as_json = json_format.MessageToJson(message, preserving_proto_field_name=True)
+    assert write(form, message).decode() == (as_json if form == "json" else text_format.MessageToString(message))
+    assert read(form, write(form, message), kind) == message
 
 
 @every_format

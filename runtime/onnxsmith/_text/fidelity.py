@@ -11,7 +11,9 @@ from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from onnxsmith._errors import LimitError
+from onnxsmith._files.errors import too_deep
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._text.source import place
 from onnxsmith_generated.messages import AttributeProto
 
 _FLOATS = (FieldDescriptor.TYPE_FLOAT, FieldDescriptor.TYPE_DOUBLE)
@@ -26,15 +28,14 @@ class Obstacle(Exception):
     """A writer met something that its format cannot hold."""
 
 
-def too_deep(where: str = "") -> LimitError:
-    """Return the error for nesting past the limit."""
-    problem = f"messages are nested more than {MAX_MESSAGE_DEPTH} deep (a subgraph takes three levels)"
-    return LimitError(f"{where}: {problem}" if where else problem)
+def too_deep_at(text: str, offset: int) -> LimitError:
+    """Return the error for text that nests past the limit."""
+    return LimitError(f"{place(text, offset)}: {too_deep()}")
 
 
 def is_repeated(field: Any) -> bool:
-    """Tell whether a field is repeated, in the way that this version of protobuf offers."""
-    return bool(field.is_repeated if hasattr(field, "is_repeated") else field.label == field.LABEL_REPEATED)
+    """Tell whether a field is a list: in proto2, every other can be absent."""
+    return not field.has_presence
 
 
 def walk(message: Message, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -75,6 +76,20 @@ def refuse_broken_strings(root: Message, form: str) -> None:
                 raise ValueError(
                     f"{form} cannot hold {path}.{name}: {value[:40]!r} is not UTF-8. Change it, or save as protobuf."
                 ) from None
+
+
+def is_foreign(message: Message) -> bool:
+    """Tell whether a message is not one of ONNX's. Those are left to protobuf's own readers and writers."""
+    return bool(message.DESCRIPTOR.file.package != AttributeProto.DESCRIPTOR.file.package)
+
+
+def refuse_unknown_fields(foreign: Message, form: str) -> None:
+    """Raise ValueError where protobuf's own writers would drop something."""
+    known = type(foreign)()
+    known.CopyFrom(foreign)
+    known.DiscardUnknownFields()
+    if known.ByteSize() != foreign.ByteSize():
+        raise ValueError(f"{form} cannot hold the unknown fields of this {foreign.DESCRIPTOR.name}. Save as protobuf.")
 
 
 def write_faithfully(

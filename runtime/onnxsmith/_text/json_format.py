@@ -22,7 +22,7 @@ from google.protobuf.message import Message
 from onnxsmith._errors import ParseError
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text import fidelity, floats, source
-from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter
+from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter, write_bool
 from onnxsmith.serialization import EXTENSIONS
 
 _Proto = TypeVar("_Proto", bound=Message)
@@ -57,19 +57,21 @@ class JsonSerializer:
         text = source.decode(serialized)
         proto.Clear()
         try:
-            if proto.DESCRIPTOR.file.package == "onnx":
-                _fill(proto, _loads(text), 0)
-            else:
+            if fidelity.is_foreign(proto):
                 json_format.Parse(text, proto)
+            else:
+                _fill(proto, _loads(text), 0)
         except RecursionError:
             # A message takes two brackets at most: an array's and its own.
             offset = source.first_too_deep(text, "[{", "}]", 2 * MAX_MESSAGE_DEPTH + 2)
             if offset is None:
                 raise
-            raise fidelity.too_deep(source.place(text, offset)) from None
+            raise fidelity.too_deep_at(text, offset) from None
         except _Misfit as misfit:
-            where = source.place(text, _locate(text, misfit.steps))
-            raise JsonError(f"{where}: {misfit}") if misfit.args else fidelity.too_deep(where) from None
+            offset = _locate(text, misfit.steps)
+            if not misfit.args:
+                raise fidelity.too_deep_at(text, offset) from None
+            raise JsonError(f"{source.place(text, offset)}: {misfit}") from None
         except json.JSONDecodeError as error:
             raise JsonError(f"{source.place(text, error.pos)}: not valid JSON: {error.msg}") from None
         except (ValueError, json_format.ParseError) as error:
@@ -98,9 +100,10 @@ def _formatter(field: Any) -> Formatter:
     by_type: dict[int, Callable[[Any], str]] = {
         field.TYPE_STRING: encode_basestring_ascii,
         field.TYPE_BYTES: lambda data: f'"{base64.b64encode(data).decode()}"',
-        field.TYPE_INT32: str,
+        field.TYPE_BOOL: write_bool,
     }
-    write = by_type.get(field.type, '"{}"'.format)
+    is_64_bits = field.cpp_type in (field.CPPTYPE_INT64, field.CPPTYPE_UINT64)
+    write = by_type.get(field.type, '"{}"'.format if is_64_bits else str)
     if field.enum_type:
         write = {value.number: f'"{value.name}"' for value in reversed(field.enum_type.values)}.__getitem__
     return lambda values, separator: separator.join(map(write, values))
@@ -122,7 +125,8 @@ class _Writer(TreeWriter):
 
 
 def _write(message: Message) -> str:
-    if message.DESCRIPTOR.file.package != "onnx":
+    if fidelity.is_foreign(message):
+        fidelity.refuse_unknown_fields(message, JsonSerializer.supported_format)
         return json_format.MessageToJson(message, preserving_proto_field_name=True)
     writer = _Writer()
     writer.message(message, 0, 0)

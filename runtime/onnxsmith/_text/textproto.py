@@ -18,7 +18,7 @@ from google.protobuf.message import Message
 from onnxsmith._errors import ParseError
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text import fidelity, floats, source
-from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter
+from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter, write_bool
 from onnxsmith.serialization import EXTENSIONS
 
 _Proto = TypeVar("_Proto", bound=Message)
@@ -66,7 +66,7 @@ def _use_library(parse: Callable[[str, Message], object], text: str, message: Me
     if text.count("{") + text.count("<") > MAX_MESSAGE_DEPTH:
         offset = source.first_too_deep(text, "{<", ">}", MAX_MESSAGE_DEPTH)
         if offset is not None:
-            raise fidelity.too_deep(source.place(text, offset))
+            raise fidelity.too_deep_at(text, offset)
     try:
         parse(text, message)
     except text_format.ParseError as error:
@@ -102,7 +102,8 @@ def _formatter(field: Any) -> Formatter:
             return text.replace(", ", separator)
 
         return write_floats
-    write: Callable[[Any], str] = _escape_bytes if field.type == field.TYPE_BYTES else str
+    by_type: dict[int, Callable[[Any], str]] = {field.TYPE_BYTES: _escape_bytes, field.TYPE_BOOL: write_bool}
+    write = by_type.get(field.type, str)
     if field.enum_type:
         write = {value.number: value.name for value in reversed(field.enum_type.values)}.__getitem__
     return lambda values, separator: separator.join(map(write, values))
@@ -130,7 +131,8 @@ class _LineWriter(TreeWriter):
 
 
 def _write(message: Message) -> str:
-    if message.DESCRIPTOR.file.package != "onnx":
+    if fidelity.is_foreign(message):
+        fidelity.refuse_unknown_fields(message, TextprotoSerializer.supported_format)
         return text_format.MessageToString(message, as_utf8=True)
     writer = _Writer()
     writer.message(message, 0, 0)
@@ -188,7 +190,7 @@ def _readers(descriptor: Descriptor) -> dict[str, tuple[Any, bool, Callable[[str
         FieldDescriptor.TYPE_FLOAT: lambda literal: floats.narrow(_read_double(literal)),
     }
     readers: dict[str, tuple[Any, bool, Callable[[str], Any] | None]] = {}
-    for field in descriptor.fields if descriptor.file.package == "onnx" else ():
+    for field in descriptor.fields:
         read = by_type.get(field.type, _read_integer)
         if field.enum_type:
             read = {value.name: value.number for value in field.enum_type.values}.__getitem__
@@ -201,7 +203,7 @@ def _readers(descriptor: Descriptor) -> dict[str, tuple[Any, bool, Callable[[str
 
 def _read_lines(text: str, message: Any) -> None:
     """Read text in the written layout. Any exception means "not in that layout"."""
-    readers = _readers(message.DESCRIPTOR)
+    readers = {} if fidelity.is_foreign(message) else _readers(message.DESCRIPTOR)
     outer: list[tuple[Any, Any]] = []
     for line in text.split("\n"):
         start, _, literal = line.strip().partition(" ")

@@ -11,6 +11,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from onnxsmith._files.errors import too_deep
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text import fidelity
 
@@ -27,6 +28,10 @@ class Layout(NamedTuple):
     formatter: Formatter | None
     """None for a field of messages."""
     inner_level: int
+
+
+def write_bool(value: bool) -> str:
+    return "true" if value else "false"
 
 
 def _flat_attribute_bytes(attribute: Any) -> bytes | None:
@@ -55,7 +60,7 @@ class TreeWriter(ABC):
 
     def message(self, message: Message, depth: int, level: int) -> None:
         if depth > MAX_MESSAGE_DEPTH:
-            raise fidelity.too_deep()
+            raise too_deep()
         if UnknownFieldSet(message):
             raise fidelity.Obstacle
         self.fields(message.ListFields(), depth, level)

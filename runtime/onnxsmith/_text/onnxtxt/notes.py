@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from onnxsmith._errors import LimitError
 from onnxsmith._text import fidelity, textproto
 from onnxsmith._text.onnxtxt.scanner import NOTE_MARK, QUOTED, Scanner
-from onnxsmith._text.source import excerpt, place
+from onnxsmith._text.source import excerpt
 from onnxsmith_generated.messages import TensorProto
 
 DEFAULTS = "defaults:"
@@ -70,7 +70,7 @@ def apply(changes: list[Change], element: Any, scanner: Scanner) -> None:
         try:
             _act(_follow(element, change.path), change.action)
         except LimitError:
-            raise fidelity.too_deep(place(scanner.text, change.offset)) from None
+            raise fidelity.too_deep_at(scanner.text, change.offset) from None
         except (ValueError, DecodeError, textproto.TextprotoError) as error:
             problem = _PLACE.sub("", str(error))
             scanner.fail(f"in a {NOTE_MARK!r} note: {problem}", change.offset)

@@ -138,6 +138,8 @@ class Scanner:
             found = f"a {NOTE_MARK!r} note where none can stand"
         else:
             found = excerpt(self.token)
+            if "a name" in what and (self.at_number or self.token == "/" or not self.token.isascii()):
+                found += ". A name that is not a plain word needs double quotes"
         self.fail(f"expected {what}, found {found}")
 
     def fail(self, problem: str, offset: int | None = None) -> NoReturn:

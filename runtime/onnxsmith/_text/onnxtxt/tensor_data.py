@@ -58,7 +58,15 @@ def _round_decimals(listed: str, element: ElementType) -> Array:
             f"values: write {integer[1]}.0 for the value",
             integer.start(1),
         )
-    return codec.field_entries(casting.cast_checked(values, element), element)
+    rounded = casting.cast_checked(values, element)
+    if element.bits <= 8:  # these saturate, which suits computed values but would hide a mistyped one
+        largest = float(casting.cast_checked([np.finfo(np.float32).max], element)[0])
+        if np.isinf(np.float64(np.inf).astype(rounded.dtype)):
+            rounded[np.isinf(values)] = values[np.isinf(values)]
+        clipped = (np.abs(values) > largest) & (rounded.astype(np.float64) != values)
+        if clipped.any():
+            raise ValueError(f"{element.text} cannot hold the value {values[clipped][0]}")
+    return codec.field_entries(rounded, element)
 
 
 def _check_integers(entries: Array, element: ElementType, tensor: TensorProto) -> Array:

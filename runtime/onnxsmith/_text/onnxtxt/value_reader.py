@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
-from onnxsmith._text.fidelity import too_deep
+from onnxsmith._text.fidelity import too_deep_at
 from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.scanner import QUOTED, Scanner
 from onnxsmith._text.onnxtxt.syntax import ELEMENT_CODES, TYPE_WORDS
-from onnxsmith._text.source import place
 from onnxsmith_generated.messages import TensorProto, TypeProto
 
 _STRING_PAIR = re.compile(rf"\[\s*{QUOTED}\s*:", re.DOTALL)
@@ -36,7 +35,7 @@ class ValueReader(Scanner):
         self.depth += messages
         self.deepest = max(self.deepest, self.depth)
         if self.depth > MAX_MESSAGE_DEPTH:
-            raise too_deep(place(self.text, self.start))
+            raise too_deep_at(self.text, self.start)
         yield
         self.depth -= messages
 

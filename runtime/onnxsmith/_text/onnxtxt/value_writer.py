@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from onnxsmith._files.errors import too_deep
 from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text import fidelity, textproto
 from onnxsmith._text.onnxtxt import notes
@@ -52,7 +53,7 @@ class Place(NamedTuple):
 
     def at(self, field: str, index: int | None = None) -> Place:
         if self.depth == MAX_MESSAGE_DEPTH:
-            raise fidelity.too_deep()
+            raise too_deep()
         step = f".{field}" if index is None else f".{field}[{index}]"
         return Place(self.changes, self.path + step, self.depth + 1)
 
