@@ -313,3 +313,39 @@ def test_a_failed_prefix_leaves_the_model_as_it_was(first):
     with pytest.raises(ValueError, match="UTF-8"):
         compose.add_prefix(first, "p", inplace=True)
     assert first.SerializeToString() == before
+
+
+def test_connected_sequences_must_hold_one_element_type():
+    first = parse("g (int64[2] x) => (seq(int64[2]) y) { y = SequenceConstruct(x) }")
+    second = "h (seq(%s[2]) i) => (int64 o) { o = SequenceLength(i) }"
+    assert run(compose.merge_models(first, parse(second % "int64"), [("y", "i")]), x=[1, 2]) == {"o": 1}
+    with pytest.raises(ValueError, match=r"'y' is sequence of tensor of int64, but the input 'i' is .* float"):
+        compose.merge_models(first, parse(second % "float"), [("y", "i")])
+
+
+def test_io_map_may_be_any_iterable_of_pairs(first, second):
+    expected = compose.merge_models(first, second, [("y", "i")])
+    assert compose.merge_models(first, second, zip(["y"], ["i"], strict=True)) == expected
+    with pytest.raises(ValueError, match="pairs of names, but it has 'yi'"):
+        compose.merge_models(first, second, {"yi": "j"})
+
+
+def test_expanding_imports_the_opset_that_the_functions_have():
+    model = parse("g (float[3] x) => (float[3] y) { y = local.Double(x) }" + DOUBLE)
+    del model.opset_import[0]
+    expanded = compose.expand_out_dim(model, 0)
+    assert expanded.opset_import[-1].version == 21
+    assert run(expanded, x=X) == {"y": [[2, -4, 6]]}
+
+
+def test_unloaded_weights_follow_a_chain_of_tools(tmp_path):
+    def saved(folder, factor):
+        model = parse("g (float[3] x) => (float[3] y) { y = Mul(x, w) }")
+        model.graph.initializer.append(onnxsmith.numpy_helper.from_array(np.float32([factor] * 3), "w"))
+        (tmp_path / folder).mkdir()
+        onnxsmith.save(model, tmp_path / folder / "m.onnx", save_as_external_data=True, size_threshold=0)
+        return onnxsmith.load(tmp_path / folder / "m.onnx", load_external_data=False)
+
+    merged = compose.merge_models(saved("a", 2), compose.add_prefix(saved("b", 3), "q"), [("y", "qx")])
+    onnxsmith.save(compose.expand_out_dim(inliner.inline_local_functions(merged), 0), tmp_path / "m.onnx")
+    assert run(onnxsmith.load(tmp_path / "m.onnx"), x=X) == {"qy": [[6, -12, 18]]}

@@ -11,7 +11,7 @@ from onnxsmith._graph.imports import imported_versions, short_domain
 from onnxsmith._graph.renaming import FreshNames, Renamer
 from onnxsmith._graph.walk import Body, Survey, all_nodes, attribute_graphs, graphs_within, subgraphs
 from onnxsmith._helper.copying import copy_all, copy_of
-from onnxsmith._helper.types import innermost_type
+from onnxsmith._helper.types import type_levels
 from onnxsmith._limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto, TypeProto, ValueInfoProto
 from onnxsmith_generated.versions import DEFAULT_OPSET
@@ -195,7 +195,7 @@ def _declarations(function: FunctionProto, inner: set[str]) -> Sequence[ValueInf
 
 def _forget_dimension_names(declared: TypeProto) -> None:
     """In a function a name stands for a size in one call. In a graph it would claim that all calls agree."""
-    declared = innermost_type(declared)
+    declared = type_levels(declared)[-1]
     if (kind := declared.WhichOneof("value")) in ("tensor_type", "sparse_tensor_type"):
         for dim in getattr(declared, kind).shape.dim:
             if dim.HasField("dim_param"):

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from onnxsmith._errors import did_you_mean
 from onnxsmith._files import origins
+from onnxsmith._graph.arguments import quoted
 from onnxsmith._graph.functions import called_functions
-from onnxsmith._graph.parts import Part, producers, quoted, select
+from onnxsmith._graph.parts import Part, producers, select
 from onnxsmith._graph.renaming import FreshNames
 from onnxsmith._graph.walk import Survey, all_value_names, names_of
 from onnxsmith._helper.copying import append_copies, refuse_deep_functions, require

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._errors import ValidationError
-from onnxsmith._files import origins
 from onnxsmith._files.errors import too_deep
+from onnxsmith._graph.arguments import pairs
 from onnxsmith._graph.calls import Budget, Fresh, Step, Template, steps_of, write_steps
+from onnxsmith._graph.copies import copy_of_model
 from onnxsmith._graph.functions import FunctionKey, called_functions, default_graphs, function_key
 from onnxsmith._graph.imports import imported_versions, short_domain
 from onnxsmith._graph.renaming import FreshNames
@@ -26,7 +27,7 @@ from onnxsmith._graph.walk import (
     subgraphs,
     top_graphs,
 )
-from onnxsmith._helper.copying import append_copies, copy_of_model, require
+from onnxsmith._helper.copying import append_copies, require
 from onnxsmith._limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
 
@@ -59,7 +60,7 @@ def inline_selected_functions(
         exclude: Inline all but those instead.
         inline_schema_functions: Count the operators that have bodies as functions.
     """
-    listed = {(short_domain(domain), name) for domain, name in function_ids}
+    listed = {(short_domain(domain), name) for domain, name in pairs(function_ids, "function_ids")}
     return _inline(
         model,
         lambda domain, name: ((short_domain(domain), name) in listed) != bool(exclude),
@@ -74,7 +75,6 @@ def _inline(model: ModelProto, selected: Selection, convert_version: bool, with_
     result = copy_of_model(model)
     if with_operators or result.functions:
         _Inliner(result, selected, convert_version, with_operators).run()
-    origins.inherit(result, model)
     return result
 
 

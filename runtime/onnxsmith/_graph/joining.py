@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import chain
+from operator import ne
 
 from onnxsmith._errors import did_you_mean
-from onnxsmith._graph.parts import Part, producers, quoted, select
+from onnxsmith._graph.arguments import pairs, quoted
+from onnxsmith._graph.parts import Part, producers, select
 from onnxsmith._graph.renaming import FreshNames, Naming, Renamer, prefixed, with_prefix
 from onnxsmith._graph.walk import Graph, Survey, defined_names, initializer_names, names_of, used_names
+from onnxsmith._helper.types import type_levels
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
-from onnxsmith_generated.messages import GraphProto, ValueInfoProto
+from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
 
 Connections = Sequence[tuple[str, str]]
 Names = Sequence[str] | None
@@ -25,13 +28,15 @@ def _pick(values: Sequence[ValueInfoProto], names: Sequence[str], what: str) -> 
     return [by_name[name] for name in names]
 
 
-def _type_name(value: ValueInfoProto) -> str | None:
-    """The kind of value, or for a tensor its element type; None if it is not declared."""
-    kind = value.type.WhichOneof("value")
-    if kind != "tensor_type":
-        return kind and kind.removesuffix("_type")
-    element = ELEMENT_TYPES.get(value.type.tensor_type.elem_type)
-    return element.text if element else None
+def _type_words(declared: TypeProto) -> list[str]:
+    """What a type says apart from shapes, from the outside in, as in ["sequence", "tensor", "float"]."""
+    words = []
+    for level in type_levels(declared):
+        if kind := level.WhichOneof("value"):
+            words.append(kind.removesuffix("_type"))
+    if kind in ("tensor_type", "sparse_tensor_type") and (element := ELEMENT_TYPES.get(getattr(level, kind).elem_type)):
+        words.append(element.text)
+    return words
 
 
 def _check_connections(g1: Graph, g2: Graph, io_map: Connections) -> None:
@@ -42,9 +47,12 @@ def _check_connections(g1: Graph, g2: Graph, io_map: Connections) -> None:
         if target.name in fed:
             raise ValueError(f"io_map connects the input {target.name!r} twice")
         fed.add(target.name)
-        given, wanted = _type_name(source), _type_name(target)
-        if given and wanted and given != wanted:
-            raise ValueError(f"the output {source.name!r} is {given}, but the input {target.name!r} is {wanted}")
+        given, wanted = _type_words(source.type), _type_words(target.type)
+        if any(map(ne, given, wanted)):
+            given_text, wanted_text = (" of ".join(words).removeprefix("tensor of ") for words in (given, wanted))
+            raise ValueError(
+                f"the output {source.name!r} is {given_text}, but the input {target.name!r} is {wanted_text}"
+            )
 
 
 class Side:
@@ -81,6 +89,7 @@ class Join:
     """The merge of two graphs, which copies each once. The constructor refuses what cannot be merged."""
 
     def __init__(self, first: Side, second: Side, io_map: Connections, inputs: Names, outputs: Names) -> None:
+        io_map = pairs(io_map, "io_map")
         _check_connections(first.part, second.part, io_map)
         self.sides = first, second
         if inputs or outputs:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from onnxsmith._files import origins
+from onnxsmith._graph.arguments import pairs
 from onnxsmith._graph.functions import function_key
 from onnxsmith._graph.imports import short_domain
 from onnxsmith._graph.joining import Connections, Join, Names, Side
@@ -46,7 +47,7 @@ def check_overlapping_names(
     """
     require(g1, GraphProto)
     require(g2, GraphProto)
-    exempt = {"", *(target for _, target in io_map or ())}
+    exempt = {"", *(target for _, target in pairs(io_map or (), "io_map"))}
     shared = {kind: set(names(g1)).intersection(names(g2)) - exempt for kind, names in _KINDS_OF_NAME.items()}
     return [(kind, sorted(names, key=str)) for kind, names in shared.items() if names]
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
+from onnxsmith._graph.arguments import quoted
 from onnxsmith._graph.walk import (
     Graph,
     captured_names,
@@ -108,9 +109,3 @@ def select(
         [sparse for sparse in graph.sparse_initializer if sparse.values.name in needed],
         annotations,
     )
-
-
-def quoted(names: Iterable[str]) -> str:
-    """Return a short list of names for an error message."""
-    ordered = sorted(names, key=str)
-    return ", ".join(map(repr, ordered[:8])) + (f" and {len(ordered) - 8} more" if len(ordered) > 8 else "")

@@ -7,8 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from onnxsmith._files import origins
+from onnxsmith._graph.arguments import quoted
+from onnxsmith._graph.copies import copy_of_model
 from onnxsmith._graph.functions import default_graphs
-from onnxsmith._graph.parts import quoted
 from onnxsmith._graph.renaming import Renamer, prefixed, with_prefix
 from onnxsmith._graph.walk import (
     Body,
@@ -20,7 +21,7 @@ from onnxsmith._graph.walk import (
     names_of,
     top_graphs,
 )
-from onnxsmith._helper.copying import copy_of, copy_of_model, require
+from onnxsmith._helper.copying import copy_of, require
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto
 
 
@@ -145,5 +146,5 @@ def add_prefix(
     renamer.bindings(result.training_info[:])
     if rename_functions:
         prefix_functions(result.functions, copies, prefix)
-    origins.inherit(result, model, renamer.tensor_names)
+    origins.inherit(result, result, renamer.tensor_names)
     return result

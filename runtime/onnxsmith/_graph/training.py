@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial
 
-from onnxsmith._graph.parts import quoted
+from onnxsmith._graph.arguments import quoted
 from onnxsmith._graph.renaming import FreshNames, Renamer, with_prefix
 from onnxsmith._graph.walk import Survey, all_value_names, captured_names, defined_names, names_of, training_graphs
 from onnxsmith._helper.copying import copy_all

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from onnxsmith._defs.registry import find
 from onnxsmith._files import origins
+from onnxsmith._graph.arguments import quoted
+from onnxsmith._graph.copies import copy_of_model
 from onnxsmith._graph.imports import imported_versions
-from onnxsmith._graph.parts import quoted
 from onnxsmith._graph.renaming import FreshNames, Renamer
 from onnxsmith._graph.walk import Survey, all_value_names, names_of, training_graphs
-from onnxsmith._helper.copying import copy_of, copy_of_model, require
+from onnxsmith._helper.copying import copy_of, require
 from onnxsmith_generated.messages import AttributeProto, GraphProto, ModelProto, TensorProto, ValueInfoProto
 from onnxsmith_generated.versions import DEFAULT_OPSET
 
@@ -84,10 +85,12 @@ def expand_out_dim(model: ModelProto, dim_idx: int, inplace: bool | None = False
     result = model if inplace else copy_of_model(model)
     opset = imported_versions(result.opset_import).get("")
     if opset is None:
-        opset = result.opset_import.add(version=DEFAULT_OPSET).version
+        # The model's version must agree with its functions'.
+        versions = (imported_versions(function.opset_import).get("") for function in result.functions)
+        opset = result.opset_import.add(version=max(filter(None, versions), default=DEFAULT_OPSET)).version
     inner = _unsqueeze_outputs(result.graph, dim_idx, opset, survey)
     # Training goes on with the values that have the old shapes.
     for graph in training_graphs(result.training_info[:]):
         Renamer(inner).subgraph(graph)
-    origins.inherit(result, model, inner)
+    origins.inherit(result, result, inner)
     return result

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from onnxsmith._graph.functions import default_graphs
-from onnxsmith._graph.walk import Body, refuse_too_deep, training_graphs
+from onnxsmith._graph.walk import Body, refuse_too_deep
 from onnxsmith._interop import adopt, is_message
-from onnxsmith_generated.messages import FunctionProto, ModelProto
+from onnxsmith_generated.messages import FunctionProto
 
 M = TypeVar("M", bound=Message)
 
@@ -36,15 +36,6 @@ def refuse_deep_functions(functions: Sequence[FunctionProto]) -> None:
     bodies: list[Body] = [*functions, *default_graphs(functions)]
     for body in bodies:
         refuse_too_deep(body.node[:])
-
-
-def copy_of_model(model: ModelProto) -> ModelProto:
-    """Return a copy of a model whose main graph the caller has walked, and so knows to be safe to copy."""
-    if model.functions or model.training_info:
-        refuse_deep_functions(model.functions[:])
-        for graph in training_graphs(model.training_info):
-            refuse_too_deep(graph.node)
-    return copy_of(model, ModelProto)
 
 
 def copy_into(target: Message, source: object) -> None:

@@ -38,19 +38,21 @@ def _describe(
             dim.denotation = denotation
 
 
-def innermost_type(outer: TypeProto) -> TypeProto:
-    """Return what lies inside a type's sequences, optionals and maps. Refuses nesting past the limit."""
+def type_levels(outer: TypeProto) -> list[TypeProto]:
+    """Return a type, and those inside its sequences, optionals and maps. Refuses nesting past the limit."""
+    levels = []
     for _ in range(MAX_MESSAGE_DEPTH // 2):
+        levels.append(outer)
         kind = outer.WhichOneof("value")
         if kind not in ("sequence_type", "optional_type", "map_type"):
-            return outer
+            return levels
         outer = outer.map_type.value_type if kind == "map_type" else getattr(outer, kind).elem_type
     raise LimitError(f"a type is nested more than {MAX_MESSAGE_DEPTH} messages deep, the limit of protobuf's readers")
 
 
 def _copy_type(target: TypeProto, source: TypeProto) -> None:
     require(source, TypeProto)
-    innermost_type(source)
+    type_levels(source)
     copy_into(target, source)
 
 
