@@ -11,7 +11,7 @@ import onnxsmith
 from inference.shapes import STRICT, infer, parse, types_in
 from onnxsmith import TensorProto, helper, numpy_helper, shape_inference
 from onnxsmith.shape_inference import InferenceError
-from support import small_model
+from support import operator_cases, small_model
 
 COMPUTED_SHAPE = """g (float[N, S, 384] x) => (float[] y) <int64[2] front = {0, 1}, int64[2] heads = {-1, 32}> {
     shape = Shape(x)
@@ -97,6 +97,12 @@ def test_a_contradiction_raises_only_in_strict_mode(inputs, node, message):
     types = infer(text, strict_mode=False)
     assert types["z"] == types["a"]
     assert types.get("y") in ("float[]", None)
+
+
+def test_no_operator_model_is_refused_without_data_prop():
+    for case in operator_cases():
+        inferred = shape_inference.infer_shapes(case.model, check_type=True, strict_mode=True)
+        assert all(output.HasField("type") for output in inferred.graph.output)
 
 
 def test_element_types_are_checked_on_request():

@@ -59,6 +59,13 @@ def test_a_branch_may_not_misdeclare_an_outer_value():
     assert types_in(graph.node[0].attribute[0].g)["x"] == "float[N,3]"
 
 
+def test_element_types_count_even_in_a_branch_that_never_runs():
+    text = (BRANCHES % ("yes", "Neg(t)")).replace("b () => (out)", "b () => (%s out)")
+    assert infer(text % "float[7]")["y"] == "float[N,6]"
+    with pytest.raises(InferenceError, match="'out' is declared int64"):
+        infer(text % "int64[]")
+
+
 def test_a_call_may_not_leave_out_what_the_body_needs():
     with pytest.raises(InferenceError, match="input B is required"):
         infer(f"g (float[3] x) => (y) {{ y = local.F(x) }} {HEADER} F (p, q) => (r) {{ r = Add(p, q) }}")

@@ -135,7 +135,7 @@ class Inference:
 
     def _report(self, frame: Frame, place: Place, findings: Iterable[Finding]) -> None:
         if not frame.trials:
-            kept = (finding for finding in findings if not (frame.dead and finding.kind in ("shape", "declaration")))
+            kept = (finding for finding in findings if not (frame.dead and finding.of_shape))
             self.problems += (Problem(place, *finding) for finding in kept)
 
     def run_in_frame(self, graph: GraphProto, frame: Frame, given: Sequence[ValueType | None]) -> Types:

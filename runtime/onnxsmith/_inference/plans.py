@@ -55,6 +55,8 @@ def make_plan(
     else:
         function = operator
         findings += _call_misfits(function, node, frame.calls)
+        if node.domain not in frame.opsets:
+            findings.append(_not_imported(node.domain))
     graphs = [name for name, attribute in attributes.items() if attribute.type in _GRAPH_KINDS]
     fits = not any(finding.kind == "signature" for finding in findings)
     is_open = frame.bindings is None and any(attribute.ref_attr_name for attribute in attributes.values())
@@ -74,11 +76,15 @@ def _call_misfits(function: FunctionProto, node: NodeProto, calls: Sequence[Hash
             yield Finding("signature", f"has {len(given)} {what}, but function {function.name!r} has {len(taken)}")
 
 
+def _not_imported(domain: str) -> Finding:
+    return Finding("import", f"domain {domain!r} is not among the opset imports", domain)
+
+
 @lru_cache(256)
 def _unknown_operator(op_type: str, domain: str, version: int | None, revision: int) -> tuple[Finding, ...]:
     """Nothing is wrong with an operator of a domain that only some runtime knows. `revision` keys the cache."""
     if version is None:
-        return (Finding("import", f"domain {domain!r} is not among the opset imports", domain),)
+        return (_not_imported(domain),)
     if not is_standard(domain):
         return ()
     return (Finding("operator", registry.explain_missing(str(op_type), version, domain), op_type),)

@@ -37,6 +37,8 @@ class Finding(NamedTuple):
     kind: str
     message: str
     subject: str = ""
+    of_shape: bool = False
+    """Whether it is only about shapes, and so harmless in a branch that never runs."""
 
 
 class Problem(NamedTuple):
@@ -46,6 +48,7 @@ class Problem(NamedTuple):
     kind: str
     message: str
     subject: str = ""
+    of_shape: bool = False
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"

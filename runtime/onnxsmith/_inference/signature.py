@@ -180,7 +180,7 @@ class Signature:
         except NotKnown:
             return ()
         except Contradiction as error:
-            findings.append(Finding("shape", str(error)))
+            findings.append(Finding("shape", str(error), of_shape=True))
             return ()
         return result if isinstance(result, list) else (result,)
 

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable
 from typing import TypeAlias
 
 from onnxsmith._inference.dims import Dim, contradict, fresh
-from onnxsmith._inference.merging import agree, instantiate, merge_known, names_of, without_shape
+from onnxsmith._inference.merging import agree, instantiate, merge_known, names_of, same_kind, without_shape
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import read_type
 from onnxsmith._inference.values import VARIES, TensorType, ValueType, describe
@@ -70,7 +70,10 @@ class TypeTable:
             merged, agrees = self._merge(number, claim)
             if not agrees:
                 stated, found = describe(self.types[claim]), describe(self.types[number])
-                findings.append(Finding("declaration", f"{name!r} is declared {stated}, but is {found}", name))
+                of_shape = same_kind(self.types[claim], self.types[number])
+                findings.append(
+                    Finding("declaration", f"{name!r} is declared {stated}, but is {found}", name, of_shape)
+                )
             number = merged
         return number
 

@@ -162,7 +162,9 @@ def split(node: Node) -> list[TensorType]:
         node.unify(total(lengths), size, f"the sum of split and the size of axis {axis}")
     elif node.has("num_outputs"):
         most = ceil_div(size, count)
-        lengths = (most,) * (count - 1) + (node.size(size - most * (count - 1)),)
+        last = size - most * (count - 1)
+        # The standard's own function bodies have such a split, in a branch that is then not taken.
+        lengths = (most,) * (count - 1) + (node.fresh() if at_least(-1, last) else last,)
     else:
         node.require(not differ(size % count, 0), f"size {size} of axis {axis} does not split into {count} equal parts")
         lengths = (size // count,) * count
