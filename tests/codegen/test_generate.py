@@ -85,6 +85,61 @@ assert "ceiling" not in onnx.defs.get_schema("Relu", 29).attributes
     )
 
 
+def test_new_files_messages_domains_and_narrow_types_need_only_data(tmp_path):
+    schema = copy_schema(tmp_path, operators=False)
+    (schema / "proto/more").mkdir()
+    (schema / "proto/more/hints.proto").write_text("""
+        syntax = "proto2";
+        package onnx;
+        enum Device { HOST = 0; CARD = 1; }
+        message Hint { optional Device device = 1; optional bool pinned = 2; repeated double costs = 3; }
+    """)
+    edit(schema / "proto/ir.proto", "package onnx;", 'package onnx; import "more/hints.proto";')
+    fields = "repeated Hint hints = 90; optional bytes blob = 91; optional sint32 offset = 92;"
+    for name in ("Model", "Graph", "Node", "Attribute", "Tensor", "ValueInfo", "Type"):
+        edit(schema / "proto/ir.proto", f"message {name}Proto {{", f"message {name}Proto {{ {fields}")
+    with (schema / "dtypes.yaml").open("a") as table:
+        table.write("nibble: {code: 99, kind: uint, bits: 4, numpy: ml_dtypes.uint4, field: int32_data, ir: 14}\n")
+    for domain, name, since in [("ai.onnx", "Twist", 30), ("ai.onnx.audio", "Echo", 1)]:
+        (schema / "ops" / domain).mkdir(parents=True)
+        (schema / "ops" / domain / "new.yaml").write_text(f"""
+{name}:
+  doc: Does something.
+  since: {since}
+  inputs: {{X: {{type: T, doc: Before.}}}}
+  outputs: {{Y: {{type: T, doc: After.}}}}
+  types: {{T: [float, nibble]}}
+  attributes: {{times: {{type: int, doc: How often.}}}}
+  shape: same_as(X)
+""")
+
+    assert generate(schema, tmp_path / "generated") == 0
+    run_python(
+        """
+import io, ml_dtypes, numpy as np, onnxsmith as onnx
+from onnxsmith_generated.opsets import AudioOpset1, Opset30
+
+g = onnx.GraphBuilder()
+g.output(AudioOpset1(g).Echo(Opset30(g).Twist(np.ones(3, np.float32), times=2)), "y")
+g.output(Opset30(g).Twist(g.constant([1, 15, 2], dtype="nibble")), "narrow")
+model = g.build()
+assert model.ir_version == onnx.IR_VERSION == onnx.helper.find_min_ir_version_for(model.opset_import[:1])
+graph = model.graph
+assert (graph.initializer[1].data_type, graph.initializer[1].raw_data) == (onnx.TensorProto.NIBBLE, b"\\xf1\\x02")
+assert onnx.numpy_helper.from_array(np.ones(1, ml_dtypes.uint4)).data_type == onnx.TensorProto.UINT4
+node, output = graph.node[0], graph.output[0]
+for message in (model, graph, node, node.attribute[0], graph.initializer[0], output, output.type):
+    message.hints.append(onnx.Hint(device=onnx.CARD, pinned=True, costs=[0.1]))
+    message.blob, message.offset = b"\\xff", -1
+onnx.checker.check_model(model, full_check=True)
+for format in ("protobuf", "json", "textproto", "onnxtxt"):
+    onnx.save(model, file := io.BytesIO(), format)
+    assert onnx.load(io.BytesIO(file.getvalue()), format) == model, format
+""",
+        tmp_path / "generated",
+    )
+
+
 def test_stale_files_go_and_check_reports_them(tmp_path, capsys):
     schema, output = copy_schema(tmp_path, operators=False), tmp_path / "out"
     assert generate(schema, output) == 0

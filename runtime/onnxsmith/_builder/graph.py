@@ -152,7 +152,8 @@ class GraphBuilder:
 
     def _learn(self, value: DraftValue, known: ValueType | None) -> None:
         nodes = self._draft.space.block.nodes
-        if known != value.known and nodes and value not in nodes[-1][3]:
+        # Nothing has used an output of the last node yet. Of very many outputs, only the first are looked through.
+        if known != value.known and nodes and value not in nodes[-1][3][:16]:
             self._draft.revised = True
         value.known = known
 

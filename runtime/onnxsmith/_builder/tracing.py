@@ -20,13 +20,14 @@ from onnxsmith_generated.messages import GraphProto, TensorProto
 def set_results(draft: Draft, results: object, what: str) -> None:
     """Make what a callable returned the outputs of the current block."""
     block = draft.space.block
+    inputs = set(block.inputs)
     for result in results if isinstance(results, tuple | list) else [results]:
         try:
             value = as_value(draft, result)
         except CONVERSION_ERRORS as error:
             raise Contradiction(f"a result of {what}: {error}") from None
         # Runtimes want each output made by a node of the block itself.
-        if value.block is not block or value in block.outputs or value in block.inputs:
+        if value.block is not block or value in block.outputs or value in inputs:
             value = draft.add_standard("Identity", [value], {})
         block.outputs[value] = None
 
