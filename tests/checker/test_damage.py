@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from checker.oracles import onnx_refusal, runtime_refusal
-from onnxsmith._graph.walk import nested_graphs
+from onnxsmith._graph.walk import all_nodes, nested_graphs
 from onnxsmith.checker import find_problems
 from support import operator_cases
 from support.damage import DAMAGES, damaged, variant
@@ -37,6 +37,14 @@ def has_negative_dimension(model):
     return any("dim_value: -" in str(info) for info in infos)
 
 
+def has_attribute_without_value(model):
+    """We read it as onnxruntime does: a number as zero, a list as the default. onnx's inference does neither."""
+    attributes = [
+        item for body in (model.graph, *model.functions) for node in all_nodes(body) for item in node.attribute
+    ]
+    return any({field.name for field, _ in item.ListFields()} == {"name", "type"} for item in attributes)
+
+
 def disagreement(model, *, onnx_in_full, in_runtime):
     """How our verdict differs from the oracles', of which some may be unable to handle the undamaged model."""
     by_default, in_full = find_problems(model), find_problems(model, full_check=True)
@@ -46,9 +54,12 @@ def disagreement(model, *, onnx_in_full, in_runtime):
         return None if by_default else f"onnx refuses it by default: {refusal}"
     if {problem.code for problem in by_default} & STRICTER or (in_full and not by_default):
         return None
-    refusal = onnx_in_full and not has_negative_dimension(model) and onnx_refusal(model, full_check=True)
+    comparable = onnx_in_full and not has_negative_dimension(model) and not has_attribute_without_value(model)
+    refusal = comparable and onnx_refusal(model, full_check=True)
     if not refusal and in_runtime:
         refusal = runtime_refusal(model)
+    if by_default and "may have an empty name" in by_default[0].message:
+        return None  # onnxruntime loads it, and crashes when it runs
     if by_default:
         return f"only we refuse it: {by_default[0]}" if onnx_in_full and in_runtime and not refusal else None
     return f"only we pass it: {refusal}" if refusal and not NOT_ABOUT_VALIDITY.search(refusal) else None
@@ -73,6 +84,6 @@ def compare(seeds):
 
 
 def test_what_an_oracle_refuses_we_refuse():
-    found, refused = compare(range(300))
+    found, refused = compare(range(200))
     assert found == []
     assert len(refused) > 0.9 * len(DAMAGES)

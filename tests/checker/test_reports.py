@@ -13,9 +13,11 @@ from onnxsmith.shape_inference import InferenceError
 from support import deep_model, operator_cases
 
 BY_DEFAULT = {
-    "(Add-14) in graph 'g': input B is int64, but A made T float": "(float[2] a, int64[2] b) => (float[2] y) { y = Add(a, b) }",
+    "(Add-14) in graph 'g': input B is int64, but A made T float": (
+        "(float[2] a, int64[2] b) => (float[2] y) { y = Add(a, b) }"
+    ),
     "(Relu-14) in graph 'g': input X is string": "(string[2] a) => (string[2] y) { y = Relu(a) }",
-    "(Conv-11) in graph 'g': attribute 'auto_pad' is 'SAME', but must be one of NOTSET, SAME_UPPER, SAME_LOWER, VALID": (
+    "in graph 'g': attribute 'auto_pad' is 'SAME', but must be one of NOTSET, SAME_UPPER, SAME_LOWER, VALID": (
         '(float[1, 1, 4] a, float[1, 1, 1] w) => (float[1, 1, 4] y) { y = Conv <auto_pad = "SAME"> (a, w) }'
     ),
     "must be one of nearest, linear, cubic. Did you mean 'linear'?": (
@@ -42,7 +44,9 @@ WITH_SHAPES = {
     "(Conv-11)": "(float[1, 3, 4] a, float[1, 2, 1] w) => (float[1, 1, 4] y) { y = Conv(a, w) }",
     "(Gather-13)": "(float[3] a) => (float y) <int64 i = {3}> { y = Gather(a, i) }",
     "'b' is declared float[1], but is float[8]": "(float[8] a) => (float[8] y) <float[1] b> { b = Abs(a) y = Neg(b) }",
-    "'y' is declared float[5], but is float[6]": "(float[2] a, float[4] b) => (float[5] y) { y = Concat <axis = 0> (a, b) }",
+    "'y' is declared float[5], but is float[6]": (
+        "(float[2] a, float[4] b) => (float[5] y) { y = Concat <axis = 0> (a, b) }"
+    ),
 }
 
 

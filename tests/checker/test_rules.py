@@ -239,6 +239,15 @@ def test_a_reference_is_found_on_a_node_that_is_otherwise_like_an_earlier_one():
     assert_refused(model, "attribute-reference-invalid", "node #1 (Constant-21)")
 
 
+def test_an_input_that_a_call_leaves_out_may_not_reach_a_variadic_one():
+    model = parse(
+        """g (float[2] x) => (float[2] y) { y = local.F(x) }
+        <domain: "local", opset_import: ["": 21]> F (p, r) => (q) { q = Sum(p, r) }""",
+        '"": 21, "local": 1',
+    )
+    assert_refused(model, "node-schema-mismatch", "none of its data_0 may have an empty name")
+
+
 def test_a_string_is_checked_after_it_is_passed_to_a_function():
     model = parse(
         """g (float[2] x) => (float[2] y) { y = local.F <how = "tan"> (x) }
@@ -266,7 +275,8 @@ def trained():
     (lambda t: put(t.initialization.node[0], op_type="Random"), "operator-not-registered", "in graph 'start'"),
 )
 def test_training_information(change, code, text):
-    assert find_problems(model := trained(), full_check=True) == []
+    model = trained()
+    assert find_problems(model, full_check=True) == []
     change(model.training_info[0])
     assert_refused(model, code, text)
 

@@ -17,8 +17,9 @@ from onnxsmith._files.errors import too_deep
 from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Body, initializer_names, names_of
 from onnxsmith._inference.engine import BULKY_KINDS, Inference
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
-from onnxsmith._inference.plans import is_standard
+from onnxsmith._inference.plans import Plan, is_standard
 from onnxsmith._inference.problems import Finding, Place, Problem
+from onnxsmith._inference.table import ABSENT
 from onnxsmith_generated.messages import (
     IR_VERSION_2019_1_22,
     AttributeProto,
@@ -110,6 +111,16 @@ class Checker(Inference):
                 yield Finding(MISMATCH, f"attribute {name!r} is given more than once")
         if self.in_model:
             yield from [_stray_reference(attribute) for attribute in attributes.values() if attribute.ref_attr_name]
+
+    def _plan(
+        self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: OpSchema | None, findings: list[Finding]
+    ) -> Plan:
+        # Only here does an input show as absent that has a name, but that the function's call left out.
+        if ABSENT in numbers and schema is not None and is_standard(schema.domain) and (inputs := schema.record.inputs):
+            last = inputs[-1]
+            if last.option == "variadic" and ABSENT in numbers[len(inputs) - 1 :]:
+                findings.append(Finding(MISMATCH, f"none of its {last.name} may have an empty name"))
+        return super()._plan(node, frame, numbers, schema, findings)
 
     def _why_unknown(self, node: NodeProto) -> str | None:
         """What inference lets pass of a node without a schema."""
@@ -205,9 +216,6 @@ def _check_operator(node: NodeProto, attributes: Attributes, schema: OpSchema) -
     if operator.output_counts and len(node.output) not in operator.output_counts:
         counts = " or ".join(map(str, operator.output_counts))
         yield Finding(MISMATCH, f"has {len(node.output)} outputs, but takes {counts}")
-    last = operator.inputs[-1] if operator.inputs and is_standard(operator.domain) else None
-    if last and last.option == "variadic" and "" in node.input[len(operator.inputs) - 1 :]:
-        yield Finding(MISMATCH, f"none of its {last.name} may have an empty name")
     if attributes:
         yield from check_choices(attributes, operator)
 

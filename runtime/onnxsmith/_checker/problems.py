@@ -48,7 +48,8 @@ def collect(checker: Checker) -> list[Problem]:
         return []
     hints = Hints(checker.bodies)
     problems: dict[Hashable, Problem] = {}
-    for place, kind, message, subject in checker.problems:
+    for found in checker.problems:
+        place, kind, message, subject = found.place, found.kind, found.message, found.subject
         # An empty op_type has a problem of its own, and an early opset had operators that have no schema now.
         if kind == "operator" and (not subject or checker.opsets.get("", 0) < WITHDRAWN_OPERATORS.get(subject, 0)):
             continue
