@@ -42,10 +42,7 @@ def inputs():
     yield "deep", deep_model()
     yield "tiny", small_model()
     yield "20,000 tensors of 2 KiB", model_bytes(initializers=weights(20_000, 2048))
-    yield (
-        "64 MiB in Constant nodes",
-        model_bytes([helper.make_node("Constant", [], [t.name], value=t) for t in weights(64, 1 << 20)]),
-    )
+    yield "2,000 tensors of 2 KiB", model_bytes(initializers=weights(2_000, 2048))
     yield "64 MiB in a subgraph", model_bytes([branching(helper.make_graph([], "then", [], [], weights(64, 1 << 20)))])
     inner = onnx.load_from_string(small_model()).graph
     del inner.initializer[0]
@@ -169,7 +166,7 @@ def jobs():
         folder = Path(name)
         for name, data in inputs():
             yield from inline_jobs(name, data, folder)
-            if name in ("minilm", "piper", "kokoro", "tiny", "20,000 tensors of 2 KiB"):
+            if name in ("minilm", "piper", "kokoro", "tiny", "2,000 tensors of 2 KiB"):
                 yield from external_jobs(name, data, folder)
         yield from tensor_jobs(folder)
         yield huge_job(folder)

@@ -6,7 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from math import prod
 from typing import NamedTuple
@@ -88,16 +88,13 @@ class Layout:
         """The pieces of each data file that is to be written, by location."""
         self.kept_at_home: list[TensorProto] = []
         """The tensors whose references stay as they are, and are not known to belong to another folder."""
+        self.destination: Destination | None = None
+        """Where data files go, if the model needs any and has a path."""
         self._options = options
         self._path = path
         self._serializer = serializer
         self._small_bytes = 0
         self._trust_dims = trust_dims
-
-    @cached_property
-    def destination(self) -> Destination | None:
-        """Where data files go, if the model has a path."""
-        return None if self._path is None else Destination(self._path, self._serializer)
 
     def arrange(self, tensors: Iterable[tuple[TensorProto, Trail]], cleanup: ExitStack) -> None:
         """Place `tensors`, which are all that the model has."""
@@ -162,9 +159,11 @@ class Layout:
         )
 
     def _place(self, cleanup: ExitStack) -> None:
+        needs_files = self._options.external or any(payload.location is not None for payload in self.payloads)
+        if needs_files and self._path is not None:
+            self.destination = Destination(self._path, self._serializer)
+            cleanup.enter_context(self.destination.folder)
         destination = self.destination
-        if destination:
-            cleanup.enter_context(destination.folder)
         unloaded = Unloaded(self.model, destination, cleanup)
         by_file: defaultdict[str | None, list[Payload]] = defaultdict(list)
         for payload in self.payloads:

@@ -41,9 +41,9 @@ class OpenModel:
         self._weights: Weights | None = None
         with ExitStack() as cleanup, naming(self.path):
             cleanup.callback(_close, self._stores)
-            source = Source(os.path.realpath(self.path), cleanup.enter_context(io.FileIO(self.path)))
+            source = Source(os.path.realpath(self.path), io.FileIO(self.path))
             cleanup.callback(source.close)
-            self.folder = cleanup.enter_context(DataFolder(os.path.dirname(self.path), os.path.dirname(source.path)))
+            self.folder = cleanup.enter_context(DataFolder.of_model(self.path))
             self._stores.append(Store(source.whole()))
             self.proto, external = read_skeleton(source, serializer, self._stores[0].token)
             if external:

@@ -127,7 +127,7 @@ class DataFolder:
     @classmethod
     def of_model(cls, path: str | os.PathLike[str]) -> DataFolder:
         """The folder of the model file at `path`."""
-        return cls(os.path.dirname(path), os.path.dirname(os.path.realpath(path)))
+        return cls(os.path.dirname(path), os.path.dirname(os.path.realpath(path)) if os.path.islink(path) else None)
 
     def __enter__(self) -> DataFolder:
         return self
