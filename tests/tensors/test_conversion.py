@@ -2,6 +2,7 @@ import mmap
 import subprocess
 import sys
 
+import ml_dtypes
 import numpy as np
 import onnx
 import pytest
@@ -206,3 +207,9 @@ def test_a_masked_array_gives_its_fill_value():
 def test_objects_that_are_not_text_raise_what_onnx_raises(package):
     with pytest.raises(NotImplementedError):
         package.from_array(np.array([1, 2], object))
+
+
+@pytest.mark.parametrize(("dtype", "bits"), [(ml_dtypes.int2, 2), (ml_dtypes.uint4, 4), (ml_dtypes.float6_e2m3fn, 6)])
+def test_packed_arrays_of_several_megabytes_equal_onnx(dtype, bits):
+    array = np.random.default_rng(0).integers(1 << bits, size=(8 << 22) // bits + 3, dtype=np.uint8).view(dtype)
+    assert numpy_helper.from_array(array).SerializeToString() == onnx.numpy_helper.from_array(array).SerializeToString()

@@ -89,8 +89,10 @@ def encode(array: Array, tensor: TensorProto) -> None:
     tensor.dims.extend(array.shape)
     if element.kind == "string":
         encode_field(array, element, tensor)
+    elif element.bits < 8:
+        fields.set_packed_data(tensor, array.ravel().view(np.uint8), element.bits)
     else:
-        fields.set_raw_data(tensor, encode_raw(array))
+        fields.set_raw_data(tensor, little_endian(array).view(np.uint8))
 
 
 def encode_field(array: Array, element: ElementType, tensor: TensorProto) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from onnxsmith._files.wire import header
 from onnxsmith._limits import MAX_MESSAGE_BYTES
+from onnxsmith._tensors import packing
 from onnxsmith._tensors.dtypes import Array
 from onnxsmith_generated.messages import TensorProto
 
@@ -27,6 +28,18 @@ def set_raw_data(tensor: TensorProto, data: Array) -> None:
         _merge(tensor, "raw_data", data)
     else:
         tensor.raw_data = data.tobytes()
+
+
+def set_packed_data(tensor: TensorProto, codes: Array, bits: int) -> None:
+    """Pack elements narrower than a byte into `raw_data`. Large ones go straight behind their header."""
+    size = (codes.size * bits + 7) // 8
+    if _LARGE_BYTES <= size < _PARSER_LIMIT:
+        head = header(TensorProto.RAW_DATA_FIELD_NUMBER, size)
+        wire = packing.pack(codes, bits, len(head))
+        wire[: len(head)] = list(head)
+        tensor.MergeFromString(wire.data)  # type: ignore[arg-type]
+    else:
+        tensor.raw_data = packing.pack(codes, bits).tobytes()
 
 
 def extend_field(tensor: TensorProto, field: str, entries: Array) -> None:

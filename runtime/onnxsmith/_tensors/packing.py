@@ -55,10 +55,11 @@ def _blocks(data: Array, group: _Grouping, group_size: int) -> Iterator[tuple[sl
         yield slice(start // group_size, (start + block.size) // group_size), block
 
 
-def pack(codes: Array, bits: int) -> Array:
-    """Pack a flat, contiguous uint8 array that has one element in the low bits of each byte."""
+def pack(codes: Array, bits: int, room: int = 0) -> Array:
+    """Pack a flat, contiguous uint8 array that has one element in the low bits of each byte, after `room` bytes."""
     group = _grouping(bits)
-    packed = np.empty((-(-codes.size // group.elements), group.packed_bytes), np.uint8)
+    whole = np.empty(room + -(-codes.size // group.elements) * group.packed_bytes, np.uint8)
+    packed = whole[room:].reshape(-1, group.packed_bytes)
     for groups, block in _blocks(codes, group, group.elements):
         words = block.view(group.word)
         for staying, moving, gap in group.steps:
@@ -69,7 +70,7 @@ def pack(codes: Array, bits: int) -> Array:
         packed[groups, 0] = words
         for byte in range(1, group.packed_bytes):
             packed[groups, byte] = words >> 8 * byte
-    return packed.reshape(-1)[: (codes.size * bits + 7) // 8]
+    return whole[: room + (codes.size * bits + 7) // 8]
 
 
 def unpack(packed: Array, bits: int, count: int) -> Array:
