@@ -10,7 +10,9 @@ STRICT = {"check_type": True, "strict_mode": True, "data_prop": True}
 
 
 def parse(text, opset=21, ir_version=10):
-    return parser.parse_model(f'<ir_version: {ir_version}, opset_import: ["" : {opset}, "local" : 1]> {text}')
+    return parser.parse_model(
+        f'<ir_version: {ir_version}, opset_import: ["" : {opset}, "local" : 1, "ruled" : 1]> {text}'
+    )
 
 
 def dims_of(tensor_type):

@@ -91,7 +91,7 @@ def register():
         many = {"param_option": OpSchema.FormalParameterOption.Variadic, "is_homogeneous": False}
         schema = OpSchema(
             "Mine",
-            "local",
+            "ruled",
             1,
             inputs=[OpSchema.FormalParameter("inputs", "T", **many)],
             outputs=[OpSchema.FormalParameter("outputs", "T", **many)],
@@ -104,7 +104,7 @@ def register():
         defs.register_schema(schema.set_type_and_shape_inference_function(rule))
 
     yield register_rule
-    defs.deregister_schema("Mine", 1, "local")
+    defs.deregister_schema("Mine", 1, "ruled")
 
 
 def test_a_users_rule_keeps_expressions(register):
@@ -115,7 +115,7 @@ def test_a_users_rule_keeps_expressions(register):
         context.set_output_type(0, result)
 
     register(rule)
-    text = "g (float[N] x) => (y) { t = Concat<axis = 0>(x, x) u = local.Mine<extra = 3>(t) y = Flatten<axis = 0>(u) }"
+    text = "g (float[N] x) => (y) { t = Concat<axis = 0>(x, x) u = ruled.Mine<extra = 3>(t) y = Flatten<axis = 0>(u) }"
     assert infer(text)["y"] == "float[1,6*N]"
 
 
@@ -132,8 +132,8 @@ def test_a_users_rule_reads_constants(register):
         twos = Constant<value = float[100] {{{twos}}}>()
         ten = Add(five, five)
         s = Shape(x)
-        a = local.Mine(ones, ten, s)
-        b = local.Mine(twos, ten, s)
+        a = ruled.Mine(ones, ten, s)
+        b = ruled.Mine(twos, ten, s)
     }}""")
     assert (types["a"], types["b"]) == ("float[100,10,N]", "float[200,10,N]")
 
@@ -145,14 +145,14 @@ def test_a_users_rule_runs_a_subgraph(register):
 
     register(rule)
     assert (
-        infer("g (float[N, 2] x) => (y) { y = local.Mine(x) <body = b (p) => (q) { q = Transpose(p) }> }")["y"]
+        infer("g (float[N, 2] x) => (y) { y = ruled.Mine(x) <body = b (p) => (q) { q = Transpose(p) }> }")["y"]
         == "float[2,N]"
     )
 
 
 def test_a_users_rule_may_be_a_standard_one_and_may_refuse(register):
     register(defs.get_schema("MatMul").get_type_and_shape_inference_function())
-    text = "g (float[N, 2] a, float[%d, 5] b) => (y) { [mine] y = local.Mine(a, b) }"
+    text = "g (float[N, 2] a, float[%d, 5] b) => (y) { [mine] y = ruled.Mine(a, b) }"
     assert infer(text % 2)["y"] == "float[N,5]"
     assert infer(text % 3, strict_mode=False)["y"] is None
     with pytest.raises(InferenceError, match=r"node 'mine' \(Mine-1\).*2 and 3"):
