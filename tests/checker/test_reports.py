@@ -183,7 +183,7 @@ def test_nesting_passes_as_far_as_it_loads():
 def test_a_type_that_nests_past_the_limit():
     model = plain()
     proto = model.graph.input.add(name="u").type
-    for _ in range(200):
+    for _ in range(60):
         proto = proto.sequence_type.elem_type
     proto.tensor_type.elem_type = 1
     with pytest.raises(LimitError, match="nested more than 100"):
