@@ -16,7 +16,7 @@ MAX_RANK = 1024
 """The highest rank that inference derives from the length of a shape tensor. Past it the rank is unknown."""
 
 MAX_INFERRED_NODES = 2_000_000
-"""Nodes that one inference may revisit through function calls and loop bodies."""
+"""Nodes that one inference may visit through function calls."""
 
 MAX_INLINED_NODES = 2_000_000
 """Nodes that inlining may copy out of function bodies."""

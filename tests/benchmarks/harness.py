@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import statistics
 import subprocess
 import sys
@@ -40,8 +41,10 @@ class Measurement:
 
 
 def new_process(*arguments):
-    """A callable that runs `python ARGUMENTS` to its end."""
-    return lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    """A callable that runs `python ARGUMENTS` to its end. Both sides get cached bytecode, as installed packages have."""
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    command = [sys.executable, *map(str, arguments)]
+    return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
 
 
 def _sample(call, reset, repeats):

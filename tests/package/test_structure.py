@@ -28,7 +28,11 @@ def imported_packages(path):
             {"onnxsmith_generated", "google", "numpy", "ml_dtypes", "rich"},
             {"_cli/generate.py": {"onnxsmith_codegen"}},
         ),
-        ("templates/onnxsmith_codegen", {"google", "jinja2", "ruamel"}, {"sync/": {"onnx", "onnxruntime", "numpy", "ml_dtypes"}}),
+        (
+            "templates/onnxsmith_codegen",
+            {"google", "jinja2", "ruamel"},
+            {"sync/": {"onnx", "onnxruntime", "numpy", "ml_dtypes"}},
+        ),
     ],
 )
 def test_imports_go_one_way(folder, allowed, exceptions):

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from onnxsmith_codegen.errors import unknown
+from onnxsmith_codegen.limits import MAX_VERSION
 from onnxsmith_codegen.load.document import Entry
-
-MAX_VERSION = 10_000
 
 _DEFINITION = (
     *("inputs", "outputs", "output_counts", "types", "attributes", "open_attributes"),

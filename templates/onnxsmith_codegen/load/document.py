@@ -15,9 +15,8 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from onnxsmith_codegen.errors import Place, SpecError, unknown
+from onnxsmith_codegen.limits import MAX_ALIASED_ENTRIES, MAX_DEPTH
 
-MAX_DEPTH = 20
-MAX_ALIASED_ENTRIES = 100_000
 PLACEHOLDER = "TODO"
 
 _MERGE_KEY = "<<"

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from onnxsmith_codegen.errors import unknown
-from onnxsmith_codegen.load.document import MAX_DEPTH, Entry
+from onnxsmith_codegen.limits import MAX_DEPTH
+from onnxsmith_codegen.load.document import Entry
 from onnxsmith_codegen.model import ElementType, TypeSet
 
 _CONTAINERS = ("seq", "optional")
