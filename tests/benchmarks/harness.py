@@ -41,7 +41,7 @@ class Measurement:
 
 
 def new_process(*arguments):
-    """A callable that runs `python ARGUMENTS` to its end. Both sides get cached bytecode, as installed packages have."""
+    """A callable that runs `python ARGUMENTS` to its end. Bytecode is cached, as it is for installed packages."""
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     command = [sys.executable, *map(str, arguments)]
     return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)

@@ -29,7 +29,7 @@ def small_tensors(count=5000):
 
 def subgraphs(count=1000):
     branches = (
-        f"{side}_branch = {side}{{i}} () => (float[N, 16] {side}{{i}}) {{{{ t = {op}(v{{i}})\n {side}{{i}} = Neg(t) }}}}"
+        f"{side}_branch = {side}{{i}} () => (float[N, 16] {side}{{i}}) {{{{ t = {op}(v{{i}}) {side}{{i}} = Neg(t) }}}}"
         for side, op in (("then", "Relu"), ("else", "Abs"))
     )
     return _chain(count, f"v{{j}} = If<{', '.join(branches)}>(c)", ", bool c").SerializeToString()

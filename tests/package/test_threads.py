@@ -30,7 +30,7 @@ JOBS = [
     lambda: onnx.checker.find_problems("model.onnx", True),
     lambda: onnx.shape_inference.infer_shapes(onnx.load("model.onnx"), data_prop=True),
     lambda: onnx.compose.add_prefix(onnx.load("model.onnx"), "p"),
-    lambda: onnx.inliner.inline_selected_functions(onnx.load("model.onnx"), [("", "Relu")], inline_schema_functions=True),
+    lambda: onnx.inliner.inline_selected_functions(onnx.load("model.onnx"), [("", "Relu")], False, True),
     lambda: onnx.defs.get_schema("Mish").function_body,
     lambda: onnx.helper.make_tensor("t", onnx.TensorProto.INT4, [3], [1, 2, 3]),
     lambda: onnx.open_model("model.onnx").weights["w"].tobytes(),

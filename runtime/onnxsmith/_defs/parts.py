@@ -129,8 +129,8 @@ class Attribute:
         if isinstance(type, int):
             self.type, self.required = AttrType(type), required
             return
-        from onnxsmith.helper import get_attribute_value
         from onnxsmith._interop import adopt
+        from onnxsmith.helper import get_attribute_value
         from onnxsmith_generated.messages import AttributeProto
 
         default = adopt(type if default_value is None else default_value, AttributeProto)
