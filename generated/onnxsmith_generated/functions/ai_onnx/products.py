@@ -114,6 +114,7 @@ def CausalConvWithState_27(node: BodyContext) -> Lines:
         yield (SOURCE, 106, "shifted = Add(filtered, shift_column)")
         result = "shifted"
     if node.attribute("activation") != "none":
-        yield (SOURCE, 110, node.join("activated = Swish(", result, ")"))
+        yield (SOURCE, 111, node.join("gate = Sigmoid(", result, ")"))
+        yield (SOURCE, 112, node.join("activated = Mul(", result, ", gate)"))
         result = "activated"
     yield from narrowed(node, "output", result, "input")
