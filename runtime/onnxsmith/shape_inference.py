@@ -90,13 +90,13 @@ def infer_shapes_path(
     data_prop: bool = False,
 ) -> None:
     """Like `infer_shapes`, from file to file, for a model of any size. By default the file is replaced."""
-    from onnxsmith._files.open_model import open_model
+    from onnxsmith._files.open_model import open_model, save_sharing_data
 
     if not isinstance(model_path, str | os.PathLike):
         raise TypeError("infer_shapes_path takes a path. For a model in memory, call infer_shapes.")
     with open_model(model_path) as model:
         infer_model(model.proto, os.path.dirname(model_path), check_type, strict_mode, data_prop)
-        model.save(output_path or model_path)
+        save_sharing_data(model, output_path or model_path)
 
 
 def infer_node_outputs(
@@ -116,9 +116,7 @@ def infer_node_outputs(
     """
     if not isinstance(schema, OpSchema):
         schema = _our_schema(schema)
-    return infer_node_messages(
-        schema, node, input_types, input_data or {}, input_sparse_data or {}, opset_imports or (), ir_version
-    )
+    return infer_node_messages(schema, node, input_types, input_data, input_sparse_data, opset_imports, ir_version)
 
 
 def infer_function_output_types(

@@ -10,7 +10,7 @@ import onnx
 
 import onnxsmith
 from harness import Job
-from onnxsmith._inference import dims, protos, single
+from onnxsmith._inference import annotate, dims, expressions, protos, single
 from support import deep_model, real_model, small_model
 
 TARGETS = {"minilm": 4, "piper": 2, "kokoro": 4, "50,000 nodes": 0.5}
@@ -20,12 +20,13 @@ FUNCTION = """<domain: "local", opset_import: ["" : 21]>
 
 
 def forget():
-    """Each timed call meets its model for the first time."""
+    """Each timed call meets its model for the first time. What is known of the operators alone stays."""
     single._messages.clear()
-    single._typings.clear()
-    for value in (*vars(dims).values(), single._declared, protos._encode_dim):
-        if hasattr(value, "cache_clear"):
-            value.cache_clear()
+    single._templates.clear()
+    for module in (annotate, dims, expressions, protos, single):
+        for value in vars(module).values():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
 
 
 def chain(count, node, functions=""):

@@ -84,7 +84,8 @@ class Checker(Inference):
 
     def report(self, place: Place, findings: Iterable[Finding]) -> None:
         """Record what is wrong at `place`."""
-        self.problems += [Problem(place, *finding) for finding in findings]
+        for finding in findings:
+            self.problems.append(Problem(place, *finding))
 
     def check_lone_node(self, node: NodeProto, outer: Mapping[str, None]) -> None:
         """Check a node whose inputs, like the `outer` values, are of unknown types."""

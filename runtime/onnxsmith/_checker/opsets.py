@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from onnxsmith._defs import registry
-from onnxsmith._inference.frames import DEFAULT_DOMAIN_ALIAS
+from onnxsmith._graph.imports import DEFAULT_DOMAIN_ALIAS
 from onnxsmith._inference.problems import Finding
 from onnxsmith_generated.messages import OperatorSetIdProto
 from onnxsmith_generated.versions import DOMAINS

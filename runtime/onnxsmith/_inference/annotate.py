@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 
 from onnxsmith._files.wire import framed, header
 from onnxsmith._graph.walk import attribute_graphs, initializer_names
-from onnxsmith._inference.dims import FRESH, Expr
+from onnxsmith._inference.dims import Expr
 from onnxsmith._inference.engine import Inference
+from onnxsmith._inference.expressions import FRESH
 from onnxsmith._inference.merging import core_tensor
 from onnxsmith._inference.protos import encode_type, plain_name, write_type
 from onnxsmith._inference.table import TypeTable
-from onnxsmith._inference.values import TensorType, ValueType, type_text
+from onnxsmith._inference.values import TensorType, type_text
 from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
 
 
 def annotate(inference: Inference, main: GraphProto) -> None:
     """Complete the declarations in `main`, which is the graph that was inferred or a copy, and add the missing."""
     table = inference.table
-    inputs = {info.name for info in main.input}
-    written = {
-        number for _, values, _ in inference.annotations for name, number in values.items() if name not in inputs
-    }
-    writer = _Writer(table, _Namer(table.declared_names(), (table.types[number] for number in written)))
+    *subgraphs, (_, own, _) = inference.annotations
+    written = set(_without(own, [info.name for info in main.input[:]]).values())
+    written.update(*(annotation.values.values() for annotation in subgraphs))
+    writer = _Writer(table, _Namer(table, written))
     for annotation in reversed(inference.annotations):
         graph = main
         for node, attribute, position in annotation.route:
@@ -31,15 +32,32 @@ def annotate(inference: Inference, main: GraphProto) -> None:
         writer.write(graph, annotation.values, is_main=not annotation.route)
 
 
+def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
+    left = values.copy()
+    for name in names:
+        left.pop(name, None)
+    return left
+
+
 class _Namer:
     """Gives each fresh dimension a name that the model does not use."""
 
-    def __init__(self, taken: set[str], written: Iterable[ValueType | None]) -> None:
-        self._unused = (name for number in itertools.count() if (name := f"unk__{number}") not in taken)
+    def __init__(self, table: TypeTable, written: set[int]) -> None:
+        self._table = table
+        self._written = written
         self._names: dict[str, str] = {}
         self._texts: dict[str, str] = {}
-        cores = filter(None, map(core_tensor, written))
-        self._alone = {dim.text for core in cores for dim in core.dims or () if isinstance(dim, Expr)}
+
+    @cached_property
+    def _unused(self) -> Iterator[str]:
+        return itertools.filterfalse(
+            self._table.declared_names().__contains__, map("unk__{}".format, itertools.count())
+        )
+
+    @cached_property
+    def _alone(self) -> set[str]:
+        cores = filter(None, map(core_tensor, map(self._table.types.__getitem__, self._written)))
+        return {dim.text for core in cores for dim in core.dims or () if isinstance(dim, Expr)}
 
     def __call__(self, dim: Expr) -> str:
         text = self._texts.get(dim.text)
@@ -64,42 +82,49 @@ class _Namer:
         return self._names[text]
 
 
-class _Writer:
+@lru_cache(4096)
+def _entry_header(name_length: int, type_length: int) -> bytes:
+    before = header(ValueInfoProto.NAME_FIELD_NUMBER, name_length)
+    return header(GraphProto.VALUE_INFO_FIELD_NUMBER, len(before) + name_length + type_length) + before
+
+
+class _Writer(dict[tuple[int, int], tuple[bytes, ...]]):
+    """Maps a name's length and a type's number to what stands before and after the name in a `value_info` entry."""
+
     def __init__(self, table: TypeTable, namer: _Namer) -> None:
         self._table = table
         self._namer = namer
         self._updated: dict[tuple[bytes, int], bytes] = {}
         self._encoded: dict[int, bytes] = {}
-        self._frames: dict[tuple[int, int], tuple[bytes, bytes]] = {}
 
     def write(self, graph: GraphProto, values: dict[str, int], *, is_main: bool) -> None:
-        left = dict(values)
-        for info in itertools.chain(() if is_main else graph.input, graph.output, graph.value_info):
+        done = [info.name for info in graph.input[:]] if is_main else []
+        for info in itertools.chain(() if is_main else graph.input[:], graph.output[:], graph.value_info[:]):
             name = info.name
             if name in values:
                 self._update(info.type, values[name])
-                left.pop(name, None)
-        for name in [info.name for info in graph.input] + initializer_names(graph):
-            left.pop(name, None)
-        # One parse of all the entries is much quicker than adding them one by one.
-        records: list[bytes] = []
-        for name, number in left.items():
-            if isinstance(name, str):  # a name that is not UTF-8 comes as bytes, and could not be written
-                encoded = name.encode()
-                before, after = self._frames.get((len(encoded), number)) or self._frame(len(encoded), number)
-                if after:
-                    records += (before, encoded, after)
-        graph.MergeFromString(b"".join(records))
+                done.append(name)
+        if left := _without(values, done):
+            self._add(graph, _without(left, initializer_names(graph)))
 
-    def _frame(self, length: int, number: int) -> tuple[bytes, bytes]:
-        """What stands before and after a name of `length` bytes in a `value_info` entry."""
-        if number not in self._encoded:
+    def _add(self, graph: GraphProto, values: dict[str, int]) -> None:
+        """One parse of all the entries is much quicker than adding them one by one."""
+        try:
+            names = list(map(str.encode, values))
+        except TypeError:  # a name that is not UTF-8 comes as bytes, and could not be written
+            self._add(graph, {name: number for name, number in values.items() if isinstance(name, str)})
+        else:
+            around = map(self.__getitem__, zip(map(len, names), values.values(), strict=True))
+            graph.MergeFromString(b"".join(map(bytes.join, names, around)))
+
+    def __missing__(self, key: tuple[int, int]) -> tuple[bytes, ...]:
+        length, number = key
+        after = self._encoded.get(number)
+        if after is None:
             encoded = encode_type(self._table.types[number], self._namer) if self._is_writable(number) else b""
-            self._encoded[number] = encoded and framed(ValueInfoProto.TYPE_FIELD_NUMBER, encoded)
-        before, after = header(ValueInfoProto.NAME_FIELD_NUMBER, length), self._encoded[number]
-        before = header(GraphProto.VALUE_INFO_FIELD_NUMBER, len(before) + length + len(after)) + before
-        self._frames[length, number] = before, after
-        return before, after
+            after = self._encoded[number] = encoded and framed(ValueInfoProto.TYPE_FIELD_NUMBER, encoded)
+        self[key] = around = (_entry_header(length, len(after)), after) if after else ()
+        return around
 
     def _is_writable(self, number: int) -> bool:
         """A type with no element type is not valid in a model."""

@@ -12,16 +12,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._errors import LimitError
+from onnxsmith._inference.dims import Dim
 from onnxsmith._inference.frames import Attributes, Frame, Route, Stored, domain_of, opset_versions
-from onnxsmith._inference.merging import names_of, without_contents
-from onnxsmith._inference.node import Node
+from onnxsmith._inference.merging import fresh_names_of, merge_known, without_contents
+from onnxsmith._inference.node import NOWHERE, Node
 from onnxsmith._inference.plans import Plan, is_standard, make_plan
 from onnxsmith._inference.problems import Finding, Place, Problem
-from onnxsmith._inference.protos import read_tensor, tracked_layout
+from onnxsmith._inference.protos import read_tensor, small_attribute, tracked_layout
 from onnxsmith._inference.signature import signature_of
 from onnxsmith._inference.site import Site
 from onnxsmith._inference.sources import source_types
 from onnxsmith._inference.table import ABSENT, UNKNOWN, Declared, TypeTable
+from onnxsmith._inference.templates import make_template, with_stand_ins
 from onnxsmith._inference.values import TensorType, Types, ValueType
 from onnxsmith._limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
 from onnxsmith_generated.messages import (
@@ -81,6 +83,7 @@ class Inference:
         self.problems: list[Problem] = []
         self.annotations: list[Annotation] = []
         self._caches: dict[Hashable, dict[Hashable, Any]] = {}
+        self._tensor_keys: dict[bytes | None, Hashable] = {}
         self._revisited = 0
 
     def check_node(self, node: NodeProto, attributes: Attributes, schema: OpSchema | None) -> Iterable[Finding]:
@@ -150,18 +153,20 @@ class Inference:
         for name in declared:
             if name and name in scope and name not in sources:
                 sources[name] = self.table.settled(name, scope[name], declared[name], findings)
-        self._report(frame, frame.place, findings)
-        shadowed = {name: scope[name] for name in sources if name in scope}
+        if findings:
+            self._report(frame, frame.place, findings)
+        shadowed = {name: scope[name] for name in sources if name in scope} if sources else {}
         size = len(scope)
         scope.update(sources)
         self._nodes(graph.node, frame, declared, shadowed)
-        outputs = self._outputs([info.name for info in graph.output], frame)
+        outputs = self._outputs([info.name for info in graph.output[:]], frame)
         values = scope
         if frame.depth:
             values = dict(reversed([scope.popitem() for _ in range(len(scope) - size)]))
-            shadowed = {name: number for name, number in shadowed.items() if name not in values}
-            values |= {name: scope[name] for name in shadowed}
-            scope.update(shadowed)
+            if shadowed:
+                shadowed = {name: number for name, number in shadowed.items() if name not in values}
+                values |= {name: scope[name] for name in shadowed}
+                scope.update(shadowed)
         if not frame.trials and not frame.calls:
             self.annotations.append(Annotation(graph, values, frame.route))
         return [self.table.types[number] for number in outputs]
@@ -180,11 +185,12 @@ class Inference:
         return tensor if tracked_layout(tensor.data_type, tuple(tensor.dims)) is None else self.load(tensor)
 
     def _outputs(self, names: Iterable[str], frame: Frame) -> list[int]:
-        missing = [name for name in names if name not in frame.scope]
-        self._report(
-            frame, frame.place, (Finding("undefined", f"output {name!r} is not defined", name) for name in missing)
-        )
-        return [frame.scope.get(name, UNKNOWN) if name else UNKNOWN for name in names]
+        numbers = []
+        for name in names:
+            if name not in frame.scope:
+                self._report(frame, frame.place, [Finding("undefined", f"output {name!r} is not defined", name)])
+            numbers.append(frame.scope.get(name, UNKNOWN) if name else UNKNOWN)
+        return numbers
 
     def _nodes(self, nodes: Sequence[NodeProto], frame: Frame, declared: Declared, shadowed: dict[str, int]) -> None:
         if frame.depth > MAX_MESSAGE_DEPTH:
@@ -252,10 +258,20 @@ class Inference:
             if kind not in BULKY_KINDS:
                 parts.append(attribute.SerializeToString())
             elif attribute is not _UNSET:
-                parts.append((attribute.name, self._read(attribute.t)) if kind == _TENSOR else object())
-                if (found := self.check_bulky_attribute(attribute)) and (findings := list(found)):
-                    self._report(frame, frame.place_of(node, index), findings)
+                encoded = small_attribute(attribute) if kind == _TENSOR else None
+                parts.append(self._tensor_keys.get(encoded) or self._bulky_key(attribute, encoded, node, index, frame))
         return tuple(parts)
+
+    def _bulky_key(
+        self, attribute: AttributeProto, encoded: bytes | None, node: NodeProto, index: int, frame: Frame
+    ) -> Hashable:
+        """A small tensor that is sound is read and checked once, however many nodes hold it."""
+        key = (attribute.name, self.table.number(self._read(attribute.t))) if attribute.type == _TENSOR else object()
+        if (found := self.check_bulky_attribute(attribute)) and (findings := list(found)):
+            self._report(frame, frame.place_of(node, index), findings)
+        elif encoded:
+            self._tensor_keys[encoded] = key
+        return key
 
     def _resolved(self, node: NodeProto, frame: Frame) -> Attributes:
         """A node's attributes, with references to those of the call replaced, and small tensors loaded."""
@@ -266,7 +282,7 @@ class Inference:
                 attribute = frame.bindings.get(attribute.ref_attr_name, _UNSET)
                 if attribute is _UNSET:
                     continue
-            if self.load and self.shapes and (loaded := self._loaded(tensor := attribute.t)) is not tensor:
+            if self.shapes and attribute.type == _TENSOR and (loaded := self._loaded(held := attribute.t)) is not held:
                 attribute = AttributeProto(name=name, type=attribute.type, t=loaded)
             attributes[name] = attribute
         return attributes
@@ -284,18 +300,20 @@ class Inference:
                 Finding("undefined", f"input {name!r} is not defined before this node", name) for name in missing
             )
             numbers = tuple(number or UNKNOWN for number in numbers)
-        inputs = [table.types[number] for number in numbers]
         # Nodes that differ only in their inputs' shapes share all the work but the rule.
-        plan_key = (None, *key[:_KEY_HEAD], *[table.bare[number] for number in numbers])
+        plan_key = (key[:_KEY_HEAD], *map(table.bare.__getitem__, numbers))
         plan: Plan | None = frame.cache.get(plan_key)
         if plan is None:
             plan = self._plan(node, frame, numbers, schema or frame.schema(node), findings)
             if not findings and not plan.graphs and plan.function is None:
                 frame.cache[plan_key] = plan
-        site = Site(self, frame, node, index, set(plan.graphs))
+        if not self.propagate and not findings and (filled := self._by_template(plan, numbers, frame, key)):
+            return filled
+        site = Site(self, frame, node, index, set(plan.graphs), plan.schema)
         reusable = not plan.graphs
-        results: Sequence[int] = [UNKNOWN] * plan.output_count
+        function, results = plan.function, [UNKNOWN] * plan.output_count
         if plan.signature is not None:
+            inputs = list(map(table.types.__getitem__, numbers))
             view = Node(plan.signature, plan.attributes, inputs, plan.present, plan.output_count, site)
             outputs = plan.signature.infer(
                 view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
@@ -304,11 +322,13 @@ class Inference:
                 map(table.number, map(without_contents, outputs) if inputs and not self.propagate else outputs)
             )
             reusable &= view.reusable
-        elif plan.function is not None and plan.fits:
+            if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:
+                function = self._body(plan.schema, node, plan.attributes, inputs, frame)
+        if function is not None and plan.fits:
             attributes = None if plan.is_open else plan.attributes
-            results = self._call(plan.function, numbers, attributes, frame, frame.place_of(node, index))[: len(results)]
-            made = names_of(table.types[number] for number in results) - names_of(inputs)
-            reusable &= not (frame.trials or frame.dead or any(name[0] == "?" for name in made))
+            returned = self._call(function, numbers, attributes, frame, frame.place_of(node, index, plan.schema))
+            results[: len(returned)] = map(self._both, results, returned)
+            reusable &= not (frame.trials or frame.dead or self._has_new_sizes(results, numbers))
         if findings:
             self._report(frame, frame.place_of(node, index, schema), findings)
         elif reusable:
@@ -316,6 +336,52 @@ class Inference:
         if site.pending:
             site.run_remaining()
         return results
+
+    def _by_template(self, plan: Plan, numbers: Sequence[int], frame: Frame, key: _Key) -> list[int] | None:
+        """Where contents are not followed, most sizes are open, and few nodes have equal inputs."""
+        signature, table = plan.signature, self.table
+        if signature is None or not signature.is_pure or plan.is_open or plan.graphs:
+            return None
+        forms: list[Hashable] = []
+        distinct: dict[Dim, int] = {}
+        for number in numbers:
+            form, dims = table.form(number)
+            forms.append(form)
+            for dim in dims:
+                forms.append(distinct.setdefault(dim, len(distinct)))
+        if not distinct:
+            return None
+        pattern = tuple(forms)
+        if pattern not in plan.templates:
+            inputs = [with_stand_ins(table.types[number], distinct) for number in numbers]
+            view = Node(signature, plan.attributes, inputs, plan.present, plan.output_count, NOWHERE)
+            plan.templates[pattern] = make_template(view, plan.typing, len(distinct))
+        template = plan.templates[pattern]
+        if template is None:
+            return None
+        results = list(map(table.number, template.filled(distinct)))
+        if not template.made:
+            frame.cache[key] = results
+        return results
+
+    def _body(
+        self, schema: OpSchema, node: NodeProto, attributes: Attributes, inputs: Types, frame: Frame
+    ) -> FunctionProto | None:
+        from onnxsmith._inference.bodies import body_for  # slow to import, and the standard's operators have rules
+
+        is_recursive = (schema.domain, schema.name, "") in frame.calls
+        return None if is_recursive else body_for(schema, node, attributes, inputs, frame.opsets)
+
+    def _both(self, constrained: int, returned: int) -> int:
+        """An output's type, from the operator's constraints and from its body."""
+        if constrained == UNKNOWN:
+            return returned
+        return self.table.number(merge_known(self.table.types[constrained], self.table.types[returned]))
+
+    def _has_new_sizes(self, outputs: Iterable[int], inputs: Iterable[int]) -> bool:
+        type_of = self.table.types.__getitem__
+        made = fresh_names_of(map(type_of, outputs))
+        return bool(made and made - fresh_names_of(map(type_of, inputs)))
 
     def _plan(
         self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: OpSchema | None, findings: list[Finding]
@@ -326,7 +392,7 @@ class Inference:
         if function is not None and not is_standard(domain_of(node)):
             schema = None
         findings += self.check_node(node, attributes, schema)
-        inputs, present = [self.table.types[n] for n in numbers], [n != ABSENT for n in numbers]
+        inputs, present = list(map(self.table.types.__getitem__, numbers)), list(map(ABSENT.__ne__, numbers))
         return make_plan(node, frame, schema or function, attributes, inputs, present, findings)
 
     def _call(
@@ -337,14 +403,14 @@ class Inference:
         caller: Frame,
         at: Place | None,
     ) -> list[int]:
-        opsets = {**caller.opsets, **opset_versions(function.opset_import)}
-        defaults = {attribute.name: attribute for attribute in function.attribute_proto}
+        opsets = {**caller.opsets, **opset_versions(function.opset_import[:])}
+        defaults = {attribute.name: attribute for attribute in function.attribute_proto[:]}
         arguments = itertools.chain(inputs, itertools.repeat(ABSENT))
         frame = Frame(
             Place(f"function {function.name!r}", at),
             opsets,
             self._cache(opsets),
-            {**dict(zip(function.input, arguments, strict=False)), "": ABSENT},
+            {**dict(zip(function.input[:], arguments, strict=False)), "": ABSENT},
             bindings=None if attributes is None else {**defaults, **attributes},
             calls=(*caller.calls, (function.domain, function.name, function.overload)),
             depth=caller.depth + 1,
@@ -353,4 +419,4 @@ class Inference:
         )
         # A function's `value_info` speaks of one call at best, and its names are not the model's.
         self._nodes(function.node, frame, {}, {})
-        return [UNKNOWN if number == ABSENT else number for number in self._outputs(function.output, frame)]
+        return [UNKNOWN if number == ABSENT else number for number in self._outputs(function.output[:], frame)]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema
+from onnxsmith._graph.imports import DEFAULT_DOMAIN_ALIAS, imported_versions, short_domain
 from onnxsmith._inference.problems import Place
 from onnxsmith_generated.messages import (
     AttributeProto,
@@ -22,23 +23,22 @@ from onnxsmith_generated.messages import (
 Attributes: TypeAlias = dict[str, AttributeProto]
 Stored: TypeAlias = TensorProto | SparseTensorProto
 
-Route: TypeAlias = tuple[tuple[int, int, int], ...]
-"""The way down to a subgraph: at each step the position of the node, of its attribute, and of the graph in that."""
-
-DEFAULT_DOMAIN_ALIAS = "ai.onnx"
+Step: TypeAlias = tuple[int, int, int]
+"""The way into a subgraph: the position of the node, of its attribute, and of the graph in that."""
+Route: TypeAlias = tuple[Step, ...]
 
 
 def opset_versions(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
     """The version of each domain. The default domain is there under both of its names."""
-    versions = {entry.domain: entry.version for entry in imports}
-    default = versions.get("", versions.get(DEFAULT_DOMAIN_ALIAS))
-    return versions if default is None else {**versions, "": default, DEFAULT_DOMAIN_ALIAS: default}
+    versions = imported_versions(imports)
+    if "" in versions:
+        versions[DEFAULT_DOMAIN_ALIAS] = versions[""]
+    return versions
 
 
 def domain_of(node: NodeProto) -> str:
     """A node's domain, as the registry spells it."""
-    domain = node.domain
-    return "" if domain == DEFAULT_DOMAIN_ALIAS else domain
+    return short_domain(node.domain)
 
 
 @dataclass
@@ -73,18 +73,11 @@ class Frame:
         version = None if schema is None else schema.since_version
         return Place(self.place.graph, self.place.parent, index, node.name, node.op_type, version)
 
-    def inside(self, graph: GraphProto, place: Place, step: tuple[int, int, int], *, trial: bool, dead: bool) -> Frame:
+    def inside(self, graph: GraphProto, place: Place, step: Step, *, trial: bool, dead: bool) -> Frame:
         """The frame of a subgraph."""
-        return replace(
-            self,
-            place=place,
-            graph=graph,
-            outer=self,
-            route=(*self.route, step),
-            depth=self.depth + 1,
-            trials=self.trials + trial,
-            dead=self.dead or dead,
-        )
+        route, depth, trials = (*self.route, step), self.depth + 1, self.trials + trial
+        shared = self.opsets, self.cache, self.scope
+        return Frame(place, *shared, graph, self, route, self.bindings, self.calls, depth, trials, self.dead or dead)
 
     def constant(self, name: str) -> Stored | None:
         """The tensor that the model stores for a value, if any."""

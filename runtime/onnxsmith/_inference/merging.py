@@ -94,9 +94,17 @@ def core_tensor(value: ValueType | None) -> TensorType | None:
 
 def names_of(values: Iterable[ValueType | None]) -> set[str]:
     """The text of every name in the dimensions and contents of `values`."""
+    return {name for part in _expressions(values) for name in names_in(part)}
+
+
+def fresh_names_of(values: Iterable[ValueType | None]) -> set[str]:
+    """Like `names_of`, but only the fresh ones."""
+    return {name for part in _expressions(values) if "?" in part.text for name in names_in(part) if name[0] == "?"}
+
+
+def _expressions(values: Iterable[ValueType | None]) -> list[Expr]:
     cores = filter(None, map(core_tensor, values))
-    parts = (part for core in cores for part in (*(core.dims or ()), *(core.contents or ())))
-    return {name for part in parts if isinstance(part, Expr) for name in names_in(part)}
+    return [part for core in cores for part in (*(core.dims or ()), *(core.contents or ())) if isinstance(part, Expr)]
 
 
 def map_tensor(value: ValueType | None, change: Callable[[TensorType], TensorType]) -> ValueType | None:

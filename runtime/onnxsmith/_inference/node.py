@@ -45,6 +45,19 @@ class Surroundings(Protocol):
         """The tensor that the model stores for an input, if any."""
 
 
+class _Nowhere:
+    """The surroundings of a node that has neither subgraphs nor a user's rule, and so never asks."""
+
+    def run(self, name: str, inputs: Sequence[ValueType | None], *, trial: bool, dead: bool) -> list[ValueType | None]:
+        raise NotKnown
+
+    def constant(self, position: int) -> None:
+        return None
+
+
+NOWHERE = _Nowhere()
+
+
 class Node:
     """Inputs are asked for by position or by the schema's name; one that it lacks is absent."""
 

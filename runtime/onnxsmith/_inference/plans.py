@@ -11,6 +11,7 @@ from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.signature import Signature, Typing, signature_of
+from onnxsmith._inference.templates import Template
 from onnxsmith._inference.values import ValueType
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto
 from onnxsmith_generated.versions import DOMAINS
@@ -32,6 +33,8 @@ class Plan(NamedTuple):
     """Whether the node has the inputs, outputs and attributes that the operator needs."""
     is_open: bool
     """Whether it refers to the attributes of a call that is not known."""
+    schema: OpSchema | None
+    templates: dict[Hashable, Template | None]
 
 
 def make_plan(
@@ -45,11 +48,11 @@ def make_plan(
 ) -> Plan:
     """Check a node against its operator. What is wrong is added to `findings`."""
     count = len(node.output)
-    signature = function = typing = None
+    schema = signature = function = typing = None
     if operator is None:
         findings += _unknown_operator(node.op_type, domain_of(node), frame.opsets.get(node.domain), registry.revision)
     elif isinstance(operator, OpSchema):
-        signature = signature_of(operator)
+        schema, signature = operator, signature_of(operator)
         findings += signature.misfits(attributes, present, count)
         typing = signature.typing(inputs, count, findings)
     else:
@@ -57,10 +60,14 @@ def make_plan(
         findings += _call_misfits(function, node, frame.calls)
         if node.domain not in frame.opsets:
             findings.append(_not_imported(node.domain))
-    graphs = [name for name, attribute in attributes.items() if attribute.type in _GRAPH_KINDS]
-    fits = not any(finding.kind == "signature" for finding in findings)
-    is_open = frame.bindings is None and any(attribute.ref_attr_name for attribute in attributes.values())
-    return Plan(signature, function, attributes, present, count, typing, graphs, fits, is_open)
+    graphs, is_open = [], False
+    for name, attribute in attributes.items():
+        if attribute.type in _GRAPH_KINDS:
+            graphs.append(name)
+        if frame.bindings is None and attribute.ref_attr_name:
+            is_open = True
+    fits = not findings or all(finding.kind != "signature" for finding in findings)
+    return Plan(signature, function, attributes, present, count, typing, graphs, fits, is_open, schema, {})
 
 
 def is_standard(domain: str) -> bool:

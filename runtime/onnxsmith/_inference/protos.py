@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from onnxsmith._files.wire import framed
+from onnxsmith._files.wire import framed, header
 from onnxsmith._inference.contents import is_integral, small_shape
 from onnxsmith._inference.dims import Dim, Expr, contradict, named
 from onnxsmith._inference.merging import instantiate
@@ -22,6 +22,7 @@ from onnxsmith._inference.values import (
     TensorType,
     ValueType,
 )
+from onnxsmith._limits import MAX_TRACKED_ELEMENTS
 from onnxsmith_generated.dtypes import BY_TEXT, ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
 
@@ -57,15 +58,21 @@ def read_type(proto: TypeProto) -> ValueType | None:
     return None
 
 
+@lru_cache(4096)
+def declared_type(encoded: bytes) -> ValueType | None:
+    """Like `read_type`, of a serialized message."""
+    return read_type(TypeProto.FromString(encoded))
+
+
 def _read_tensor_type(proto: TypeProto.Tensor | TypeProto.SparseTensor) -> TensorType:
-    return TensorType(proto.elem_type, tuple(map(_read_dim, proto.shape.dim)) if proto.HasField("shape") else None)
+    return TensorType(proto.elem_type, tuple(map(_read_dim, proto.shape.dim[:])) if proto.HasField("shape") else None)
 
 
 def _read_dim(proto: TensorShapeProto.Dimension) -> Dim:
-    if proto.HasField("dim_value"):
-        return proto.dim_value if proto.dim_value >= 0 else VARIES
-    name = proto.dim_param
-    return named(name) if name and isinstance(name, str) else VARIES
+    if name := proto.dim_param:
+        return named(name) if isinstance(name, str) else VARIES
+    size = proto.dim_value
+    return size if size > 0 or (size == 0 and proto.HasField("dim_value")) else VARIES
 
 
 @lru_cache(1024)
@@ -119,6 +126,13 @@ def read_tensor(proto: TensorProto) -> TensorType:
     if elements and _CODES[dtype] == "?":
         elements = tuple(int(element != 0) for element in elements)
     return TensorType(dtype, dims, elements)
+
+
+def small_attribute(proto: AttributeProto) -> bytes | None:
+    """An attribute that holds a tensor, serialized, if that is a scalar or a short vector."""
+    dims = proto.t.dims
+    is_small = not dims or (len(dims) == 1 and dims[0] <= MAX_TRACKED_ELEMENTS)
+    return proto.SerializeToString() if is_small else None
 
 
 def read_sparse_tensor(proto: SparseTensorProto) -> SparseType:
@@ -182,8 +196,15 @@ def encode_type(value: ValueType | None, name: Callable[[Expr], str | None] = pl
     dims = b"".join(
         [_encode_dim(dim if isinstance(dim, int) else None if dim is VARIES else name(dim)) for dim in value.dims]
     )
-    dtype = bytes((TypeProto.Tensor.ELEM_TYPE_FIELD_NUMBER << 3, value.dtype))
-    return framed(TypeProto.TENSOR_TYPE_FIELD_NUMBER, dtype + framed(TypeProto.Tensor.SHAPE_FIELD_NUMBER, dims))
+    return _tensor_header(value.dtype, len(dims)) + dims
+
+
+@lru_cache(4096)
+def _tensor_header(dtype: int, length: int) -> bytes:
+    """What stands before `length` bytes of dimensions."""
+    inner = bytes((TypeProto.Tensor.ELEM_TYPE_FIELD_NUMBER << 3, dtype))
+    inner += header(TypeProto.Tensor.SHAPE_FIELD_NUMBER, length)
+    return header(TypeProto.TENSOR_TYPE_FIELD_NUMBER, len(inner) + length) + inner
 
 
 @lru_cache(4096)

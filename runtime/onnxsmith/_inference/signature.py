@@ -19,6 +19,7 @@ from onnxsmith_generated.records import AttrType, Parameter
 
 _T = TypeVar("_T")
 _CACHE_SIZE = 8192
+_LONGEST_KEY = 64
 _DEEPEST_TYPE = 16
 _KIND_NAMES = {kind.value: kind.name for kind in AttrType}
 
@@ -50,6 +51,7 @@ class Signature:
 
     def __init__(self, schema: OpSchema) -> None:
         self._rule: Rule | None = None
+        self._typings: dict[Hashable, Typing] = {}
         self._users_rule = schema.inference_function
         self.record = record = schema.record
         self.positions = {parameter.name: index for index, parameter in enumerate(record.inputs)}
@@ -59,6 +61,10 @@ class Signature:
         self._inputs, self._outputs = (list(map(self._slot, side)) for side in (record.inputs, record.outputs))
         self._input_arity, self._output_arity = arity(record.inputs), arity(record.outputs)
         self._runs_graphs = AttrType.GRAPH in self.kinds.values()
+        self.needs_body = record.body is not None and not schema.has_type_and_shape_inference_function
+        """Whether the outputs are inferred through the operator's function body."""
+        self.is_pure = not (self._runs_graphs or self.needs_body or self._users_rule)
+        """Whether the outputs follow from the attributes and the inputs' types alone."""
 
     def _slot(self, parameter: Parameter) -> _Slot:
         allowed = _allowed(self.record.types.get(parameter.type, (parameter.type,)))
@@ -100,9 +106,19 @@ class Signature:
 
     def typing(self, inputs: Sequence[ValueType | None], output_count: int, findings: list[Finding]) -> Typing:
         """What the constraints say of each output. It depends on the inputs' types only, not on their shapes."""
-        bound = self._bind(inputs, findings)
-        slots = _spread(self._outputs, output_count)
-        return [_Output(slot.only or bound.get(slot.variable), slot.variable in bound, slot) for slot in slots]
+        key = (
+            output_count,
+            *[value.dtype if type(value) is TensorType else (_bare(value), not value) for value in inputs],
+        )
+        typing = self._typings.get(key)
+        if typing is None:
+            before = len(findings)
+            bound = self._bind(inputs, findings)
+            slots = _spread(self._outputs, output_count)
+            typing = [_Output(slot.only or bound.get(slot.variable), slot.variable in bound, slot) for slot in slots]
+            if len(findings) == before and len(key) + output_count <= _LONGEST_KEY:
+                remember(self._typings, key, typing)
+        return typing
 
     def infer(
         self, node: Node, findings: list[Finding], *, shapes: bool, use_rule: bool, typing: Typing | None = None
@@ -116,7 +132,9 @@ class Signature:
         outputs: list[ValueType | None] = [None] * node.output_count
         for index, (fixed, is_bound, slot) in enumerate(typing):
             result = results[index] if index < len(results) else None
-            if fixed is not None:
+            if type(result) is TensorType and type(fixed) is TensorType and result.dtype == fixed.dtype:
+                outputs[index] = result
+            elif fixed is not None:
                 outputs[index] = _with_type(result, fixed)
             elif not is_bound:
                 outputs[index] = self._chosen(result, node.dtypes.get(index), slot, findings)
@@ -221,9 +239,7 @@ _tensor_of = lru_cache(64)(TensorType)
 
 def _with_type(result: ValueType | None, fixed: ValueType) -> ValueType | None:
     if isinstance(result, TensorType) and isinstance(fixed, TensorType):
-        if result.dtype == fixed.dtype:
-            return result
-        return TensorType(fixed.dtype, result.dims, None if result.dtype else result.contents)
+        return TensorType(fixed.dtype, result.dims, result.contents if result.dtype in (0, fixed.dtype) else None)
     return merge_known(fixed, result)
 
 

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._graph.walk import attribute_graphs
-from onnxsmith._inference.frames import Frame, Stored
-from onnxsmith._inference.problems import Place
+from onnxsmith._inference.frames import Frame, Step, Stored
+from onnxsmith._inference.problems import Place, Problem
 from onnxsmith._inference.values import Contradiction, NotKnown, Types, ValueType
 from onnxsmith_generated.messages import GraphProto, NodeProto
 
 if TYPE_CHECKING:
-    from onnxsmith._inference.engine import Inference
+    from onnxsmith._inference.engine import Annotation, Inference
 
 _NESTED_TRIALS = 2  # each level of loops multiplies the trials; deeper ones give up their shapes
 _DEEPEST_TRIAL = 8
+_DEEPEST_REHEARSAL = 1
+
+
+class _Rehearsal(NamedTuple):
+    """A first trial that was run in full, with what it would have left behind."""
+
+    request: tuple[str, Sequence[ValueType | None], bool]
+    outputs: Types
+    problems: list[Problem]
+    annotations: list[Annotation]
 
 
 @dataclass(slots=True)
@@ -29,14 +40,23 @@ class Site:
     index: int
     pending: set[str]
     """The graph attributes that have not been inferred yet."""
+    schema: OpSchema | None
+    _place: Place | None = None
+    _rehearsal: _Rehearsal | None = None
 
     def constant(self, position: int) -> Stored | None:
         return self.frame.constant(self.node.input[position])
 
     def run(self, name: str, inputs: Sequence[ValueType | None], *, trial: bool, dead: bool) -> Types:
-        names = [attribute.name for attribute in self.node.attribute]
+        if not trial and self._rehearsal and self._rehearsal.request == (name, inputs, dead):
+            self.pending.discard(name)
+            self.inference.problems += self._rehearsal.problems
+            self.inference.annotations += self._rehearsal.annotations
+            return self._rehearsal.outputs
+        attributes = self.node.attribute[:]
+        names = [attribute.name for attribute in attributes]
         # A graph that a call passes in belongs to the caller's scope, where it is inferred.
-        if name not in names or (attribute := self.node.attribute[names.index(name)]).ref_attr_name:
+        if name not in names or (attribute := attributes[names.index(name)]).ref_attr_name:
             raise NotKnown
         if trial and (
             self.frame.trials >= _NESTED_TRIALS or self.frame.depth > _DEEPEST_TRIAL or not self.inference.shapes
@@ -45,24 +65,44 @@ class Site:
         if not attribute.HasField("g"):
             raise Contradiction(f"attribute {name} holds no graph")
         graph = attribute.g
-        stored = {tensor.name for tensor in graph.initializer}
-        if len(graph.input) < len(inputs) or any(info.name not in stored for info in graph.input[len(inputs) :]):
-            raise Contradiction(f"{name} has {len(graph.input)} inputs, but is given {len(inputs)}")
+        taken = graph.input
+        if len(taken) != len(inputs):
+            stored = {tensor.name for tensor in graph.initializer}
+            if len(taken) < len(inputs) or any(info.name not in stored for info in taken[len(inputs) :]):
+                raise Contradiction(f"{name} has {len(taken)} inputs, but is given {len(inputs)}")
+        step = self.index, names.index(name), 0
         if not trial:
             self.pending.discard(name)
-        return self._infer(graph, names.index(name), 0, inputs, trial=trial, dead=dead)
+        elif self._rehearsal is None and not self.frame.trials and self.frame.depth <= _DEEPEST_REHEARSAL:
+            return self._rehearse(graph, name, step, inputs, dead=dead)
+        return self._infer(graph, name, step, inputs, trial=trial, dead=dead)
+
+    def _rehearse(
+        self, graph: GraphProto, name: str, step: Step, inputs: Sequence[ValueType | None], *, dead: bool
+    ) -> Types:
+        """Most loops keep their shapes, so that the first trial can serve as the run that counts."""
+        inference = self.inference
+        kept = inference.problems, inference.annotations
+        inference.problems, inference.annotations = [], []
+        try:
+            outputs = self._infer(graph, name, step, inputs, trial=False, dead=dead)
+            self._rehearsal = _Rehearsal((name, inputs, dead), outputs, inference.problems, inference.annotations)
+        finally:
+            inference.problems, inference.annotations = kept
+        return outputs
 
     def run_remaining(self) -> None:
         """Infer the graphs that no rule ran, from what they declare."""
         for position, attribute in enumerate(self.node.attribute):
             if attribute.name in self.pending and not attribute.ref_attr_name:
                 for number, graph in enumerate(attribute_graphs(attribute)):
-                    self._infer(graph, position, number, (), trial=False, dead=False)
+                    self._infer(graph, attribute.name, (self.index, position, number), (), trial=False, dead=False)
 
     def _infer(
-        self, graph: GraphProto, position: int, number: int, inputs: Sequence[ValueType | None], **state: bool
+        self, graph: GraphProto, name: str, step: Step, inputs: Sequence[ValueType | None], *, trial: bool, dead: bool
     ) -> Types:
-        name = self.node.attribute[position].name
-        place = Place(name if str(name).isidentifier() else repr(name), self.frame.place_of(self.node, self.index))
-        inner = self.frame.inside(graph, place, (self.index, position, number), **state)
+        if self._place is None:
+            self._place = self.frame.place_of(self.node, self.index, self.schema)
+        place = Place(name if str(name).isidentifier() else repr(name), self._place)
+        inner = self.frame.inside(graph, place, step, trial=trial, dead=dead)
         return self.inference.run_in_frame(graph, inner, inputs)

@@ -27,14 +27,16 @@ def source_types(
     If initializers are `overridable`, one that is also an input is only a default.
     """
     inputs = table.declarations(graph.input)
-    sources = {tensor.name: table.number(read(tensor)) for tensor in graph.initializer}
-    for sparse in graph.sparse_initializer:
+    sources = {tensor.name: table.number(read(tensor)) for tensor in graph.initializer[:]}
+    for sparse in graph.sparse_initializer[:]:
         name, value = sparse.values.name, read_sparse_tensor(sparse)
         # Runtimes make it dense, unless the model says that it stays sparse.
         claims = (*inputs.get(name, ()), *declared.get(name, ()))
         stays = any(isinstance(table.types[claim], SparseType) for claim in claims)
         sources[name] = table.number(value if stays else value.element)
-    for name in (sources.keys() - inputs.keys()) & declared.keys():
+    if not sources and not inputs:
+        return sources
+    for name in sources and (sources.keys() - inputs.keys()) & declared.keys():
         sources[name] = table.settled(name, sources[name], declared[name], findings)
     arguments = dict(zip(inputs, given, strict=False))
     for name, stated in inputs.items():
@@ -46,7 +48,7 @@ def source_types(
             default = table.types[number]
             bare = TensorType(default.dtype) if isinstance(default, TensorType) else None
             number = table.settled(name, table.number(bare), stated, [])
-        merged = table.settled(name, number, declared.get(name, ()), findings)
+        merged = table.settled(name, number, declared[name], findings) if name in declared else number
         # Only an input's own declaration says what the model takes.
         sources[name] = merged if name in arguments else number
     sources.pop("", None)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeAlias
 
 from onnxsmith._inference.dims import Dim, contradict, fresh
 from onnxsmith._inference.merging import agree, instantiate, merge_known, names_of, same_kind, without_shape
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.protos import read_type
+from onnxsmith._inference.protos import declared_type
+from onnxsmith._inference.templates import Form, form_of
 from onnxsmith._inference.values import VARIES, TensorType, ValueType, describe
-from onnxsmith_generated.messages import TypeProto, ValueInfoProto
+from onnxsmith_generated.messages import ValueInfoProto
 
 Declared: TypeAlias = dict[str, list[int]]
 
@@ -29,6 +29,7 @@ class TypeTable:
         self.bare = [UNKNOWN, ABSENT]
         """For each number, one that stands for the same type whatever its shape."""
         self._shapes = shapes
+        self._forms: dict[int, Form] = {}
         self._first_of_type: dict[Hashable, int] = {}
         self._numbers: dict[ValueType | None, int] = {None: UNKNOWN}
         self._declared: dict[bytes, int] = {}
@@ -37,31 +38,37 @@ class TypeTable:
     def number(self, value: ValueType | None) -> int:
         """The number of a type."""
         if not self._shapes:
-            value = without_shape(value)
-        number = self._numbers.setdefault(value, len(self.types))
-        if number == len(self.types):
+            value = TensorType(value.dtype) if isinstance(value, TensorType) else without_shape(value)
+        count = len(self.types)
+        number = self._numbers.setdefault(value, count)
+        if number == count:
             self.types.append(value)
             kind = value.dtype if isinstance(value, TensorType) else without_shape(value)
             self.bare.append(self._first_of_type.setdefault(kind, number))
         return number
 
-    def _declared_type(self, proto: TypeProto) -> int:
-        key = proto.SerializeToString()
-        number = self._declared.get(key)
-        if number is None:
-            number = self._declared[key] = self.number(read_type(proto))
-        return number
+    def form(self, number: int) -> Form:
+        """A type without its open dimensions, and those."""
+        form = self._forms.get(number)
+        if form is None:
+            form = self._forms[number] = form_of(self.types[number])
+        return form
 
     def declared_names(self) -> set[str]:
         """Every word in the declared dimensions."""
         names = names_of(self.types[number] for number in self._declared.values())
         return set(re.findall(r"\w+", " ".join(names)))
 
-    def declarations(self, *lists: Iterable[ValueInfoProto]) -> Declared:
+    def declarations(self, *lists: Sequence[ValueInfoProto]) -> Declared:
         """The types that `lists` state for each name."""
         declared: Declared = {}
-        for info in itertools.chain(*lists):
-            declared.setdefault(info.name, []).append(self._declared_type(info.type))
+        for infos in lists:
+            for info in infos[:]:
+                encoded = info.type.SerializeToString()
+                number = self._declared.get(encoded)
+                if number is None:
+                    number = self._declared[encoded] = self.number(declared_type(encoded))
+                declared.setdefault(info.name, []).append(number)
         return declared
 
     def settled(self, name: str, number: int, claims: Iterable[int], findings: list[Finding]) -> int:

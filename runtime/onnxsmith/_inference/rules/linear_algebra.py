@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from onnxsmith._inference.dims import differ
 from onnxsmith._inference.node import Key, Node
 from onnxsmith._inference.rules._checks import expect, expect_broadcast, expect_single, shape_of_rank
 from onnxsmith._inference.values import Shape, TensorType, tensor
@@ -70,5 +71,6 @@ def _biased_product(node: Node, left: Shape) -> TensorType:
 
 def _product(node: Node, left: Shape, right: Shape) -> Shape:
     inner, columns = (right[0], ()) if len(right) == 1 else (right[-2], right[-1:])
-    node.unify(left[-1], inner, f"the inner dimensions of {list(left)} and {list(right)}")
+    if differ(left[-1], inner):
+        node.fail(f"the inner dimensions of {list(left)} and {list(right)} differ: {left[-1]} and {inner}")
     return (*node.broadcast(left[:-2], right[:-2]), *left[-2:-1], *columns)

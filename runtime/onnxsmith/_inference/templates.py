@@ -1,0 +1,85 @@
+"""Answers that serve all nodes whose inputs differ only in what their open dimensions are called.
+
+The rule runs once, on stand-ins. What it finds holds for any sizes, and so for each node's own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from onnxsmith._inference.dims import Dim, Expr, fresh, substitute
+from onnxsmith._inference.expressions import new_atom
+from onnxsmith._inference.merging import fresh_names_of
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.problems import Finding
+from onnxsmith._inference.signature import Typing
+from onnxsmith._inference.values import TensorType, ValueType
+
+Form: TypeAlias = tuple[Hashable, Sequence[Expr]]
+"""A type without its open dimensions, and those."""
+
+
+@lru_cache(1024)
+def stand_in(index: int) -> Expr:
+    """The dimension that takes the place of a node's open one at `index`."""
+    return new_atom(f"?s{index}", "name")
+
+
+class Template(NamedTuple):
+    """The outputs of a node, in terms of stand-ins."""
+
+    outputs: Sequence[TensorType]
+    stand_ins: Sequence[str]
+    made: Sequence[str]
+    """The dimensions that the rule left open, which are new for each node."""
+
+    def filled(self, dims: Iterable[Dim]) -> list[TensorType]:
+        """The outputs of a node whose distinct open dimensions are `dims`."""
+        values: dict[str, Dim] = dict(zip(self.stand_ins, dims, strict=True))
+        for name in self.made:
+            values[name] = fresh()
+        return [
+            TensorType(
+                dtype,
+                shape
+                and tuple(
+                    [dim if isinstance(dim, int) else values.get(dim.text) or substitute(dim, values) for dim in shape]
+                ),
+            )
+            for dtype, shape, _ in self.outputs
+        ]
+
+
+def form_of(value: ValueType | None) -> Form:
+    """A dimension is open if it involves a fresh one. Only a plain tensor's are taken out."""
+    if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
+        return (value,), ()
+    dims = [dim for dim in value.dims if isinstance(dim, Expr) and "?" in dim.text]
+    kept = [dim if isinstance(dim, int) else None if "?" in dim.text else dim.text for dim in value.dims]
+    return (value.dtype, *kept), dims
+
+
+def with_stand_ins(value: ValueType | None, indices: Mapping[Dim, int]) -> ValueType | None:
+    """An input as the rule sees it."""
+    if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
+        return value
+    return TensorType(value.dtype, tuple([stand_in(indices[dim]) if dim in indices else dim for dim in value.dims]))
+
+
+def make_template(node: Node, typing: Typing | None, count: int) -> Template | None:
+    """Run the rule on inputs that have `count` stand-ins.
+
+    None if something is wrong, if there are containers, or if an expression got too long to keep its parts.
+    """
+    if not all(value is None or isinstance(value, TensorType) for value in node.inputs):
+        return None
+    findings: list[Finding] = []
+    outputs = node.signature.infer(node, findings, shapes=True, use_rule=True, typing=typing)
+    tensors = [value.with_shape(value.dims) for value in outputs if isinstance(value, TensorType)]
+    if findings or len(tensors) < len(outputs):
+        return None
+    texts = [stand_in(index).text for index in range(count)]
+    made = sorted(fresh_names_of(tensors).difference(texts))
+    return Template(tensors, texts, made) if all(name[1:].isdigit() for name in made) else None
