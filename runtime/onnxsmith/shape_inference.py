@@ -65,11 +65,11 @@ def infer_shapes(
         raise TypeError("infer_shapes takes a model or its bytes. For a file, call infer_shapes_path.")
     require(model, ModelProto)
     # Both refuse the nesting that would overflow protobuf's stack in the copy.
-    inference = inference_of(model, None, check_type, strict_mode, data_prop)
+    inference, leftovers = inference_of(model, None, check_type, strict_mode, data_prop)
     for part in (*model.functions, *model.training_info):
         find_tensors(part)
     result = copy_of(model, ModelProto)
-    annotate(inference, result.graph)
+    annotate(result.graph, inference, leftovers)
     origins.inherit(result, model)
     return result
 

@@ -37,15 +37,27 @@ def chain(count, node, functions=""):
     return onnx.parser.parse_model(text).SerializeToString()
 
 
+def unlike(count):
+    """No two nodes have both the same attributes and the same input shapes."""
+    steps = ("v{j} = LeakyRelu<alpha = {i}.5>(v{i})", "v{j} = Concat<axis = 1>(v{i}, v0)")
+    nodes = "\n".join(steps[i % 2].format(i=i, j=i + 1) for i in range(count))
+    return onnx.parser.parse_model(
+        f"{HEADER} g (float[N, 8] v0) => (float[] v{count}) {{ {nodes} }}"
+    ).SerializeToString()
+
+
 def models():
     yield "3 nodes", small_model()
     for name in ("minilm", "piper", "john", "kokoro"):
         yield name, real_model(name).read_bytes()
+    piper = onnxsmith.shape_inference.infer_shapes(real_model("piper").read_bytes())
+    yield "piper, inferred before", piper.SerializeToString()
     yield "50,000 nodes", deep_model()
     branches = "then_branch = a () => (float[] p) { p = Relu(IN) }, else_branch = b () => (float[] q) { q = Neg(IN) }"
     yield "2,000 Ifs", chain(2000, f"OUT = If(c) <{branches}>")
     body = "body = b (int64 i, bool go, float[] p) => (bool on, float[] q) { on = Identity(go) q = Relu(p) }"
     yield "2,000 Loops", chain(2000, f"OUT = Loop(trips, c, IN) <{body}>")
+    yield "5,000 unlike nodes", unlike(5000)
     yield "2,000 functions", chain(2000, "OUT = local.Block#(IN)", "\n".join(FUNCTION % n for n in range(2000)))
 
 

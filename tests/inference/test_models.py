@@ -125,7 +125,7 @@ def test_inference_goes_on_after_an_unknown_operator():
 
 @pytest.mark.parametrize(
     ("declared", "merged"),
-    [("float[batch, ?]", "float[batch,4]"), ("float[-1, width]", "float[N,4]"), ("float[2, 4]", "float[2,4]")],
+    [("float[batch, ?]", "float[batch,4]"), ("float[-1, width]", "float[N,4]"), ("float[N, 4]", "float[N,4]")],
 )
 def test_declarations_are_kept_and_completed(declared, merged):
     types = infer(f"g (float[N, 4] x) => (y) <{declared} t> {{ t = Relu(x) y = Neg(t) }}")

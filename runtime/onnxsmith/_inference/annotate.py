@@ -3,28 +3,30 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from onnxsmith._files.wire import framed, header
 from onnxsmith._graph.walk import attribute_graphs, initializer_names
-from onnxsmith._inference.dims import Expr
+from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Expr
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.expressions import FRESH
-from onnxsmith._inference.merging import core_tensor
+from onnxsmith._inference.leftovers import Leftovers
+from onnxsmith._inference.merging import core_tensor, names_of
 from onnxsmith._inference.protos import encode_type, plain_name, write_type
 from onnxsmith._inference.table import TypeTable
 from onnxsmith._inference.values import TensorType, type_text
 from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
 
 
-def annotate(inference: Inference, main: GraphProto) -> None:
+def annotate(main: GraphProto, inference: Inference, leftovers: Leftovers) -> None:
     """Complete the declarations in `main`, which is the graph that was inferred or a copy, and add the missing."""
     table = inference.table
     *subgraphs, (_, own, _) = inference.annotations
     written = set(_without(own, [info.name for info in main.input[:]]).values())
     written.update(*(annotation.values.values() for annotation in subgraphs))
-    writer = _Writer(table, _Namer(table, written))
+    writer = _Writer(table, _Namer(table, written, leftovers), leftovers)
     for annotation in reversed(inference.annotations):
         graph = main
         for node, attribute, position in annotation.route:
@@ -42,7 +44,8 @@ def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
 class _Namer:
     """Gives each fresh dimension a name that the model does not use."""
 
-    def __init__(self, table: TypeTable, written: set[int]) -> None:
+    def __init__(self, table: TypeTable, written: set[int], leftovers: Leftovers) -> None:
+        self._leftovers = leftovers
         self._table = table
         self._written = written
         self._names: dict[str, str] = {}
@@ -50,9 +53,11 @@ class _Namer:
 
     @cached_property
     def _unused(self) -> Iterator[str]:
-        return itertools.filterfalse(
-            self._table.declared_names().__contains__, map("unk__{}".format, itertools.count())
-        )
+        taken = self._table.declared_names()
+        if self._leftovers.found:  # the old placeholders go, but for those that flow
+            flowing = names_of(map(self._table.types.__getitem__, self._written)) | self._leftovers.input_names
+            taken &= set(re.findall(r"\w+", " ".join(flowing)))
+        return itertools.filterfalse(taken.__contains__, (f"{PLACEHOLDER_PREFIX}{n}" for n in itertools.count()))
 
     @cached_property
     def _alone(self) -> set[str]:
@@ -91,7 +96,8 @@ def _entry_header(name_length: int, type_length: int) -> bytes:
 class _Writer(dict[tuple[int, int], tuple[bytes, ...]]):
     """Maps a name's length and a type's number to what stands before and after the name in a `value_info` entry."""
 
-    def __init__(self, table: TypeTable, namer: _Namer) -> None:
+    def __init__(self, table: TypeTable, namer: _Namer, leftovers: Leftovers) -> None:
+        self._leftovers = leftovers
         self._table = table
         self._namer = namer
         self._updated: dict[tuple[bytes, int], bytes] = {}
@@ -136,7 +142,7 @@ class _Writer(dict[tuple[int, int], tuple[bytes, ...]]):
         after = self._updated.get((before, number))
         if after is None:
             if self._is_writable(number):
-                write_type(proto, self._table.types[number], self._namer)
+                write_type(proto, self._table.types[number], self._namer, self._leftovers.replaces)
             self._updated[before, number] = proto.SerializeToString()
         elif after != before:
             proto.ParseFromString(after)

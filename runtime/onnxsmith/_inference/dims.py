@@ -25,6 +25,8 @@ from onnxsmith._inference.expressions import Dim as Dim
 from onnxsmith._inference.expressions import Expr as Expr
 from onnxsmith._inference.expressions import at_least as at_least
 
+PLACEHOLDER_PREFIX = "unk__"
+"""With a number, the name under which a fresh dimension is written."""
 _MOST_ARGUMENTS = 8  # of min, max and broadcasting, which compare each pair
 _serials = itertools.count()
 
@@ -89,10 +91,14 @@ def differ(left: Dim, right: Dim) -> bool:
 
 def contradict(left: Dim, right: Dim) -> bool:
     """Like `differ`, but also of two that agree only when something is empty, such as `N` and `2*N`."""
+    if isinstance(left, int) or isinstance(right, int):
+        return differ(left, right)
+    if _may_be_any_size(left) and _may_be_any_size(right):
+        return False
+    if (is_name(left) and left.text not in right.text) or (is_name(right) and right.text not in left.text):
+        return False
     if differ(left, right):
         return True
-    if isinstance(left, int) or isinstance(right, int):
-        return False
     shared = names_in(left) & names_in(right)
     return bool(shared) and differ(shifted(left - right, shared, 1), 0)
 

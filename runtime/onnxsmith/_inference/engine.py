@@ -82,6 +82,8 @@ class Inference:
         self.table = TypeTable(shapes=shapes)
         self.problems: list[Problem] = []
         self.annotations: list[Annotation] = []
+        self.claims: list[tuple[str, int, int]] = []
+        """The name, inferred type and declared type of each node output where those two differ."""
         self._caches: dict[Hashable, dict[Hashable, Any]] = {}
         self._tensor_keys: dict[bytes | None, Hashable] = {}
         self._revisited = 0
@@ -240,7 +242,11 @@ class Inference:
             if name in frame.scope:
                 shadowed.setdefault(name, frame.scope[name])
                 findings.append(Finding("redefined", f"{name!r} is already defined", name))
-            frame.scope[name] = self.table.settled(name, number, declared.get(name, ()), findings)
+            claims = declared.get(name, ())
+            frame.scope[name] = self.table.settled(name, number, claims, findings)
+            for claim in claims:
+                if claim != number and not (frame.trials or frame.dead or frame.calls):
+                    self.claims.append((name, number, claim))
         elif (schema := frame.schema(node)) and (required := signature_of(schema).required_output(position)):
             findings.append(Finding("signature", f"output {required} is required, but its name is empty"))
         return findings

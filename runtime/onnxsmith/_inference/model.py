@@ -8,6 +8,7 @@ from onnxsmith._errors import InferenceError
 from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
+from onnxsmith._inference.leftovers import Leftovers
 from onnxsmith._inference.problems import summary
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
@@ -16,23 +17,34 @@ _CONTRADICTIONS = {"undefined", "import", "signature", "shape", "declaration"}
 
 def infer_model(model: ModelProto, folder: str | None, check_type: bool, strict_mode: bool, data_prop: bool) -> None:
     """Annotate `model`, or raise and leave it unchanged. `folder` is where its data files are."""
-    annotate(inference_of(model, folder, check_type, strict_mode, data_prop), model.graph)
+    annotate(model.graph, *inference_of(model, folder, check_type, strict_mode, data_prop))
 
 
 def inference_of(
     model: ModelProto, folder: str | None, check_type: bool, strict_mode: bool, data_prop: bool
-) -> Inference:
-    """The finished inference of `model`, which is not changed."""
-    inference = Inference(
-        opset_versions(model.opset_import),
-        model.functions,
-        ir_version=model.ir_version,
-        propagate=data_prop,
-        load=loader(folder),
-    )
-    inference.run_graph(model.graph)
+) -> tuple[Inference, Leftovers]:
+    """The finished inference of `model`, which is not changed, and the verdict on what it declares."""
+    opsets, functions = opset_versions(model.opset_import[:]), model.functions[:]
+
+    def run(*, propagate: bool, distrusting: Leftovers | None = None) -> Inference:
+        inference = Inference(opsets, functions, ir_version=model.ir_version, propagate=propagate, load=loader(folder))
+        if distrusting:
+            inference.table.choose = distrusting.choose
+        inference.run_graph(model.graph)
+        return inference
+
+    inference = run(propagate=data_prop)
+    leftovers = Leftovers(inference)
+    leftovers.search()
+    if leftovers.in_doubt and not leftovers.found:
+        # The earlier inference may have been of either kind, and each proves some sizes equal that the other does not.
+        passes = (run(propagate=kind, distrusting=leftovers) for kind in dict.fromkeys((True, data_prop)))
+        leftovers.found = all(map(leftovers.overloads_placeholder, passes))
+    if leftovers.found:
+        # Without contents, many of the shapes that are now distrusted could not be put right.
+        inference = run(propagate=True, distrusting=leftovers)
     refuse(inference, check_type=check_type, strict_mode=strict_mode)
-    return inference
+    return inference, leftovers
 
 
 def refuse(inference: Inference, *, check_type: bool, strict_mode: bool) -> None:

@@ -6,7 +6,7 @@ import math
 import struct
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 from onnxsmith._files.wire import framed, header
 from onnxsmith._inference.contents import is_integral, small_shape
@@ -25,6 +25,9 @@ from onnxsmith._inference.values import (
 from onnxsmith._limits import MAX_TRACKED_ELEMENTS
 from onnxsmith_generated.dtypes import BY_TEXT, ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
+
+_Spelling: TypeAlias = Callable[[Expr], str | None]
+_Verdict: TypeAlias = Callable[[Dim, Expr], bool]
 
 _STRUCT_CODES = {
     "bool": "?",
@@ -170,26 +173,28 @@ def plain_name(dim: Expr) -> str | None:
     return dim.name or (None if "?" in dim.text or "'" in dim.text or '"' in dim.text else dim.text)
 
 
-def write_type(proto: TypeProto, value: ValueType | None, name: Callable[[Expr], str | None] = plain_name) -> TypeProto:
-    """Add `value` to `proto` and return that. What it states stays, unless `value` contradicts it."""
+def write_type(
+    proto: TypeProto, value: ValueType | None, name: _Spelling = plain_name, replaces: _Verdict = contradict
+) -> TypeProto:
+    """Add `value` to `proto` and return that. What it states stays, unless a number or `replaces` overrules it."""
     match value:
         case TensorType():
-            _write_tensor_type(proto.tensor_type, value, name)
+            _write_tensor_type(proto.tensor_type, value, name, replaces)
         case SparseType():
-            _write_tensor_type(proto.sparse_tensor_type, value.element, name)
+            _write_tensor_type(proto.sparse_tensor_type, value.element, name, replaces)
         case SequenceType():
-            write_type(proto.sequence_type.elem_type, value.element, name)
+            write_type(proto.sequence_type.elem_type, value.element, name, replaces)
         case OptionalType():
-            write_type(proto.optional_type.elem_type, value.element, name)
+            write_type(proto.optional_type.elem_type, value.element, name, replaces)
         case MapType():
             proto.map_type.key_type = value.key
-            write_type(proto.map_type.value_type, value.element, name)
+            write_type(proto.map_type.value_type, value.element, name, replaces)
         case OpaqueType():
             proto.opaque_type.domain, proto.opaque_type.name = value.domain, value.name
     return proto
 
 
-def encode_type(value: ValueType | None, name: Callable[[Expr], str | None] = plain_name) -> bytes:
+def encode_type(value: ValueType | None, name: _Spelling = plain_name) -> bytes:
     """What `write_type` makes of an empty message, serialized. For tensors it takes a fraction of the time."""
     if not isinstance(value, TensorType) or value.dims is None or not 0 < value.dtype < _ONE_BYTE:
         return write_type(TypeProto(), value, name).SerializeToString()
@@ -218,7 +223,7 @@ def _encode_dim(dim: int | str | None) -> bytes:
 
 
 def _write_tensor_type(
-    proto: TypeProto.Tensor | TypeProto.SparseTensor, value: TensorType, name: Callable[[Expr], str | None]
+    proto: TypeProto.Tensor | TypeProto.SparseTensor, value: TensorType, name: _Spelling, replaces: _Verdict
 ) -> None:
     if value.dtype:
         proto.elem_type = value.dtype
@@ -235,7 +240,7 @@ def _write_tensor_type(
         if isinstance(dim, int):
             if 0 <= dim <= _INT64_MAX:
                 entry.dim_value = dim
-        elif dim is not VARIES and (is_new or (stated := _read_dim(entry)) is VARIES or contradict(stated, dim)):
+        elif dim is not VARIES and (is_new or (stated := _read_dim(entry)) is VARIES or replaces(stated, dim)):
             text = name(dim)
             if text:
                 entry.dim_param = text

@@ -28,6 +28,7 @@ class _Rehearsal(NamedTuple):
     outputs: Types
     problems: list[Problem]
     annotations: list[Annotation]
+    claims: list[tuple[str, int, int]]
 
 
 @dataclass(slots=True)
@@ -52,6 +53,7 @@ class Site:
             self.pending.discard(name)
             self.inference.problems += self._rehearsal.problems
             self.inference.annotations += self._rehearsal.annotations
+            self.inference.claims += self._rehearsal.claims
             return self._rehearsal.outputs
         attributes = self.node.attribute[:]
         names = [attribute.name for attribute in attributes]
@@ -82,13 +84,14 @@ class Site:
     ) -> Types:
         """Most loops keep their shapes, so that the first trial can serve as the run that counts."""
         inference = self.inference
-        kept = inference.problems, inference.annotations
-        inference.problems, inference.annotations = [], []
+        kept = inference.problems, inference.annotations, inference.claims
+        inference.problems, inference.annotations, inference.claims = [], [], []
+        traces = inference.problems, inference.annotations, inference.claims
         try:
             outputs = self._infer(graph, name, step, inputs, trial=False, dead=dead)
-            self._rehearsal = _Rehearsal((name, inputs, dead), outputs, inference.problems, inference.annotations)
         finally:
-            inference.problems, inference.annotations = kept
+            inference.problems, inference.annotations, inference.claims = kept
+        self._rehearsal = _Rehearsal((name, inputs, dead), outputs, *traces)
         return outputs
 
     def run_remaining(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeAlias
 
 from onnxsmith._inference.dims import Dim, contradict, fresh
@@ -28,6 +28,8 @@ class TypeTable:
         self.types: list[ValueType | None] = [None, None]
         self.bare = [UNKNOWN, ABSENT]
         """For each number, one that stands for the same type whatever its shape."""
+        self.choose: Callable[[Dim, Dim], Dim] = _choose
+        """Which flows on, of an inferred dimension and a declared one."""
         self._shapes = shapes
         self._forms: dict[int, Form] = {}
         self._first_of_type: dict[Hashable, int] = {}
@@ -89,7 +91,7 @@ class TypeTable:
         if known is not None:
             return known
         left, right = self.types[inferred], self.types[declared]
-        both = merge_known(left, right, _choose)
+        both = merge_known(left, right, self.choose)
         value = instantiate(both, fresh)
         result = self.number(value), agree(left, right)
         if value == both:

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from onnxsmith._inference.dims import Dim, Expr, fresh, substitute
+from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Dim, Expr, fresh, substitute
 from onnxsmith._inference.expressions import new_atom
 from onnxsmith._inference.merging import fresh_names_of
 from onnxsmith._inference.node import Node
@@ -53,12 +53,20 @@ class Template(NamedTuple):
 
 
 def form_of(value: ValueType | None) -> Form:
-    """A dimension is open if it involves a fresh one. Only a plain tensor's are taken out."""
+    """A dimension is open if it involves a fresh one or a placeholder. Only a plain tensor's are taken out."""
     if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
         return (value,), ()
-    dims = [dim for dim in value.dims if isinstance(dim, Expr) and "?" in dim.text]
-    kept = [dim if isinstance(dim, int) else None if "?" in dim.text else dim.text for dim in value.dims]
-    return (value.dtype, *kept), dims
+    kept: list[int | str | None] = [value.dtype]
+    dims = []
+    for dim in value.dims:
+        if isinstance(dim, int):
+            kept.append(dim)
+        elif "?" in dim.text or PLACEHOLDER_PREFIX in dim.text:
+            kept.append(None)
+            dims.append(dim)
+        else:
+            kept.append(dim.text)
+    return tuple(kept), dims
 
 
 def with_stand_ins(value: ValueType | None, indices: Mapping[Dim, int]) -> ValueType | None:
