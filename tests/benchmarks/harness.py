@@ -47,10 +47,18 @@ def new_process(*arguments):
     return lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
 
 
+def _release_memory():
+    """Give freed memory back to the system, so that no call inherits warm pages from the one before it."""
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+    if trim:
+        trim(0)
+
+
 def _sample(call, reset, repeats):
     """Seconds for one call. Freeing its result is not counted."""
     if reset:
         reset()
+    _release_memory()
     start = time.perf_counter()
     for _ in range(repeats):
         result = call()
@@ -71,7 +79,7 @@ def _peak_bytes(call, reset):
     if reset:
         reset()
     gc.collect()
-    ctypes.CDLL(None).malloc_trim(0)
+    _release_memory()
     Path("/proc/self/clear_refs").write_text("5")
     before = _status_bytes("VmRSS")
     call()
