@@ -95,6 +95,12 @@ def test_what_an_author_states_of_an_output_stays(stated):
     assert shape_inference.infer_shapes(model, **STRICT) == model
 
 
+def test_an_output_that_reuses_the_names_of_the_input_is_corrected_but_passes_the_checker():
+    model = parse("g (float[h, w] x) => (float[h, w] y) <float[2] by = {2, 2}> { y = Resize(x, , by) }")
+    checker.check_model(model, full_check=True)
+    assert types_in(shape_inference.infer_shapes(model).graph)["y"] == "float[2*h,2*w]"
+
+
 def test_the_declaration_of_an_unknown_operator_outlives_an_edit():
     types = infer("""g (float[N] x) => (y) <float[1] t, float[5, K] told> {
         t = Relu(x) told = local.Unknown(t) y = Neg(told)

@@ -86,6 +86,8 @@ def test_a_name_stays_a_name_and_out_of_expressions(name):
         ("float[2, 3] a", "y = Transpose<perm = [0, 0]>(a)", "does not order 2 axes"),
         ("float[3] a", "y = Split(a, eight)", "sum of split and the size of axis 0 differ: 8 and 3"),
         ("float[3] a", "y = Concat(a, a)", "attribute 'axis' is required"),
+        ("float[2, 3] a, float[3] s", "y = BatchNormalization<training_mode = 1>(a, s, s, s, s)", "gives 3 outputs"),
+        ("float[3] a", "y = ConstantOfShape<value = float {1}>(eight)", r"with the shape \[1\], but has \[\]"),
         ("float[3] a", "y = Add(a)", "has 1 input, but takes 2"),
         ("float[3] a", "y = Relu(lost)", "input 'lost' is not defined"),
     ],

@@ -170,3 +170,20 @@ def test_every_operator_that_propagates_data_in_onnx_does_here():
         if theirs.has_data_propagation_function:
             assert defs.get_schema(theirs.name).has_data_propagation_function
     assert not any(defs.get_schema(name).has_data_propagation_function for name in ("Relu", "Conv", "ReduceMean"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "joined"),
+    [
+        ("A", "B", "A + B"),
+        ("Z", "Y", "Y + Z"),
+        ("A", "A", "2*A"),
+        ("A", None, "?"),
+        (None, None, "?"),
+        ("a-b", "B", "?"),
+    ],
+)
+def test_nodes_that_differ_in_names_get_their_own_answers(first, second, joined):
+    types = {"a": floats(first, "C"), "b": floats(second, "C")}
+    assert outputs_of("y = Concat<axis = 0>(a, b)", types) == {"y": f"float[{joined},C]"}
+    assert outputs_of("y = Transpose(b)", types) == {"y": f"float[C,{second or '?'}]"}

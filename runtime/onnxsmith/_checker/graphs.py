@@ -17,9 +17,8 @@ from onnxsmith._files.errors import too_deep
 from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Body, initializer_names, names_of
 from onnxsmith._inference.engine import BULKY_KINDS, Inference
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
-from onnxsmith._inference.plans import Plan, is_standard
+from onnxsmith._inference.plans import is_standard
 from onnxsmith._inference.problems import Finding, Place, Problem
-from onnxsmith._inference.table import ABSENT
 from onnxsmith_generated.messages import (
     IR_VERSION_2019_1_22,
     AttributeProto,
@@ -89,13 +88,15 @@ class Checker(Inference):
 
     def check_lone_node(self, node: NodeProto, outer: Mapping[str, None]) -> None:
         """Check a node whose inputs, like the `outer` values, are of unknown types."""
-        self._nodes([node], self._frame(Place(""), {**outer, **dict.fromkeys(node.input[:])}), {}, {})
+        self.run_nodes([node], {**outer, **dict.fromkeys(node.input[:])})
 
-    def check_node(self, node: NodeProto, attributes: Attributes, schema: OpSchema | None) -> Iterator[Finding]:
+    def check_node(
+        self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: OpSchema | None
+    ) -> Iterator[Finding]:
         if not node.op_type:
             yield empty("op_type")
         elif schema is not None:
-            yield from _check_operator(node, attributes, schema)
+            yield from _check_operator(node, attributes, present, schema)
         elif problem := self._why_unknown(node):
             yield Finding(NOT_REGISTERED, problem)
         elif function := self.functions.get((node.domain, node.op_type, node.overload)):
@@ -112,16 +113,6 @@ class Checker(Inference):
                 yield Finding(MISMATCH, f"attribute {name!r} is given more than once")
         if self.in_model:
             yield from [_stray_reference(attribute) for attribute in attributes.values() if attribute.ref_attr_name]
-
-    def _plan(
-        self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: OpSchema | None, findings: list[Finding]
-    ) -> Plan:
-        # Only here does an input show as absent that has a name, but that the function's call left out.
-        if ABSENT in numbers and schema is not None and is_standard(schema.domain) and (inputs := schema.record.inputs):
-            last = inputs[-1]
-            if last.option == "variadic" and ABSENT in numbers[len(inputs) - 1 :]:
-                findings.append(Finding(MISMATCH, f"none of its {last.name} may have an empty name"))
-        return super()._plan(node, frame, numbers, schema, findings)
 
     def _why_unknown(self, node: NodeProto) -> str | None:
         """What inference lets pass of a node without a schema."""
@@ -210,8 +201,14 @@ class Checker(Inference):
                     yield Finding("initializer-not-an-input", problem)
 
 
-def _check_operator(node: NodeProto, attributes: Attributes, schema: OpSchema) -> Iterator[Finding]:
+def _check_operator(
+    node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: OpSchema
+) -> Iterator[Finding]:
     operator = schema.record
+    if not all(present) and is_standard(schema.domain) and (inputs := operator.inputs):
+        last = inputs[-1]
+        if last.option == "variadic" and not all(present[len(inputs) - 1 :]):
+            yield Finding(MISMATCH, f"none of its {last.name} may have an empty name")
     if operator.deprecated:
         yield Finding("operator-deprecated", f"{operator.name} is deprecated in this opset. {operator.note}".strip())
     if operator.output_counts and len(node.output) not in operator.output_counts:

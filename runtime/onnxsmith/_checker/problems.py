@@ -50,6 +50,9 @@ def collect(checker: Checker) -> list[Problem]:
     problems: dict[Hashable, Problem] = {}
     for found in checker.problems:
         place, kind, message, subject = found.place, found.kind, found.message, found.subject
+        # Exporters give an output the names of the input whatever its size, and runtimes do not mind.
+        if kind == "naming":
+            continue
         # An empty op_type has a problem of its own, and an early opset had operators that have no schema now.
         if kind == "operator" and (not subject or checker.opsets.get("", 0) < WITHDRAWN_OPERATORS.get(subject, 0)):
             continue

@@ -48,7 +48,6 @@ class _Namer:
         self._leftovers = leftovers
         self._table = table
         self._written = written
-        self._names: dict[str, str] = {}
         self._texts: dict[str, str] = {}
 
     @cached_property
@@ -67,24 +66,20 @@ class _Namer:
     def __call__(self, dim: Expr) -> str:
         text = self._texts.get(dim.text)
         if text is None:
-            text = self._texts[dim.text] = self._spell(dim)
+            text = self._texts[dim.text] = (not dim.is_fresh and self._spell(dim)) or next(self._unused)
         return text
 
-    def _spell(self, dim: Expr) -> str:
-        if dim.is_fresh:
-            return self._name(dim.text)
+    def _spell(self, dim: Expr) -> str | None:
         plain = plain_name(dim)
-        if plain is not None:
-            return plain
         # A reader cannot evaluate a name that is no identifier, or that is no value's dimension.
-        if "'" in dim.text or '"' in dim.text or not self._alone.issuperset(FRESH.findall(dim.text)):
-            return self._name(dim.text)
-        return FRESH.sub(lambda match: self._name(match[0]), dim.text)
+        if plain or "'" in dim.text or '"' in dim.text or not self._alone.issuperset(FRESH.findall(dim.text)):
+            return plain
+        return FRESH.sub(self._name, dim.text)
 
-    def _name(self, text: str) -> str:
-        if text not in self._names:
-            self._names[text] = next(self._unused)
-        return self._names[text]
+    def _name(self, match: re.Match[str]) -> str:
+        if match[0] not in self._texts:
+            self._texts[match[0]] = next(self._unused)
+        return self._texts[match[0]]
 
 
 @lru_cache(4096)

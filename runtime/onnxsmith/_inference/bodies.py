@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from onnxsmith._defs.bodies import NoBodyError
 from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._helper.attributes import make_attribute
-from onnxsmith._inference.frames import Attributes
+from onnxsmith._inference.frames import Attributes, Frame
 from onnxsmith._inference.protos import write_type
 from onnxsmith._inference.values import ValueType
 from onnxsmith_generated.messages import FunctionProto, NodeProto, TypeProto
@@ -19,9 +19,11 @@ def body_for(
     node: NodeProto,
     attributes: Attributes,
     inputs: Sequence[ValueType | None],
-    opsets: Mapping[str, int],
+    frame: Frame,
 ) -> FunctionProto | None:
     """The body, with the schema's defaults as its own. `attributes` are the node's, with references resolved."""
+    if (schema.domain, schema.name, "") in frame.calls:
+        return None
     call = NodeProto(op_type=node.op_type, domain=node.domain, input=node.input[:], output=node.output[:])
     for name, attribute in attributes.items():
         copy = call.attribute.add()
@@ -29,7 +31,7 @@ def body_for(
         copy.name = name
     types = [None if value is None else write_type(TypeProto(), value) for value in inputs]
     try:
-        function = schema.function_for(call, types, opsets)
+        function = schema.function_for(call, types, frame.opsets)
     except NoBodyError:
         return None
     function.attribute_proto.extend(

@@ -134,7 +134,7 @@ def broadcast_dim(left: Dim, right: Dim) -> Dim:
 
 def simpler(left: Dim, right: Dim) -> Dim:
     """Of two dimensions known to be equal, the one that says more."""
-    return left if isinstance(left, int) else min(left, right, key=_brevity)
+    return left if left is right or isinstance(left, int) else min(left, right, key=_brevity)
 
 
 def substitute(dim: Dim, values: Mapping[str, Dim]) -> Dim:

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._errors import LimitError
-from onnxsmith._inference.dims import Dim
 from onnxsmith._inference.frames import Attributes, Frame, Route, Stored, domain_of, opset_versions
-from onnxsmith._inference.merging import fresh_names_of, merge_known, without_contents
-from onnxsmith._inference.node import NOWHERE, Node
+from onnxsmith._inference.merging import without_contents
+from onnxsmith._inference.node import Node
 from onnxsmith._inference.plans import Plan, is_standard, make_plan
 from onnxsmith._inference.problems import Finding, Place, Problem
 from onnxsmith._inference.protos import read_tensor, small_attribute, tracked_layout
@@ -23,7 +22,6 @@ from onnxsmith._inference.signature import signature_of
 from onnxsmith._inference.site import Site
 from onnxsmith._inference.sources import source_types
 from onnxsmith._inference.table import ABSENT, UNKNOWN, Declared, TypeTable
-from onnxsmith._inference.templates import make_template, with_stand_ins
 from onnxsmith._inference.values import TensorType, Types, ValueType
 from onnxsmith._limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
 from onnxsmith_generated.messages import (
@@ -88,8 +86,10 @@ class Inference:
         self._tensor_keys: dict[bytes | None, Hashable] = {}
         self._revisited = 0
 
-    def check_node(self, node: NodeProto, attributes: Attributes, schema: OpSchema | None) -> Iterable[Finding]:
-        """Hook for each distinct node, and each repeat of a faulty one. References are resolved."""
+    def check_node(
+        self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: OpSchema | None
+    ) -> Iterable[Finding]:
+        """Hook for each distinct node, and each repeat of a faulty one, as it is in the current call."""
         return ()
 
     def check_bulky_attribute(self, attribute: AttributeProto) -> Iterable[Finding]:
@@ -117,6 +117,10 @@ class Inference:
         frame.constants = dict(constants or {})
         key = (object(),) * _KEY_HEAD + tuple(map(frame.scope.get, node.input))
         return [self.table.types[number] for number in self._evaluate(node, 0, frame, key, schema)]
+
+    def run_nodes(self, nodes: Sequence[NodeProto], outer: Mapping[str, ValueType | None]) -> None:
+        """Find the problems of nodes that are in no graph, and see the values `outer`."""
+        self._nodes(nodes, self._frame(Place(""), outer), {}, {})
 
     def run_function(
         self,
@@ -313,7 +317,10 @@ class Inference:
             plan = self._plan(node, frame, numbers, schema or frame.schema(node), findings)
             if not findings and not plan.graphs and plan.function is None:
                 frame.cache[plan_key] = plan
-        if not self.propagate and not findings and (filled := self._by_template(plan, numbers, frame, key)):
+        if not self.propagate and not findings and (answer := plan.by_template(numbers, table)):
+            filled, is_reusable = answer
+            if is_reusable:
+                frame.cache[key] = filled
             return filled
         site = Site(self, frame, node, index, set(plan.graphs), plan.schema)
         reusable = not plan.graphs
@@ -329,65 +336,21 @@ class Inference:
             )
             reusable &= view.reusable
             if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:
-                function = self._body(plan.schema, node, plan.attributes, inputs, frame)
+                from onnxsmith._inference.bodies import body_for  # slow to import, and seldom needed
+
+                function = body_for(plan.schema, node, plan.attributes, inputs, frame)
         if function is not None and plan.fits:
             attributes = None if plan.is_open else plan.attributes
             returned = self._call(function, numbers, attributes, frame, frame.place_of(node, index, plan.schema))
-            results[: len(returned)] = map(self._both, results, returned)
-            reusable &= not (frame.trials or frame.dead or self._has_new_sizes(results, numbers))
+            results[: len(returned)] = map(table.both, results, returned)
+            reusable &= not (frame.trials or frame.dead or table.has_new_sizes(results, numbers))
         if findings:
             self._report(frame, frame.place_of(node, index, schema), findings)
         elif reusable:
-            frame.cache[key] = results
+            frame.cache[key] = tuple(results)
         if site.pending:
             site.run_remaining()
         return results
-
-    def _by_template(self, plan: Plan, numbers: Sequence[int], frame: Frame, key: _Key) -> list[int] | None:
-        """Where contents are not followed, most sizes are open, and few nodes have equal inputs."""
-        signature, table = plan.signature, self.table
-        if signature is None or not signature.is_pure or plan.is_open or plan.graphs:
-            return None
-        forms: list[Hashable] = []
-        distinct: dict[Dim, int] = {}
-        for number in numbers:
-            form, dims = table.form(number)
-            forms.append(form)
-            for dim in dims:
-                forms.append(distinct.setdefault(dim, len(distinct)))
-        if not distinct:
-            return None
-        pattern = tuple(forms)
-        if pattern not in plan.templates:
-            inputs = [with_stand_ins(table.types[number], distinct) for number in numbers]
-            view = Node(signature, plan.attributes, inputs, plan.present, plan.output_count, NOWHERE)
-            plan.templates[pattern] = make_template(view, plan.typing, len(distinct))
-        template = plan.templates[pattern]
-        if template is None:
-            return None
-        results = list(map(table.number, template.filled(distinct)))
-        if not template.made:
-            frame.cache[key] = results
-        return results
-
-    def _body(
-        self, schema: OpSchema, node: NodeProto, attributes: Attributes, inputs: Types, frame: Frame
-    ) -> FunctionProto | None:
-        from onnxsmith._inference.bodies import body_for  # slow to import, and the standard's operators have rules
-
-        is_recursive = (schema.domain, schema.name, "") in frame.calls
-        return None if is_recursive else body_for(schema, node, attributes, inputs, frame.opsets)
-
-    def _both(self, constrained: int, returned: int) -> int:
-        """An output's type, from the operator's constraints and from its body."""
-        if constrained == UNKNOWN:
-            return returned
-        return self.table.number(merge_known(self.table.types[constrained], self.table.types[returned]))
-
-    def _has_new_sizes(self, outputs: Iterable[int], inputs: Iterable[int]) -> bool:
-        type_of = self.table.types.__getitem__
-        made = fresh_names_of(map(type_of, outputs))
-        return bool(made and made - fresh_names_of(map(type_of, inputs)))
 
     def _plan(
         self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: OpSchema | None, findings: list[Finding]
@@ -397,8 +360,8 @@ class Inference:
         # Runtimes prefer the standard's operator to a function of its name.
         if function is not None and not is_standard(domain_of(node)):
             schema = None
-        findings += self.check_node(node, attributes, schema)
         inputs, present = list(map(self.table.types.__getitem__, numbers)), list(map(ABSENT.__ne__, numbers))
+        findings += self.check_node(node, attributes, present, schema)
         return make_plan(node, frame, schema or function, attributes, inputs, present, findings)
 
     def _call(

@@ -43,7 +43,7 @@ class Leftovers:
     def search(self) -> None:
         """Set `found` and `in_doubt`."""
         inference = self._inference
-        self.found = any(problem.kind == "declaration" for problem in inference.problems)
+        self.found = any(problem.kind in ("declaration", "naming") for problem in inference.problems)
         meanings: dict[Expr, Expr] = {}
         spread: Counter[Expr] = Counter()
         for stated, inferred, is_output, count in _differences(inference) if inference.claims else ():

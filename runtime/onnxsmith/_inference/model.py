@@ -12,7 +12,7 @@ from onnxsmith._inference.leftovers import Leftovers
 from onnxsmith._inference.problems import summary
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
-_CONTRADICTIONS = {"undefined", "import", "signature", "shape", "declaration"}
+_CONTRADICTIONS = {"undefined", "import", "signature", "shape", "declaration", "naming"}
 
 
 def infer_model(model: ModelProto, folder: str | None, check_type: bool, strict_mode: bool, data_prop: bool) -> None:

@@ -224,6 +224,8 @@ class Node:
 
     def unify_shapes(self, left: Shape, right: Shape, what: str) -> Shape:
         """The better of two shapes that must be equal."""
+        if left == right:
+            return tuple(left)
         if len(left) != len(right) or any(map(differ, left, right)):
             self.fail(f"{what} differ: {list(left)} and {list(right)}")
         return tuple(map(simpler, left, right))

@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema
+from onnxsmith._inference.dims import Expr
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
+from onnxsmith._inference.node import NOWHERE, Node
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.signature import Signature, Typing, signature_of
-from onnxsmith._inference.templates import Template
+from onnxsmith._inference.table import TypeTable
+from onnxsmith._inference.templates import Template, make_template, with_stand_ins
 from onnxsmith._inference.values import ValueType
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto
 from onnxsmith_generated.versions import DOMAINS
@@ -35,6 +38,35 @@ class Plan(NamedTuple):
     """Whether it refers to the attributes of a call that is not known."""
     schema: OpSchema | None
     templates: dict[Hashable, Template | None]
+
+    def by_template(self, numbers: Sequence[int], table: TypeTable) -> tuple[Sequence[int], bool] | None:
+        """The outputs for inputs that have open dimensions, and whether they hold for each node with these inputs."""
+        signature = self.signature
+        if signature is None or not signature.is_pure or self.is_open or self.graphs:
+            return None
+        forms: list[Hashable] = []
+        distinct: dict[str, int] = {}
+        dims: list[Expr] = []
+        for number in numbers:
+            form, open_dims = table.form(number)
+            forms.append(form)
+            for dim in open_dims:
+                forms.append(index := distinct.setdefault(dim.text, len(dims)))
+                if index == len(dims):
+                    dims.append(dim)
+        if not dims:
+            return None
+        pattern = tuple(forms)
+        template = self.templates.get(pattern)
+        if template is None and pattern not in self.templates:
+            inputs = [with_stand_ins(table.types[number], distinct) for number in numbers]
+            view = Node(signature, self.attributes, inputs, self.present, self.output_count, NOWHERE)
+            template = self.templates[pattern] = make_template(view, self.typing, len(dims))
+        if template is None:
+            return None
+        if template.same_as is not None:
+            return (numbers[template.same_as],), True
+        return tuple(map(table.number, template.filled(dims))), not template.made
 
 
 def make_plan(

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from onnxsmith._files.wire import framed, header
+from onnxsmith._files.wire import header, varint
 from onnxsmith._inference.contents import is_integral, small_shape
 from onnxsmith._inference.dims import Dim, Expr, contradict, named
 from onnxsmith._inference.merging import instantiate
@@ -39,6 +39,8 @@ _CODES = {code: _STRUCT_CODES[kind.numpy] for code, kind in ELEMENT_TYPES.items(
 _FEW_FLOATS = 16  # scales and bounds; a longer list of floats is a weight
 _ONE_BYTE = 128
 _INT64_MAX = 2**63 - 1
+_DIM_VALUE_TAG = varint(TensorShapeProto.Dimension.DIM_VALUE_FIELD_NUMBER << 3)
+_header = lru_cache(1024)(header)
 
 
 def read_type(proto: TypeProto) -> ValueType | None:
@@ -216,10 +218,11 @@ def _tensor_header(dtype: int, length: int) -> bytes:
 def _encode_dim(dim: int | str | None) -> bytes:
     entry = b""
     if isinstance(dim, str):
-        entry = framed(TensorShapeProto.Dimension.DIM_PARAM_FIELD_NUMBER, dim.encode())
+        text = dim.encode()
+        entry = _header(TensorShapeProto.Dimension.DIM_PARAM_FIELD_NUMBER, len(text)) + text
     elif dim is not None and 0 <= dim <= _INT64_MAX:
-        entry = TensorShapeProto.Dimension(dim_value=dim).SerializeToString()
-    return framed(TensorShapeProto.DIM_FIELD_NUMBER, entry)
+        entry = _DIM_VALUE_TAG + varint(dim)
+    return _header(TensorShapeProto.DIM_FIELD_NUMBER, len(entry)) + entry
 
 
 def _write_tensor_type(

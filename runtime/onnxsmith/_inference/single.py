@@ -146,7 +146,7 @@ def _form(operand: _Operand) -> tuple[Any, Sequence[str]]:
 
 def _refusal(problems: Sequence[Problem]) -> Exception:
     kinds = {problem.kind for problem in problems}
-    if kinds <= {"shape", "declaration"}:
+    if kinds <= {"shape", "declaration", "naming"}:
         return InferenceError(summary(problems))
     error = ValidationError(summary(problems))
     error.code = "node-schema-mismatch"

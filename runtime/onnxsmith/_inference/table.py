@@ -7,7 +7,16 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeAlias
 
 from onnxsmith._inference.dims import Dim, contradict, fresh
-from onnxsmith._inference.merging import agree, instantiate, merge_known, names_of, same_kind, without_shape
+from onnxsmith._inference.merging import (
+    agree,
+    fresh_names_of,
+    instantiate,
+    map_tensor,
+    merge_known,
+    names_of,
+    same_kind,
+    without_shape,
+)
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import declared_type
 from onnxsmith._inference.templates import Form, form_of
@@ -56,6 +65,15 @@ class TypeTable:
             form = self._forms[number] = form_of(self.types[number])
         return form
 
+    def both(self, first: int, second: int) -> int:
+        """All that two types say of one value. The first wins a conflict."""
+        return second if first == UNKNOWN else self.number(merge_known(self.types[first], self.types[second]))
+
+    def has_new_sizes(self, outputs: Iterable[int], inputs: Iterable[int]) -> bool:
+        """Whether some fresh dimension is in the `outputs` alone."""
+        made = fresh_names_of(map(self.types.__getitem__, outputs))
+        return bool(made and made - fresh_names_of(map(self.types.__getitem__, inputs)))
+
     def declared_names(self) -> set[str]:
         """Every word in the declared dimensions."""
         names = names_of(self.types[number] for number in self._declared.values())
@@ -78,11 +96,7 @@ class TypeTable:
         for claim in claims:
             merged, agrees = self._merge(number, claim)
             if not agrees:
-                stated, found = describe(self.types[claim]), describe(self.types[number])
-                of_shape = same_kind(self.types[claim], self.types[number])
-                findings.append(
-                    Finding("declaration", f"{name!r} is declared {stated}, but is {found}", name, of_shape)
-                )
+                findings.append(_conflict(name, self.types[claim], self.types[number]))
             number = merged
         return number
 
@@ -97,6 +111,17 @@ class TypeTable:
         if value == both:
             self._merged[inferred, declared] = result
         return result
+
+
+def _conflict(name: str, stated: ValueType | None, found: ValueType | None) -> Finding:
+    unnamed = map_tensor(stated, lambda core: core.with_shape(core.dims and map(_number_or_open, core.dims)))
+    kind = "naming" if agree(unnamed, found) else "declaration"
+    message = f"{name!r} is declared {describe(stated)}, but is {describe(found)}"
+    return Finding(kind, message, name, same_kind(stated, found))
+
+
+def _number_or_open(dim: Dim) -> Dim:
+    return dim if isinstance(dim, int) else VARIES
 
 
 def _choose(inferred: Dim, declared: Dim) -> Dim:

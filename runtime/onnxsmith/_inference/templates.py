@@ -34,22 +34,21 @@ class Template(NamedTuple):
     stand_ins: Sequence[str]
     made: Sequence[str]
     """The dimensions that the rule left open, which are new for each node."""
+    same_as: int | None
+    """The position of an input that has the type of the only output."""
 
-    def filled(self, dims: Iterable[Dim]) -> list[TensorType]:
-        """The outputs of a node whose distinct open dimensions are `dims`."""
-        values: dict[str, Dim] = dict(zip(self.stand_ins, dims, strict=True))
+    def filled(self, open_dims: Iterable[Dim]) -> list[TensorType]:
+        """The outputs of a node whose distinct open dimensions are `open_dims`."""
+        values: dict[str, Dim] = dict(zip(self.stand_ins, open_dims, strict=True))
         for name in self.made:
             values[name] = fresh()
-        return [
-            TensorType(
-                dtype,
-                shape
-                and tuple(
-                    [dim if isinstance(dim, int) else values.get(dim.text) or substitute(dim, values) for dim in shape]
-                ),
-            )
-            for dtype, shape, _ in self.outputs
-        ]
+        filled = []
+        for dtype, shape, _ in self.outputs:
+            dims = [
+                dim if isinstance(dim, int) else values.get(dim.text) or substitute(dim, values) for dim in shape or ()
+            ]
+            filled.append(TensorType(dtype, shape and tuple(dims)))
+        return filled
 
 
 def form_of(value: ValueType | None) -> Form:
@@ -66,14 +65,16 @@ def form_of(value: ValueType | None) -> Form:
             dims.append(dim)
         else:
             kept.append(dim.text)
-    return tuple(kept), dims
+    return tuple(kept), tuple(dims)
 
 
-def with_stand_ins(value: ValueType | None, indices: Mapping[Dim, int]) -> ValueType | None:
+def with_stand_ins(value: ValueType | None, indices: Mapping[str, int]) -> ValueType | None:
     """An input as the rule sees it."""
     if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
         return value
-    return TensorType(value.dtype, tuple([stand_in(indices[dim]) if dim in indices else dim for dim in value.dims]))
+    return TensorType(
+        value.dtype, tuple([stand_in(indices[str(dim)]) if str(dim) in indices else dim for dim in value.dims])
+    )
 
 
 def make_template(node: Node, typing: Typing | None, count: int) -> Template | None:
@@ -90,4 +91,5 @@ def make_template(node: Node, typing: Typing | None, count: int) -> Template | N
         return None
     texts = [stand_in(index).text for index in range(count)]
     made = sorted(fresh_names_of(tensors).difference(texts))
-    return Template(tensors, texts, made) if all(name[1:].isdigit() for name in made) else None
+    same_as = node.inputs.index(tensors[0]) if len(tensors) == 1 and tensors[0] in node.inputs else None
+    return Template(tensors, texts, made, same_as) if all(name[1:].isdigit() for name in made) else None

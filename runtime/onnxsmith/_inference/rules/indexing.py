@@ -121,9 +121,10 @@ def concat(node: Node, start: int = 0, step: int = 1) -> TensorType:
     axis = node.axis(node.attribute("axis", 1), len(shapes[0]))
     others = replaced(shapes[0], axis)
     for shape in shapes[1:]:
-        if len(shape) != len(shapes[0]) or any(map(differ, others, replaced(shape, axis))):
+        rest = replaced(shape, axis)
+        if len(shape) != len(shapes[0]) or (rest != others and any(map(differ, others, rest))):
             node.fail(f"shapes {list(shapes[0])} and {list(shape)} may differ only on axis {axis}")
-        others = node.unify_shapes(others, replaced(shape, axis), "the other axes")
+        others = node.unify_shapes(others, rest, "the other axes")
     length = total(shape[axis] for shape in shapes) if len(shapes) == len(parts) else node.fresh()
     dims = (*others[:axis], length, *others[axis:])
     return TensorType(parts[0].dtype, dims, _joined(parts, dims, axis))

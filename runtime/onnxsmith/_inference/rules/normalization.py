@@ -32,6 +32,8 @@ def normalize_batch(node: Node) -> list[TensorType]:
     """The normalised input, then statistics for each channel."""
     if node.attribute("training_mode") == 0:
         node.require(node.output_count == 1, "only training_mode gives statistics")
+    elif node.attribute("training_mode"):
+        node.require(node.output_count == 3, f"training_mode gives 3 outputs, not {node.output_count}")
     if node.tensor("X").dims is None:
         return [tensor(None), *[tensor(node.shape("scale"))] * 4]
     shape = shape_of_rank(node, "X", 1)
