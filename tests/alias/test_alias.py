@@ -1,5 +1,9 @@
 """`import onnx` under `install_as_onnx()`. Each test is a process, since the alias cannot be undone."""
 
+import multiprocessing
+import subprocess
+import sys
+
 import onnx  # noqa: F401
 import pytest
 
@@ -108,3 +112,32 @@ for case in collect_testcases(None):
     ours, theirs = (set(run_python(start + script, ROOT / "tests").split()) for start in (INSTALL, ""))
     assert len(theirs) > 2000
     assert sorted(name for name in theirs - ours if "_expanded" not in name) == []
+
+
+def run_script(folder, text, *arguments):
+    (folder / "script.py").write_text(text)
+    command = [sys.executable, "-m", "onnxsmith", "run", "script.py", *arguments]
+    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True, timeout=60).stdout
+
+
+def test_a_script_finds_its_source_from_another_folder(tmp_path):
+    script = "import inspect, os\ndef f(): pass\nos.chdir('..')\nprint(inspect.getsource(f), end='')"
+    assert run_script(tmp_path, script) == "def f(): pass\n"
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_run_reaches_workers_and_their_workers(tmp_path, method):
+    script = """
+import multiprocessing, sys, onnx
+from concurrent.futures import ProcessPoolExecutor
+
+def ask(node, depth):
+    if not depth:
+        return onnx.__name__, isinstance(node, onnx.NodeProto), node.op_type
+    with ProcessPoolExecutor(1, multiprocessing.get_context(sys.argv[1])) as pool:
+        return pool.submit(ask, node, depth - 1).result()
+
+if __name__ == "__main__":
+    print(*ask(onnx.NodeProto(op_type="Relu"), 2))
+"""
+    assert run_script(tmp_path, script, method) == "onnxsmith True Relu\n"
