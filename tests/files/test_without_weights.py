@@ -225,3 +225,18 @@ def test_weights_follow_from_a_link_to_a_plain_file_beside_it(tmp_path, paths, l
         (tmp_path / "model.onnx.data").symlink_to(paths[0].with_name("model.onnx.data"))
     onnxsmith.save(load_bare(tmp_path / "model.onnx"), tmp_path / "new.onnx")
     assert loaded(tmp_path / "new.onnx") == loaded(tmp_path / "model.onnx") == model(0)
+
+
+def test_a_graph_whose_weights_were_never_fetched_can_be_rewritten(paths):
+    path, other = paths[0], paths[0].with_name("inferred.onnx")
+    data = path.with_name("model.onnx.data")
+    aside = data.rename(path.with_name("aside"))
+    onnxsmith.shape_inference.infer_shapes_path(path, other)
+    with onnxsmith.open_model(path) as opened:
+        opened.proto.doc_string = "edited"
+        opened.save(path)
+        with pytest.raises(ExternalDataError, match="missing"):
+            opened.save(paths[1])
+    aside.rename(data)
+    assert loaded(path).doc_string == "edited"
+    assert loaded(other).graph.initializer == loaded(path).graph.initializer == model(0).graph.initializer

@@ -212,7 +212,7 @@ class Layout:
     def _is_untouched(self, payloads: list[Payload]) -> bool:
         """Whether an open model can go on using its data file, which has exactly these tensors in it."""
         store, destination = payloads[0].store, self.destination
-        if not store or not store.location or isinstance(store.file, str) or not destination:
+        if not store or not store.location or not destination:
             return False
         return (
             {(payload.info.offset, payload.info.length) for payload in payloads if payload.info} == store.ranges
