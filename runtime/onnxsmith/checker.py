@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -14,14 +14,17 @@ from onnxsmith._checker import attributes, functions, tensors, types
 from onnxsmith._checker import model as models
 from onnxsmith._checker.fields import empty
 from onnxsmith._checker.graphs import Checker
+from onnxsmith._checker.nodes import node_key
 from onnxsmith._checker.problems import Problem, collect, refuse
 from onnxsmith._checker.reading import read_bytes, read_file
+from onnxsmith._defs import registry
 from onnxsmith._errors import ParseError, ValidationError
 from onnxsmith._files.errors import FileFormatError
 from onnxsmith._files.references import DataFolder
 from onnxsmith._graph.walk import attribute_graphs
 from onnxsmith._inference.frames import opset_versions
 from onnxsmith._inference.problems import Finding, Place
+from onnxsmith._inference.signature import remember
 from onnxsmith._interop import is_message
 from onnxsmith._limits import MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import (
@@ -79,6 +82,7 @@ class LexicalScopeContext:
 
 DEFAULT_CONTEXT = CheckerContext(IR_VERSION, {"": DOMAINS[""].latest})
 LEXICAL_SCOPE_CONTEXT = LexicalScopeContext()
+_sound_nodes: dict[Hashable, None] = {}
 
 
 def find_problems(
@@ -157,9 +161,14 @@ def check_node(
 ) -> None:
     """Raise `ValidationError` unless `node` fits its operator. Its inputs count as defined."""
     _expect(node, NodeProto)
-    checker = _checker(ctx)
-    checker.check_lone_node(node, _visible(lexical_scope_ctx))
-    refuse(collect(checker))
+    outer = _visible(lexical_scope_ctx)
+    key = node_key(node, outer), registry.revision, ctx.ir_version, *ctx.opset_imports.items()
+    if key not in _sound_nodes:
+        checker = _checker(ctx)
+        checker.check_lone_node(node, outer)
+        refuse(collect(checker))
+        if key[0] is not None:
+            remember(_sound_nodes, key, None)
 
 
 def check_function(

@@ -68,6 +68,12 @@ def graph_jobs(label, wire, target=None):
     yield Job("check_model, full_check", label, ours, theirs)
 
 
+def node_by_node(library, wire):
+    model, context = library.ModelProto.FromString(wire), type(library.checker.DEFAULT_CONTEXT)()
+    context.ir_version, context.opset_imports = model.ir_version, {"": model.opset_import[0].version}
+    return lambda: [library.checker.check_node(node, context) for node in model.graph.node]
+
+
 def part_jobs():
     small, piper = small_model(), real_model("piper").read_bytes()
     values = numpy_helper.from_array(np.ones(100_000, np.float32), "sparse")
@@ -77,7 +83,7 @@ def part_jobs():
     for name, label, wire, pick in (
         ("check_graph", "small", small, lambda model: model.graph),
         ("check_graph", "5,000 nodes", deep_model(5_000), lambda model: model.graph),
-        ("check_node", "one node", deep_model(10), lambda model: model.graph.node[3]),
+        ("check_node", "one node, again", deep_model(10), lambda model: model.graph.node[3]),
         ("check_attribute", "three integers", deep_model(10), lambda model: model.graph.node[3].attribute[0]),
         ("check_function", "10 nodes", functions(1), lambda model: model.functions[0]),
         ("check_value_info", "one input", small, lambda model: model.graph.input[0]),
@@ -91,6 +97,8 @@ def part_jobs():
         ("check_sparse_tensor", "100,000 values", with_sparse, lambda model: model.graph.sparse_initializer[0]),
     ):
         yield Job(name, label, *on_message(name, wire, pick))
+    sides = (node_by_node(library, piper) for library in (onnxsmith, onnx))
+    yield Job("check_node", "each node of piper", *sides, reset=onnxsmith.checker._sound_nodes.clear)
 
 
 def jobs():

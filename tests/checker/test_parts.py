@@ -146,3 +146,23 @@ def test_a_value_info_needs_a_name_a_type_and_a_rank():
 def test_another_kind_of_message_is_a_type_error(name):
     with pytest.raises(TypeError, match="expected a"):
         getattr(checker, name)(plain() if name == "check_node" else NodeProto())
+
+
+@pytest.mark.parametrize(
+    ("inputs", "outputs", "axis", "opset"),
+    [
+        (["x", ""], ["y"], 0, 21),
+        (["x", "i"], ["x"], 0, 21),
+        (["x", "i"], [""], 0, 21),
+        (["x"], ["y"], 0, 21),
+        (["x", "i"], ["y"], 0.5, 21),
+        (["x", "i"], ["y"], 0, 10),
+    ],
+)
+def test_a_sound_node_does_not_excuse_a_similar_one(inputs, outputs, axis, opset):
+    checker.check_node(
+        helper.make_node("GatherElements", ["x", "i"], ["y"], axis=0), checker.CheckerContext(10, {"": 21})
+    )
+    node = helper.make_node("GatherElements", inputs, outputs, axis=axis)
+    with pytest.raises(checker.ValidationError):
+        checker.check_node(node, checker.CheckerContext(10, {"": opset}))
