@@ -148,3 +148,12 @@ def test_malformed_schemas_are_refused():
         OpSchema("A", "d", 1, type_constraints=[("T", ["tensor(flot)"], "")])
     with pytest.raises(RuntimeError, match="must come last"):
         OpSchema("A", "d", 1, inputs=[parameter("x", "float", param_option=variadic), parameter("y", "float")])
+
+
+@pytest.mark.parametrize(
+    "kind", ["AttrType", "FormalParameterOption", "DifferentiationCategory", "SupportType", "NodeDeterminism"]
+)
+def test_enums_print_as_in_onnx(kind):
+    for name, theirs in getattr(onnx.defs.OpSchema, kind).__members__.items():
+        ours = getattr(OpSchema, kind)[name]
+        assert (str(ours), repr(ours), f"{ours}") == (str(theirs), repr(theirs), f"{theirs}")

@@ -45,6 +45,14 @@ class NodeDeterminism(Enum):
     Deterministic = 2
 
 
+def _qualified_name(member: Enum) -> str:
+    return f"{type(member).__name__}.{member.name}"
+
+
+# Generators of docs and code cut the name out of this text, where an `IntEnum` would give a number.
+for _kind in (AttrType, FormalParameterOption, DifferentiationCategory, SupportType, NodeDeterminism):
+    _kind.__str__ = _kind.__repr__ = _qualified_name  # type: ignore[assignment, method-assign]
+
 _CATEGORIES = {
     None: DifferentiationCategory.Unknown,
     True: DifferentiationCategory.Differentiable,
@@ -104,9 +112,9 @@ class FormalParameter:
     def __repr__(self) -> str:
         return (
             f"OpSchema.FormalParameter(name={self.name!r}, type_str={self.type_str!r}, "
-            f"description={self.description!r}, param_option=FormalParameterOption.{self.option.name}, "
+            f"description={self.description!r}, param_option={self.option}, "
             f"is_homogeneous={self.is_homogeneous}, min_arity={self.min_arity}, "
-            f"differentiation_category=DifferentiationCategory.{self.differentiation_category.name})"
+            f"differentiation_category={self.differentiation_category})"
         )
 
 
@@ -159,7 +167,7 @@ class Attribute:
 
     def __repr__(self) -> str:
         return (
-            f"OpSchema.Attribute(name={self.name!r}, type=AttrType.{self.type.name}, "
+            f"OpSchema.Attribute(name={self.name!r}, type={self.type}, "
             f"description={self.description!r}, default={self.default!r}, required={self.required})"
         )
 
