@@ -25,7 +25,13 @@ _MESSAGE_MODULES = (
 _NATIVE = "onnx_cpp2py_export"
 _NATIVE_PARTS = ("checker", "defs", "shape_inference", "version_converter")
 _BORROWED = ("backend", "bin", "model_container", "reference", "tools")
-_STAND_INS = (*_MESSAGE_MODULES, "version_converter", _NATIVE, *(f"{_NATIVE}.{part}" for part in _NATIVE_PARTS))
+_STAND_INS = (
+    *_MESSAGE_MODULES,
+    "version",
+    "version_converter",
+    _NATIVE,
+    *(f"{_NATIVE}.{part}" for part in _NATIVE_PARTS),
+)
 # The borrowed modules call private helpers of these, which are then borrowed too.
 _WITH_PRIVATE_HELPERS = ("numpy_helper", "external_data_helper", f"{_NATIVE}.checker")
 
@@ -52,7 +58,9 @@ def _exports(module: str) -> dict[str, object]:
 
 def _contents(name: str) -> dict[str, object]:
     if name in _MESSAGE_MODULES:
-        return _exports("onnxsmith_generated.messages")
+        return {**_exports("onnxsmith_generated.messages"), "DESCRIPTOR": onnxsmith.ModelProto.DESCRIPTOR.file}
+    if name == "version":
+        return {"version": onnxsmith.__version__, "git_version": ""}
     if name == _NATIVE:
         return {"__path__": [], "ONNX_ML": True, **{part: _stand_in(f"{name}.{part}") for part in _NATIVE_PARTS}}
     if name.endswith("version_converter"):

@@ -20,7 +20,7 @@ def test_the_name_and_its_submodules_are_ours():
         + """
 import importlib.util, pytest
 import onnx, onnx.helper, onnx.onnx_ml_pb2, onnx.onnx_cpp2py_export.defs as native, onnx.version_converter
-from onnx import onnx_pb, shape_inference
+from onnx import onnx_pb, shape_inference, version
 from onnx._mapping import TENSOR_TYPE_MAP
 from onnx.helper import TensorProto
 from onnx.onnx_cpp2py_export.checker import CheckerContext
@@ -28,7 +28,8 @@ from onnx.onnx_data_pb2 import SequenceProto
 from onnx.onnx_operators_pb import OperatorSetProto
 
 onnxsmith.install_as_onnx()
-assert onnx is onnxsmith and onnx.__version__ == "1.24.0"
+assert onnx is onnxsmith and onnx.__version__ == version.version == "1.24.0"
+assert onnx_pb.DESCRIPTOR.message_types_by_name["TensorProto"] is TensorProto.DESCRIPTOR
 assert sys.modules["onnx.helper"] is sys.modules["onnxsmith.helper"] is onnx.helper
 assert onnx.helper.__spec__.name == "onnxsmith.helper"
 assert TensorProto is onnx_pb.TensorProto is onnx.onnx_ml_pb2.TensorProto is onnxsmith.TensorProto
