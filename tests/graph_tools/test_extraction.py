@@ -101,6 +101,10 @@ def test_files_are_cut_at_inferred_values_with_their_weights(tmp_path, external,
     onnx.save(source, tmp_path / "model.onnx", save_as_external_data=external, location="weights", size_threshold=0)
     (tmp_path / "other").mkdir()
     utils.extract_model(tmp_path / "model.onnx", tmp_path / target, ["x"], ["sum"])
+    assert [len(t.raw_data) for t in onnx.load(tmp_path / target, load_external_data=False).graph.initializer] == [
+        w.nbytes,
+        b.nbytes,
+    ]
     x = np.ones((2, 64), np.float32)
     np.testing.assert_allclose(run(tmp_path / target, x=x)["sum"], x @ w + b, rtol=1e-5)
 
@@ -140,3 +144,14 @@ def test_minilm_cut_in_two_and_merged_computes_the_same(tmp_path):
     (expected,) = session(path).run(None, feeds)
     (actual,) = session(merged).run(None, {**feeds, "b/attention_mask": feeds["attention_mask"]})
     np.testing.assert_array_equal(actual, expected)
+
+
+def test_a_part_too_large_for_one_file_gets_a_data_file(tmp_path, monkeypatch):
+    source = onnx.load_from_string(small_model())
+    w, b = map(onnx.numpy_helper.to_array, source.graph.initializer)
+    onnx.save(source, tmp_path / "model.onnx", save_as_external_data=True, location="weights")
+    monkeypatch.setattr("onnxsmith._files.encoding.MAX_MESSAGE_BYTES", w.nbytes)
+    utils.extract_model(tmp_path / "model.onnx", tmp_path / "part.onnx", ["x"], ["sum"])
+    assert (tmp_path / "part.onnx").stat().st_size < w.nbytes
+    x = np.ones((2, 64), np.float32)
+    np.testing.assert_allclose(run(tmp_path / "part.onnx", x=x)["sum"], x @ w + b, rtol=1e-5)

@@ -99,13 +99,14 @@ def extract_model(
 
     Args:
         input_path: The model.
-        output_path: Where the part goes. Weights that were in data files get a data file beside it.
+        output_path: Where the part goes. It holds its weights, unless it is too large for one file.
         input_names: The values that become its inputs.
         output_names: The values that become its outputs.
         check_model: Check the part before it is saved.
         infer_shapes: Infer the types at the cut, and not only use those that the model declares.
     """
     # Each of these is slow to import, and `Extractor` needs none.
+    from onnxsmith._files.errors import TooLargeError
     from onnxsmith._files.open_model import open_model
     from onnxsmith._inference.model import infer_model
 
@@ -122,4 +123,7 @@ def extract_model(
             from onnxsmith import checker
 
             checker.check_model(source.proto)
-        source.save(output_path)
+        try:
+            source.save(output_path, save_as_external_data=False)
+        except TooLargeError:
+            source.save(output_path)
