@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from inference.shapes import STRICT, assert_true_of, infer, parse, session, types_in
-from onnxsmith import AttributeProto, helper, shape_inference
+from onnxsmith import AttributeProto, checker, helper, shape_inference
 from onnxsmith._errors import LimitError
 from onnxsmith._inference import engine
 from onnxsmith.shape_inference import InferenceError
@@ -209,3 +209,12 @@ def test_containers_do_not_nest_without_end():
     model = parse("g (float v0) => () {}")
     model.graph.node.extend(helper.make_node("Optional", [f"v{n}"], [f"v{n + 1}"]) for n in range(2000))
     assert types_in(shape_inference.infer_shapes(model).graph)["v1"] == "optional(float)"
+
+
+def test_a_value_that_is_only_declared_has_that_type_but_fails_the_checker():
+    text = """g (bool c) => (float[?] y) { y = If(c) <
+        then_branch = a () => (p) <float[3] u> { p = Relu(u) }, else_branch = b () => (q) <float[%d] u> { q = Relu(u) }
+    > }"""
+    assert (infer(text % 3)["y"], infer(text % 4)["y"]) == ("float[3]", "float[unk__0]")
+    with pytest.raises(checker.ValidationError, match="input 'u' is not defined"):
+        checker.check_model(parse(text % 3))

@@ -57,6 +57,8 @@ def place_of(body: Place, node: NodeProto, index: int, opsets: dict[str, int]) -
 class Checker(Inference):
     """Inference with the rules of the file format added. What it finds is in `problems`."""
 
+    takes_declared_as_defined = False
+
     def __init__(
         self,
         opsets: dict[str, int],

@@ -61,6 +61,9 @@ class Inference:
     contents through operators. `load` gives an external tensor's copy with the data in it.
     """
 
+    takes_declared_as_defined = True
+    """Whether a node may read a value that its graph only declares. Tools infer such fragments."""
+
     def __init__(
         self,
         opsets: dict[str, int],
@@ -152,7 +155,7 @@ class Inference:
         if not frame.trials:
             self.check_graph(graph, frame.place)
         scope = frame.scope
-        declared = self.table.declarations(graph.value_info, graph.output)
+        declared = frame.declared = self.table.declarations(graph.value_info, graph.output)
         findings: list[Finding] = []
         overridable = self.ir_version >= IR_VERSION_2019_1_22
         sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=overridable)
@@ -305,11 +308,8 @@ class Inference:
         findings: list[Finding] = []
         numbers = key[_KEY_HEAD:]
         if None in numbers:
-            missing = [name for name in node.input if name not in frame.scope]
-            findings += (
-                Finding("undefined", f"input {name!r} is not defined before this node", name) for name in missing
-            )
-            numbers = tuple(number or UNKNOWN for number in numbers)
+            numbers = tuple(self._operand(name, frame, findings) for name in node.input[:])
+            key = (*key[:_KEY_HEAD], *numbers)
         # Nodes that differ only in their inputs' shapes share all the work but the rule.
         plan_key = (key[:_KEY_HEAD], *map(table.bare.__getitem__, numbers))
         plan: Plan | None = frame.cache.get(plan_key)
@@ -351,6 +351,14 @@ class Inference:
         if site.pending:
             site.run_remaining()
         return results
+
+    def _operand(self, name: str, frame: Frame, findings: list[Finding]) -> int:
+        number = frame.scope.get(name)
+        if number is None and self.takes_declared_as_defined:
+            number = self.table.settled(name, UNKNOWN, frame.declared.get(name, ()), []) or None
+        if number is None:
+            findings.append(Finding("undefined", f"input {name!r} is not defined before this node", name))
+        return number or UNKNOWN
 
     def _plan(
         self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: OpSchema | None, findings: list[Finding]

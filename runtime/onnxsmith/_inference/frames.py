@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -61,6 +61,8 @@ class Frame:
     trials: int = 0
     """How many of the graphs around here are being tried out, and so leave no trace."""
     dead: bool = False
+    declared: Mapping[str, list[int]] = field(default_factory=dict)
+    """The types that the graph states for its values."""
 
     def schema(self, node: NodeProto) -> OpSchema | None:
         """The version of a node's operator that the opsets select."""
