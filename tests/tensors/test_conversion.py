@@ -112,6 +112,16 @@ def test_external_data_is_read_and_the_tensor_left_alone(element, tmp_path):
         numpy_helper.to_array(tensor, tmp_path)
 
 
+def test_external_data_is_read_from_the_working_directory_only_on_request(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").write_bytes(b"\7")
+    tensor = TensorProto(name="w", data_type=TensorProto.UINT8, data_location=TensorProto.EXTERNAL)
+    tensor.external_data.add(key="location", value="data")
+    with pytest.raises(ValueError, match=r"tensor 'w': .*base_dir"):
+        numpy_helper.to_array(tensor)
+    assert numpy_helper.to_array(tensor, "") == 7
+
+
 def test_decode_raw_is_a_view_of_a_mapped_file(tmp_path):
     path = tmp_path / "data"
     path.write_bytes(b"x" + np.arange(6, dtype="<f4").tobytes())

@@ -32,10 +32,14 @@ def to_array(tensor: TensorProto | SparseTensorProto, base_dir: Folder = None) -
         return codec.decode(tensor)
     # Most programs never need these.
     from onnxsmith._files.external import read_external
+    from onnxsmith._files.left_out import is_left_out
     from onnxsmith._files.payloads import has_own_data
 
     if has_own_data(tensor):
         return codec.decode(tensor)
+    if base_dir is None and not is_left_out(tensor):
+        # The working directory may hold another model's data file of the same name.
+        raise layout.naming(tensor.name, ValueError("its data is in a file, so pass the model's folder as base_dir"))
     stream = io.BytesIO(read_external(tensor, base_dir or ""))
     try:
         return codec.decode_owned(stream, tensor.data_type, tensor.dims[:])
