@@ -102,7 +102,7 @@ def inner_names(module: str) -> Callable[[str], object]:
     def attribute(name: str) -> object:
         if not part and name in _STAND_INS:
             return _stand_in(name)
-        if not part and name in _BORROWED and sys.modules.get("onnx") is onnxsmith:
+        if not part and name in _BORROWED and is_standing_in():
             return import_module(f"onnx.{name}")
         if part in _NATIVE_PARTS and name in ("C", "onnx"):
             return _stand_in(f"{_NATIVE}.{part}") if name == "C" else onnxsmith
@@ -140,12 +140,16 @@ class _Finder:
         )
 
 
+def is_standing_in() -> bool:
+    """Whether `import onnx` gives onnxsmith."""
+    return sys.modules.get("onnx") is onnxsmith
+
+
 def install_as_onnx() -> None:
     """Make `import onnx` give onnxsmith in this process. Call it before anything imports onnx."""
-    present = sys.modules.get("onnx")
-    if present is onnxsmith:
+    if is_standing_in():
         return
-    if present is not None:
+    if sys.modules.get("onnx") is not None:
         raise RuntimeError(
             "the onnx package is already imported, so onnxsmith cannot take its name. Call install_as_onnx() "
             "before the import that loads it, or start the program with `python -m onnxsmith run`."

@@ -43,6 +43,16 @@ with pytest.raises(NotImplementedError, match="not available"):
     )
 
 
+def test_an_initializer_that_is_an_input_is_a_constant_as_tools_expect():
+    script = """
+import onnx
+graph = onnx.parser.parse_graph("g (float[6] x, int64[2] s = {3, 2}) => (float[] y) { y = Reshape(x, s) }")
+[y] = onnx.shape_inference.infer_shapes(onnx.helper.make_model(graph)).graph.output
+print(*(dim.dim_value for dim in y.type.tensor_type.shape.dim))
+"""
+    assert run_python(INSTALL + script) == "3 2\n"
+
+
 def test_refused_once_the_real_package_is_imported():
     with pytest.raises(RuntimeError, match="already imported"):
         onnxsmith.install_as_onnx()

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import onnxsmith
-from harness import Job, measure
+from harness import measure_briefly
 from workloads import MODELS, calls, remove_saved, side_by_side
 
 COLUMNS = ("job", *MODELS)
@@ -29,9 +29,7 @@ def measurements(data):
         folder = Path(scratch)
         jobs = calls(onnxsmith, data, folder) | dict(text_calls(data))
         jobs["open_model"] = lambda: onnxsmith.open_model(folder / "model.onnx").close()
-        return {
-            name: measure(Job(name, "", call, reset=partial(remove_saved, folder)))[0] for name, call in jobs.items()
-        }
+        return {name: measure_briefly(call, partial(remove_saved, folder)) for name, call in jobs.items()}
 
 
 def growth(small, large):

@@ -98,3 +98,11 @@ def measure(job):
     samples = [[_sample(call, job.reset, n) for call, n in zip(sides, repeats, strict=True)] for _ in range(rounds)]
     medians = map(statistics.median, zip(*samples, strict=True))
     return [Measurement(seconds, _peak_bytes(call, job.reset)) for seconds, call in zip(medians, sides, strict=True)]
+
+
+def measure_briefly(call, reset):
+    """The peak memory of a first call, and the best time of the next few: only one, if it is slow."""
+    peak, samples = _peak_bytes(call, reset), []
+    while len(samples) < FEWEST_ROUNDS and sum(samples) < SECONDS_A_JOB / 4:
+        samples.append(_sample(call, reset, 1))
+    return Measurement(min(samples), peak)

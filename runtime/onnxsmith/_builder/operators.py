@@ -15,8 +15,8 @@ from onnxsmith._defs import registry
 from onnxsmith._defs.op_schema import OpSchema, arity
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.signature import Signature, Typing, remember, signature_of
-from onnxsmith._inference.values import Contradiction, TensorType, ValueType, describe
+from onnxsmith._inference.signature import remember, signature_of
+from onnxsmith._inference.values import Contradiction, ValueType, describe
 from onnxsmith_generated.messages import NodeProto
 from onnxsmith_generated.opsets.base import Default
 
@@ -79,10 +79,8 @@ class _Operator:
             if record.output_counts and node.output_count not in record.output_counts:
                 counts = " or ".join(map(str, record.output_counts))
                 raise Contradiction(f"it gives {counts} outputs, not {node.output_count}")
-            shapeless = [known.dtype if type(known) is TensorType else known for known in node.inputs]
-            typing, mistyped = _typing(signature, node.output_count, *shapeless)
-            findings = list(mistyped)
-            types = signature.infer(node, findings, shapes=True, use_rule=True, typing=typing)
+            findings: list[Finding] = []
+            types = signature.infer(node, findings, shapes=True, use_rule=True)
             if findings:
                 excused = draft.dead and not tracer.graphs
                 _refuse([finding for finding in findings if not (excused and finding.kind == "shape")], inputs)
@@ -99,14 +97,6 @@ class _Operator:
 
 
 _operator_of = lru_cache(1024)(_Operator)
-
-
-@lru_cache(4096)
-def _typing(signature: Signature, output_count: int, *inputs: int | ValueType | None) -> tuple[Typing, list[Finding]]:
-    """What nodes share that differ only in shapes and attributes. A tensor is given as its element type."""
-    findings: list[Finding] = []
-    types = [TensorType(known) if isinstance(known, int) else known for known in inputs]
-    return signature.typing(types, output_count, findings), findings
 
 
 @lru_cache(64)

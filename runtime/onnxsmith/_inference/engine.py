@@ -77,6 +77,8 @@ class Inference:
         self.opsets = opsets
         self.functions = {(function.domain, function.name, function.overload): function for function in functions}
         self.ir_version = ir_version
+        self.overridable = ir_version >= IR_VERSION_2019_1_22
+        """Whether an initializer that is also an input is only a default, whose contents decide nothing."""
         self.shapes = shapes
         self.propagate = propagate
         self.load = load
@@ -157,8 +159,7 @@ class Inference:
         scope = frame.scope
         declared = frame.declared = self.table.declarations(graph.value_info, graph.output)
         findings: list[Finding] = []
-        overridable = self.ir_version >= IR_VERSION_2019_1_22
-        sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=overridable)
+        sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=self.overridable)
         for name in declared:
             if name and name in scope and name not in sources:
                 sources[name] = self.table.settled(name, scope[name], declared[name], findings)

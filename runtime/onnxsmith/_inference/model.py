@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from onnxsmith._alias import is_standing_in
 from onnxsmith._errors import InferenceError
 from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.engine import Inference
@@ -28,6 +29,9 @@ def inference_of(
 
     def run(*, propagate: bool, distrusting: Leftovers | None = None) -> Inference:
         inference = Inference(opsets, functions, ir_version=model.ir_version, propagate=propagate, load=loader(folder))
+        if is_standing_in():
+            # Tools written for onnx hand over every constant as both an input and an initializer.
+            inference.overridable = False
         if distrusting:
             inference.table.choose = distrusting.choose
         inference.run_graph(model.graph)

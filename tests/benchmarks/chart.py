@@ -1,0 +1,54 @@
+"""`python tests/benchmarks/chart.py`: draw the README's chart from the figures in docs/speed.md."""
+
+import math
+from html import escape
+from pathlib import Path
+
+DOCS = Path(__file__).parents[2] / "docs"
+MODELS = {"minilm": "#6366f1", "piper": "#10b981", "kokoro": "#f59e0b"}
+JOBS = ("load", "open_model", "save", "save with external data", "check_model", "infer_shapes")
+LEFT, DECADE, BAR, GAP, TOP = 170, 230, 12, 12, 46
+
+
+def ratios():
+    """The first ratio to onnx that the page gives for each job and input."""
+    found = {}
+    for line in (DOCS / "speed.md").read_text(encoding="utf-8").splitlines():
+        cells = [cell.strip(" `") for cell in line.split("|")[1:-1]]
+        if len(cells) > 5 and cells[3] == "onnx":
+            found.setdefault((cells[0], cells[1]), cells[5])
+    return found
+
+
+def text(x, y, words, anchor="start"):
+    return f'<text x="{x:.0f}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'
+
+
+def shapes(height):
+    yield text(12, 20, "Times faster than onnx (log scale)")
+    for index, (model, colour) in enumerate(MODELS.items()):
+        x = 440 + 80 * index
+        yield f'<rect x="{x}" y="11" width="10" height="10" fill="{colour}"/>{text(x + 14, 20, model)}'
+    for tick in (1, 2, 5, 10, 20, 50, 100):
+        x = LEFT + DECADE * math.log10(tick)
+        yield f'<path d="M{x:.0f} {TOP - 8}V{height - 24}" stroke="#e2e8f0"/>{text(x, height - 8, f"{tick}x", "middle")}'
+    measured = ratios()
+    for row, job in enumerate(JOBS):
+        top = TOP + row * (len(MODELS) * BAR + GAP)
+        yield text(LEFT - 10, top + 22, job, "end")
+        for index, (model, colour) in enumerate(MODELS.items()):
+            ratio, y = measured[job, model], top + index * BAR
+            length = DECADE * math.log10(float(ratio.removesuffix("x")))
+            yield f'<path d="M{LEFT} {y}h{length:.0f}v{BAR - 1}H{LEFT}z" fill="{colour}"/>'
+            yield text(LEFT + max(length, 0) + 4, y + 10, ratio)
+
+
+if __name__ == "__main__":
+    height = TOP + len(JOBS) * (len(MODELS) * BAR + GAP) + 20
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="690" height="{height}" font-family="sans-serif" font-size="11">',
+        '<rect width="100%" height="100%" fill="#fff"/>',
+        *shapes(height),
+        "</svg>",
+    ]
+    (DOCS / "images/speed.svg").write_text("\n".join(lines) + "\n", encoding="utf-8")
