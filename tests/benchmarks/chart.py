@@ -31,7 +31,8 @@ def shapes(height):
         yield f'<rect x="{x}" y="11" width="10" height="10" fill="{colour}"/>{text(x + 14, 20, model)}'
     for tick in (1, 2, 5, 10, 20, 50, 100):
         x = LEFT + DECADE * math.log10(tick)
-        yield f'<path d="M{x:.0f} {TOP - 8}V{height - 24}" stroke="#e2e8f0"/>{text(x, height - 8, f"{tick}x", "middle")}'
+        yield f'<path d="M{x:.0f} {TOP - 8}V{height - 24}" stroke="#e2e8f0"/>'
+        yield text(x, height - 8, f"{tick}x", "middle")
     measured = ratios()
     for row, job in enumerate(JOBS):
         top = TOP + row * (len(MODELS) * BAR + GAP)
@@ -46,7 +47,7 @@ def shapes(height):
 if __name__ == "__main__":
     height = TOP + len(JOBS) * (len(MODELS) * BAR + GAP) + 20
     lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="690" height="{height}" font-family="sans-serif" font-size="11">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="690" height="{height}" style="font: 11px sans-serif">',
         '<rect width="100%" height="100%" fill="#fff"/>',
         *shapes(height),
         "</svg>",

@@ -64,6 +64,8 @@ def _sample(call, reset, repeats):
         result = call()
     seconds = time.perf_counter() - start
     del result
+    if seconds > SECONDS_A_JOB:
+        gc.collect()  # or the other side would pay for this much garbage
     return seconds / repeats
 
 
