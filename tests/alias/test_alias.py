@@ -122,7 +122,8 @@ for case in collect_testcases(None):
 """
     ours, theirs = (set(run_python(start + script, ROOT / "tests").split()) for start in (INSTALL, ""))
     assert len(theirs) > 2000
-    assert sorted(name for name in theirs - ours if "_expanded" not in name) == []
+    # An expanded model is made of our bodies, which have their own tests. A random draw matches only by chance.
+    assert sorted(name for name in theirs - ours if "_expanded" not in name and "bernoulli" not in name) == []
 
 
 def run_script(folder, text, *arguments):
