@@ -23,6 +23,11 @@ def _reserve(path: str, start: int, length: int) -> None:
         os.posix_fallocate(file.fileno(), start, length)
 
 
+def _suits_kernel(span: Span, destination: int) -> bool:
+    """A copy within the kernel pays only for a large range whose pages line up in both files."""
+    return span.length >= _WORTH_KERNEL_COPY and (destination - span.offset) % mmap.PAGESIZE == 0
+
+
 def _copy_in_kernel(span: Span, file: IO[bytes], meter: Meter) -> Span:
     """Copy as much of `span` as the system will, and return the rest. Writing that reports what went wrong."""
     file.flush()
@@ -51,10 +56,8 @@ def write_pieces(file: IO[bytes], pieces: Sequence[Piece], meter: Meter, own_pat
             # Only a step ahead, as the size of what is deferred is not sure yet.
             start, reserved = reserved, min(position + _STEP, size)
             _reserve(own_path, start, reserved - start)
-        if own_path and isinstance(piece, Span) and piece.length >= _WORTH_KERNEL_COPY:
-            # It only pays where the pages of both files line up.
-            lines_up = (position - piece.length - piece.offset) % mmap.PAGESIZE == 0
-            piece = _copy_in_kernel(piece, file, meter) if lines_up else piece
+        if own_path and isinstance(piece, Span) and _suits_kernel(piece, position - len(piece)):
+            piece = _copy_in_kernel(piece, file, meter)
         # Blocks that are aligned in the new file are quicker to write.
         blocks = piece.blocks((len(piece) - position) % BLOCK) if isinstance(piece, Span) else (piece,)
         for block in filter(None, blocks):
