@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from alias.tool_runs import TOOLS
 from support import ROOT
+from support.runtime import runtime_session
 
 pytestmark = pytest.mark.tools
 
@@ -35,7 +35,7 @@ def outline(path):
 
 
 def outputs(path):
-    session, random = onnxruntime.InferenceSession(path), np.random.default_rng(0)
+    session, random = runtime_session(path), np.random.default_rng(0)
     feeds = {}
     for value in session.get_inputs():
         shape = [size if isinstance(size, int) else 3 for size in value.shape]

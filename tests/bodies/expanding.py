@@ -5,12 +5,12 @@ import warnings
 import numpy as np
 import onnx
 import onnx.reference
-import onnxruntime
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 import onnxsmith
 from onnxsmith import defs, helper, inliner
 from onnxsmith._graph.walk import all_nodes
+from support.runtime import runtime_outputs
 
 LATEST = defs.onnx_opset_version()
 LATEST_IN_ONNXRUNTIME = 28
@@ -85,10 +85,8 @@ def run(model, feeds):
     beyond_numpy = any(code >= onnx.TensorProto.BFLOAT16 for code in types)
     if not beyond_numpy and all(schema.since_version <= LATEST_IN_ONNXRUNTIME for schema in versions):
         default.version = min(default.version, LATEST_IN_ONNXRUNTIME)
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level, options.intra_op_num_threads = 4, 1
         try:
-            return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds)
+            return runtime_outputs(model, feeds)
         except NoKernel:
             pass
     return evaluate(model, feeds)

@@ -8,13 +8,13 @@ import itertools
 import ml_dtypes
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 import onnxsmith
 from onnxsmith import BuildError, GraphBuilder, LimitError, TensorProto, helper, numpy_helper
 from onnxsmith_generated import opsets
 from onnxsmith_generated.opsets import MicrosoftOpset1, MlOpset3, Opset8, Opset13, Opset21
+from support.runtime import runtime_outputs
 from support.schemas import run_python
 
 X = np.arange(8, dtype=np.float32).reshape(2, 4) - 3
@@ -43,7 +43,7 @@ def checked(g):
 
 
 def run(g, **feeds):
-    return onnxruntime.InferenceSession(checked(g).SerializeToString()).run(None, feeds)
+    return runtime_outputs(checked(g), feeds)
 
 
 def constants(g):
@@ -468,7 +468,7 @@ def test_values_enter_and_leave_a_function_in_containers(g, op, x):
     result = mix([x, op.Neg(x)], {"by": x, "factor": 3.0}, seen)
     g.output(result.joined, "joined")
     g.output(result.scaled, "scaled")
-    joined, scaled = onnxruntime.InferenceSession(g.build().SerializeToString()).run(None, {"x": X})
+    joined, scaled = runtime_outputs(g.build(), {"x": X})
     np.testing.assert_array_equal(joined, np.concatenate([X, -X]))
     np.testing.assert_array_equal(scaled, 3 * X)
     assert seen == [2]

@@ -73,7 +73,8 @@ def test_from_yaml_to_a_checked_model_that_runs(tmp_path):
     run_python(
         """
 import importlib, sys
-import numpy as np, onnxruntime, onnxsmith as onnx, pytest
+import numpy as np, onnxsmith as onnx, pytest
+from support.runtime import runtime_outputs
 
 TEXT = '<ir_version: 10, opset_import: ["com.example": 2]> g (%s[N, 3] x) => (%s[N, W] y) { y = com.example.%s(x) }'
 wrong_type = onnx.parser.parse_model(TEXT % ("int64", "int64", "Pairs"))
@@ -98,7 +99,7 @@ op, example = Opset21(g), ExampleOpset2(g)
 x = g.input("x", np.float64, ["N", 3])
 g.output(example.Scale(op.Relu(example.Scale(x)), alpha=3), "y")
 inlined = onnx.inliner.inline_selected_functions(g.build(), [("com.example", "Scale")], inline_schema_functions=True)
-(y,) = onnxruntime.InferenceSession(inlined.SerializeToString()).run(None, {"x": np.array([[-1.0, 1.0, 2.0]])})
+(y,) = runtime_outputs(inlined, {"x": np.array([[-1.0, 1.0, 2.0]])})
 assert y.tolist() == [[0, 6, 12]]
 
 assert g.output(example.Pairs(x), "pairs").shape == ("N", 6)
@@ -107,6 +108,7 @@ with pytest.raises(onnx.BuildError, match="Pairs-2: .*must have rank 2"):
 onnx.checker.check_model(g.build(), full_check=True, check_custom_domain=True)
 """,
         tmp_path,
+        ROOT / "tests",
     )
 
 

@@ -1,12 +1,8 @@
 """What onnx's checker and onnxruntime's loader make of a model."""
 
 import onnx
-import onnxruntime
 
-OPTIONS = onnxruntime.SessionOptions()
-OPTIONS.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-OPTIONS.intra_op_num_threads = 1
-OPTIONS.log_severity_level = 4
+from support.runtime import runtime_session
 
 
 def refusal(call, *arguments):
@@ -22,9 +18,5 @@ def onnx_refusal(model, full_check=False):
     return refusal(onnx.checker.check_model, model.SerializeToString(), full_check)
 
 
-def session(model):
-    return onnxruntime.InferenceSession(model.SerializeToString(), OPTIONS, enable_fallback=False)
-
-
 def runtime_refusal(model):
-    return refusal(session, model)
+    return refusal(lambda: runtime_session(model, optimize="none"))

@@ -1,14 +1,13 @@
 """What is valid, and runs, must pass."""
 
-import onnxruntime
 import pytest
 
 import onnxsmith
-from checker.oracles import session
 from checker.samples import branching, calling, parse, plain, sparse, then_branch, weight
 from onnxsmith import TensorProto, helper
 from onnxsmith.checker import find_problems
 from support import operator_cases, real_model
+from support.runtime import runtime_session
 
 HABITS = []
 
@@ -135,7 +134,7 @@ def operators_of_onnxruntime():
 
 @pytest.mark.parametrize("make", HABITS)
 def test_habits_of_exporters(make):
-    session(model := make())
+    runtime_session(model := make(), optimize="none")
     assert find_problems(model) == find_problems(model, full_check=True) == []
 
 
@@ -159,10 +158,7 @@ def test_real_models(name):
 @pytest.mark.heavy
 @pytest.mark.parametrize("name", ["minilm", "piper"])
 def test_models_that_onnxruntime_optimised(name, tmp_path):
-    options = onnxruntime.SessionOptions()
-    options.optimized_model_filepath = path = str(tmp_path / "optimised.onnx")
-    options.log_severity_level = 4
-    onnxruntime.InferenceSession(real_model(name), options)
+    runtime_session(real_model(name), save_to=(path := str(tmp_path / "optimised.onnx")))
     assert any(node.domain == "com.microsoft" for node in onnxsmith.load(path).graph.node)
     # It puts LayerNormalization into minilm's opset 11, which does not have it. onnx refuses that too.
     found = {(problem.code, problem.place.op_type) for problem in find_problems(path, full_check=True)}

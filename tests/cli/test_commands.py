@@ -9,13 +9,13 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
-import onnxruntime
 import pytest
 
 import onnxsmith as onnx
 from onnxsmith import helper, numpy_helper
 from onnxsmith._cli import main
 from support import deep_model, real_model, small_model
+from support.runtime import runtime_outputs
 
 NASTY = '[red]<b>&"\x1b[2J\n\u202e'
 SPELLED = r'[red]<b>&"\x1b[2J\n\u202e'
@@ -311,7 +311,7 @@ def test_a_drawing_past_the_limit_is_refused(cli, folder):
 
 def test_extract(cli):
     cli("extract", "m.onnx", "p.onnx", "--inputs", "product", "--outputs", "sum")
-    [result] = onnxruntime.InferenceSession("p.onnx").run(None, {"product": np.zeros((1, 64), np.float32)})
+    [result] = runtime_outputs("p.onnx", {"product": np.zeros((1, 64), np.float32)})
     np.testing.assert_array_equal(result[0], numpy_helper.to_array(onnx.load("m.onnx").graph.initializer[1]))
 
 

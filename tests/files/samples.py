@@ -125,8 +125,6 @@ def nested_graphs(depth):
 
 
 def run(path):
-    import onnxruntime
+    from support.runtime import runtime_outputs
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"]).run(None, {})[0]
+    return runtime_outputs(path, {})[0]

@@ -5,7 +5,6 @@ import random
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 import onnxsmith
@@ -15,6 +14,7 @@ from onnxsmith._files import loading
 from onnxsmith._files.wire import framed, header
 from support import operator_cases, real_model
 from support.random_messages import fill
+from support.runtime import runtime_outputs
 from support.schemas import run_python
 
 NEWER = framed(999, b"from a newer IR") + b"\xf8\x3f\x07"
@@ -57,10 +57,7 @@ def test_minilm_saved_by_us_runs(tmp_path):
         opened.save(tmp_path / "minilm.onnx", save_as_external_data=True)
     tokens = np.array([[101, 7592, 2088, 102]])
     feeds = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
-    ours, theirs = (
-        onnxruntime.InferenceSession(path).run(None, feeds)[0]
-        for path in (tmp_path / "minilm.onnx", real_model("minilm"))
-    )
+    ours, theirs = (runtime_outputs(path, feeds)[0] for path in (tmp_path / "minilm.onnx", real_model("minilm")))
     np.testing.assert_array_equal(ours, theirs)
 
 

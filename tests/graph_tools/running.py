@@ -2,9 +2,9 @@
 
 import numpy as np
 import onnx
-import onnxruntime
 
 import onnxsmith
+from support.runtime import runtime_session
 
 X = np.float32([1, -2, 3])
 
@@ -23,18 +23,10 @@ def theirs(message):
     return getattr(onnx, message.DESCRIPTOR.name).FromString(message.SerializeToString())
 
 
-def session(model):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    return onnxruntime.InferenceSession(model.SerializeToString() if hasattr(model, "graph") else model, options)
-
-
 def run(model, **inputs):
     """The outputs by name, as lists, of a model that onnx's checker passes."""
     onnx.checker.check_model(theirs(model) if hasattr(model, "graph") else model)
-    loaded = session(model)
+    loaded = runtime_session(model, optimize="none")
     results = loaded.run(None, {name: np.asarray(value) for name, value in inputs.items()})
     return {output.name: result.tolist() for output, result in zip(loaded.get_outputs(), results, strict=True)}
 

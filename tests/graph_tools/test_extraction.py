@@ -3,9 +3,10 @@ import onnx
 import pytest
 
 import onnxsmith
-from graph_tools.running import X, add_sparse, function, names, operators, parse, run, session, theirs
+from graph_tools.running import X, add_sparse, function, names, operators, parse, run, theirs
 from onnxsmith import compose, utils
 from support import deep_model, real_model, small_model
+from support.runtime import runtime_outputs
 
 TEXT = """g (float[3] x, float[3] u, bool c) => (float[3] y, float[3] z)
     <float[1] w = {1}, float[1] v = {10}, float[3] s, float[3] k, float[1] head, float[2] tail> {
@@ -141,8 +142,8 @@ def test_minilm_cut_in_two_and_merged_computes_the_same(tmp_path):
     merged = compose.merge_models(*halves, [(middle, middle)], prefix2="b/")
     tokens = np.array([[101, 7592, 2088, 102, 0]])
     feeds = dict(zip(inputs, (tokens, (tokens > 0).astype(np.int64), np.zeros_like(tokens)), strict=True))
-    (expected,) = session(path).run(None, feeds)
-    (actual,) = session(merged).run(None, {**feeds, "b/attention_mask": feeds["attention_mask"]})
+    (expected,) = runtime_outputs(path, feeds, optimize="none")
+    (actual,) = runtime_outputs(merged, {**feeds, "b/attention_mask": feeds["attention_mask"]}, optimize="none")
     np.testing.assert_array_equal(actual, expected)
 
 

@@ -2,9 +2,8 @@
 
 import re
 
-import onnxruntime
-
 from onnxsmith import ModelProto, TensorProto, ValueInfoProto, parser, shape_inference
+from support.runtime import runtime_session
 
 STRICT = {"check_type": True, "strict_mode": True, "data_prop": True}
 
@@ -53,11 +52,7 @@ def session(model):
     names = [name for node in graph.node for name in node.output if name]
     del graph.value_info[:], graph.output[:]
     graph.output.extend(ValueInfoProto(name=name) for name in names)
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    runtime = onnxruntime.InferenceSession(exposed.SerializeToString(), options, providers=["CPUExecutionProvider"])
+    runtime = runtime_session(exposed, optimize="none")
     return lambda feeds: dict(zip(names, runtime.run(None, feeds), strict=True))
 
 

@@ -7,10 +7,10 @@ import re
 
 import numpy as np
 import onnx
-import onnxruntime
 from onnx import helper, numpy_helper
 
 from onnxsmith import shape_inference
+from support.runtime import runtime_outputs
 
 ML, MICROSOFT = "ai.onnx.ml", "com.microsoft"
 DEFAULT_OPSETS = {"": 23, ML: 3}
@@ -93,12 +93,7 @@ def run(model, feeds=None):
             dtype = helper.tensor_dtype_to_np_dtype(declared.elem_type)
             zeros[value.name] = np.full(dims_of(declared), "" if dtype.kind == "O" else 0, dtype)
             declared.ClearField("shape")
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(hidden.SerializeToString(), options, providers=["CPUExecutionProvider"])
-    return session.run(None, {**zeros, **(feeds or {})})
+    return runtime_outputs(hidden, {**zeros, **(feeds or {})}, optimize="none")
 
 
 def named_dims(model):

@@ -2,12 +2,12 @@
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from onnxsmith import checker, shape_inference
 from rules.nodes import assert_fits
 from support import real_model
+from support.runtime import runtime_session
 
 pytestmark = pytest.mark.heavy
 
@@ -23,21 +23,14 @@ def optimize(source, target):
 
     # The optimiser's default level is this first step, for which it would import torch.
     simplified = target.with_name("simplified.onnx")
-    rewrite(source, simplified, onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC)
+    runtime_session(source, optimize="basic", save_to=simplified)
     optimize_model(str(simplified), "bert", num_heads=12, hidden_size=384, opt_level=0).save_model_to_file(str(target))
 
 
 def fuse(source, target):
     # These two would put operators into the standard domain that its opset lacks, which no checker accepts.
     disabled = ["LayerNormFusionL2", "SimplifiedLayerNormFusion"]
-    rewrite(source, target, onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED, disabled)
-
-
-def rewrite(source, target, level, disabled=()):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = level
-    options.optimized_model_filepath = str(target)
-    onnxruntime.InferenceSession(str(source), options, ["CPUExecutionProvider"], disabled_optimizers=list(disabled))
+    runtime_session(source, optimize="extended", save_to=target, disabled_optimizers=disabled)
 
 
 RECIPES = {
@@ -76,9 +69,7 @@ def test_nearly_every_value_gets_a_rank_and_each_shape_is_true(path):
 
     del model.graph.output[:]
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in ranked)
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+    session = runtime_session(model, optimize="none")
     arrays = session.run(None, {value.name: np.ones((2, 7), np.int64) for value in graph.input})
     for value_type, array in zip(ranked.values(), arrays, strict=True):
         assert_fits(value_type, array, {"batch_size": 2, "sequence_length": 7})

@@ -3,7 +3,6 @@ import inspect
 import ml_dtypes
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from google.protobuf.message import Message
 
@@ -12,6 +11,7 @@ from onnxsmith import AttributeProto as A
 from onnxsmith import TensorProto as T
 from onnxsmith import helper
 from support import operator_cases
+from support.runtime import runtime_session
 
 GRAPH = onnx.parser.parse_graph(
     """outer (float[N, 2] a, float b, bool c) => (float[?] y, seq(float) z) <float b = {1}, float[1] w = {2}> {
@@ -170,7 +170,7 @@ def model_of(*nodes, **options):
 def test_a_default_model_runs_in_onnxruntime():
     model = model_of(helper.make_node("Neg", ["x"], ["y"]))
     assert [(opset.domain, opset.version) for opset in model.opset_import] == [("", 28)]
-    session = onnxruntime.InferenceSession(model.SerializeToString())
+    session = runtime_session(model)
     assert session.run(None, {"x": np.float32([1, 2])})[0].tolist() == [-1, -2]
 
 
