@@ -41,7 +41,7 @@ def assert_serves(ours, theirs, name):
 
 
 @pytest.mark.parametrize("suffix", MODULES)
-def test_names_signatures_and_exceptions(suffix):
+def test_names_signatures_and_exceptions_match_those_of_onnx(suffix):
     theirs, ours = (importlib.import_module(package + suffix) for package in ("onnx", "onnxsmith"))
     assert [name for name in public_names(theirs) if not hasattr(ours, name)] == []
     for name in public_names(theirs):

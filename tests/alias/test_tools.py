@@ -46,7 +46,7 @@ def outputs(path):
 
 
 @pytest.mark.parametrize("tool", TOOLS)
-def test_same_result(tool, tmp_path):
+def test_a_tool_makes_the_same_model_under_the_alias(tool, tmp_path):
     ours, theirs = (made_by(tool, package, tmp_path) for package in ("onnxsmith", "onnx"))
     assert outline(ours) == outline(theirs)
     for found, expected in zip(outputs(ours), outputs(theirs), strict=True):

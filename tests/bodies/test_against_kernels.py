@@ -25,7 +25,7 @@ def combinations(**choices):
 @pytest.mark.parametrize("packed", [False, True])
 @pytest.mark.parametrize("cache", ["none", "past", "external"])
 @pytest.mark.parametrize("mask", [None, normal(3, 4), normal(2, 1, 3, 3) > 0], ids=["no", "float", "short bool"])
-def test_attention(packed, cache, mask):
+def test_attention_agrees_with_its_kernel(packed, cache, mask):
     q, k, v = normal(2, 4, 3, 6), normal(2, 2, 4, 6), normal(2, 2, 4, 5)
     heads = {"q_num_heads": 4, "kv_num_heads": 2} if packed else {}
     if packed:
@@ -56,14 +56,14 @@ def test_attention_gives_raw_scores_from_before_the_cap():
     assert_close(scores, 4 * q @ k.swapaxes(2, 3))
 
 
-def test_attention_with_a_negative_scale():
+def test_a_negative_attention_scale_equals_a_negated_query():
     q, k, v = normal(1, 1, 2, 2), normal(1, 1, 3, 2), normal(1, 1, 3, 4)
     assert_close(body_outputs("Attention", [q, k, v], scale=-2.0), body_outputs("Attention", [-q, k, v], scale=2.0))
 
 
 @pytest.mark.parametrize("options", combinations(interleaved=[0, 1], rotary_embedding_dim=[0, 4]), ids=str)
 @pytest.mark.parametrize("x", [normal(2, 3, 5, 8), normal(2, 5, 24)], ids=["4", "3"])
-def test_rotary_embedding(x, options):
+def test_rotary_embedding_agrees_with_its_kernel(x, options):
     half = (options["rotary_embedding_dim"] or 8) // 2
     for cache, ids in ((normal(2, 5, half), None), (normal(7, half), np.arange(10).reshape(2, 5) % 7)):
         agrees("RotaryEmbedding", [x, cache, cache[::-1].copy(), ids], num_heads=3, **options)
@@ -72,7 +72,7 @@ def test_rotary_embedding(x, options):
 @pytest.mark.parametrize("rule", ["linear", "gated", "delta", "gated_delta"])
 @pytest.mark.parametrize(("query_heads", "own_heads"), [(4, 0), (2, 6)])
 @pytest.mark.parametrize("length", [0, 3])
-def test_linear_attention(rule, query_heads, own_heads, length):
+def test_linear_attention_agrees_with_its_kernel(rule, query_heads, own_heads, length):
     heads = own_heads or 2
     tokens = [normal(2, length, query_heads * 3), normal(2, length, 6), normal(2, length, heads * 5)]
     counts = {"q_num_heads": query_heads, "kv_num_heads": 2, "v_num_heads": own_heads}
@@ -83,7 +83,7 @@ def test_linear_attention(rule, query_heads, own_heads, length):
 
 
 @pytest.mark.parametrize(("length", "taps", "dilation"), list(itertools.product([0, 1, 6], [1, 3], [1, 2])))
-def test_causal_convolution(length, taps, dilation):
+def test_causal_convolution_agrees_with_its_kernel(length, taps, dilation):
     inputs = [normal(2, 3, length), normal(3, 1, taps)]
     agrees("CausalConvWithState", inputs, outputs=2, dilation=dilation)
     inputs += [normal(3), normal(2, 3, (taps - 1) * dilation)]
@@ -91,7 +91,7 @@ def test_causal_convolution(length, taps, dilation):
 
 
 @pytest.mark.parametrize("options", combinations(transA=[0, 1], transB=[0, 1], alpha=[0.5, -2.0]), ids=str)
-def test_gemm(options):
+def test_gemm_agrees_with_its_kernel(options):
     for a in (normal(3), normal(3, 3), normal(2, 3, 3)):
         agrees("Gemm", [a, normal(3, 3), normal(3)], beta=3.0, **options)
     whole = (normal(3, 3) * 9).astype(np.int32)
@@ -99,14 +99,14 @@ def test_gemm(options):
 
 
 @pytest.mark.parametrize(("rows", "selections"), [(0, 2), (3, 0), (5, 3)])
-def test_grouped_matmul(rows, selections):
+def test_grouped_matmul_agrees_with_its_kernel(rows, selections):
     groups = np.arange(rows * selections, dtype=np.int32).reshape(rows, selections) % 4
     agrees("GroupedMatMul", [normal(rows, 3), normal(4, 2, 3), groups, normal(4, 2)], transB=1)
 
 
 @pytest.mark.parametrize("word", [TensorProto.UINT8, TensorProto.UINT32])
 @pytest.mark.parametrize(("radix", "size"), [(2, 62), (3, 39), (3, 5), (7, 1), (256, 7), (256, 1)])
-def test_packing(word, radix, size):
+def test_pack_agrees_with_its_kernel_and_unpack_undoes_it(word, radix, size):
     for shape, axis in (((2, 70), -1), ((41, 2, 3), 0), ((2, 9, 3), -2), ((0, 5), 1), ((2, 0), 1)):
         codes = np.random.default_rng(0).integers(max(radix - 3, 0), radix, shape).astype(np.uint8)
         options = {"radix": radix, "group_size": size, "axis": axis}
@@ -118,7 +118,7 @@ def test_packing(word, radix, size):
 @pytest.mark.parametrize("opset", [12, 13, 22])
 @pytest.mark.parametrize("reduction", ["none", "sum", "mean"])
 @pytest.mark.parametrize("weights", [None, abs(normal(4))], ids=["plain", "weighted"])
-def test_losses(opset, reduction, weights):
+def test_losses_agree_with_their_kernels(opset, reduction, weights):
     for labels, options in ((np.int32([[0, 3], [1, 2]]), {}), (np.int64([[0, -100], [3, 2]]), {"ignore_index": -100})):
         inputs = [normal(2, 4, 2), labels, weights]
         for name, outputs in (("NegativeLogLikelihoodLoss", 1), ("SoftmaxCrossEntropyLoss", 2)):
@@ -127,21 +127,21 @@ def test_losses(opset, reduction, weights):
 
 @pytest.mark.parametrize("name", ["ReduceL1", "ReduceL2", "ReduceSumSquare", "ReduceLogSum", "ReduceLogSumExp"])
 @pytest.mark.parametrize("options", combinations(keepdims=[0, 1], noop_with_empty_axes=[0, 1]), ids=str)
-def test_reductions(name, options):
+def test_reductions_agree_with_their_kernels(name, options):
     for data, axes in ((normal(2, 3, 4), np.int64([-1, 0])), (normal(2, 3), np.int64([])), (normal(2, 3), None)):
         agrees(name, [abs(data), axes], opset=18, **options)
 
 
 @pytest.mark.parametrize("opset", [17, 18])
 @pytest.mark.parametrize("outputs", [["y"], ["y", "mean"], ["y", "", "inverse"]], ids=str)
-def test_layer_normalization(opset, outputs):
+def test_layer_normalization_agrees_with_its_kernel(opset, outputs):
     for axis in (1, -2):
         agrees("LayerNormalization", [normal(2, 3, 4), normal(3, 4)], outputs=outputs, opset=opset, axis=axis)
 
 
 @pytest.mark.parametrize("shape", [(2, 6), (2, 6, 5), (1, 6, 2, 3, 2)], ids=str)
 @pytest.mark.parametrize(("opset", "rows"), [(18, 3), (20, 3), (21, 6)])
-def test_group_normalization(shape, opset, rows):
+def test_group_normalization_agrees_with_its_formula(shape, opset, rows):
     x, scale, bias = normal(*shape), normal(rows), abs(normal(rows))
     groups = x.reshape(shape[0], 3, -1)
     scores = (groups - groups.mean(-1, keepdims=True)) / np.sqrt(groups.var(-1, keepdims=True) + 0.25)
@@ -151,11 +151,11 @@ def test_group_normalization(shape, opset, rows):
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.float64])
-def test_shrink_with_fractions(dtype):
+def test_shrink_with_fractions_agrees_with_its_kernel(dtype):
     agrees("Shrink", [np.array([0, 1, 2, 3, 9], dtype)], opset=18, lambd=1.5, bias=0.5)
 
 
-def test_center_crop_pad():
+def test_center_crop_pad_agrees_with_its_kernel():
     agrees("CenterCropPad", [normal(5, 2, 4), np.int32([7, 2])], evaluate, axes=[-1, 0])
     agrees("CenterCropPad", [normal(5, 2), np.int64([2, 5])])
 
@@ -180,7 +180,7 @@ def test_a_graph_attribute_keeps_its_own_names_and_those_it_captures():
     agrees("SequenceMap", inputs, outputs=2, opset=17, body=graph)
 
 
-def test_flex_attention_with_both_modifiers():
+def test_flex_attention_with_both_modifiers_agrees_with_its_kernel():
     graph = parser.parse_graph("mod (float[B, H, L, S] scores) => (float[B, H, L, S] shares) { shares = Tanh(scores) }")
     inputs = [normal(2, 4, 3, 6), normal(2, 2, 5, 6), normal(2, 2, 5, 7)]
     agrees("FlexAttention", inputs, evaluate, score_mod=graph, prob_mod=graph, domain="ai.onnx.preview", opset=23)

@@ -53,7 +53,7 @@ def test_constants_keep_the_precision_of_double():
 
 
 @pytest.mark.parametrize("opset", [13, 18, 29])
-def test_softmax_of_large_and_masked_logits(opset):
+def test_softmax_is_accurate_on_large_and_masked_logits(opset):
     logits = np.float32([[1e30, 1e30, -INF], [0, -40, -1e30]])
     shares = np.float32([[0.5, 0.5, 0], [1, np.exp(-40), 0]])
     logarithms = np.float32([[-np.log(2), -np.log(2), -INF], [-np.exp(-40), -40, -1e30]])
@@ -66,13 +66,13 @@ def test_softmax_over_more_elements_than_float16_can_count():
 
 
 @pytest.mark.parametrize("opset", [18, 29])
-def test_log_sum_exp(opset):
+def test_log_sum_exp_handles_large_and_infinite_values(opset):
     data = np.float32([[1e4, 1e4], [-1e4, -INF], [0, -60], [-INF, -INF], [INF, 1e4], [INF, INF], [INF, NAN], [0, NAN]])
     expected = np.float32([1e4 + np.log(2), -1e4, np.exp(-60), -INF, INF, INF, NAN, NAN])
     assert_close(body_outputs("ReduceLogSumExp", [data, np.int64([1])], opset=opset, keepdims=0), [expected])
 
 
-def test_log_cumulative_sum():
+def test_log_cumulative_sum_neither_overflows_nor_drifts():
     x = np.float32([[-INF, -INF, -1e4, 0, 1e4], [0, INF, INF, NAN, 0]])
     expected = np.float32([[-INF, -INF, -1e4, 0, 1e4], [0, INF, INF, NAN, NAN]])
     assert_close(body_outputs("LogCumSumExp", [x], axis=-1), [expected])
@@ -96,7 +96,7 @@ def test_variance_about_a_large_mean_and_of_a_constant(opset):
 
 
 @pytest.mark.parametrize("x", [np.float32([1e6 - 1, 1e6 + 1]), np.float16([-6e4, 6e4])], ids=["mean", "float16"])
-def test_layer_normalization_of_large_values(x):
+def test_layer_normalization_is_accurate_on_large_values(x):
     assert_close(body_outputs("LayerNormalization", [x, np.ones_like(x)], epsilon=0.0), [np.array([-1, 1], x.dtype)])
 
 
@@ -126,7 +126,7 @@ def test_gemm_keeps_every_bit_of_int64():
         (np.int64, (5, 0, -2)),
     ],
 )
-def test_range_of_integers(opset, dtype, bounds):
+def test_range_of_integers_equals_pythons(opset, dtype, bounds):
     actual = body_outputs("Range", [np.array(bound, dtype) for bound in bounds], opset=opset)
     assert_close(actual, [np.array(range(*bounds), dtype)])
 
@@ -137,13 +137,13 @@ def test_range_of_floats_does_not_drift(opset):
     assert_close(actual, [np.arange(100_000, dtype=np.float32) * np.float32(0.1)], rtol=1e-7)
 
 
-def test_range_of_int16():
+def test_range_of_int16_does_not_overflow():
     actual = body_outputs("Range", [np.array(bound, np.int16) for bound in (-30_000, 30_000, 1)], opset=15)
     assert_close(actual, [np.arange(-30_000, 30_000).astype(np.int16)])
 
 
 @pytest.mark.parametrize(("name", "window"), [("HannWindow", np.hanning), ("BlackmanWindow", np.blackman)])
-def test_windows_in_double(name, window):
+def test_windows_in_double_keep_its_precision(name, window):
     for periodic, expected in ((0, window(999)), (1, window(1000)[:-1])):
         actual = body_outputs(name, [np.array(999)], periodic=periodic, output_datatype=TensorProto.DOUBLE)
         assert_close(actual, [expected], rtol=0, atol=1e-14)

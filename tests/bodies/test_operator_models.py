@@ -88,7 +88,7 @@ WITH_CASES = [schema for schema in SCHEMAS if title(schema) not in SAMPLES]
 
 @at_opsets
 @pytest.mark.parametrize("schema", WITH_CASES, ids=title)
-def test_expected_outputs(schema, opsets):
+def test_bodies_give_the_expected_outputs(schema, opsets):
     assert cases_of(schema)
     for opset in opsets(schema):
         for case in cases_of(schema):
@@ -100,7 +100,7 @@ def test_expected_outputs(schema, opsets):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("name", sorted({schema.name for schema in SCHEMAS}))
-def test_through_the_inliner(name):
+def test_inlined_operators_give_the_expected_outputs(name):
     assert cases_by_operator()[name]
     for case in cases_by_operator()[name]:
         print(case.name)
@@ -133,7 +133,7 @@ def output_types(library, model):
 
 @at_opsets
 @pytest.mark.parametrize("schema", [schema for schema in SCHEMAS if schema.name != "SequenceMap"], ids=title)
-def test_every_element_type(schema, opsets):
+def test_bodies_give_the_right_output_types_for_every_element_type(schema, opsets):
     sample = SAMPLES.get(title(schema)) or cases_of(schema)[0].model
     for variable in {parameter.type for parameter in schema.record.inputs} & schema.record.types.keys():
         for allowed in schema.record.types[variable]:

@@ -122,7 +122,7 @@ def test_expressions_mean_what_they_mean_in_jinja(generate, expression):
     assert constant_of(schema) == jinja2.Environment().compile_expression(expression)()
 
 
-def test_macros_of_the_common_file(generate, path):
+def test_a_body_can_call_macros_of_the_common_file(generate, path):
     macro = "{% macro numbers(out, count=3) %}\n{{ out }} = Constant<value_ints = {{ range(count) }}>()\n{% endmacro %}"
     (path.parents[1] / "common.onnxtxt").write_text(macro)
     assert constant_of(generate(with_nodes('{{ numbers("Y") }}'))) == [0, 1, 2]
@@ -162,7 +162,7 @@ def test_macros_of_the_common_file(generate, path):
         ("{% endif %}", '{% endif %}\n{% include "other" %}', 10, "only `if`"),
     ],
 )
-def test_mistakes(generate, path, old, new, line, problem):
+def test_mistakes_in_a_body_are_reported_by_file_and_line(generate, path, old, new, line, problem):
     with pytest.raises(SpecError, match=problem) as caught:
         generate(BODY.replace(old, new))
     assert str(caught.value).startswith(f"{path}:{line}: ")

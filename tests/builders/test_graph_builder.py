@@ -92,7 +92,7 @@ def test_a_scalar_takes_the_type_of_its_peer(g, op, dtype):
         (lambda op, x: op.ReduceSum(x, []), [np.int64]),
     ],
 )
-def test_python_values_without_a_peer(g, op, x, make, dtypes):
+def test_python_values_without_a_peer_get_a_fitting_type(g, op, x, make, dtypes):
     g.output(make(op, x))
     assert [each.dtype for each in constants(g)] == dtypes
 
@@ -232,7 +232,7 @@ def test_build_runs_no_second_pass(g, op, x, monkeypatch):
     assert (len(first.graph.node), len(g.build().graph.node)) == (1, 2)
 
 
-def test_name_scopes(g, op, x):
+def test_scopes_prefix_the_names_of_nodes_and_values(g, op, x):
     g.input("a/b/Add_3", np.float32, [])
     for name in "bc":
         with g.scope("a"), g.scope(name):
@@ -249,7 +249,7 @@ def test_name_scopes(g, op, x):
     ]
 
 
-def test_several_domains(g, op, x):
+def test_only_the_domains_in_use_are_imported(g, op, x):
     ml, microsoft = MlOpset3(g), MicrosoftOpset1(g)
     opsets.PreviewOpset1(g)
     g.output(op.Neg(ml.Binarizer(microsoft.QuickGelu(x), threshold=1.5)))
@@ -302,7 +302,7 @@ def test_a_body_is_traced_once_unless_shapes_change(g, op):
     assert run(g)[0].tolist() == [[3, 6], [1, 2], [1, 2], [1, 2]]
 
 
-def test_scan_and_sequence_map(g, op, x):
+def test_scan_and_sequence_map_take_python_functions_as_bodies(g, op, x):
     def step(total, row):
         total = op.Add(total, row)
         return total, total
@@ -314,7 +314,7 @@ def test_scan_and_sequence_map(g, op, x):
     np.testing.assert_array_equal(run(g, x=X)[0], 2 * X.cumsum(0))
 
 
-def test_mistakes_in_subgraphs(g, op, x):
+def test_mistakes_in_subgraphs_are_refused_and_leave_no_node(g, op, x):
     flag, leaked = g.input("flag", bool, []), []
 
     def leak():
@@ -339,7 +339,7 @@ def test_mistakes_in_subgraphs(g, op, x):
     assert len(checked(g).graph.node) == 1
 
 
-def test_a_ready_made_subgraph(g, op, x):
+def test_a_ready_made_subgraph_runs_and_is_checked(g, op, x):
     branch = onnxsmith.parser.parse_graph("branch () => (float[N, 4] z) { z = Neg(x) }")
     g.output(op.If(g.input("flag", bool, []), then_branch=branch, else_branch=lambda: x)[0])
     np.testing.assert_array_equal(run(g, x=X, flag=np.array(True))[0], -X)
@@ -361,7 +361,7 @@ def test_nesting_stops_where_the_model_could_not_be_read(g, op, x):
     onnxsmith.checker.check_model(g.build().SerializeToString())
 
 
-def test_local_functions(g, op, x):
+def test_python_functions_become_local_functions_that_run(g, op, x):
     offset = g.constant(np.ones(4, np.float32), "offset")
 
     @g.function
@@ -384,7 +384,7 @@ def test_local_functions(g, op, x):
     assert (wide.dtype, wide.tolist()) == (np.float64, (X / 2).tolist())
 
 
-def test_mistakes_in_functions(g, op, x):
+def test_mistakes_in_functions_are_refused(g, op, x):
     with pytest.raises(BuildError, match="enters a function only as an argument"):
         g.function(lambda: op.Relu(x))()
     with pytest.raises(BuildError, match="or a function are its arguments"):

@@ -161,7 +161,7 @@ assert onnx.defs.get_schema(attack, domain).doc == attack
         ("spec", {"spec/ops/com.example/scale.yaml": SCALE}),
     ],
 )
-def test_ways_to_name_the_domain(tmp_path, spec, files):
+def test_each_way_to_name_the_domain_generates_its_opset(tmp_path, spec, files):
     write(tmp_path, files)
     assert "opsets/com_example/v1.py" in generate_domain(tmp_path / spec, tmp_path / "out")
     assert generate_domain(tmp_path / spec, tmp_path / "out") == []
@@ -235,7 +235,7 @@ def test_a_full_disk_leaves_the_old_package(tmp_path, monkeypatch):
 
 
 @pytest.mark.heavy
-def test_from_an_installed_wheel(tmp_path):
+def test_an_installed_wheel_generates_a_working_package(tmp_path):
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "tests", "__pycache__"))
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)

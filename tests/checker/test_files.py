@@ -46,7 +46,7 @@ def codes(*arguments, **options):
         ({"location": "data", "checksum": "00"}, "checksum-mismatch", True),
     ],
 )
-def test_references(tmp_path, entries, code, needs_files):
+def test_a_bad_reference_to_a_data_file_is_reported(tmp_path, entries, code, needs_files):
     (folder := tmp_path / "model").mkdir()
     for file in (folder / "data", tmp_path / "secret"):
         file.write_bytes(bytes(8))
@@ -123,7 +123,7 @@ def test_the_weights_of_a_file_or_of_bytes_are_not_copied(tmp_path):
         assert peak < path.stat().st_size / 4
 
 
-def test_a_model_over_2_gib(tmp_path):
+def test_a_model_over_2_gib_passes_by_path(tmp_path):
     model = plain()
     refer(model.graph.initializer.add(name="huge", data_type=TensorProto.UINT8, dims=[3, 2**30]), location="data")
     with (tmp_path / "data").open("wb") as file:
@@ -132,7 +132,7 @@ def test_a_model_over_2_gib(tmp_path):
 
 
 @pytest.mark.parametrize("extension", ["json", "textproto", "onnxtxt"])
-def test_text_files(tmp_path, extension):
+def test_text_files_are_checked_by_path(tmp_path, extension):
     model = plain()
     model.graph.node[1].name = "add"
     onnxsmith.save(model, path := tmp_path / f"model.{extension}")

@@ -45,7 +45,7 @@ def test_tensors_of_every_type_must_fill_their_dims(element):
         ({"float_data": [1], "dims": [-2], "segment": {"begin": 0, "end": 1}}, "negative"),
     ],
 )
-def test_bad_tensors(fields, text):
+def test_a_bad_tensor_is_refused_by_name(fields, text):
     with pytest.raises(ValidationError, match=f"^tensor 't': .*{text}"):
         checker.check_tensor(TensorProto(**{"name": "t", "data_type": FLOAT, **fields}))
 
@@ -77,7 +77,7 @@ def without(message, field):
         (sparse([1], [0], [2], index_type=np.int32), "are int32, but must be int64"),
     ],
 )
-def test_sparse_tensors(tensor, text):
+def test_sparse_tensors_get_the_verdict_of_onnx(tensor, text):
     theirs = onnx.SparseTensorProto.FromString(tensor.SerializeToString())
     for library, message in ((checker, tensor), (checker, theirs), (onnx.checker, theirs)):
         if text is None:

@@ -51,14 +51,14 @@ WITH_SHAPES = {
 
 
 @pytest.mark.parametrize("words", BY_DEFAULT)
-def test_refused_by_default(words):
+def test_a_default_check_says_why_it_refuses(words):
     with pytest.raises(ValidationError) as caught:
         check_model(parse(f"g {BY_DEFAULT[words]}", '"": 21, "own": 1'))
     assert words in str(caught.value)
 
 
 @pytest.mark.parametrize("words", WITH_SHAPES)
-def test_refused_with_full_check(words):
+def test_wrong_shapes_are_refused_only_by_a_full_check(words):
     check_model(model := parse(f"g {WITH_SHAPES[words]}"))
     with pytest.raises(InferenceError) as caught:
         check_model(model, full_check=True)
@@ -145,7 +145,7 @@ def test_names_cannot_steer_a_terminal():
     assert all(str(problem).isprintable() for problem in problems)
 
 
-def test_options():
+def test_options_skip_opset_compatibility_and_check_custom_domains():
     model = calling()
     model.functions[0].opset_import[0].version = 22
     assert find_problems(model) != []

@@ -145,7 +145,7 @@ def cases(*rows):
         "node #2 (Idle) in graph 'main': has neither inputs nor outputs",
     ),
 )
-def test_a_graph(change, code, text):
+def test_a_fault_in_a_graph_is_refused(change, code, text):
     change(model := plain())
     assert_refused(model, code, text)
 
@@ -165,7 +165,7 @@ INNER = "node 'inner' (Abs-13) in then_branch of node 'choose' (If-21) in graph 
     (lambda g: g.initializer.add(name="t", data_type=FLOAT), "tensor-data-invalid", "initializer 't'"),
     (lambda g: g.value_info.append(declare("outer", INT64, [2])), "declaration-mismatch", "'outer' is declared"),
 )
-def test_a_subgraph(change, code, text):
+def test_a_fault_in_a_subgraph_is_refused(change, code, text):
     change(then_branch(model := branching()))
     assert_refused(model, code, text)
 
@@ -223,7 +223,7 @@ def recurse(model):
         "Give an empty name",
     ),
 )
-def test_a_function(change, code, text):
+def test_a_fault_in_a_function_is_refused(change, code, text):
     change(model := calling())
     assert_refused(model, code, text)
 
@@ -274,7 +274,7 @@ def trained():
     (lambda t: put(t.algorithm.input[0].type.tensor_type, elem_type=INT64), "type-mismatch", "in graph 'step'"),
     (lambda t: put(t.initialization.node[0], op_type="Random"), "operator-not-registered", "in graph 'start'"),
 )
-def test_training_information(change, code, text):
+def test_a_fault_in_training_information_is_refused(change, code, text):
     model = trained()
     assert find_problems(model, full_check=True) == []
     change(model.training_info[0])
@@ -296,7 +296,7 @@ def test_training_information(change, code, text):
         "it shards 'x'",
     ),
 )
-def test_device_configurations(change, code, text):
+def test_a_fault_in_a_device_configuration_is_refused(change, code, text):
     model = plain()
     model.configuration.add(name="pair", num_devices=2, device=["a", "b"])
     act(model).device_configurations.add(configuration_id="pair").sharding_spec.add(tensor_name="sum")

@@ -133,12 +133,12 @@ def operators_of_onnxruntime():
 
 
 @pytest.mark.parametrize("make", HABITS)
-def test_habits_of_exporters(make):
+def test_habits_of_exporters_load_in_onnxruntime_and_pass(make):
     runtime_session(model := make(), optimize="none")
     assert find_problems(model) == find_problems(model, full_check=True) == []
 
 
-def test_what_no_runtime_here_can_load():
+def test_unknown_domains_and_models_older_than_opsets_pass():
     unknown = parse("g (float x) => (int64 y) { a = own.Op <k = 1> (x) y = Abs(a) }", '"": 21, "own": 7')
     before_opsets = parse("g (float x) => (float y) { y = Relu(x) }", "", 2)
     assert find_problems(unknown, full_check=True) == find_problems(before_opsets, full_check=True) == []
@@ -151,13 +151,13 @@ def test_every_operator_model_passes_in_full():
 
 
 @pytest.mark.parametrize("name", ["minilm", "piper", "kokoro", "john"])
-def test_real_models(name):
+def test_real_models_pass_in_full(name):
     assert find_problems(real_model(name)) == find_problems(real_model(name), full_check=True) == []
 
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("name", ["minilm", "piper"])
-def test_models_that_onnxruntime_optimised(name, tmp_path):
+def test_optimised_models_pass_but_for_an_operator_that_their_opset_lacks(name, tmp_path):
     runtime_session(real_model(name), save_to=(path := str(tmp_path / "optimised.onnx")))
     assert any(node.domain == "com.microsoft" for node in onnxsmith.load(path).graph.node)
     # It puts LayerNormalization into minilm's opset 11, which does not have it. onnx refuses that too.
@@ -166,7 +166,7 @@ def test_models_that_onnxruntime_optimised(name, tmp_path):
 
 
 @pytest.mark.heavy
-def test_a_model_that_onnxruntime_quantised(tmp_path):
+def test_a_model_that_onnxruntime_quantised_passes(tmp_path):
     from onnxruntime.quantization import quantize_dynamic
 
     onnxsmith.save(onnxsmith.load(real_model("minilm")), source := tmp_path / "float.onnx")

@@ -59,7 +59,7 @@ def process(*words, **options):
     return subprocess.run([sys.executable, "-m", "onnxsmith", *map(str, words)], text=True, **options)
 
 
-def test_info(cli):
+def test_info_reports_inputs_operators_and_weights(cli):
     facts = json.loads(cli("info", "m.onnx", "--json"))
     assert facts["opsets"] == {"ai.onnx": 21}
     assert facts["inputs"] == [{"name": "x", "type": "float[N, 64]", "shape": ["N", 64]}]
@@ -91,7 +91,7 @@ def test_tables_align_wide_characters(cli):
     assert text.endswith("  描述  a\n  k     b\n")
 
 
-def test_check(cli):
+def test_check_reports_each_problem_and_exits_with_1(cli):
     assert "no problems" in cli("check", "m.onnx", "--full")
     assert json.loads(cli("check", "m.onnx", "--json")) == []
 
@@ -211,7 +211,7 @@ def test_diff_sees_order_long_lists_and_unknown_fields(cli):
     assert all(text in report for text in ("from position 99: 0 -> 1", "input: the order differs", "newer IR"))
 
 
-def test_op(cli):
+def test_op_describes_an_operator_by_name_version_and_domain(cli):
     text = cli("op", "Softmax", "--opset", "12")
     assert all(part in text for part in ("Softmax-11", "output = Softmax(input)", "int = 1", "T gains"))
     assert "ai.onnx.ml" in cli("op", "ZipMap")
@@ -309,7 +309,7 @@ def test_a_drawing_past_the_limit_is_refused(cli, folder):
     assert "--around" in cli("draw", "deep.onnx", "-o", "g.svg", code=2)
 
 
-def test_extract(cli):
+def test_extract_writes_a_part_that_runs(cli):
     cli("extract", "m.onnx", "p.onnx", "--inputs", "product", "--outputs", "sum")
     [result] = runtime_outputs("p.onnx", {"product": np.zeros((1, 64), np.float32)})
     np.testing.assert_array_equal(result[0], numpy_helper.to_array(onnx.load("m.onnx").graph.initializer[1]))
@@ -375,7 +375,7 @@ def test_a_full_disk_gets_one_line():
 
 
 @pytest.mark.parametrize("program", [["tool/show.py"], ["-m", "tool.show"]])
-def test_run(folder, program):
+def test_run_passes_arguments_and_exit_code_under_the_alias(folder, program):
     (folder / "tool").mkdir()
     (folder / "tool/show.py").write_text("import sys, onnx\nprint(__name__, onnx.__name__, *sys.argv[1:])\nsys.exit(7)")
     result = process("run", *program, "--help", "-m", capture_output=True)

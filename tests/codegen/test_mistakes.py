@@ -127,7 +127,7 @@ def test_a_file_as_editors_save_it_means_the_same(reader, path, resave):
     ],
     ids=lambda value: value[:30],
 )
-def test_operator_mistakes(reader, path, old, new, message):
+def test_mistakes_in_an_operator_are_reported_by_file_and_line(reader, path, old, new, message):
     line = edit(path, old, new)
     with pytest.raises(SpecError) as caught:
         reader.read("my.domain", [read_document(path)])
@@ -135,7 +135,7 @@ def test_operator_mistakes(reader, path, old, new, message):
     assert message in str(caught.value)
 
 
-def test_merge_keys(reader, path):
+def test_merge_keys_share_fields_between_entries(reader, path):
     path.write_text("""
 Add: &binary
   doc: Adds.
@@ -195,7 +195,7 @@ def test_utf16_is_named(reader, path):
         ("versions.yaml", "default_opset: 28", "default_opset: 280", "expected at most"),
     ],
 )
-def test_mistakes_in_the_tables(tmp_path, file, old, new, message):
+def test_mistakes_in_the_tables_are_reported_by_file_and_line(tmp_path, file, old, new, message):
     schema = copy_schema(tmp_path, operators=False)
     line = edit(schema / file, old, new)
     with pytest.raises(SpecError) as caught:

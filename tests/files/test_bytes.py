@@ -42,7 +42,7 @@ def same_bytes(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["minilm", "piper", pytest.param("kokoro", marks=pytest.mark.heavy)])
-def test_real_models(tmp_path, name):
+def test_real_models_are_saved_with_the_bytes_of_onnx(tmp_path, name):
     expected = onnx.load(real_model(name)).SerializeToString()
     onnxsmith.save(onnxsmith.load(real_model(name)), tmp_path / "saved.onnx")
     with onnxsmith.open_model(real_model(name)) as opened:
@@ -61,7 +61,7 @@ def test_minilm_saved_by_us_runs(tmp_path):
     np.testing.assert_array_equal(ours, theirs)
 
 
-def test_operator_models(tmp_path):
+def test_operator_models_are_saved_with_the_bytes_of_onnx(tmp_path):
     path, copy = tmp_path / "model.onnx", tmp_path / "copy.onnx"
     assert len(operator_cases()) == 2228
     for case in operator_cases():
@@ -88,7 +88,7 @@ def test_fields_from_a_newer_ir_are_kept_at_every_level(same_bytes):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_random_models(same_bytes, seed):
+def test_random_models_are_saved_with_the_expected_bytes(same_bytes, seed):
     rng = random.Random(seed)
     message = fill(rng, ModelProto(), 5)
     message.graph.initializer.add()
@@ -141,7 +141,7 @@ BIG = tensor("big", count=20_000).SerializeToString()
         "one tensor in two records",
     ],
 )
-def test_unusual_encodings(same_bytes, data):
+def test_unusual_encodings_are_saved_with_the_expected_bytes(same_bytes, data):
     try:
         ModelProto.FromString(data)
     except UnicodeDecodeError:
@@ -149,7 +149,7 @@ def test_unusual_encodings(same_bytes, data):
     same_bytes(data)
 
 
-def test_many_small_tensors(same_bytes):
+def test_many_small_tensors_are_saved_with_the_expected_bytes(same_bytes):
     same_bytes(model(names=[f"w{index}" for index in range(700)], count=500).SerializeToString())
 
 

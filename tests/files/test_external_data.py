@@ -50,7 +50,7 @@ def folder(tmp_path):
 
 @posix
 @readers
-def test_the_hugging_face_cache(tmp_path, read):
+def test_links_of_the_hugging_face_cache_are_followed(tmp_path, read):
     write(tmp_path / "blobs" / "1111", referring("model.onnx_data"))
     (tmp_path / "blobs" / "2222").write_bytes(DATA)
     (snapshot := tmp_path / "snapshots" / "abc" / "onnx").mkdir(parents=True)
@@ -61,7 +61,7 @@ def test_the_hugging_face_cache(tmp_path, read):
 
 @readers
 @pytest.mark.parametrize("location", ["hard", "sub/w.bin", "sub\\w.bin", "./sub/../w.bin"])
-def test_locations_inside_the_folder(folder, read, location):
+def test_locations_inside_the_folder_are_read(folder, read, location):
     os.link(folder.parent / "secret", folder / "hard")
     assert read(write(folder / "model.onnx", referring(location, unknown="ignored"))) == DATA
 

@@ -65,7 +65,7 @@ def refuse_links(*_):
 @pytest.mark.parametrize(("event", "error"), [("c_call", OSError), ("c_return", KeyboardInterrupt)])
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
-def test_an_error_at_any_step(tmp_path, monkeypatch, change, event, error, links):
+def test_an_error_at_any_step_leaves_the_old_files_or_the_new(tmp_path, monkeypatch, change, event, error, links):
     old, new = CHANGES[change]
     if not links:
         monkeypatch.setattr(os, "link", refuse_links)
@@ -126,7 +126,7 @@ for change, (old, new) in CHANGES.items():
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_kill_at_any_step(tmp_path):
+def test_a_kill_at_any_step_leaves_the_old_model_or_the_new(tmp_path):
     run_python(KILL_AT_EACH_STEP.format(tests=str(ROOT / "tests"), folder=str(tmp_path)))
     for change, (old, new) in CHANGES.items():
         seen = set()
@@ -168,7 +168,7 @@ def test_data_reaches_the_disk_before_it_replaces_anything(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_a_full_disk(tmp_path, change):
+def test_a_full_disk_leaves_the_old_files(tmp_path, change):
     resource = pytest.importorskip("resource")
     old, new = CHANGES[change]
     path = prepare(tmp_path / "in", old)

@@ -103,7 +103,7 @@ def test_an_error_in_text_gets_the_path(tmp_path):
         onnxsmith.load(tmp_path / "model.onnxtxt")
 
 
-def test_paths_and_file_objects(tmp_path):
+def test_paths_and_file_objects_load_the_same_model(tmp_path):
     path = save_external(tmp_path / "model.onnx")
     with path.open("rb") as file:
         assert loaded(path) == loaded(str(path)) == loaded(os.fsencode(path)) == loaded(file) == model()

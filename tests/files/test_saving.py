@@ -180,7 +180,7 @@ def test_typed_fields_become_external(tmp_path, code):
     assert rest == typed.graph.initializer[1:]
 
 
-def test_the_threshold_and_alignment(tmp_path):
+def test_tensors_from_the_threshold_up_are_moved_out_and_aligned(tmp_path):
     sized = model(names=[])
     sized.graph.initializer.extend(tensor(str(count), count=count) for count in (255, 256, 1001, 300_000, 257))
     onnxsmith.save(sized, path := tmp_path / "model.onnx", save_as_external_data=True)
@@ -232,7 +232,7 @@ def test_a_location_that_came_with_the_model_replaces_no_other_file(tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_file_objects(tmp_path):
+def test_a_file_object_is_written_and_needs_a_path_for_external_data(tmp_path):
     class Reluctant(io.RawIOBase):
         taken = b""
 

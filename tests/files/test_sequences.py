@@ -66,7 +66,7 @@ def play(seed, folder, cleanup):
 
 
 @pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 600), marks=pytest.mark.heavy)], ids=str)
-def test_random_calls(tmp_path, monkeypatch, seeds):
+def test_random_sequences_of_calls_lose_no_data(tmp_path, monkeypatch, seeds):
     monkeypatch.setattr(os, "fsync", os.fstat)
     outcomes = Counter()
     for seed in seeds:

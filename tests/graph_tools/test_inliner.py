@@ -111,7 +111,7 @@ def test_overloads_are_told_apart():
         ([], True, ["Identity", "Mul"] * 2, {}),
     ],
 )
-def test_selection(listed, exclude, nodes, functions):
+def test_only_the_selected_functions_are_inlined(listed, exclude, nodes, functions):
     model = main("y = local.Fourth(x)", SQUARE, FOURTH)
     inlined = inline_selected_functions(model, [("local", name) for name in listed], exclude)
     assert operators(inlined.graph) == nodes

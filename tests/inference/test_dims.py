@@ -87,7 +87,7 @@ def test_broadcasting_holds_for_sizes_0_and_1():
         (broadcast_dim(broadcast_dim(N, M), N), "max(M, N)*min(1, M, N)"),
     ],
 )
-def test_canonical_form(dim, text):
+def test_expressions_print_in_canonical_form(dim, text):
     assert str(dim) == text
 
 

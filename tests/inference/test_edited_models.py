@@ -38,7 +38,7 @@ def edited(before, after, **options):
         (("2, 4", "3, 4"), ("5, 4", "3, 4")),
     ],
 )
-def test_changed_inputs(before, after, data_prop):
+def test_changed_inputs_give_the_shapes_of_a_fresh_model(before, after, data_prop):
     model = edited(BODY % before, BODY % after, data_prop=True)
     inferred = shape_inference.infer_shapes(model, data_prop=data_prop)
     assert types_in(inferred.graph) == infer(BODY % after)
@@ -64,7 +64,7 @@ def test_what_is_merely_out_of_date_is_not_refused(before):
     ],
 )
 @pytest.mark.parametrize("data_prop", [False, True])
-def test_changed_nodes(before, after, data_prop):
+def test_changed_nodes_give_the_shapes_of_a_fresh_model(before, after, data_prop):
     before, after = (f"g (float[N] a, float[M] b) => (y) {{ {nodes} }}" for nodes in (before, after))
     assert types_in(shape_inference.infer_shapes(edited(before, after), True, True, data_prop).graph) == infer(after)
 

@@ -49,7 +49,7 @@ def test_a_computed_shape_keeps_its_names():
         ("float[N] a", "n = Size(a) h = Cast<to = 1>(n) z = Sub(h, h) y = Range(z, h, h)", "float[unk__0]"),
     ],
 )
-def test_one_result(inputs, nodes, expected):
+def test_small_graphs_give_the_expected_output_type(inputs, nodes, expected):
     assert infer(f"g ({inputs}) => (y) {{ {nodes} }}")["y"] == expected
 
 
@@ -187,7 +187,7 @@ def test_an_opaque_type_flows_unless_its_name_is_not_text():
         assert shape_inference.infer_shapes(broken).SerializeToString() == broken
 
 
-def test_sparse_initializers_and_constants():
+def test_sparse_initializers_and_constants_get_their_dense_type():
     values, indices = numpy_helper.from_array(np.ones(1, "f"), "s"), numpy_helper.from_array(np.zeros(1, np.int64))
     sparse = helper.make_sparse_tensor(values, indices, [2, 3])
     model = parse("g () => (y) { y = Relu(s) }")
@@ -197,7 +197,7 @@ def test_sparse_initializers_and_constants():
     assert types["y"] == types["c"] == "float[2,3]"
 
 
-def test_ways_to_pass_a_model():
+def test_each_way_to_pass_a_model_gives_the_same_result():
     model = onnxsmith.load_model_from_string(small_model())
     inferred = shape_inference.infer_shapes(model)
     assert types_in(inferred.graph)["sum"] == "float[N,64]"

@@ -60,7 +60,7 @@ def test_outputs_come_from_the_body(data_prop):
     assert [types[name] for name in "abcd"] == ["float[2*N,3]", "float[N,6]", "int64[2,unk__0]", "int64[2,unk__1]"]
 
 
-def test_one_node():
+def test_a_single_node_is_inferred_from_the_body():
     node, types = helper.make_node("Twice", ["x"], ["y"], domain="ruled"), {}
     types["x"] = helper.make_tensor_type_proto(TensorProto.DOUBLE, [2, "N"])
     assert (

@@ -58,7 +58,7 @@ def test_every_dimension_is_what_onnxruntime_computes(name):
 
 
 @pytest.mark.parametrize("name", ["minilm", "piper", "kokoro"])
-def test_completeness(name):
+def test_every_value_gets_a_shape_and_a_second_pass_changes_nothing(name):
     with onnxsmith.open_model(real_model(name)) as opened:
         graph = opened.proto.graph
         del graph.value_info[:]

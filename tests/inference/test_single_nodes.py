@@ -75,7 +75,7 @@ def test_the_onnx_packages_objects_are_taken():
     assert infer_node_outputs(*arguments)["y"].SerializeToString() == floats(None, "N", 2).SerializeToString()
 
 
-def test_function_output_types():
+def test_a_functions_output_types_follow_its_inputs_and_attributes():
     function = parser.parse_function("""<domain: "local", opset_import: ["" : 21]>
         F <to> (x, low, z) => (cast, sum) { t = Clip(x, low) cast = Cast<to: int = @to>(t) sum = Add(x, z) }""")
     attributes = [helper.make_attribute("to", TensorProto.INT64)]

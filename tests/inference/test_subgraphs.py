@@ -37,7 +37,7 @@ HEADER = '<domain: "local", opset_import: ["" : 21, "local" : 1]>'
         ("yes", "Transpose<perm = [0, 1, 2]>(t)", "float[N,6]"),
     ],
 )
-def test_if(condition, otherwise, expected):
+def test_if_gives_the_type_that_its_branches_allow(condition, otherwise, expected):
     assert infer(BRANCHES % (condition, otherwise))["y"] == expected
 
 
@@ -82,7 +82,7 @@ def test_an_error_gives_the_way_into_the_subgraph():
     ("trips", "condition", "count"),
     [("four", "Identity(go)", "4"), ("trips", "Identity(go)", "unk__1"), ("four", "Less(i, trips)", "unk__1")],
 )
-def test_loop(trips, condition, count):
+def test_loop_shapes_follow_the_trip_count_and_hold_at_run_time(trips, condition, count):
     text = LOOP % (trips, condition)
     types = infer(text)
     assert [types[name] for name in ("kept", "grown", "stacked")] == [
@@ -105,7 +105,7 @@ def test_a_change_that_takes_iterations_to_arrive_is_seen():
     assert [types[name] for name in "abc"] == ["float[unk__0]", "float[unk__1]", "float[unk__2]"]
 
 
-def test_scan():
+def test_scan_follows_its_input_and_output_axes():
     types = infer("""g (float[2] start, float[2, T] x) => (last, each) {
         last, each = Scan(start, x) <
             num_scan_inputs = 1, scan_input_axes = [-1], scan_output_axes = [1],
@@ -115,7 +115,7 @@ def test_scan():
     assert (types["last"], types["each"]) == ("float[2]", "float[4,T]")
 
 
-def test_scan_with_a_batch_axis():
+def test_scan_of_opset_8_keeps_its_batch_axis():
     text = """g (float[B, 2] start, float[B, T, 2] x) => (last, each) {
         last, each = Scan(, start, x) <
             num_scan_inputs = 1, body = b (sum, item) => (next, item) { next = Add(sum, item) }
@@ -181,7 +181,7 @@ def test_equal_calls_are_inferred_once():
     assert infer(doubling_calls(90, "Neg"))["y"] == "int64[3,2]"
 
 
-def test_limits_on_calls(monkeypatch):
+def test_calls_that_nest_or_expand_too_far_are_refused(monkeypatch):
     with pytest.raises(LimitError, match="nest more than 100 deep"):
         infer(doubling_calls(200, "Neg"))
     monkeypatch.setattr(engine, "MAX_INFERRED_NODES", 1000)

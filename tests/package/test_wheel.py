@@ -64,7 +64,7 @@ def test_loads_and_saves(wheel, tmp_path, python, pins):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_every_command(wheel, tmp_path, origin):
+def test_every_command_works_once_installed(wheel, tmp_path, origin):
     source = wheel.as_uri() if origin == "wheel" else f"git+{ROOT.as_uri()}"
     scripts, model = install(tmp_path, sys.executable, f"onnxsmith @ {source}"), real_model("minilm")
 

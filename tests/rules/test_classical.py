@@ -56,7 +56,7 @@ def test_scores_of_pairs_of_classes_are_not_taken_for_scores_of_classes():
 
 
 @pytest.mark.parametrize("inputs", [["float[4]", "int64[2]"], ["float[2,3,4]", "int64[1,2]"], ["float[3,4]", "int64"]])
-def test_selected_features(inputs):
+def test_selected_features_have_the_shape_that_onnxruntime_computes(inputs):
     assert_as_onnxruntime(one_node("ArrayFeatureExtractor", inputs, domain=ML))
 
 

@@ -163,5 +163,5 @@ def test_create_random_int_equals_onnx(dtype):
     assert_same(numpy_helper.create_random_int((2, 3), dtype, 7), onnx.numpy_helper.create_random_int((2, 3), dtype, 7))
 
 
-def test_tobytes_little_endian():
+def test_tobytes_little_endian_swaps_bytes_and_writes_in_row_order():
     assert numpy_helper.tobytes_little_endian(np.array([[1, 2], [3, 4]], ">i2").T) == b"\1\0\3\0\2\0\4\0"

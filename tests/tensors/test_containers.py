@@ -86,7 +86,7 @@ def sparse_tensor(indices, dims):
 
 
 @pytest.mark.parametrize("indices", [[1, 5], [[0, 1], [1, 2]]])
-def test_both_forms_of_sparse_indices(indices):
+def test_both_forms_of_sparse_indices_give_the_same_array(indices):
     assert numpy_helper.to_array(sparse_tensor(indices, [2, 3])).tolist() == [[0, 5, 0], [0, 0, 6]]
 
 

@@ -88,7 +88,7 @@ def test_attribute_type_follows_the_imported_version():
         ("int64[40] c = {" + "9007199254740993, " * 40 + "}", [2**53 + 1] * 40),
     ],
 )
-def test_tensor_values(literal, values):
+def test_tensor_literals_give_their_values(literal, values):
     (tensor,) = parser.parse_graph(f"g () => () <{literal}> {{}}").initializer
     assert numpy_helper.to_array(tensor).tolist() == values
 

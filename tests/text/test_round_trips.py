@@ -158,7 +158,7 @@ def check_both_sides(form, model):
 
 @pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize("step", [16, pytest.param(1, marks=pytest.mark.heavy)])
-def test_operator_models(form, step):
+def test_operator_models_survive_a_round_trip(form, step):
     for case in operator_cases()[::step]:
         check_both_sides(form, case.model)
 
@@ -166,5 +166,5 @@ def test_operator_models(form, step):
 @pytest.mark.heavy
 @pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize("name", ["piper", "minilm", "kokoro"])
-def test_real_models(form, name):
+def test_real_models_survive_a_round_trip(form, name):
     check_both_sides(form, onnx.load(real_model(name)))

@@ -70,7 +70,7 @@ def test_text_is_what_onnx_writes(form, model):
 
 
 @protobuf_formats
-def test_messages_that_are_not_onnx(form):
+def test_messages_that_are_not_onnx_survive_a_round_trip(form):
     message = descriptor_pb2.FieldDescriptorProto(name="x", proto3_optional=True)
     assert read(form, write(form, message), type(message)) == message
     message.options.MergeFromString(b"\xf8\x06\x01")
@@ -97,7 +97,7 @@ def test_every_scalar_type_that_a_later_ir_could_add(form):
 
 @every_format
 @pytest.mark.parametrize("count", [1, 2000])
-def test_largest_float32(form, count):
+def test_the_largest_float32_survives_a_round_trip(form, count):
     node = helper.make_node("A", [], [], f=[float(np.finfo(np.float32).min)] * count)
     assert read(form, write(form, node), NodeProto) == node
 
@@ -204,7 +204,7 @@ def outcome(parse, *arguments):
         ),
     ],
 )
-def test_other_spellings_of_textproto(line):
+def test_other_spellings_of_textproto_are_read_as_by_protobuf(line):
     assert outcome(read, "textproto", line, TensorProto) == outcome(text_format.Parse, line, TensorProto())
 
 
@@ -212,7 +212,7 @@ def test_other_spellings_of_textproto(line):
     "members",
     [{"dims": [1.0, "1e2"]}, {"floatData": ["1.5", 2]}, {"rawData": "-_8"}, {"name": None}, {"data_location": 1}],
 )
-def test_other_spellings_of_json(members):
+def test_other_spellings_of_json_are_read_as_by_protobuf(members):
     expected = outcome(json_format.ParseDict, members, TensorProto())
     assert outcome(read, "json", json.dumps(members), TensorProto) == expected
 
@@ -248,7 +248,7 @@ def test_the_depth_limit_is_protobufs(form):
         ("onnxtxt", "g () => () { #@ ", "node { attribute { g { ", "", "} } }"),
     ],
 )
-def test_text_nested_too_deep(form, start, opening, middle, closing, levels):
+def test_text_nested_too_deep_is_refused_by_line_and_column(form, start, opening, middle, closing, levels):
     with pytest.raises(LimitError, match=r"^line \d+, column \d+: .*nested"):
         read(form, start + opening * levels + middle + closing * levels + ("\n}" if start else ""), GraphProto)
 
@@ -259,6 +259,6 @@ def test_brackets_in_strings_and_comments_are_no_nesting():
     assert read("textproto", text, GraphProto) == GraphProto(name=many, doc_string=f'"{many}')
 
 
-def test_types_nested_too_deep():
+def test_types_nested_too_deep_are_refused():
     with pytest.raises(LimitError, match="line 1"):
         read("onnxtxt", "g (" + "seq(" * 30_000, GraphProto)
