@@ -29,9 +29,16 @@ def generate(session: nox.Session) -> None:
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the test suite."""
+    """Run the tests that need no download of a model."""
     install(session, "test")
     session.run("pytest", *(session.posargs or ["-n", "auto", "--dist", "loadfile"]))
+
+
+@nox.session
+def models(session: nox.Session) -> None:
+    """Run the tests on real models. The first run downloads about 550 MB."""
+    install(session, "test")
+    session.run("pytest", "-m", "models and not (heavy or tools or wheel)", *session.posargs)
 
 
 @nox.session
@@ -74,9 +81,11 @@ def wheel(session: nox.Session) -> None:
 
 @nox.session
 def pure_protobuf(session: nox.Session) -> None:
-    """Run the test suite on protobuf's pure-Python back end."""
+    """Run `tests` and `models` on protobuf's pure-Python back end."""
     session.env["PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"] = "python"
     tests(session)
+    if not session.posargs:
+        models(session)
 
 
 @nox.session

@@ -16,6 +16,8 @@ from support.runtime import runtime_session
 
 pytestmark = pytest.mark.tools
 
+ON_MINILM = {"quantize", "slim", "graphsurgeon", "ir_round_trip"}
+
 
 def made_by(tool, package, folder):
     launcher = ["-m", "onnxsmith", "run"] if package == "onnxsmith" else []
@@ -45,7 +47,9 @@ def outputs(path):
     return session.run(None, feeds)
 
 
-@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize(
+    "tool", [pytest.param(tool, marks=pytest.mark.models) if tool in ON_MINILM else tool for tool in TOOLS]
+)
 def test_a_tool_makes_the_same_model_under_the_alias(tool, tmp_path):
     ours, theirs = (made_by(tool, package, tmp_path) for package in ("onnxsmith", "onnx"))
     assert outline(ours) == outline(theirs)

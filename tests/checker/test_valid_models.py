@@ -150,11 +150,13 @@ def test_every_operator_model_passes_in_full():
     assert [(case.name, problem) for case in cases for problem in find_problems(case.model, full_check=True)] == []
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("name", ["minilm", "piper", "kokoro", "john"])
 def test_real_models_pass_in_full(name):
     assert find_problems(real_model(name)) == find_problems(real_model(name), full_check=True) == []
 
 
+@pytest.mark.models
 @pytest.mark.heavy
 @pytest.mark.parametrize("name", ["minilm", "piper"])
 def test_optimised_models_pass_but_for_an_operator_that_their_opset_lacks(name, tmp_path):
@@ -165,6 +167,7 @@ def test_optimised_models_pass_but_for_an_operator_that_their_opset_lacks(name, 
     assert found == ({("operator-not-registered", "LayerNormalization")} if name == "minilm" else set())
 
 
+@pytest.mark.models
 @pytest.mark.heavy
 def test_a_model_that_onnxruntime_quantised_passes(tmp_path):
     from onnxruntime.quantization import quantize_dynamic

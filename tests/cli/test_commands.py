@@ -293,6 +293,7 @@ def test_draw_does_not_follow_a_link_to_the_model(cli):
     assert "would replace it" in cli("draw", "m.onnx", "-o", "g.svg", code=2)
 
 
+@pytest.mark.models
 def test_no_boxes_overlap(cli):
     cli("draw", real_model("minilm"), "-o", "g.svg")
     _, frames = drawn("g.svg")

@@ -41,6 +41,7 @@ def same_bytes(tmp_path, monkeypatch):
     return check
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("name", ["minilm", "piper", pytest.param("kokoro", marks=pytest.mark.heavy)])
 def test_real_models_are_saved_with_the_bytes_of_onnx(tmp_path, name):
     expected = onnx.load(real_model(name)).SerializeToString()
@@ -52,6 +53,7 @@ def test_real_models_are_saved_with_the_bytes_of_onnx(tmp_path, name):
         path.unlink()
 
 
+@pytest.mark.models
 def test_minilm_saved_by_us_runs(tmp_path):
     with onnxsmith.open_model(real_model("minilm")) as opened:
         opened.save(tmp_path / "minilm.onnx", save_as_external_data=True)

@@ -129,6 +129,7 @@ def test_missing_arguments_are_refused(tmp_path):
         utils.extract_model(path, tmp_path / "out.onnx", ["x"], [])
 
 
+@pytest.mark.models
 def test_minilm_cut_in_two_and_merged_computes_the_same(tmp_path):
     path = real_model("minilm")
     whole = onnxsmith.load(path)

@@ -8,6 +8,8 @@ from inference.shapes import STRICT, assert_true_of, dims_of, is_named, session
 from onnxsmith import shape_inference
 from support import real_model
 
+pytestmark = pytest.mark.models
+
 
 def minilm_feeds(batch, length):
     return dict.fromkeys(["input_ids", "attention_mask", "token_type_ids"], np.ones((batch, length), np.int64))

@@ -58,11 +58,13 @@ def wheel(tmp_path_factory):
     return built
 
 
+@pytest.mark.models
 @pytest.mark.parametrize(("python", "pins"), [("3.10", OLDEST), ("3.10", []), ("3.13", OLDEST[:1]), ("3.13", [])])
 def test_loads_and_saves(wheel, tmp_path, python, pins):
     run(install(tmp_path, python, wheel, *pins) / "python", "-c", USE, real_model("minilm"), cwd=tmp_path)
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_every_command_works_once_installed(wheel, tmp_path, origin):
     source = wheel.as_uri() if origin == "wheel" else f"git+{ROOT.as_uri()}"

@@ -9,7 +9,7 @@ from rules.nodes import assert_fits
 from support import real_model
 from support.runtime import runtime_session
 
-pytestmark = pytest.mark.heavy
+pytestmark = [pytest.mark.heavy, pytest.mark.models]
 
 
 def quantize(source, target):

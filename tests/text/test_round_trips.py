@@ -163,6 +163,7 @@ def test_operator_models_survive_a_round_trip(form, step):
         check_both_sides(form, case.model)
 
 
+@pytest.mark.models
 @pytest.mark.heavy
 @pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize("name", ["piper", "minilm", "kokoro"])
