@@ -10,6 +10,7 @@ from onnx import helper, numpy_helper
 import onnxsmith
 from harness import Job
 from support import deep_model, real_model, small_model
+from workloads import with_data_files
 
 TARGETS = {"minilm": 4, "piper": 2, "kokoro": 4, "john": None}
 
@@ -108,6 +109,10 @@ def jobs():
         for label, argument in (("path", os.path.realpath(real_model(name))), ("bytes", wire)):
             calls = (partial(library.checker.check_model, argument) for library in (onnxsmith, onnx))
             yield Job(f"check_model({label})", name, *calls)
+    for label, path in with_data_files():
+        yield Job(
+            "check_model(path)", label, *(partial(library.checker.check_model, path) for library in (onnxsmith, onnx))
+        )
     yield from graph_jobs("10 nodes", deep_model(10))
     yield from graph_jobs("5,000 nodes", deep_model(5_000))
     yield from graph_jobs("deep", deep_model(), 1)

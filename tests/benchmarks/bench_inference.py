@@ -5,6 +5,7 @@ import itertools
 import logging
 import tempfile
 from functools import partial
+from pathlib import Path
 
 import onnx
 
@@ -12,6 +13,7 @@ import onnxsmith
 from harness import Job
 from onnxsmith._inference import annotate, dims, expressions, protos, single
 from support import deep_model, real_model, small_model
+from workloads import with_data_files
 
 TARGETS = {"minilm": 4, "piper": 2, "kokoro": 4, "50,000 nodes": 0.5}
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "local" : 1]>'
@@ -52,6 +54,8 @@ def models():
         yield name, real_model(name).read_bytes()
     piper = onnxsmith.shape_inference.infer_shapes(real_model("piper").read_bytes())
     yield "piper, inferred before", piper.SerializeToString()
+    for label, path in with_data_files():
+        yield label, Path(path).read_bytes()
     yield "50,000 nodes", deep_model()
     branches = "then_branch = a () => (float[] p) { p = Relu(IN) }, else_branch = b () => (float[] q) { q = Neg(IN) }"
     yield "2,000 Ifs", chain(2000, f"OUT = If(c) <{branches}>")

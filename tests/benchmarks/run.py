@@ -1,4 +1,7 @@
-"""Print the benchmark table as Markdown: `nox -s bench -- [AREA ...] [-k TEXT]`."""
+"""Print the benchmark table as Markdown: `nox -s bench -- [AREA ...] [-k TEXT]`.
+
+`nox -s bench -- headline` prints only the rows of docs/speed.md.
+"""
 
 import argparse
 import importlib
@@ -7,9 +10,11 @@ import sys
 from pathlib import Path
 
 from harness import measure
+from headline import HEADLINE
 
 HERE = Path(__file__).parent
 COLUMNS = ("job", "input", "onnxsmith", "peer", "peer's time", "ratio", "target", "peak MiB, ours / peer's")
+HEADLINE_COLUMNS = ("job", "input", "onnxsmith", "onnx", "ratio", "peak MiB, ours / onnx's")
 
 
 def duration(seconds):
@@ -29,6 +34,27 @@ def row(job):
     return [job.name, job.input, duration(results[0].seconds), *comparison, memory]
 
 
+def print_header(columns):
+    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|", flush=True)
+
+
+def print_rows(rows):
+    for cells in rows:
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def headline_rows(area, text):
+    """Stops at the last row that is wanted, so that later inputs are never prepared."""
+    jobs = importlib.import_module(f"bench_{area}").jobs()
+    for name, label in HEADLINE[area]:
+        if text in f"{name} {label}":
+            job = next((job for job in jobs if (job.name.replace("`", ""), job.input) == (name, label)), None)
+            if job is None:
+                raise LookupError(f"bench_{area} has no job {name!r} on {label!r} at that place in its order")
+            _, _, ours, _, theirs, ratio, _, memory = row(job)
+            yield [name, label, ours, theirs, ratio, memory]
+
+
 def print_area(area, text):
     """An area's module has `jobs()`, or a table of its own as `COLUMNS` and `rows()`."""
     module = importlib.import_module(f"bench_{area}")
@@ -36,24 +62,34 @@ def print_area(area, text):
         columns, rows = module.COLUMNS, () if text else module.rows()
     else:
         columns, rows = COLUMNS, (row(job) for job in module.jobs() if text in f"{job.name} {job.input}")
-    print(f"\n### {area}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-    for cells in rows:
-        print(f"| {' | '.join(cells)} |", flush=True)
+    print(f"\n### {area}\n")
+    print_header(columns)
+    print_rows(rows)
 
 
 def main():
     known = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("areas", nargs="*", metavar="AREA", help=f"any of {', '.join(known)}; all by default")
+    parser.add_argument(
+        "areas", nargs="*", metavar="AREA", help=f"any of {', '.join(known)}; all by default. Or headline"
+    )
     parser.add_argument("-k", default="", metavar="TEXT", help="only jobs whose name and input contain this")
+    parser.add_argument("--headline-of", choices=HEADLINE, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     sys.path.append(str(HERE.parent))
-    if len(arguments.areas) == 1:
-        print_area(arguments.areas[0], arguments.k)
-        return
     # A process for each area, so that one's heap does not slow the next.
-    for area in arguments.areas or known:
-        subprocess.run([sys.executable, __file__, area, "-k", arguments.k], check=True)
+    again = [sys.executable, __file__, "-k", arguments.k]
+    if arguments.headline_of:
+        print_rows(headline_rows(arguments.headline_of, arguments.k))
+    elif arguments.areas == ["headline"]:
+        print_header(HEADLINE_COLUMNS)
+        for area in HEADLINE:
+            subprocess.run([*again, "--headline-of", area], check=True)
+    elif len(arguments.areas) == 1:
+        print_area(arguments.areas[0], arguments.k)
+    else:
+        for area in arguments.areas or known:
+            subprocess.run([*again, area], check=True)
 
 
 if __name__ == "__main__":

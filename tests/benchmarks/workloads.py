@@ -1,6 +1,7 @@
 """Models of many builds, and the calls that apply to any model."""
 
 import itertools
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,15 @@ MODELS = {
     "2,000 subgraphs": subgraphs,
     "1,000 functions": functions,
 }
+
+
+def with_data_files():
+    """The label and path of each real model, saved with its weights in a data file. A path lasts until the next."""
+    for name in ("minilm", "piper", "kokoro"):
+        with tempfile.TemporaryDirectory() as folder:
+            path = f"{folder}/model.onnx"
+            onnx.save(onnx.load(real_model(name)), path, save_as_external_data=True, location="weights.bin")
+            yield f"{name}, data file", path
 
 
 def side_by_side(data, copies):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from benchmarks.headline import HEADLINE
 from support import ROOT, small_model
 from support.schemas import run_python
 
@@ -26,3 +27,9 @@ def test_links_resolve(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_page_on_speed_has_the_rows_that_the_benchmark_prints():
+    page = (ROOT / "docs/speed.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \|[^|]*\|[^|]*\| [\d.]+x \|", page, re.MULTILINE)
+    assert rows == [row for area in HEADLINE.values() for row in area]
