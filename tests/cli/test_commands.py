@@ -351,7 +351,7 @@ def test_names_that_are_not_utf8(cli, folder):
 def test_a_terminal_gets_styles_and_progress_but_no_markup(words, parts):
     edited(lambda model: (nasty(model), model.graph.ClearField("initializer")))
     reader, writer = os.openpty()
-    environment = {"TERM": "xterm", "PATH": os.environ["PATH"]}
+    environment = {"TERM": "xterm", "PATH": os.environ["PATH"], "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
     process(*words, stdout=writer, stderr=writer, env=environment)
     os.close(writer)
     text = ""

@@ -24,7 +24,8 @@ def edit(path, old, new):
 
 def run_python(script, *first_on_path, **environment):
     """Run a script in a new process, and return what it printed."""
-    environment = {**os.environ, **environment, "PYTHONPATH": os.pathsep.join(map(str, first_on_path))}
+    path = filter(None, [*map(str, first_on_path), os.environ.get("PYTHONPATH")])
+    environment = {**os.environ, **environment, "PYTHONPATH": os.pathsep.join(path)}
     result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return result.stdout
