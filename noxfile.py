@@ -43,11 +43,12 @@ def models(session: nox.Session) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code, and mypy --strict on the three packages."""
+    """Run ruff on all code, and mypy --strict and import-linter on the three packages."""
     install(session, "lint")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy", "--strict")
+    session.run("lint-imports", "--no-cache")
 
 
 @nox.session(venv_backend="virtualenv")

@@ -11,6 +11,20 @@ withdrawn:
     [ATen, Affine, ConstantFill, Crop, DynamicSlice, GRUUnit, GivenTensorFill, ImageScaler, ParametricSoftplus, Scale,
      ScaledTanh]
 
+# The IR version that each feature of the file format came with. Those of element types are in dtypes.yaml.
+ir_features:
+  attribute_types: 2
+  opset_imports: 3
+  initializers_without_inputs: 4
+  quantization_annotations: 5
+  sparse_initializers: 6
+  training_info: 7
+  local_functions: 8
+  optional_and_sparse_types: 8
+  attribute_defaults: 9
+  overloads: 10
+  device_configurations: 11
+
 # ONNX releases, oldest first: the IR version, and the newest opset of each domain.
 releases:
   "1.0": {ir: 3, opsets: {ai.onnx: 1, ai.onnx.ml: 1}}

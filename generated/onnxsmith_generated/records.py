@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple, Protocol
 
+PACKAGE_FORMAT = 2
+"""Grows when packages that users generated before no longer fit these records."""
+
 
 class AttrType(IntEnum):
     """The kinds of attribute, numbered as in `AttributeProto.AttributeType`."""
@@ -51,13 +54,19 @@ class Attribute(NamedTuple):
     choices: tuple[str, ...] = ()
     """The allowed strings; none for free text."""
 
+    @property
+    def code(self) -> AttrType:
+        """The kind, as messages state it."""
+        return AttrType[self.kind.upper()]
+
 
 class Rule(NamedTuple):
     """The function that infers an operator's output shapes, and what it is passed after the node."""
 
-    module: str
     function: str
-    arguments: tuple[int | str, ...]
+    arguments: tuple[int | str, ...] = ()
+    module: str = ""
+    """Where a user's own function is. Empty for one of onnxsmith's, so that no package names its private modules."""
 
 
 Lines = Iterator[tuple[str, int, str]]
@@ -134,11 +143,17 @@ class Operator(NamedTuple):
     types: Mapping[str, tuple[str, ...]] = {}
     """The type strings that each type variable may take."""
     shape: Rule | None = None
+    propagates: bool = False
+    """Whether the rule also computes the contents of small outputs."""
     determinism: Literal["deterministic", "random", "unknown"] = "deterministic"
     deprecated: bool = False
     experimental: bool = False
     body: Body | None = None
     output_counts: tuple[int, ...] = ()
     """The only numbers of outputs that a node may have; none if `outputs` says all."""
+    outputs_counted_by: tuple[str, ...] = ()
+    """The attributes or inputs that say how many outputs a node has: an integer, or a list with an entry for each."""
+    control_results: int = 0
+    """How many of its subgraph's results steer the operator, and are none of its outputs."""
     open_attributes: bool = False
     """Whether a node may have attributes besides `attributes`."""

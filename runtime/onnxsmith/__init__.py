@@ -24,18 +24,23 @@ _SUBMODULES = (
     "helper",
     "inliner",
     "numpy_helper",
+    "onnx_pb",
     "parser",
     "printer",
     "serialization",
     "shape_inference",
     "utils",
+    "version",
+    "version_converter",
 )
 
 _NAMES_BY_MODULE = {
     "onnxsmith_generated.messages": MESSAGE_NAMES,
     "onnxsmith._alias": ("install_as_onnx",),
-    "onnxsmith._builder": ("BuildError", "GraphBuilder", "Value"),
-    "onnxsmith._errors": ("LimitError",),
+    "onnxsmith_generated.opsets.base": ("Value",),
+    "onnxsmith._builder.draft": ("BuildError",),
+    "onnxsmith._builder.graph": ("GraphBuilder",),
+    "onnxsmith._core.errors": ("LimitError",),
     "onnxsmith._files.errors": ("ExternalDataError", "FileChangedError", "FileFormatError"),
     "onnxsmith._files.loading": (
         "load",
@@ -65,16 +70,18 @@ if TYPE_CHECKING:
     from onnxsmith import helper as helper
     from onnxsmith import inliner as inliner
     from onnxsmith import numpy_helper as numpy_helper
+    from onnxsmith import onnx_pb as onnx_pb
     from onnxsmith import parser as parser
     from onnxsmith import printer as printer
     from onnxsmith import serialization as serialization
     from onnxsmith import shape_inference as shape_inference
     from onnxsmith import utils as utils
+    from onnxsmith import version as version
+    from onnxsmith import version_converter as version_converter
     from onnxsmith._alias import install_as_onnx as install_as_onnx
-    from onnxsmith._builder import BuildError as BuildError
-    from onnxsmith._builder import GraphBuilder as GraphBuilder
-    from onnxsmith._builder import Value as Value
-    from onnxsmith._errors import LimitError as LimitError
+    from onnxsmith._builder.draft import BuildError as BuildError
+    from onnxsmith._builder.graph import GraphBuilder as GraphBuilder
+    from onnxsmith._core.errors import LimitError as LimitError
     from onnxsmith._files.errors import ExternalDataError as ExternalDataError
     from onnxsmith._files.errors import FileChangedError as FileChangedError
     from onnxsmith._files.errors import FileFormatError as FileFormatError
@@ -93,6 +100,7 @@ if TYPE_CHECKING:
     from onnxsmith.external_data_helper import load_external_data_for_model as load_external_data_for_model
     from onnxsmith.external_data_helper import write_external_data_tensors as write_external_data_tensors
     from onnxsmith_generated.messages import *  # noqa: F403
+    from onnxsmith_generated.opsets.base import Value as Value
 else:
     __all__ = ["ONNX_ML", *_HOMES, *(name for name in _SUBMODULES if not name.startswith("_"))]
 
@@ -100,7 +108,7 @@ else:
         if name in _SUBMODULES:
             return import_module(f"onnxsmith.{name}")
         if name not in _HOMES:
-            return import_module("onnxsmith._alias").inner_names(__name__)(name)
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(_HOMES[name]), name)
         return value
 

@@ -1,73 +1,53 @@
-"""Stand in for the onnx package, down to the inner modules that tools import from it."""
+"""Stand in for the onnx package, down to the inner modules that tools import from it.
+
+The public modules know nothing of this. It finds them by name, as `import onnx.helper` asks for them.
+"""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, partial, reduce, update_wrapper
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec
 from types import ModuleType
-from typing import NoReturn
 
-import onnxsmith
-
-_MESSAGE_MODULES = (
-    "onnx_pb",
-    "onnx_ml_pb2",
-    "onnx_data_pb",
-    "onnx_data_pb2",
-    "onnx_operators_pb",
-    "onnx_operators_ml_pb2",
-)
+_PACKAGE = "onnxsmith"
+_MESSAGE_MODULES = ("onnx_ml_pb2", "onnx_data_pb", "onnx_data_pb2", "onnx_operators_pb", "onnx_operators_ml_pb2")
 _NATIVE = "onnx_cpp2py_export"
 _NATIVE_PARTS = ("checker", "defs", "shape_inference", "version_converter")
 _BORROWED = ("backend", "bin", "model_container", "reference", "tools")
-_STAND_INS = (
-    *_MESSAGE_MODULES,
-    "version",
-    "version_converter",
-    _NATIVE,
-    *(f"{_NATIVE}.{part}" for part in _NATIVE_PARTS),
-)
+_STAND_INS = (*_MESSAGE_MODULES, _NATIVE, *(f"{_NATIVE}.{part}" for part in _NATIVE_PARTS))
 # The borrowed modules call private helpers of these, which are then borrowed too.
 _WITH_PRIVATE_HELPERS = ("numpy_helper", "external_data_helper", f"{_NATIVE}.checker")
+# Tools written for onnx hand over every constant as both an input and an initializer.
+_WITH_CONSTANT_DEFAULTS = {
+    "shape_inference": ("infer_shapes", "infer_shapes_in_place", "infer_shapes_path"),
+    "utils": ("extract_model",),
+}
 
 _installed_folders: list[str] = []
-_built: dict[str, ModuleType] = {}
 
 
-class ConvertError(Exception):
-    """What onnx's version converter raises."""
-
-
-def convert_version(model: object, target_version: int) -> NoReturn:
-    """Not available: tools import the version converter, but seldom call it."""
-    raise NotImplementedError(
-        f"onnxsmith has no version converter, so converting to opset {target_version} is not available. "
-        "Export at that opset, or convert with the onnx package in another process."
-    )
-
-
-def _exports(module: str) -> dict[str, object]:
-    source = import_module(module)
-    return {name: getattr(source, name) for name in source.__all__}
+def _exports(module: ModuleType) -> dict[str, object]:
+    return {name: getattr(module, name) for name in module.__all__}
 
 
 def _contents(name: str) -> dict[str, object]:
-    if name in _MESSAGE_MODULES:
-        return {**_exports("onnxsmith_generated.messages"), "DESCRIPTOR": onnxsmith.ModelProto.DESCRIPTOR.file}
-    if name == "version":
-        return {"version": onnxsmith.__version__, "git_version": ""}
+    """The names in a module that only the alias has, or that it has another form of."""
     if name == _NATIVE:
-        return {"__path__": [], "ONNX_ML": True, **{part: _stand_in(f"{name}.{part}") for part in _NATIVE_PARTS}}
-    if name.endswith("version_converter"):
-        return {"ConvertError": ConvertError, "convert_version": convert_version}
-    contents = _exports(name.replace(_NATIVE, "onnxsmith"))
-    if name.endswith("defs"):
-        from onnxsmith._defs import registry
+        return {"__path__": [], "ONNX_ML": True, **{part: _submodule(f"{name}.{part}") for part in _NATIVE_PARTS}}
+    part = name.removeprefix(f"{_NATIVE}.")
+    ours = import_module(f"{_PACKAGE}.{part}")
+    contents = _exports(ours)
+    for function in _WITH_CONSTANT_DEFAULTS.get(part, ()):
+        original = getattr(ours, function)
+        # `extract_model` has onnx's arguments and no others.
+        general = import_module(original.__module__).extract_file if part == "utils" else original
+        contents[function] = update_wrapper(partial(general, constant_defaults=True), original)
+    if part == "defs":
+        from onnxsmith._schemas import registry
 
         contents["has_schema"] = contents["has"]
         contents["schema_version_map"] = registry.version_ranges
@@ -75,13 +55,30 @@ def _contents(name: str) -> dict[str, object]:
     return contents
 
 
-def _stand_in(name: str) -> ModuleType:
-    if name not in _built:
+@cache
+def _submodule(name: str) -> ModuleType:
+    """What `onnx.<name>` is."""
+    if name in _MESSAGE_MODULES:
+        return import_module(f"{_PACKAGE}.onnx_pb")
+    if name in _STAND_INS or name in _WITH_CONSTANT_DEFAULTS:
         module = ModuleType(f"onnx.{name}")
         module.__spec__ = ModuleSpec(module.__name__, None)
-        vars(module).update(_contents(name), __getattr__=inner_names(module.__name__))
-        _built.setdefault(name, module)
-    return _built[name]
+        vars(module).update(_contents(name))
+    else:
+        module = import_module(f"{_PACKAGE}.{name}")
+    vars(module)["__getattr__"] = partial(_inner_name, name)
+    return module
+
+
+def _inner_name(module: str, name: str) -> object:
+    """A name that onnx's module has, and that is no part of its API."""
+    if module in _NATIVE_PARTS and name in ("C", "onnx"):
+        return _submodule(f"{_NATIVE}.{module}") if name == "C" else sys.modules[_PACKAGE]
+    if module in _WITH_PRIVATE_HELPERS and name.startswith("_") and not name.startswith("__"):
+        outer, *inner = module.split(".")
+        with suppress(AttributeError):
+            return reduce(getattr, [*inner, name], _installed(outer))
+    raise AttributeError(f"module 'onnx.{module}' has no attribute {name!r}")
 
 
 @cache
@@ -95,24 +92,18 @@ def _installed(name: str) -> ModuleType | None:
     return module
 
 
-def inner_names(module: str) -> Callable[[str], object]:
-    """A `__getattr__` that gives one of our modules the inner names that onnx's has."""
-    part = module.partition(".")[2]
+class _Submodule:
+    """An attribute of the package that gives what `import onnx.<name>` does."""
 
-    def attribute(name: str) -> object:
-        if not part and name in _STAND_INS:
-            return _stand_in(name)
-        if not part and name in _BORROWED and is_standing_in():
-            return import_module(f"onnx.{name}")
-        if part in _NATIVE_PARTS and name in ("C", "onnx"):
-            return _stand_in(f"{_NATIVE}.{part}") if name == "C" else onnxsmith
-        if part in _WITH_PRIVATE_HELPERS and name.startswith("_") and not name.startswith("__"):
-            outer, *inner = part.split(".")
-            with suppress(AttributeError):
-                return reduce(getattr, [*inner, name], _installed(outer))
-        raise AttributeError(f"module {module!r} has no attribute {name!r}")
+    def __init__(self, name: str) -> None:
+        self._name = name
 
-    return attribute
+    def __get__(self, package: object, owner: object = None) -> ModuleType:
+        name = self._name
+        return import_module(f"onnx.{name}") if name in _BORROWED else _submodule(name)
+
+    def __set__(self, package: object, module: object) -> None:
+        """Importing one of our own modules assigns it to the package, where it must not replace the alias's form."""
 
 
 class _Finder:
@@ -122,7 +113,7 @@ class _Finder:
         package, _, name = fullname.partition(".")
         if package != "onnx":
             return None
-        if name in _STAND_INS or name in onnxsmith._SUBMODULES:
+        if name in _STAND_INS or name in sys.modules[_PACKAGE]._SUBMODULES:
             return ModuleSpec(fullname, self)  # type: ignore[arg-type]
         spec = None if "." in name else PathFinder.find_spec(fullname, _installed_folders)
         if spec is None and name in _BORROWED:
@@ -135,19 +126,13 @@ class _Finder:
 
     def exec_module(self, placeholder: ModuleType) -> None:
         name = placeholder.__name__.removeprefix("onnx.")
-        sys.modules[placeholder.__name__] = (
-            _stand_in(name) if name in _STAND_INS else import_module(f"onnxsmith.{name}")
-        )
-
-
-def is_standing_in() -> bool:
-    """Whether `import onnx` gives onnxsmith."""
-    return sys.modules.get("onnx") is onnxsmith
+        sys.modules[placeholder.__name__] = _submodule(name)
 
 
 def install_as_onnx() -> None:
     """Make `import onnx` give onnxsmith in this process. Call it before anything imports onnx."""
-    if is_standing_in():
+    package = sys.modules[_PACKAGE]
+    if sys.modules.get("onnx") is package:
         return
     if sys.modules.get("onnx") is not None:
         raise RuntimeError(
@@ -157,4 +142,6 @@ def install_as_onnx() -> None:
     installed = PathFinder.find_spec("onnx")
     _installed_folders[:] = (installed and installed.submodule_search_locations) or ()
     sys.meta_path.insert(0, _Finder())
-    sys.modules["onnx"] = onnxsmith
+    differing = {*_STAND_INS, *_BORROWED, *_NATIVE_PARTS, *_WITH_PRIVATE_HELPERS, *_WITH_CONSTANT_DEFAULTS}
+    package.__class__ = type("AliasedPackage", (ModuleType,), {name: _Submodule(name) for name in differing})
+    sys.modules["onnx"] = package

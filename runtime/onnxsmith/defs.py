@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, overload
+from typing import overload
 
-from onnxsmith._alias import inner_names
-from onnxsmith._defs import registry
-from onnxsmith._defs.op_schema import UNBOUNDED, OpSchema
-from onnxsmith._errors import SchemaError
+from onnxsmith._core.errors import SchemaError
+from onnxsmith._defs.op_schema import OpSchema
+from onnxsmith._schemas import registry
+from onnxsmith._schemas.schema import UNBOUNDED, Schema
 
 __all__ = [
     "AI_ONNX_PREVIEW_DOMAIN",
@@ -31,9 +31,6 @@ ONNX_DOMAIN = ""
 ONNX_ML_DOMAIN = "ai.onnx.ml"
 AI_ONNX_PREVIEW_DOMAIN = "ai.onnx.preview"
 AI_ONNX_PREVIEW_TRAINING_DOMAIN = "ai.onnx.preview.training"
-
-if not TYPE_CHECKING:
-    __getattr__ = inner_names(__name__)
 
 
 def _version_and_domain(second: int | str, domain: str) -> tuple[int, str]:
@@ -60,18 +57,18 @@ def get_schema(op_type: str, max_inclusive_version: int | str = UNBOUNDED, domai
     schema = registry.find(op_type, version, domain)
     if schema is None:
         raise SchemaError(registry.explain_missing(op_type, version, domain))
-    return schema.__copy__()
+    return OpSchema.copy_of(schema)
 
 
 def get_all_schemas(*, include_unlisted: bool = False) -> list[OpSchema]:
     """The newest schema of each operator. `include_unlisted` adds vendors' domains, such as com.microsoft."""
-    return [versions[-1].__copy__() for versions in registry.histories(include_unlisted=include_unlisted)]
+    return [OpSchema.copy_of(versions[-1]) for versions in registry.histories(include_unlisted=include_unlisted)]
 
 
 def get_all_schemas_with_history(*, include_unlisted: bool = False) -> list[OpSchema]:
     """Every version of each operator. `include_unlisted` adds vendors' domains, such as com.microsoft."""
     histories = registry.histories(include_unlisted=include_unlisted)
-    return [schema.__copy__() for versions in histories for schema in versions]
+    return [OpSchema.copy_of(schema) for versions in histories for schema in versions]
 
 
 def get_function_ops() -> list[OpSchema]:
@@ -81,7 +78,7 @@ def get_function_ops() -> list[OpSchema]:
 
 def register_schema(schema: OpSchema) -> None:
     """Register a copy of `schema`, adding its domain or widening that domain's range of versions."""
-    registry.add(schema.__copy__())
+    registry.add(Schema.copy_of(schema))
 
 
 def deregister_schema(op_type: str, version: int, domain: str) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from importlib.util import resolve_name
 
-from onnxsmith._defs import registry
-from onnxsmith._defs.op_schema import OpSchema
 from onnxsmith._inference.dims import Dim, ceil_div, maximum, minimum, product, total
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.values import MapType, OptionalType, SequenceType, TensorType, tensor
-from onnxsmith_generated.records import Operator
+from onnxsmith._schemas import registry
+from onnxsmith._schemas.schema import Schema
+from onnxsmith_generated.records import PACKAGE_FORMAT, Operator
 
 __all__ = [
     "Dim",
@@ -27,8 +27,14 @@ __all__ = [
 ]
 
 
-def register(package: str, operators: Iterable[Operator]) -> None:
+def register(package: str, operators: Iterable[Operator], package_format: int = 1) -> None:
     """Make the operators of a generated package known. One that is already registered just so is left as it is."""
+    if package_format != PACKAGE_FORMAT:
+        raise ImportError(
+            f"another version of onnxsmith generated the package {package!r}. Generate it again from its YAML, "
+            "with `onnxsmith generate`.",
+            name=package,
+        )
     for record in operators:
         shape, body = record.shape, record.body
         placed = record._replace(
@@ -36,4 +42,4 @@ def register(package: str, operators: Iterable[Operator]) -> None:
             body=body and body._replace(module=resolve_name(body.module, package)),
         )
         if all(known.record != placed for known in registry.history(placed.name, placed.domain)):
-            registry.add(OpSchema.from_record(placed))
+            registry.add(Schema.from_record(placed))

@@ -6,9 +6,8 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
-from onnxsmith._alias import inner_names
+from onnxsmith._core.tensor_search import find_tensors
 from onnxsmith._files import origins
 from onnxsmith._files.appending import append
 from onnxsmith._files.external import Meter, external_tensors, inline, locate
@@ -24,7 +23,6 @@ from onnxsmith._files.references import (
     set_reference,
     tensor_error,
 )
-from onnxsmith._files.search import find_tensors
 from onnxsmith._files.unloaded import refuse_stale
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
@@ -145,7 +143,3 @@ def write_external_data_tensors(model: ModelProto, filepath: _Folder) -> ModelPr
         tensor.ClearField("raw_data")
     origins.remember(model, folder, tensors)
     return model
-
-
-if not TYPE_CHECKING:
-    __getattr__ = inner_names(__name__)

@@ -1,12 +1,11 @@
 """Make and describe messages: nodes, graphs, models, tensors, attributes and types."""
 
+from onnxsmith._builder.models import make_model, make_model_gen_version
 from onnxsmith._helper.attributes import get_attribute_value, get_node_attr_value, make_attribute, make_attribute_ref
 from onnxsmith._helper.graphs import (
     AssignmentBindingType,
     make_function,
     make_graph,
-    make_model,
-    make_model_gen_version,
     make_node,
     make_training_info,
     set_metadata_props,

@@ -1,12 +1,6 @@
 """Convert between numpy arrays and tensors, and between Python containers and sequences, maps and optionals."""
 
-from typing import TYPE_CHECKING
-
-from onnxsmith._alias import inner_names
-from onnxsmith._tensors.casting import saturate_cast, to_float8e8m0
-from onnxsmith._tensors.codec import tobytes_little_endian
-from onnxsmith._tensors.random import create_random_int
-from onnxsmith._tensors.values import (
+from onnxsmith._helper.arrays import (
     from_array,
     from_dict,
     from_list,
@@ -17,6 +11,9 @@ from onnxsmith._tensors.values import (
     to_list,
     to_optional,
 )
+from onnxsmith._tensors.casting import saturate_cast, to_float8e8m0
+from onnxsmith._tensors.codec import tobytes_little_endian
+from onnxsmith._tensors.random import create_random_int
 
 __all__ = [
     "create_random_int",
@@ -33,6 +30,3 @@ __all__ = [
     "to_optional",
     "tobytes_little_endian",
 ]
-
-if not TYPE_CHECKING:
-    __getattr__ = inner_names(__name__)

@@ -1,6 +1,6 @@
 """Read ONNX's textual syntax. Each function raises `ParseError` with the line and column of a mistake."""
 
-from onnxsmith._errors import ParseError
+from onnxsmith._core.errors import ParseError
 from onnxsmith._text.onnxtxt.reader import read
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
 

@@ -9,7 +9,7 @@ _MOST_LISTED = 16
 
 
 @dataclass(frozen=True)
-class Place:
+class SourceLine:
     """A line of a schema file."""
 
     path: Path
@@ -22,11 +22,11 @@ class Place:
 class SpecError(Exception):
     """A mistake that the schema's author can fix."""
 
-    def __init__(self, place: Place | Path, problem: str) -> None:
+    def __init__(self, place: SourceLine | Path, problem: str) -> None:
         super().__init__(f"{place}: {problem}")
 
 
-def unknown(place: Place, what: str, name: str, known: Iterable[str]) -> SpecError:
+def unknown(place: SourceLine, what: str, name: str, known: Iterable[str]) -> SpecError:
     """Describe a name that does not exist, and offer the nearest that does, or all of a few that are far from it."""
     spellings = {each.lower(): each for each in known}
     nearest = get_close_matches(name.lower(), spellings, n=1, cutoff=0.5 if len(spellings) <= _MOST_LISTED else 0)

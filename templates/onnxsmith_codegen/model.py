@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
-from onnxsmith_codegen.errors import Place
-from onnxsmith_codegen.routines import Body, Template
+from onnxsmith_codegen.errors import SourceLine
+from onnxsmith_codegen.routines import Body, BodyFile
 
 DEFAULT_DOMAIN = "ai.onnx"
 
 Scalar = int | float | str
+
+Migrations = Mapping[str, Mapping[str, Any]]
+"""For each earlier name of a rule, the keys that it stands for, as plain text, lists and mappings."""
 
 
 def domain_in_models(name: str) -> str:
@@ -163,6 +167,7 @@ class Attribute:
 @dataclass(frozen=True)
 class Rule:
     module: str
+    """Empty for one of onnxsmith's own."""
     function: str
     arguments: tuple[int | str, ...]
 
@@ -182,10 +187,13 @@ class OperatorVersion:
     determinism: str
     deprecated: bool
     experimental: bool
-    place: Place = field(compare=False)
+    place: SourceLine = field(compare=False)
     body: Body | None = None
     output_counts: tuple[int, ...] = ()
     open_attributes: bool = False
+    propagates: bool = False
+    outputs_counted_by: tuple[str, ...] = ()
+    control_results: int = 0
 
 
 @dataclass(frozen=True)
@@ -206,8 +214,8 @@ class Domain:
     latest: int
     listed: bool
     operators: tuple[Operator, ...]
-    templates: tuple[Template, ...] = ()
-    common: Template | None = None
+    templates: tuple[BodyFile, ...] = ()
+    common: BodyFile | None = None
     """The macros that `templates` share with those of other domains."""
 
     @property
@@ -224,7 +232,12 @@ class Spec:
     default_opset: int
     withdrawn: tuple[tuple[str, int], ...]
     """Each operator that has no schema any more, with the first opset that lacks it."""
+    ir_features: tuple[tuple[str, int], ...]
+    """Each feature of the file format, with the IR version that it came with."""
     domains: tuple[Domain, ...]
+    rule_modules: tuple[tuple[str, str], ...]
+    """Each named shape rule, with its module in the runtime's package of rules."""
+    migrations: Migrations
 
     @property
     def messages(self) -> list[Message]:

@@ -82,7 +82,7 @@ class Routine:
 
 
 @dataclass(frozen=True)
-class Template:
+class BodyFile:
     """One file."""
 
     subject: str

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from onnxsmith_codegen.errors import Place
-from onnxsmith_codegen.model import Attribute, Domain, ElementType, Operator, OperatorVersion, Spec, TypeSet
+from onnxsmith_codegen.errors import SourceLine
+from onnxsmith_codegen.model import Attribute, Domain, ElementType, Migrations, Operator, OperatorVersion, Spec, TypeSet
 
 FILE = "vocabulary.json"
 
@@ -19,6 +19,7 @@ class Vocabulary:
     dtypes: tuple[ElementType, ...]
     typesets: tuple[TypeSet, ...]
     attribute_kinds: tuple[str, ...]
+    migrations: Migrations
     domains: tuple[Domain, ...]
     """Of their operators, only the names and the names of the attributes are known."""
 
@@ -29,6 +30,7 @@ def write_vocabulary(spec: Spec) -> str:
         "dtypes": [vars(dtype) for dtype in spec.dtypes],
         "typesets": [(typeset.name, typeset.members) for typeset in spec.typesets],
         "attribute_kinds": list(spec.attribute_kinds),
+        "migrations": list(spec.migrations.items()),
         "domains": [(domain.name, domain.latest, domain.listed) for domain in spec.domains],
         "operators": [
             (domain.name, operator.name, sorted({each.name for v in operator.versions for each in v.attributes}))
@@ -47,6 +49,7 @@ def read_vocabulary(package: str) -> Vocabulary:
         dtypes=tuple(ElementType(**row) for row in tables["dtypes"]),
         typesets=tuple(TypeSet(tuple(members), name) for name, members in tables["typesets"]),
         attribute_kinds=tuple(tables["attribute_kinds"]),
+        migrations=dict(tables["migrations"]),
         domains=tuple(
             Domain(name, latest, listed, tuple(_outline(*row) for row in tables["operators"] if row[0] == name))
             for name, latest, listed in tables["domains"]
@@ -56,6 +59,6 @@ def read_vocabulary(package: str) -> Vocabulary:
 
 def _outline(domain: str, name: str, attribute_names: list[str]) -> Operator:
     attributes = tuple(Attribute(attribute, "", "", False, None, ()) for attribute in attribute_names)
-    place = Place(Path(FILE), 1)
+    place = SourceLine(Path(FILE), 1)
     version = OperatorVersion(name, domain, 1, "", "", (), (), attributes, (), None, "unknown", False, False, place)
     return Operator(name, "", (version,))

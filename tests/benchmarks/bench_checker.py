@@ -9,6 +9,7 @@ from onnx import helper, numpy_helper
 
 import onnxsmith
 from harness import Job
+from onnxsmith._checker.api import _sound_nodes
 from support import deep_model, real_model, small_model
 from workloads import with_data_files
 
@@ -99,7 +100,7 @@ def part_jobs():
     ):
         yield Job(name, label, *on_message(name, wire, pick))
     sides = (node_by_node(library, piper) for library in (onnxsmith, onnx))
-    yield Job("check_node", "each node of piper", *sides, reset=onnxsmith.checker._sound_nodes.clear)
+    yield Job("check_node", "each node of piper", *sides, reset=_sound_nodes.clear)
 
 
 def jobs():

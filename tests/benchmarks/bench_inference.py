@@ -11,7 +11,7 @@ import onnx
 
 import onnxsmith
 from harness import Job
-from onnxsmith._inference import annotate, dims, expressions, protos, single
+from onnxsmith._inference import annotate, dims, encoding, expressions, protos, single
 from support import deep_model, real_model, small_model
 from workloads import with_data_files
 
@@ -25,7 +25,7 @@ def forget():
     """Each timed call meets its model for the first time. What is known of the operators alone stays."""
     single._messages.clear()
     single._templates.clear()
-    for module in (annotate, dims, expressions, protos, single):
+    for module in (annotate, dims, encoding, expressions, protos, single):
         for value in vars(module).values():
             if hasattr(value, "cache_clear"):
                 value.cache_clear()

@@ -9,7 +9,7 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKern
 
 import onnxsmith
 from onnxsmith import defs, helper, inliner
-from onnxsmith._graph.walk import all_nodes
+from onnxsmith._core.walk import all_nodes
 from support.runtime import runtime_outputs
 
 LATEST = defs.onnx_opset_version()

@@ -10,7 +10,7 @@ import pytest
 import onnxsmith
 from bodies.expanding import SCHEMAS, assert_close, expanded, one_node, run, served_opsets, title
 from onnxsmith import defs, helper, inliner
-from onnxsmith._graph.walk import all_nodes
+from onnxsmith._core.walk import all_nodes
 from support import operator_cases
 
 # For versions that have no test model, since a later one takes other shapes. test_against_kernels.py runs them.

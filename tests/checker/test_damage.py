@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from checker.oracles import onnx_refusal, runtime_refusal
-from onnxsmith._graph.walk import all_nodes, nested_graphs
+from onnxsmith._core.walk import all_nodes, nested_graphs
 from onnxsmith.checker import find_problems
 from support import operator_cases
 from support.damage import DAMAGES, damaged, variant

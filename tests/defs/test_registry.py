@@ -8,7 +8,7 @@ import pytest
 
 import onnxsmith
 from onnxsmith import defs
-from onnxsmith._defs import registry
+from onnxsmith._schemas import registry
 from onnxsmith.defs import OpSchema, SchemaError
 
 

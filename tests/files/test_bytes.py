@@ -10,8 +10,8 @@ import pytest
 import onnxsmith
 from files.samples import all_tensors, everywhere, model, nested_graphs, tensor, write
 from onnxsmith import LimitError, ModelProto, TensorProto
+from onnxsmith._core.wire import framed, header
 from onnxsmith._files import loading
-from onnxsmith._files.wire import framed, header
 from support import operator_cases, real_model
 from support.random_messages import fill
 from support.runtime import runtime_outputs

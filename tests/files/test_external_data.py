@@ -11,7 +11,7 @@ import onnxsmith
 from files.samples import SIZE, contents, everywhere, loaded, model, names, referring, save_external, tensor, write
 from onnxsmith import ExternalDataError, LimitError
 from onnxsmith import external_data_helper as helpers
-from onnxsmith._errors import ValidationError
+from onnxsmith._core.errors import ValidationError
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 DATA = model(names=["w"]).graph.initializer[0].raw_data

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import atheris
 
-with atheris.instrument_imports(include=["onnxsmith._checker", "onnxsmith._inference", "onnxsmith._graph"]):
+with atheris.instrument_imports(include=["onnxsmith._checker", "onnxsmith._inference", "onnxsmith._core"]):
     from onnxsmith import LimitError, ModelProto, checker, inliner, printer, shape_inference
 
 from google.protobuf.message import DecodeError

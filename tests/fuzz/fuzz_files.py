@@ -7,10 +7,11 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["onnxsmith._files"]):
+with atheris.instrument_imports(include=["onnxsmith._core", "onnxsmith._files"]):
     import onnxsmith
     from onnxsmith import ExternalDataError, FileFormatError, LimitError, ModelProto
-    from onnxsmith._files import layout, loading, open_model, wire  # noqa: F401 - instrumented only if imported here
+    from onnxsmith._core import wire
+    from onnxsmith._files import layout, loading, open_model, walker  # noqa: F401 - instrumented only if imported here
 
 from files.samples import all_tensors, referring
 from support.fuzzing import run

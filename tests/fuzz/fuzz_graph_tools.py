@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import atheris
 
-with atheris.instrument_imports(include=["onnxsmith._graph", "onnxsmith._helper"]):
+with atheris.instrument_imports(include=["onnxsmith._rewriting", "onnxsmith._core"]):
     from onnxsmith import ModelProto, checker, compose, helper, inliner, utils
 
 from google.protobuf.message import DecodeError

@@ -7,10 +7,10 @@ with atheris.instrument_imports(include=["onnxsmith._inference"]):
     import pkgutil
 
     from onnxsmith import ModelProto, shape_inference
-    from onnxsmith._errors import LimitError
+    from onnxsmith._core.errors import LimitError
     from onnxsmith._inference import rules
 
-    for module in pkgutil.iter_modules(rules.__path__, rules.__name__ + "."):
+    for module in pkgutil.walk_packages(rules.__path__, rules.__name__ + "."):
         importlib.import_module(module.name)  # otherwise imported too late to be instrumented
 
 from google.protobuf.message import DecodeError

@@ -8,7 +8,7 @@ from google.protobuf import json_format, text_format
 
 with atheris.instrument_imports(include=["onnxsmith._text"]):
     from onnxsmith import GraphProto
-    from onnxsmith._errors import LimitError, ParseError
+    from onnxsmith._core.errors import LimitError, ParseError
     from onnxsmith._text.json_format import JsonSerializer
     from onnxsmith._text.textproto import TextprotoSerializer
 

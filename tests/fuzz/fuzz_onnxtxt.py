@@ -6,7 +6,7 @@ import atheris
 
 with atheris.instrument_imports(include=["onnxsmith._text"]):
     from onnxsmith import ModelProto, parser, printer
-    from onnxsmith._errors import LimitError
+    from onnxsmith._core.errors import LimitError
     from onnxsmith._text.onnxtxt import tensor_data  # noqa: F401 - otherwise imported too late to be instrumented
 
 from support.fuzzing import run

@@ -8,7 +8,7 @@ from google.protobuf.internal import api_implementation
 import onnxsmith
 from graph_tools.running import X, add_sparse, function, names, nest_ifs, nested_ifs, operators, parse, run, theirs
 from onnxsmith import compose, helper, inliner, utils
-from onnxsmith._errors import LimitError
+from onnxsmith._core.errors import LimitError
 
 # The pure-Python back end recurses when it builds so deep a message.
 TOO_DEEP = 100 if api_implementation.Type() == "python" else 30_000

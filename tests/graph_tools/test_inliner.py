@@ -5,9 +5,9 @@ import pytest
 
 from graph_tools.running import X, function, names, operators, parse, run, theirs
 from onnxsmith import helper
-from onnxsmith._errors import LimitError, ValidationError
-from onnxsmith._graph import calls
-from onnxsmith._graph.walk import all_nodes
+from onnxsmith._core.errors import LimitError, ValidationError
+from onnxsmith._core.walk import all_nodes
+from onnxsmith._rewriting import calls
 from onnxsmith.inliner import inline_local_functions, inline_selected_functions
 
 SQUARE = function("Square (p) => (q) <float[K] t> { [copy] t = Identity(p) [times] q = Mul(t, t) }")

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from onnxsmith._core.limits import MAX_EXPRESSION_LENGTH
 from onnxsmith._inference import dims
 from onnxsmith._inference.dims import at_least, broadcast_dim, ceil_div, differ, maximum, minimum, named
-from onnxsmith._limits import MAX_EXPRESSION_LENGTH
 
 N, M, S = map(named, "NMS")
 POINTS = [{"N": n, "M": m} for n, m in itertools.product((0, 1, 2, 3, 7, 12), repeat=2)]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from onnxsmith import AttributeProto, ModelProto, numpy_helper, shape_inference
-from onnxsmith._errors import LimitError
+from onnxsmith._core.errors import LimitError
 from support import operator_cases
 
 NUMBERS = [-(2**63), -7, -2, -1, 0, 0, 1, 1, 2, 3, 5, 1000, 2**31, 2**63 - 1]

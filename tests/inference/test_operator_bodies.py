@@ -7,7 +7,7 @@ import pytest
 
 from inference.shapes import infer, parse, spell
 from onnxsmith import TensorProto, checker, defs, helper, shape_inference
-from onnxsmith._defs import registry
+from onnxsmith._schemas import registry
 from onnxsmith_codegen.user_domain import generate_domain
 
 SPEC = """

@@ -6,7 +6,8 @@ import pytest
 
 from inference.shapes import infer, spell
 from onnxsmith import TensorProto, TypeProto, checker, defs, helper, numpy_helper, parser
-from onnxsmith._inference.protos import encode_type, read_type
+from onnxsmith._inference.encoding import encode_type
+from onnxsmith._inference.protos import read_type
 from onnxsmith.defs import OpSchema
 from onnxsmith.shape_inference import InferenceError, infer_function_output_types, infer_node_outputs
 

@@ -5,7 +5,7 @@ import pytest
 
 from inference.shapes import STRICT, assert_true_of, infer, parse, session, types_in
 from onnxsmith import AttributeProto, checker, helper, shape_inference
-from onnxsmith._errors import LimitError
+from onnxsmith._core.errors import LimitError
 from onnxsmith._inference import engine
 from onnxsmith.shape_inference import InferenceError
 

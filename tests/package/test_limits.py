@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from onnxsmith import _limits
+from onnxsmith._core import limits as _limits
 from onnxsmith_codegen import limits
 from support import ROOT
 from support.schemas import run_python
@@ -43,7 +43,7 @@ refused(
 import os; os._exit(0)  # freeing it overflows the stack of protobuf's pure-Python back end
 """,
     "nesting in files": """
-from onnxsmith._files.wire import header
+from onnxsmith._core.wire import header
 heads, size = [], 0
 for number in [6, 5, 1] * 30_000 + [7]:
     heads.append(header(number, size))

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import onnxsmith
-from onnxsmith.serialization import _Registry
+from onnxsmith._files.serializers import _Registry
 from support import ROOT, small_model
 from support.schemas import run_python
 
@@ -85,3 +85,10 @@ def test_users_can_register_a_format(tmp_path, monkeypatch):
     onnxsmith.save(onnxsmith.load_model_from_string(small_model()), tmp_path / "model.HEX")
     assert (tmp_path / "model.HEX").read_text() == small_model().hex()
     assert onnxsmith.load(tmp_path / "model.HEX").SerializeToString() == small_model()
+
+
+def test_loading_and_saving_import_only_the_serialization_runtime(tmp_path):
+    (path := tmp_path / "model.onnx").write_bytes(small_model())
+    work = f"onnx.save(onnx.load({str(path)!r}), {str(path)!r}, save_as_external_data=True); onnx.load({str(path)!r})"
+    loaded = run_python(f"import sys, onnxsmith as onnx; {work}; print(*sys.modules)").split()
+    assert {name.split(".")[1] for name in loaded if name.startswith("onnxsmith.")} <= {"_core", "_tensors", "_files"}

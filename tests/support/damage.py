@@ -1,9 +1,9 @@
 """Seeded ways to damage a model. Some leave it valid: the oracles decide."""
 
 from onnxsmith import AttributeProto, ModelProto, TensorProto, helper, numpy_helper
-from onnxsmith._graph.walk import nested_graphs
+from onnxsmith._core.messages import adopt
+from onnxsmith._core.walk import nested_graphs
 from onnxsmith._helper.attributes import VALUE_FIELDS
-from onnxsmith._interop import adopt
 
 DAMAGES = []
 OPERATORS = [

@@ -40,7 +40,10 @@ def facts(spec):
             doc="",
             note="",
             shape=None,
-            output_counts=(),  # upstream's schemas show neither of these
+            output_counts=(),  # upstream's schemas show none of these
+            propagates=False,
+            outputs_counted_by=(),
+            control_results=0,
             open_attributes=False,
             inputs=[replace(parameter, doc="") for parameter in version.inputs],
             outputs=[replace(parameter, doc="") for parameter in version.outputs],

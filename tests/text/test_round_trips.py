@@ -9,7 +9,7 @@ from google.protobuf import json_format, text_format
 
 import onnxsmith
 from onnxsmith import helper, numpy_helper, parser, printer
-from onnxsmith._text.fidelity import walk
+from onnxsmith._core.walk import all_messages
 from onnxsmith.serialization import registry
 from onnxsmith_generated import messages
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
@@ -48,7 +48,7 @@ def test_every_field_of_the_descriptor_survives(form):
     used, defined = set(), set()
     for message in samples(classes, count):
         assert through(form, message).SerializeToString() == message.SerializeToString()
-        used.update(field.full_name for _, part in walk(message) for field, _ in part.ListFields())
+        used.update(field.full_name for _, part in all_messages(message) for field, _ in part.ListFields())
         fields_below(message.DESCRIPTOR, defined)
     assert used == defined
 
@@ -119,7 +119,7 @@ def content(tensor):
 def as_onnx_keeps_it(model):
     """The bytes of a model without what onnx's syntax drops, and with every tensor stored one way."""
     model = onnxsmith.ModelProto.FromString(model.SerializeToString())
-    for _, part in list(walk(model)):
+    for _, part in list(all_messages(model)):
         if isinstance(part, onnxsmith.TensorProto):
             part.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(part), part.name))
         for field, value in part.ListFields():

@@ -13,9 +13,9 @@ from google.protobuf import descriptor_pb2, descriptor_pool, json_format, messag
 from google.protobuf.internal import api_implementation
 
 from onnxsmith import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_helper
-from onnxsmith._errors import LimitError, ParseError
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
-from onnxsmith._text.fidelity import walk
+from onnxsmith._core.errors import LimitError, ParseError
+from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.walk import all_messages
 from onnxsmith.serialization import registry
 from support import small_model
 
@@ -123,7 +123,7 @@ def test_unknown_fields_are_refused_by_place(form, model):
 
 def test_onnxtxt_keeps_unknown_fields_in_any_message(model):
     model.training_info.add().algorithm.node.add()
-    for _, part in list(walk(model)):
+    for _, part in list(all_messages(model)):
         part.MergeFromString(b"\xf8\x06\x01")
     assert read("onnxtxt", write("onnxtxt", model)).SerializeToString() == model.SerializeToString()
 

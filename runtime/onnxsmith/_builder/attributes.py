@@ -12,8 +12,8 @@ import numpy as np
 
 from onnxsmith._builder.declaring import checked_type
 from onnxsmith._builder.tensors import as_tensor
+from onnxsmith._core.messages import adopt
 from onnxsmith._helper.attributes import set_value
-from onnxsmith._interop import adopt
 from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, SparseTensorProto
 from onnxsmith_generated.records import Attribute
 
@@ -49,7 +49,7 @@ def _text(value: Any) -> bytes:
 
 
 def _sparse_tensor(value: Any) -> SparseTensorProto:
-    from onnxsmith import checker
+    from onnxsmith._checker import api as checker
 
     tensor = adopt(value, SparseTensorProto)
     checker.check_sparse_tensor(tensor)

@@ -9,11 +9,12 @@ import numpy as np
 
 from onnxsmith._builder.draft import BuildError, DraftValue
 from onnxsmith._checker.types import check_type
+from onnxsmith._core.messages import adopt, is_message
 from onnxsmith._inference.dims import Dim, fresh, named
-from onnxsmith._inference.merging import agree, instantiate, merge_known
+from onnxsmith._inference.encoding import describe
+from onnxsmith._inference.merging import agree, instantiate, is_complete, merge_known
 from onnxsmith._inference.protos import read_type
-from onnxsmith._inference.values import TensorType, ValueType, describe, type_text
-from onnxsmith._interop import adopt, is_message
+from onnxsmith._inference.values import TensorType, ValueType
 from onnxsmith._tensors.dtypes import element_type_of
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import IR_VERSION, TypeProto
@@ -61,7 +62,7 @@ def narrowed(value: DraftValue, dtype: TypeLike | None, shape: ShapeLike | None)
 
 def require_complete(known: ValueType | None, what: str) -> None:
     """A model must state the type and the rank of its inputs and outputs."""
-    if "?" in type_text(known):
+    if not is_complete(known):
         raise BuildError(f"the type of {what} is not known. Give its dtype.")
     if isinstance(known, TensorType) and known.dims is None:
         raise BuildError(f"the rank of {what} is not known. Give its shape, with None for unknown sizes.")

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
-from onnxsmith._errors import LimitError
-from onnxsmith._inference.protos import plain_name, write_type
-from onnxsmith._inference.values import TensorType, ValueType, describe
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.depth import GRAPH_LEVELS
+from onnxsmith._core.errors import LimitError
+from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
+from onnxsmith._inference.encoding import describe, plain_name, type_message
+from onnxsmith._inference.values import TensorType, ValueType
 from onnxsmith._tensors.dtypes import numpy_dtype
 from onnxsmith_generated.messages import FunctionProto, TensorProto, TypeProto
 from onnxsmith_generated.opsets.base import Value
 
-# A subgraph lies three messages below its parent (node, attribute, graph), and the main graph's dimensions six deep.
-_MAX_NESTING = (MAX_MESSAGE_DEPTH - 6) // 3
+# The dimensions of a graph's values lie six messages below the model.
+_MAX_NESTING = (MAX_MESSAGE_DEPTH - 6) // GRAPH_LEVELS
 
 
 class BuildError(ValueError):
@@ -56,7 +57,7 @@ class DraftValue(Value):
 
     @property
     def type(self) -> TypeProto:
-        return write_type(TypeProto(), self.known)
+        return type_message(self.known)
 
     def __repr__(self) -> str:
         return f"<Value {self.label!r}: {describe(self.known)}>"

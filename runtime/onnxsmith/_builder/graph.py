@@ -14,8 +14,8 @@ from onnxsmith._builder.operands import CONVERSION_ERRORS, as_value, new_constan
 from onnxsmith._builder.operators import NodeAdder
 from onnxsmith._builder.tensors import as_tensor
 from onnxsmith._builder.writing import write_model
-from onnxsmith._defs import registry
 from onnxsmith._inference.values import TensorType, ValueType
+from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import ModelProto
 from onnxsmith_generated.opsets.base import AddNode, Operand, Plain, Tensor, Value
 from onnxsmith_generated.versions import DEFAULT_OPSET, DOMAINS
@@ -145,7 +145,7 @@ class GraphBuilder:
             raise BuildError(f"graph {self._name!r} has no outputs. Add one with `output`.")
         model = write_model(self._draft, self._name)
         if self._draft.holds_messages or self._draft.revised:
-            from onnxsmith import checker
+            from onnxsmith._checker import api as checker
 
             checker.check_model(model, full_check=True)
         return model

@@ -8,7 +8,7 @@ from typing import Any
 
 from onnxsmith._builder.draft import ABSENT, Draft, DraftValue
 from onnxsmith._builder.tensors import as_tensor, is_plain, natural_dtype, sharing_key, short_tensor
-from onnxsmith._errors import ValidationError
+from onnxsmith._core.errors import ValidationError
 from onnxsmith._inference.protos import parse_type, read_tensor
 from onnxsmith._inference.values import Contradiction, TensorType
 from onnxsmith_generated.messages import TensorProto

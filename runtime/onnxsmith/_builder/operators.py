@@ -11,16 +11,16 @@ from onnxsmith._builder.draft import ABSENT, Block, BuildError, Draft, DraftValu
 from onnxsmith._builder.operands import CONVERSION_ERRORS, resolve_inputs
 from onnxsmith._builder.outputs import Outputs, choose_outputs, implied_count
 from onnxsmith._builder.tracing import TraceError, Tracer
-from onnxsmith._defs import registry
-from onnxsmith._defs.op_schema import OpSchema, arity
+from onnxsmith._inference.encoding import describe
+from onnxsmith._inference.keys import LARGEST_KEPT, NodeKey, remember
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.signature import remember, signature_of
-from onnxsmith._inference.values import Contradiction, ValueType, describe
+from onnxsmith._inference.signature import signature_of
+from onnxsmith._inference.values import Contradiction, ValueType
+from onnxsmith._schemas import registry
+from onnxsmith._schemas.schema import Schema, arity
 from onnxsmith_generated.messages import NodeProto
 from onnxsmith_generated.opsets.base import Default
-
-_LARGEST_REMEMBERED = 1024  # bytes of attributes; a tree ensemble's would keep megabytes alive
 
 
 class _Answer(NamedTuple):
@@ -38,7 +38,7 @@ _answers: dict[Hashable, _Answer] = {}
 class _Operator:
     """One version of an operator, ready to make nodes of."""
 
-    def __init__(self, schema: OpSchema) -> None:
+    def __init__(self, schema: Schema) -> None:
         self.record = record = schema.record
         self.signature = signature_of(schema)
         self.fewest_inputs, _ = arity(record.inputs)
@@ -73,7 +73,7 @@ class _Operator:
         try:
             _refuse(list(signature.misfits(attributes, present, self._usual_outputs[0])))
             if asked is None and self._is_variadic:
-                asked = implied_count(node, tracer)
+                asked = implied_count(signature, node, tracer)
             chosen = self._usual_outputs if asked is None else choose_outputs(record.outputs, asked)
             node.output_count, returned, absent = chosen
             if record.output_counts and node.output_count not in record.output_counts:
@@ -91,7 +91,7 @@ class _Operator:
                 raise error.__cause__ from None
             raise
         answer = _Answer(Operation(record.domain, proto.SerializeToString()), types, returned, absent, subgraphs)
-        if key is not None and node.reusable and not findings and len(answer.operation.fields) <= _LARGEST_REMEMBERED:
+        if key is not None and node.reusable and not findings and len(answer.operation.fields) <= LARGEST_KEPT:
             remember(_answers, key, answer)
         return answer
 
@@ -145,9 +145,10 @@ class NodeAdder:
                     break
                 types.append(value.known)
             given = operator.convert(attributes) if attributes else attributes
-            key = None
+            key: NodeKey | None = None
             if not given or operator.bulky.isdisjoint(given):
-                key = operator, repr(given) if given else None, None if outputs is None else repr(outputs), *types
+                # There is no message yet, so the operation is spelled by the arguments.
+                key = (operator, repr(given) if given else None, None if outputs is None else repr(outputs)), *types
             answer = _answers.get(key) or operator.answer(draft, inputs, given, outputs, key)
         except Contradiction as error:
             where = f" in {space.prefix[:-1]!r}" if space.prefix else ""

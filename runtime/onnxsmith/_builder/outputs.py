@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from onnxsmith._builder.tracing import Tracer
-from onnxsmith._defs.op_schema import UNBOUNDED, arity
+from onnxsmith._core.limits import MAX_NODE_OUTPUTS
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.problems import Finding
+from onnxsmith._inference.signature import Signature
 from onnxsmith._inference.values import Contradiction
-from onnxsmith._limits import MAX_NODE_OUTPUTS
-from onnxsmith_generated.records import Parameter
+from onnxsmith._schemas.schema import UNBOUNDED, arity
+from onnxsmith_generated.records import AttrType, Parameter
 
 Outputs: TypeAlias = int | Sequence[str] | None
 
@@ -41,21 +42,28 @@ def choose_outputs(parameters: Sequence[Parameter], asked: Outputs) -> tuple[int
     return count, None if returned == list(range(count)) else returned, absent
 
 
-def implied_count(node: Node, tracer: Tracer) -> int:
+def implied_count(signature: Signature, node: Node, tracer: Tracer) -> int:
     """How many outputs a variadic operator has, going by its other arguments."""
-    shape = node.signature.record.shape
-    rule = shape and shape.function
+    record = signature.record
     count = None
-    if rule == "split":
-        count = node.attribute("num_outputs") or len(node.values("split") or ()) or None
+    if record.outputs_counted_by:
+        count = next(filter(None, (_count_in(node, name) for name in record.outputs_counted_by)), None)
     elif tracer.graphs:
         findings: list[Finding] = []
         node.output_count = len(node.inputs)  # as many as any rule asks for before it gets there
-        count = tracer.count_results(lambda: node.signature.infer(node, findings, shapes=True, use_rule=True))
+        count = tracer.count_results(lambda: signature.infer(node, findings, shapes=True, use_rule=True))
         if findings:
             raise Contradiction(findings[0].message)
-        if count is not None and rule == "loop":
-            count -= 1  # the condition
+        if count is not None:
+            count -= record.control_results
     if count is None:
         raise Contradiction("its arguments do not say how many outputs it has. Pass outputs=N")
+    return count
+
+
+def _count_in(node: Node, name: str) -> int | None:
+    """An integer attribute is the count. A list, as an attribute or an input, has an entry for each output."""
+    count: int | None = (
+        node.attribute(name) if node.signature.kinds.get(name) == AttrType.INT else len(node.values(name) or ())
+    )
     return count

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from onnxsmith._core.messages import adopt, is_message
 from onnxsmith._inference.protos import tracked_layout
-from onnxsmith._interop import adopt, is_message
 from onnxsmith._tensors.casting import cast_checked
 from onnxsmith._tensors.codec import encode
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
@@ -80,7 +80,7 @@ def as_tensor(value: Any, dtype: int = 0) -> TensorProto:
     """A new tensor that holds `value`, as `dtype` if that is given. Raises ValueError or TypeError."""
     tensor = TensorProto()
     if is_message(value, TensorProto):
-        from onnxsmith import checker
+        from onnxsmith._checker import api as checker
 
         tensor.CopyFrom(adopt(value, TensorProto))
         if dtype not in (0, tensor.data_type):

@@ -9,11 +9,12 @@ from typing import Any
 
 from onnxsmith._builder.draft import Block, Draft, DraftValue
 from onnxsmith._builder.operands import CONVERSION_ERRORS, as_value
-from onnxsmith._graph.walk import defined_names, nested_graphs
+from onnxsmith._core.walk import defined_names, nested_graphs
 from onnxsmith._inference.dims import fresh
+from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.merging import instantiate
 from onnxsmith._inference.protos import read_type
-from onnxsmith._inference.values import Contradiction, NotKnown, ValueType, describe
+from onnxsmith._inference.values import Contradiction, NotKnown, ValueType
 from onnxsmith_generated.messages import GraphProto, TensorProto
 
 

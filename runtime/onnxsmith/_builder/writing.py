@@ -7,41 +7,40 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
-from onnxsmith import __version__
 from onnxsmith._builder.draft import Block, Draft, DraftValue, Function
+from onnxsmith._core.wire import framed
 from onnxsmith._helper.opsets import find_min_ir_version_for
-from onnxsmith._inference.merging import core_tensor, map_tensor
-from onnxsmith._inference.protos import write_type
-from onnxsmith._inference.values import OptionalType, SparseType, TensorType, ValueType, type_text
+from onnxsmith._inference.encoding import encode_type
+from onnxsmith._inference.merging import core_tensor, is_complete, map_tensor
+from onnxsmith._inference.values import OptionalType, SparseType, TensorType, ValueType
+from onnxsmith_generated import ir_features
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import (
-    IR_VERSION_2019_1_22,
-    IR_VERSION_2021_7_30,
     FunctionProto,
     GraphProto,
     ModelProto,
     TensorProto,
     ValueInfoProto,
 )
-from onnxsmith_generated.versions import DEFAULT_OPSET
+from onnxsmith_generated.versions import DEFAULT_OPSET, RELEASES
 
 _LABEL = attrgetter("label")
 
 
 def write_model(draft: Draft, name: str) -> ModelProto:
     """The model, with the imports that its nodes need and the lowest IR version that has all that it uses."""
-    model = ModelProto(producer_name="onnxsmith", producer_version=__version__)
+    model = ModelProto(producer_name="onnxsmith", producer_version=RELEASES[-1].name)
     writer = _Writer(shapes=True)
     writer.graph(draft.main.root, model.graph, name)
     for value, tensor in writer.initializers.items():
         initializer = model.graph.initializer.add()
         initializer.CopyFrom(tensor)
         initializer.name = value.label
-        writer.require(IR_VERSION_2019_1_22, ELEMENT_TYPES[tensor.data_type].since_ir)
+        writer.require(ir_features.INITIALIZERS_WITHOUT_INPUTS, ELEMENT_TYPES[tensor.data_type].since_ir)
     for function in writer.functions.values():
         model.functions.add().CopyFrom(function.proto)
         writer.domains.update(opset.domain for opset in function.proto.opset_import)
-        writer.require(IR_VERSION_2021_7_30, function.ir_version)
+        writer.require(ir_features.LOCAL_FUNCTIONS, function.ir_version)
     domains = {"", *draft.opsets} if draft.holds_messages else writer.domains
     for domain in sorted(domains or [""]):
         model.opset_import.add(domain=domain, version=draft.opsets.get(domain, DEFAULT_OPSET))
@@ -114,15 +113,13 @@ class _Writer:
 @lru_cache(1024)
 def _nameless_info(known: ValueType | None, shapes: bool) -> tuple[bytes, int]:
     """A `ValueInfoProto`, empty if the type is not fully known, and the IR version that it needs."""
-    if "?" in type_text(known):
+    if not is_complete(known):
         return b"", 0
     core = core_tensor(known)
     ir_version = 0 if core is None else ELEMENT_TYPES[core.dtype].since_ir
     if isinstance(known, OptionalType | SparseType):
-        ir_version = max(ir_version, IR_VERSION_2021_7_30)
+        ir_version = max(ir_version, ir_features.OPTIONAL_AND_SPARSE_TYPES)
     if not shapes:
         # Runtimes look at a loop's counter and condition to see that they are scalars.
         known = map_tensor(known, lambda core: TensorType(core.dtype, None if core.dims else core.dims))
-    info = ValueInfoProto()
-    write_type(info.type, known)
-    return info.SerializeToString(), ir_version
+    return framed(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(known)), ir_version

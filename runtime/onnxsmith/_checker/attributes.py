@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from onnxsmith._checker.fields import about, empty, missing
 from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
 from onnxsmith._checker.types import check_type
-from onnxsmith._errors import did_you_mean
-from onnxsmith._helper.attributes import VALUE_FIELDS
+from onnxsmith._core.errors import did_you_mean
 from onnxsmith._inference.problems import Finding
-from onnxsmith_generated.messages import IR_VERSION_2017_10_30, AttributeProto, GraphProto
+from onnxsmith_generated import ir_features
+from onnxsmith_generated.messages import AttributeProto, GraphProto
 from onnxsmith_generated.records import Operator
+from onnxsmith_generated.structure import VALUE_FIELDS
 
 MISMATCH = "node-schema-mismatch"
 
@@ -44,7 +45,7 @@ def check_attribute(attribute: AttributeProto, setting: Setting) -> Sequence[Fin
 
 def _check_kind(attribute: AttributeProto, held: Sequence[int], ir_version: int) -> Iterator[Finding]:
     stated = attribute.type
-    if not stated and ir_version >= IR_VERSION_2017_10_30:
+    if not stated and ir_version >= ir_features.ATTRIBUTE_TYPES:
         yield missing("its type")
     elif len(held) > 1 or (held and stated):
         kinds = " and ".join(map(_kind_name, held))

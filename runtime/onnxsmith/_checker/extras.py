@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onnxsmith._checker.fields import about, empty, repeated
 from onnxsmith._checker.graphs import Checker, place_of
-from onnxsmith._graph.walk import initializer_names, names_of
+from onnxsmith._core.walk import initializer_names, names_of
 from onnxsmith._inference.problems import Finding, Place
 from onnxsmith_generated.messages import DeviceConfigurationProto, ModelProto, NodeProto, StringStringEntryProto
 

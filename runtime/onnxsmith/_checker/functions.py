@@ -9,12 +9,12 @@ from onnxsmith._checker.fields import about, empty, repeated
 from onnxsmith._checker.graphs import Checker, enclosing, function_place, place_of
 from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.types import check_declarations
-from onnxsmith._defs import registry
-from onnxsmith._errors import did_you_mean
-from onnxsmith._files.errors import too_deep
-from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Body, attribute_graphs
+from onnxsmith._core.depth import require_depth
+from onnxsmith._core.errors import did_you_mean
+from onnxsmith._core.walk import Body, attribute_graphs
 from onnxsmith._inference.frames import domain_of, opset_versions
 from onnxsmith._inference.problems import Finding, Place
+from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import FunctionProto, NodeProto
 
 _INVALID = "function-invalid"
@@ -43,8 +43,7 @@ def check_function(checker: Checker, function: FunctionProto, shared_opsets: dic
                     problem = f"attribute {attribute.name!r} refers to {target!r}, which the function does not have."
                     findings.append(Finding("attribute-reference-invalid", problem + did_you_mean(target, declared)))
                 for graph in attribute_graphs(attribute):
-                    if len(enclosing(place)) > MAX_GRAPH_DEPTH:
-                        raise too_deep()
+                    require_depth(graphs=len(enclosing(place)))
                     pending.append((graph, Place(attribute.name, place_of(place, node, index, opsets))))
             if findings:
                 checker.report(place_of(place, node, index, opsets), findings)

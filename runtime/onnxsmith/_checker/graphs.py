@@ -10,17 +10,18 @@ from onnxsmith._checker.fields import about, empty, missing, repeated
 from onnxsmith._checker.storage import with_data
 from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
 from onnxsmith._checker.types import check_declarations
-from onnxsmith._defs import registry
-from onnxsmith._defs.op_schema import OpSchema
-from onnxsmith._errors import did_you_mean
-from onnxsmith._files.errors import too_deep
-from onnxsmith._graph.walk import MAX_GRAPH_DEPTH, Body, initializer_names, names_of
-from onnxsmith._inference.engine import BULKY_KINDS, Inference
-from onnxsmith._inference.frames import Attributes, Frame, domain_of
+from onnxsmith._core.depth import require_depth
+from onnxsmith._core.errors import did_you_mean
+from onnxsmith._core.tensor_search import BULKY_KINDS
+from onnxsmith._core.walk import Body, initializer_names, names_of
+from onnxsmith._inference.engine import Inference
+from onnxsmith._inference.frames import Attributes, Frame, NodeCache, domain_of
 from onnxsmith._inference.plans import is_standard
 from onnxsmith._inference.problems import Finding, Place, Problem
+from onnxsmith._schemas import registry
+from onnxsmith._schemas.schema import Schema
+from onnxsmith_generated import ir_features
 from onnxsmith_generated.messages import (
-    IR_VERSION_2019_1_22,
     AttributeProto,
     FunctionProto,
     GraphProto,
@@ -51,7 +52,7 @@ def enclosing(place: Place) -> list[Place]:
 
 def place_of(body: Place, node: NodeProto, index: int, opsets: dict[str, int]) -> Place:
     """The place of a node in a graph or function."""
-    return Frame(body, opsets, {}, {}).place_of(node, index)
+    return Frame(body, opsets, NodeCache(), {}).place_of(node, index)
 
 
 class Checker(Inference):
@@ -93,7 +94,7 @@ class Checker(Inference):
         self.run_nodes([node], {**outer, **dict.fromkeys(node.input[:])})
 
     def check_node(
-        self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: OpSchema | None
+        self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema | None
     ) -> Iterator[Finding]:
         if not node.op_type:
             yield empty("op_type")
@@ -142,8 +143,7 @@ class Checker(Inference):
 
     def check_graph(self, graph: GraphProto, place: Place) -> None:
         depth = len(enclosing(place)) - 1
-        if depth > MAX_GRAPH_DEPTH:
-            raise too_deep()
+        require_depth(graphs=depth)
         self.deepest = max(self.deepest, depth)
         self.report(place, self._check_parts(graph, is_subgraph=depth > 0))
         self.check_body(graph, place, self.opsets)
@@ -192,22 +192,22 @@ class Checker(Inference):
                 yield from about(f"initializer {tensor.name!r}", findings)
         for sparse in graph.sparse_initializer:
             yield from about(f"sparse initializer {sparse.values.name!r}", check_sparse_tensor(sparse, self.setting))
-        if self.ir_version < IR_VERSION_2019_1_22:
+        if self.ir_version < ir_features.INITIALIZERS_WITHOUT_INPUTS:
             fed = set(inputs)
             for name in names_of(graph.initializer):
                 if name not in fed:
                     problem = (
                         f"initializer {name!r} is not an input, as IR version {self.ir_version} demands. "
-                        f"Set ir_version to {IR_VERSION_2019_1_22} or later."
+                        f"Set ir_version to {ir_features.INITIALIZERS_WITHOUT_INPUTS} or later."
                     )
                     yield Finding("initializer-not-an-input", problem)
 
 
 def _check_operator(
-    node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: OpSchema
+    node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema
 ) -> Iterator[Finding]:
     operator = schema.record
-    if not all(present) and is_standard(schema.domain) and (inputs := operator.inputs):
+    if not all(present) and is_standard(operator.domain) and (inputs := operator.inputs):
         last = inputs[-1]
         if last.option == "variadic" and not all(present[len(inputs) - 1 :]):
             yield Finding(MISMATCH, f"none of its {last.name} may have an empty name")

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from onnxsmith._checker.graphs import enclosing, is_function
-from onnxsmith._errors import did_you_mean
-from onnxsmith._graph.walk import Body, initializer_names, names_of
+from onnxsmith._core.errors import did_you_mean
+from onnxsmith._core.walk import Body, initializer_names, names_of
 from onnxsmith._inference.problems import Place
 
 # A search takes time in proportion to the graph, so only the first problems get one.

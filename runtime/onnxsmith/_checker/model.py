@@ -10,12 +10,13 @@ from onnxsmith._checker.functions import check_function
 from onnxsmith._checker.graphs import Checker, function_place
 from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.tensors import Setting
+from onnxsmith._core.depth import MAX_GRAPH_DEPTH
 from onnxsmith._files.binary import ProtobufSerializer
 from onnxsmith._files.references import DataFolder
-from onnxsmith._graph.walk import MAX_GRAPH_DEPTH
 from onnxsmith._inference.frames import opset_versions
 from onnxsmith._inference.problems import Finding, Place
-from onnxsmith_generated.messages import IR_VERSION, IR_VERSION_2017_11_3, FunctionProto, ModelProto, OperatorSetIdProto
+from onnxsmith_generated import ir_features
+from onnxsmith_generated.messages import IR_VERSION, FunctionProto, ModelProto, OperatorSetIdProto
 
 _MODEL = Place("model")
 # From this nesting on, the types in a subgraph can take a model past the depth that protobuf reads.
@@ -33,7 +34,7 @@ def check_model(
     """Run every check, and return what holds the findings."""
     setting = Setting(usable_version(model.ir_version), folder)
     imports = model.opset_import[:]
-    if not imports and setting.ir_version < IR_VERSION_2017_11_3:
+    if not imports and setting.ir_version < ir_features.OPSET_IMPORTS:
         imports = [OperatorSetIdProto(version=1)]
     opsets = opset_versions(imports)
     checker = Checker(opsets, setting, model.functions, shapes=shapes, custom_domains=custom_domains)
@@ -75,11 +76,12 @@ def _check_header(model: ModelProto) -> Iterator[Finding]:
     for key, count in Counter(entry.key for entry in model.metadata_props).items():
         if count > 1:
             yield Finding("metadata-props-duplicate-key", f"metadata_props has the key {key!r} more than once")
-    has_opsets = usable_version(version) >= IR_VERSION_2017_11_3
+    has_opsets = usable_version(version) >= ir_features.OPSET_IMPORTS
     if has_opsets and not model.opset_import:
         yield Finding("opset-import-missing", "it imports no opset")
     elif model.opset_import and not has_opsets:
-        yield Finding("ir-version-invalid", f"opset imports need IR version {IR_VERSION_2017_11_3}, not {version}")
+        problem = f"opset imports need IR version {ir_features.OPSET_IMPORTS}, not {version}"
+        yield Finding("ir-version-invalid", problem)
     yield from check_imports(model.opset_import)
     if not model.HasField("graph"):
         yield Finding("required-field-empty", "it has no graph")

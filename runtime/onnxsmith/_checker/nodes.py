@@ -2,29 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 
-from onnxsmith._inference.engine import BULKY_KINDS
-from onnxsmith._inference.protos import small_attribute
-from onnxsmith_generated.messages import AttributeProto, NodeProto
-
-_LONGEST_ATTRIBUTE = 1024  # bytes; a tree ensemble's would keep megabytes alive
+from onnxsmith._inference.keys import LARGEST_KEPT, NodeKey, operation_key, small_tensor_key
+from onnxsmith_generated.messages import NodeProto
 
 
-def node_key(node: NodeProto, outer: Iterable[str]) -> Hashable:
+def lone_node_key(node: NodeProto, outer: Iterable[str]) -> NodeKey | None:
     """All that the check of a lone node depends on. None if it holds too much, or an output's name is amiss."""
     inputs, outputs = node.input[:], node.output[:]
     names = set(outputs)
     if len(names) < len(outputs) or "" in names or not names.isdisjoint(inputs) or not names.isdisjoint(outer):
         return None
-    parts: list[Hashable] = [node.op_type, node.domain, len(outputs), *map(bool, inputs)]
-    for attribute in node.attribute[:]:
-        kind = attribute.type
-        if kind in BULKY_KINDS:
-            encoded = small_attribute(attribute) if kind == AttributeProto.TENSOR else None
-        else:
-            encoded = attribute.SerializeToString()
-        if encoded is None or len(encoded) > _LONGEST_ATTRIBUTE:
+    operation = operation_key(node, len(outputs), node.attribute, small_tensor_key)
+    for part in operation:
+        if part is None or (type(part) is bytes and len(part) > LARGEST_KEPT):
             return None
-        parts.append(encoded)
-    return tuple(parts)
+    return operation, *map(bool, inputs)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from onnxsmith._defs import registry
-from onnxsmith._graph.imports import DEFAULT_DOMAIN_ALIAS
+from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS
 from onnxsmith._inference.problems import Finding
+from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import OperatorSetIdProto
 from onnxsmith_generated.versions import DOMAINS
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onnxsmith._checker.attributes import MISMATCH
 from onnxsmith._checker.graphs import NOT_REGISTERED, Checker, enclosing
 from onnxsmith._checker.hints import Hints
-from onnxsmith._errors import InferenceError, ValidationError, printable
+from onnxsmith._core.errors import InferenceError, ValidationError, printable
 from onnxsmith._inference.problems import Place, summary
 from onnxsmith_generated.versions import WITHDRAWN_OPERATORS
 

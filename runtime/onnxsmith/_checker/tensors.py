@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from onnxsmith._checker.fields import about, missing
 from onnxsmith._checker.storage import find_stored, with_data
 from onnxsmith._checker.types import check_element_type
+from onnxsmith._core.type_text import dtype_text
 from onnxsmith._files.references import EXTERNAL, DataFolder
 from onnxsmith._files.source import Span
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.values import dtype_text
 from onnxsmith._tensors import layout
 from onnxsmith_generated.dtypes import ELEMENT_TYPES, ElementType
 from onnxsmith_generated.messages import SparseTensorProto, TensorProto

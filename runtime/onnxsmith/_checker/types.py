@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from onnxsmith._checker.fields import about, empty, missing
-from onnxsmith._files.errors import too_deep
+from onnxsmith._core.type_text import dtype_text
+from onnxsmith._core.walk import type_levels
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.values import dtype_text
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
 from onnxsmith._tensors.layout import ElementTypeError, element_type
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import TypeProto, ValueInfoProto
@@ -39,9 +38,9 @@ def check_element_type(code: int, ir_version: int) -> Iterator[Finding]:
         yield Finding("data-type-requires-newer-ir-version", problem)
 
 
-def check_type(proto: TypeProto, ir_version: int, *, complete: bool) -> Iterator[Finding]:
+def check_type(declared: TypeProto, ir_version: int, *, complete: bool) -> Iterator[Finding]:
     """A type is stated down to its elements, or not at all. A `complete` one is stated, and a tensor has a rank."""
-    for level in range(MAX_MESSAGE_DEPTH // 2):
+    for level, proto in enumerate(type_levels(declared)):
         match kind := proto.WhichOneof("value"):
             case "tensor_type" | "sparse_tensor_type":
                 tensor = getattr(proto, kind)
@@ -52,23 +51,16 @@ def check_type(proto: TypeProto, ir_version: int, *, complete: bool) -> Iterator
                 if complete and not level and not tensor.HasField("shape"):
                     problem = "the shape is missing. State at least the rank; the dimensions may stay open."
                     yield Finding("required-field-missing", problem)
-                return
-            case "sequence_type" | "optional_type":
-                proto = getattr(proto, kind).elem_type
             case "map_type":
                 key = proto.map_type.key_type
                 if key not in _MAP_KEYS:
                     yield Finding("data-type-invalid", f"a map's keys are integers or strings, not {dtype_text(key)}")
-                proto = proto.map_type.value_type
             case "opaque_type":
                 if complete and not proto.opaque_type.name:
                     yield empty("the opaque type's name")
-                return
-            case _:
+            case None:
                 if complete or level:
                     yield missing("the type of what it holds" if level else "the type")
-                return
-    raise too_deep()
 
 
 def check_declarations(

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from onnxsmith._cli.arguments import make_parser
 from onnxsmith._cli.terminal import FAILED, UsageError, complain
-from onnxsmith._errors import InferenceError, ParseError, SchemaError, ValidationError
+from onnxsmith._core.errors import InferenceError, ParseError, SchemaError, ValidationError
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 from typing import Any, NoReturn
 
-import onnxsmith
 from onnxsmith._cli.terminal import FAILED, complain
-from onnxsmith.serialization import EXTENSIONS
+from onnxsmith._files.serializers import EXTENSIONS
+from onnxsmith_generated.versions import RELEASES
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,7 +20,7 @@ class _ShowVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> NoReturn:
         from importlib.metadata import version
 
-        print(f"onnxsmith {version('onnxsmith')}, following ONNX {onnxsmith.__version__}")
+        print(f"onnxsmith {version('onnxsmith')}, following ONNX {RELEASES[-1].name}")
         parser.exit()
 
 

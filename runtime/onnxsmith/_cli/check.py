@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 
+from onnxsmith._checker.api import find_problems
+from onnxsmith._checker.problems import Problem
 from onnxsmith._cli.terminal import FINE, FOUND, progress, show, show_json
 from onnxsmith._cli.wording import counted
-from onnxsmith.checker import Problem, find_problems
 
 
 def run(arguments: Namespace) -> int:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from onnxsmith._cli.tensor_comparison import tensor_change
-from onnxsmith._cli.wording import shortened, type_text, value_text
+from onnxsmith._cli.wording import shortened, value_text
+from onnxsmith._core.type_text import type_text
 from onnxsmith._files.payloads import TYPED_FIELDS
 from onnxsmith_generated.messages import GraphProto, NodeProto, TensorProto, TypeProto, ValueInfoProto
 

@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> int:
         open_model(arguments.input, arguments.source_format) as model,
     ):
         if arguments.infer_shapes:
-            from onnxsmith.shape_inference import infer_shapes_in_place
+            from onnxsmith._inference.api import infer_shapes_in_place
 
             infer_shapes_in_place(model.proto, data_prop=True)
         model.save(

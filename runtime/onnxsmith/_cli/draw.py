@@ -10,7 +10,7 @@ from onnxsmith._cli.outputs import STANDARD_OUTPUT, destination
 from onnxsmith._cli.terminal import FINE, UsageError, progress
 from onnxsmith._files.open_model import open_model
 from onnxsmith._files.saving import write_file
-from onnxsmith.shape_inference import infer_shapes_in_place
+from onnxsmith._inference.api import infer_shapes_in_place
 
 
 def run(arguments: Namespace) -> int:

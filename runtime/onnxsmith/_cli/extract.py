@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
+from onnxsmith._checker.api import check_model
 from onnxsmith._cli.outputs import destination, model_format
 from onnxsmith._cli.terminal import FINE, UsageError, progress
+from onnxsmith._core.walk import initializer_names, names_of
 from onnxsmith._files.open_model import open_model
-from onnxsmith._graph.walk import initializer_names, names_of
-from onnxsmith.checker import check_model
-from onnxsmith.shape_inference import infer_shapes_in_place
-from onnxsmith.utils import Extractor
+from onnxsmith._inference.api import infer_shapes_in_place
+from onnxsmith._rewriting.extraction import Extractor
 
 
 def run(arguments: Namespace) -> int:

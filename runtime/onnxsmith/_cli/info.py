@@ -8,11 +8,12 @@ from collections import Counter
 from typing import Any
 
 from onnxsmith._cli.terminal import FINE, Segment, show, show_json, show_table
-from onnxsmith._cli.wording import counted, dims_of, dtype_name, shortened, size_text, type_text
-from onnxsmith._errors import printable
+from onnxsmith._cli.wording import counted, shortened, size_text
+from onnxsmith._core.errors import printable
+from onnxsmith._core.tensor_search import Trail, find_tensors, in_attribute
+from onnxsmith._core.type_text import declared_dims, dtype_text, type_text
+from onnxsmith._core.walk import Body, all_nodes, initializer_names
 from onnxsmith._files.open_model import open_model
-from onnxsmith._files.search import Trail, find_tensors, in_attribute
-from onnxsmith._graph.walk import Body, all_nodes, initializer_names
 from onnxsmith._tensors.layout import byte_count, element_count
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import ModelProto, SparseTensorProto, TensorProto, ValueInfoProto
@@ -67,7 +68,7 @@ def _facts(model: ModelProto) -> Facts:
 
 
 def _value(value: ValueInfoProto) -> Facts:
-    return {"name": value.name, "type": type_text(value.type), "shape": dims_of(value.type.tensor_type)}
+    return {"name": value.name, "type": type_text(value.type), "shape": declared_dims(value.type.tensor_type)}
 
 
 def _tensor(tensor: TensorProto, trail: Trail, name: str) -> Facts:
@@ -80,7 +81,7 @@ def _tensor(tensor: TensorProto, trail: Trail, name: str) -> Facts:
     size = byte_count(element, count) if element and element.bits else sum(map(len, tensor.string_data))
     if isinstance(sparse := trail[-1], SparseTensorProto) and tensor is sparse.indices:
         count = 0  # they take room, but are no parameters
-    return {"name": name, "dtype": dtype_name(tensor.data_type), "shape": dims, "parameters": count, "bytes": size}
+    return {"name": name, "dtype": dtype_text(tensor.data_type), "shape": dims, "parameters": count, "bytes": size}
 
 
 def _totals(tensors: list[Facts]) -> Facts:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from onnxsmith._cli.terminal import FINE, Segment, UsageError, show, show_table
 from onnxsmith._cli.wording import value_text
-from onnxsmith._defs import registry
-from onnxsmith._errors import did_you_mean
+from onnxsmith._core.errors import did_you_mean
+from onnxsmith._schemas import registry
 from onnxsmith_generated.records import Attribute, Operator, Parameter
 from onnxsmith_generated.versions import DOMAINS
 

@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import IO
 
 from onnxsmith._cli.terminal import UsageError, show
-from onnxsmith.serialization import EXTENSIONS, registry
+from onnxsmith._files.serializers import EXTENSIONS, registry
 
 STANDARD_OUTPUT = "-"
 

@@ -37,7 +37,7 @@ def _compare_values(first: TensorProto, second: TensorProto) -> tuple[int, int, 
     """How many values differ, of how many, and the largest error."""
     import numpy as np
 
-    from onnxsmith.numpy_helper import to_array
+    from onnxsmith._helper.arrays import to_array
 
     old, new = (to_array(tensor).reshape(-1) for tensor in (first, second))
     changed, largest = 0, np.float64(0)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from unicodedata import east_asian_width
 
-from onnxsmith._errors import printable
+from onnxsmith._core.errors import printable
 
 FINE, FOUND, FAILED = 0, 1, 2
 

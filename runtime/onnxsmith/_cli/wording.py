@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from onnxsmith._errors import printable
-from onnxsmith_generated.dtypes import ELEMENT_TYPES
+from onnxsmith._core.errors import printable
+from onnxsmith._core.type_text import shaped_text, type_text
 from onnxsmith_generated.messages import GraphProto, TensorProto, TypeProto
 
 _FEW = 8
@@ -29,40 +29,8 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: kept // 3]}...{text[kept // 3 - kept :]}"
 
 
-def dtype_name(code: int) -> str:
-    return ELEMENT_TYPES[code].text if code in ELEMENT_TYPES else f"type {code}" if code else "?"
-
-
-def shaped(code: int, dims: Iterable[int | str]) -> str:
-    return f"{dtype_name(code)}[{', '.join(map(str, dims))}]"
-
-
 def tensor_text(tensor: TensorProto) -> str:
-    return shaped(tensor.data_type, tensor.dims)
-
-
-def dims_of(kind: TypeProto.Tensor | TypeProto.SparseTensor) -> list[int | str | None] | None:
-    """The declared dimensions, with None for what is not known."""
-    if not kind.HasField("shape"):
-        return None
-    return [dim.dim_value if dim.HasField("dim_value") else dim.dim_param or None for dim in kind.shape.dim]
-
-
-def type_text(declared: TypeProto) -> str:
-    """A declared type, such as `float[N, 3]`. An unknown rank is `[...]`."""
-    kind = declared.WhichOneof("value")
-    if kind is None:
-        return "?"
-    inner = getattr(declared, kind)
-    if kind in ("tensor_type", "sparse_tensor_type"):
-        dims = dims_of(inner)
-        text = shaped(inner.elem_type, ["..."] if dims is None else ["?" if dim is None else dim for dim in dims])
-        return text if kind == "tensor_type" else f"sparse {text}"
-    if kind == "map_type":
-        return f"map({dtype_name(inner.key_type)}, {type_text(inner.value_type)})"
-    if kind == "opaque_type":
-        return f"opaque({inner.domain}, {inner.name})"
-    return f"{'seq' if kind == 'sequence_type' else 'optional'}({type_text(inner.elem_type)})"
+    return shaped_text(tensor.data_type, tensor.dims)
 
 
 def value_text(value: Any) -> str:

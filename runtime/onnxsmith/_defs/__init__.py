@@ -1,1 +1,1 @@
-"""Operator schemas and their registry."""
+"""`OpSchema`: onnx's view of an operator's record, its body and its inference."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated.records import Operator
 
 # Looking up a schema must not load protobuf, so the methods import what they need.
@@ -16,14 +17,8 @@ _fixed: dict[tuple[int, int], tuple[Operator, bytes]] = {}
 """Bodies that serve every node, by record and opset. Each keeps its record alive, so that its id stays its own."""
 
 
-class NoBodyError(ValueError):
-    """An operator has no body for this opset, or none for this node."""
-
-
-class FunctionBodies:
+class FunctionBodies(Schema):
     """As in onnx, the getters take and give serialized messages, and give no bytes where there is no body."""
-
-    record: Operator
 
     @property
     def has_function(self) -> bool:
@@ -85,7 +80,7 @@ class FunctionBodies:
         return self._serialized(opset_version, node, input_types) if body and body.contextual else b""
 
     def _serialized(self, opset: int, node: bytes, input_types: Sequence[bytes]) -> bytes:
-        from onnxsmith._defs.expansion import serialized_body
+        from onnxsmith._bodies.expansion import NoBodyError, serialized_body
         from onnxsmith_generated.messages import NodeProto, TypeProto
 
         types = list(map(TypeProto.FromString, input_types))
@@ -101,7 +96,7 @@ class FunctionBodies:
 
         It refers to attributes by name: whoever inlines it gives those that the node omits their defaults.
         """
-        from onnxsmith._defs.expansion import serialized_body
+        from onnxsmith._bodies.expansion import serialized_body
         from onnxsmith_generated.messages import FunctionProto
 
         return FunctionProto.FromString(serialized_body(self.record, node, input_types, opsets))

@@ -2,33 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
+from onnxsmith._core.errors import SchemaError
 from onnxsmith._defs import parts
 from onnxsmith._defs.bodies import FunctionBodies
-from onnxsmith._defs.type_strings import canonical
-from onnxsmith._errors import SchemaError
+from onnxsmith._schemas.schema import UNBOUNDED, InferenceFunction, Schema, arity
 from onnxsmith_generated import records
-
-UNBOUNDED = 2**31 - 1
-
-InferenceFunction: TypeAlias = Callable[[Any], None]
+from onnxsmith_generated.structure import GRAPH_HOLDERS
 
 _DETERMINISM = {
     "deterministic": parts.NodeDeterminism.Deterministic,
     "random": parts.NodeDeterminism.NonDeterministic,
     "unknown": parts.NodeDeterminism.Unknown,
 }
-
-
-def arity(parameters: Sequence[records.Parameter]) -> tuple[int, int]:
-    """The fewest and the most values that a node can list for `parameters`."""
-    if parameters and parameters[-1].option == "variadic":
-        return len(parameters) - 1 + parameters[-1].min_arity, UNBOUNDED
-    needed = (count for count, parameter in enumerate(parameters, 1) if parameter.option == "single")
-    return max(needed, default=0), len(parameters)
 
 
 class OpSchema(FunctionBodies):
@@ -45,8 +34,6 @@ class OpSchema(FunctionBodies):
 
     file = "unknown"
     line = 0
-    inference_function: InferenceFunction | None = None
-    """A user's rule, which takes the place of `shape_rule`."""
     _type_docs: tuple[tuple[str, str], ...] = ()
 
     def __init__(
@@ -63,7 +50,7 @@ class OpSchema(FunctionBodies):
         node_determinism: parts.NodeDeterminism = parts.NodeDeterminism.Unknown,
     ) -> None:
         if node_determinism == parts.NodeDeterminism.Unknown:
-            has_graph = any(item.type in (records.AttrType.GRAPH, records.AttrType.GRAPHS) for item in attributes)
+            has_graph = any(item.type in GRAPH_HOLDERS for item in attributes)
             node_determinism = _DETERMINISM["random" if has_graph else "deterministic"]
         determinism: Any = {value: key for key, value in _DETERMINISM.items()}[node_determinism]
         self.record = records.Operator(
@@ -81,18 +68,6 @@ class OpSchema(FunctionBodies):
         if len(self.record.types) < len(type_constraints):
             raise SchemaError(f"{name} has two type constraints with one name")
         _validate(self.record)
-
-    @classmethod
-    def from_record(cls, record: records.Operator) -> OpSchema:
-        """The schema of a generated operator record."""
-        schema = cls.__new__(cls)
-        schema.record = record
-        return schema
-
-    def __copy__(self) -> OpSchema:
-        copy = object.__new__(type(self))
-        vars(copy).update(vars(self))
-        return copy
 
     @property
     def name(self) -> str:
@@ -117,10 +92,6 @@ class OpSchema(FunctionBodies):
     @doc.setter
     def doc(self, doc: str) -> None:
         self.record = self.record._replace(doc=doc)
-
-    @property
-    def since_version(self) -> int:
-        return self.record.since
 
     @property
     def deprecated(self) -> bool:
@@ -189,21 +160,15 @@ class OpSchema(FunctionBodies):
         return self.record.shape
 
     @property
-    def has_type_and_shape_inference_function(self) -> bool:
-        return self.inference_function is not None or self.shape_rule is not None
-
-    @property
     def has_data_propagation_function(self) -> bool:
         """Whether `data_prop` follows the contents of small tensors through this operator."""
-        from onnxsmith._inference.rules import propagates
-
-        return self.inference_function is None and self.shape_rule is not None and propagates(self.shape_rule)
+        return self.inference_function is None and self.record.propagates
 
     def get_type_and_shape_inference_function(self) -> InferenceFunction:
         """What infers this operator's outputs, given an `InferenceContext`. Another schema may reuse it."""
-        from onnxsmith._inference.context import apply_schema
+        from onnxsmith._inference.single import apply_schema
 
-        return self.inference_function or partial(apply_schema, self.__copy__())
+        return self.inference_function or partial(apply_schema, Schema.copy_of(self))
 
     def set_type_and_shape_inference_function(self, function: InferenceFunction, /) -> OpSchema:
         """Infer this operator's outputs by calling `function` with an `InferenceContext`. Set it before registering."""
@@ -223,4 +188,4 @@ def _validate(record: records.Operator) -> None:
     literals = [parameter.type for parameter in record.inputs + record.outputs if parameter.type not in record.types]
     for allowed in (literals, *record.types.values()):
         for text in allowed:
-            canonical(text)
+            parts.canonical(text)

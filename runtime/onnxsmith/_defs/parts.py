@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import Enum, IntEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, overload
 
-from onnxsmith._defs.type_strings import canonical
 from onnxsmith_generated import records
 from onnxsmith_generated.records import AttrType
 
@@ -58,6 +58,14 @@ _CATEGORIES = {
     True: DifferentiationCategory.Differentiable,
     False: DifferentiationCategory.NonDifferentiable,
 }
+
+
+@lru_cache(maxsize=1024)
+def canonical(text: str) -> str:
+    """The one spelling of a type string. Raises ValueError for text that is none."""
+    from onnxsmith._core.type_text import parse_type_string, type_text  # looking up a schema must not load protobuf
+
+    return type_text(parse_type_string(text), shapes=False)
 
 
 class FormalParameter:
@@ -137,8 +145,8 @@ class Attribute:
         if isinstance(type, int):
             self.type, self.required = AttrType(type), required
             return
-        from onnxsmith._interop import adopt
-        from onnxsmith.helper import get_attribute_value
+        from onnxsmith._core.messages import adopt
+        from onnxsmith._helper.attributes import get_attribute_value
         from onnxsmith_generated.messages import AttributeProto
 
         default = adopt(type if default_value is None else default_value, AttributeProto)
@@ -147,7 +155,7 @@ class Attribute:
 
     @classmethod
     def from_record(cls, record: records.Attribute) -> Attribute:
-        attribute = cls(record.name, AttrType[record.kind.upper()], record.doc, required=record.required)
+        attribute = cls(record.name, record.code, record.doc, required=record.required)
         attribute.choices, attribute.default = record.choices, record.default
         return attribute
 
@@ -158,7 +166,7 @@ class Attribute:
     @property
     def default_value(self) -> AttributeProto:
         """The default as a message, which is empty where there is none."""
-        from onnxsmith.helper import make_attribute
+        from onnxsmith._helper.attributes import make_attribute
         from onnxsmith_generated.messages import AttributeProto
 
         if self.default is None:

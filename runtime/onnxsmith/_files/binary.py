@@ -5,11 +5,13 @@ from typing import TypeVar
 
 from google.protobuf.message import EncodeError, Message
 
+from onnxsmith._core.depth import too_deep
+from onnxsmith._core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
+from onnxsmith._core.messages import require
+from onnxsmith._core.tensor_search import find_tensors
 from onnxsmith._files.diagnosis import explain
-from onnxsmith._files.errors import PARSE_FAILURES, too_deep, too_large
-from onnxsmith._files.search import find_tensors
-from onnxsmith._limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
-from onnxsmith.serialization import EXTENSIONS
+from onnxsmith._files.errors import PARSE_FAILURES, too_large
+from onnxsmith._files.serializers import EXTENSIONS
 
 M = TypeVar("M", bound=Message)
 
@@ -57,8 +59,7 @@ class ProtobufSerializer:
 
     def serialize_proto(self, proto: Message) -> bytes:
         """The bytes of `proto`."""
-        if not isinstance(proto, Message):
-            raise TypeError(f"expected a protobuf message, got {type(proto).__name__}")
+        require(proto, Message)
         find_tensors(proto)
         [data] = serialize_each([proto])
         check_depth(data, type(proto))

@@ -7,9 +7,10 @@ from typing import Any
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith._files.errors import PARSE_FAILURES, FileFormatError, too_deep
-from onnxsmith._files.wire import DELIMITED, IrregularError, record_at
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.depth import too_deep
+from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.wire import DELIMITED, IrregularError, record_at
+from onnxsmith._files.errors import PARSE_FAILURES, FileFormatError
 from onnxsmith_generated import messages
 
 # What people keep in files, each with the field that a real one has.

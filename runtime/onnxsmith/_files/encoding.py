@@ -14,13 +14,13 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from onnxsmith._core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
+from onnxsmith._core.tensor_search import TENSOR, Trail
+from onnxsmith._core.wire import framed, header
 from onnxsmith._files.binary import check_depth, serialize_each
 from onnxsmith._files.errors import ExternalDataError, too_large
 from onnxsmith._files.left_out import MARK
-from onnxsmith._files.search import TENSOR, Trail
 from onnxsmith._files.source import Span
-from onnxsmith._files.wire import framed, header
-from onnxsmith._limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 _BATCH = 256

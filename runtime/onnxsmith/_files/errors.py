@@ -2,8 +2,7 @@
 
 from google.protobuf.message import DecodeError
 
-from onnxsmith._errors import LimitError, ValidationError
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.errors import LimitError, ValidationError
 
 # The last two come from protobuf's pure-Python back end.
 PARSE_FAILURES = (DecodeError, RecursionError, UnicodeDecodeError)
@@ -23,14 +22,6 @@ class FileChangedError(OSError):
 
 class TooLargeError(LimitError):
     """A message that no protobuf reader takes."""
-
-
-def too_deep() -> LimitError:
-    """The error for a model past the depth limit, the same on load and on save."""
-    return LimitError(
-        f"messages are nested more than {MAX_MESSAGE_DEPTH} deep, the limit of protobuf's readers "
-        "(a subgraph takes 3 levels). Move inner graphs into functions."
-    )
 
 
 def too_large() -> TooLargeError:

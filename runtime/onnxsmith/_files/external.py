@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
-from onnxsmith._errors import LimitError
+from onnxsmith._core.errors import LimitError
+from onnxsmith._core.limits import MAX_DATA_REUSE, MAX_MESSAGE_BYTES
+from onnxsmith._core.tensor_search import find_tensors
+from onnxsmith._core.wire import header
 from onnxsmith._files import origins
 from onnxsmith._files.left_out import Store, store_of
 from onnxsmith._files.references import EXTERNAL, DataFolder, ExternalDataInfo, clear_reference, tensor_error
-from onnxsmith._files.search import find_tensors
 from onnxsmith._files.source import BLOCK, Scratch, Span
-from onnxsmith._files.wire import header
-from onnxsmith._limits import MAX_DATA_REUSE, MAX_MESSAGE_BYTES
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 Progress = Callable[[int, int], object]

@@ -6,7 +6,7 @@ import os
 from typing import IO, Any
 
 from onnxsmith._files.binary import ProtobufSerializer
-from onnxsmith.serialization import ProtoSerializer, registry
+from onnxsmith._files.serializers import ProtoSerializer, registry
 
 File = IO[bytes] | str | os.PathLike[Any]
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
+from onnxsmith._core.tensor_search import Trail, in_attribute
 from onnxsmith._files.commit import is_temporary
 from onnxsmith._files.encoding import Deferred, Encoder, Piece, encode_whole
 from onnxsmith._files.errors import ExternalDataError
@@ -19,10 +20,9 @@ from onnxsmith._files.left_out import has_token, store_of
 from onnxsmith._files.naming import Destination
 from onnxsmith._files.payloads import Payload, has_own_data, typed_as_raw
 from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, clean_location, implied_length, tensor_error
-from onnxsmith._files.search import Trail, in_attribute
+from onnxsmith._files.serializers import ProtoSerializer
 from onnxsmith._files.source import BLOCK, Span, identity_at
 from onnxsmith._files.unloaded import Unloaded
-from onnxsmith.serialization import ProtoSerializer
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 # Below this, handling a payload apart costs more than copying it with its message.

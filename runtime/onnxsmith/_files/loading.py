@@ -9,17 +9,18 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from onnxsmith._errors import LimitError, ParseError
+from onnxsmith._core.errors import LimitError, ParseError
+from onnxsmith._core.limits import MAX_MESSAGE_BYTES
+from onnxsmith._core.wire import IrregularError, header, tag_of
 from onnxsmith._files import origins
 from onnxsmith._files.diagnosis import looks_right, refuse_failed_download, refuse_impostor
 from onnxsmith._files.errors import PARSE_FAILURES, ExternalDataError, FileFormatError, too_large
 from onnxsmith._files.external import Meter, Progress, external_initializers, external_tensors, inline, locate
 from onnxsmith._files.formats import BINARY, File, is_binary, is_path, path_of, serializer_for
 from onnxsmith._files.references import LOCATION_KEY, DataFolder
+from onnxsmith._files.serializers import ProtoSerializer
 from onnxsmith._files.source import BLOCK, Scratch, Source, Span, identity_at
-from onnxsmith._files.wire import IrregularError, Walker, header, tag_of
-from onnxsmith._limits import MAX_MESSAGE_BYTES
-from onnxsmith.serialization import ProtoSerializer
+from onnxsmith._files.walker import Walker
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
 
 M = TypeVar("M", bound=Message)

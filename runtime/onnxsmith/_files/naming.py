@@ -13,8 +13,8 @@ from onnxsmith._files.commit import is_temporary
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.neighbours import Neighbours, file_key
 from onnxsmith._files.references import DataFolder, clean_location, is_within
+from onnxsmith._files.serializers import ProtoSerializer, registry
 from onnxsmith._files.source import Identity, identity_at
-from onnxsmith.serialization import ProtoSerializer, registry
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]|^[.-]|\.$")
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")

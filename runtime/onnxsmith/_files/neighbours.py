@@ -11,9 +11,9 @@ from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.formats import is_binary, serializer_for
 from onnxsmith._files.left_out import MARK
 from onnxsmith._files.references import LOCATION_KEY, DataFolder, ExternalDataInfo
+from onnxsmith._files.serializers import ProtoSerializer
 from onnxsmith._files.skeleton import read_skeleton
 from onnxsmith._files.source import BLOCK, Source
-from onnxsmith.serialization import ProtoSerializer
 from onnxsmith_generated.messages import ModelProto
 
 _MODEL_START = ModelProto(ir_version=1).SerializeToString()[:1]

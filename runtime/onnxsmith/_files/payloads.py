@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from onnxsmith._core.tensor_search import Trail
+from onnxsmith._core.wire import framed, header
 from onnxsmith._files.encoding import Deferred, Piece, encode_tensor
 from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY, Store
 from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, implied_length
-from onnxsmith._files.search import Trail
-from onnxsmith._files.wire import framed, header
 from onnxsmith._tensors.layout import element_count, field_count
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import StringStringEntryProto, TensorProto

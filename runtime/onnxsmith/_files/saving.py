@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 
+from onnxsmith._core.messages import require
+from onnxsmith._core.tensor_search import Trail, find_tensors
 from onnxsmith._files import origins
 from onnxsmith._files.binary import parse
 from onnxsmith._files.commit import Transaction
@@ -19,9 +21,7 @@ from onnxsmith._files.loading import load_model_from_string, naming
 from onnxsmith._files.output import Output
 from onnxsmith._files.payloads import has_own_data
 from onnxsmith._files.references import clear_reference
-from onnxsmith._files.search import Trail, find_tensors
-from onnxsmith._interop import is_message
-from onnxsmith.serialization import ProtoSerializer
+from onnxsmith._files.serializers import ProtoSerializer
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 
@@ -81,8 +81,7 @@ def _write(
 
 def write_model(model: ModelProto, f: File, format: str | None, options: Options, progress: Progress | None) -> None:
     """Save `model`, which is not changed."""
-    if not is_message(model, ModelProto):
-        raise TypeError(f"expected a ModelProto, got {type(model).__name__}")
+    require(model, ModelProto)
     output = Output(f)
     serializer = serializer_for(output.name, format)
     if options.external and output.path is None:
@@ -134,8 +133,7 @@ save = save_model
 
 def save_tensor(proto: TensorProto, f: File, format: str | None = None) -> None:
     """Write a tensor to a path or a file object. At a path, the old file stays whole until the new one is."""
-    if not is_message(proto, TensorProto):
-        raise TypeError(f"expected a TensorProto, got {type(proto).__name__}")
+    require(proto, TensorProto)
     if is_left_out(proto):
         proto = TensorProto.FromString(proto.SerializeToString())
         if has_own_data(proto):

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
 
+from onnxsmith._core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
+from onnxsmith._core.tensor_search import TENSOR
+from onnxsmith._core.wire import DELIMITED, IrregularError, framed, tag_of
 from onnxsmith._files.diagnosis import looks_right
 from onnxsmith._files.errors import PARSE_FAILURES
 from onnxsmith._files.external import Meter, external_initializers, external_tensors
@@ -12,12 +15,11 @@ from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY
 from onnxsmith._files.loading import GRAPH, INITIALIZER_TAG, read_model
 from onnxsmith._files.payloads import IS_EXTERNAL, IS_INLINE, RAW_DATA, TYPED_FIELDS, entry_record
 from onnxsmith._files.references import LOCATION_KEY
-from onnxsmith._files.search import ROUTES, TENSOR
+from onnxsmith._files.serializers import ProtoSerializer
 from onnxsmith._files.source import BLOCK, Source
-from onnxsmith._files.wire import DELIMITED, LARGE, IrregularError, Walker, framed, tag_of
-from onnxsmith._limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
-from onnxsmith.serialization import ProtoSerializer
+from onnxsmith._files.walker import LARGE, Walker
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
+from onnxsmith_generated.structure import ROUTES
 
 _MODEL, _GRAPH = ModelProto.DESCRIPTOR.name, GraphProto.DESCRIPTOR.name
 

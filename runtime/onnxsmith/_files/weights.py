@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import mmap
 from bisect import bisect_left, insort
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, MutableMapping
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
+from onnxsmith._core.walk import attribute_graphs
 from onnxsmith._files import left_out
 from onnxsmith._files.external import locate
 from onnxsmith._files.left_out import Spool, Store, store_of
 from onnxsmith._files.payloads import TYPED_FIELDS, has_own_data
 from onnxsmith._files.references import EXTERNAL, DataFolder, ExternalDataInfo, set_reference
 from onnxsmith._files.source import Source, Span
-from onnxsmith._files.wire import LARGE
+from onnxsmith._files.walker import LARGE
 from onnxsmith._tensors.layout import naming
-from onnxsmith_generated.messages import AttributeProto, GraphProto, ModelProto, TensorProto
+from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -156,14 +157,10 @@ class Weights(MutableMapping[str, "Array"]):
                 routes.setdefault(name, place)
             for node_index, node in enumerate(graph.node[:]):
                 for attribute_index, attribute in enumerate(node.attribute[:]):
-                    for graph_index, inner in enumerate(_graphs_of(attribute)):
+                    for graph_index, inner in enumerate(attribute_graphs(attribute)):
                         graphs.append((inner, (*route, node_index, attribute_index, graph_index)))
         self._routes, self._deleted = routes, []
         return routes
-
-
-def _graphs_of(attribute: AttributeProto) -> Sequence[GraphProto]:
-    return (attribute.g,) if attribute.HasField("g") else attribute.graphs[:]
 
 
 def _own_routes(graph: GraphProto, route: _Route) -> dict[str, _Route]:
@@ -175,7 +172,7 @@ def _follow(graph: GraphProto, route: _Route | None, name: str) -> tuple[GraphPr
         return None
     try:
         for node, attribute, inner in zip(route[:-1:3], route[1::3], route[2::3], strict=True):
-            graph = _graphs_of(graph.node[node].attribute[attribute])[inner]
+            graph = attribute_graphs(graph.node[node].attribute[attribute])[inner]
         return (graph, route[-1]) if graph.initializer[route[-1]].name == name else None
     except IndexError:
         return None

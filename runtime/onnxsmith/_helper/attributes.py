@@ -10,35 +10,15 @@ from typing import Any, cast
 
 from google.protobuf.message import Message
 
-from onnxsmith._graph.walk import graphs_within
-from onnxsmith._helper.copying import append_copies, copy_into
+from onnxsmith._core.messages import append_copies, copy_into
+from onnxsmith._core.walk import graphs_within
 from onnxsmith_generated.messages import AttributeProto, NodeProto
+from onnxsmith_generated.structure import LIST_TYPES, VALUE_FIELDS
 
 _FIELDS: Any = AttributeProto.DESCRIPTOR.fields_by_name
-_TYPES: dict[str, int] = dict(AttributeProto.AttributeType.items())
 _INT, _FLOAT, _STRING = AttributeProto.INT, AttributeProto.FLOAT, AttributeProto.STRING
 _INTS, _FLOATS, _STRINGS = AttributeProto.INTS, AttributeProto.FLOATS, AttributeProto.STRINGS
 
-LIST_TYPES: dict[int, int] = {code: _TYPES[f"{name}S"] for name, code in _TYPES.items() if f"{name}S" in _TYPES}
-"""For the type of a single value, the type of a list of them."""
-
-
-def _value_fields() -> dict[int, str]:
-    """A list's field is named after its type; the first other field with such contents holds a single value."""
-    found = {}
-    for single, plural in LIST_TYPES.items():
-        many = _FIELDS[AttributeProto.AttributeType.Name(plural).lower()]
-        one = next(
-            field
-            for field in sorted(_FIELDS.values(), key=lambda field: field.number)
-            if field is not many and (field.type, field.message_type) == (many.type, many.message_type)
-        )
-        found[single], found[plural] = one.name, many.name
-    return found
-
-
-VALUE_FIELDS = _value_fields()
-"""For each attribute type, the field of `AttributeProto` that holds the value."""
 
 _MESSAGE_TYPES = {
     message.full_name: code for code in LIST_TYPES if (message := _FIELDS[VALUE_FIELDS[code]].message_type)

@@ -1,4 +1,4 @@
-"""Making nodes, graphs, functions and models."""
+"""Making nodes, graphs and functions."""
 
 from __future__ import annotations
 
@@ -10,13 +10,10 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
-from onnxsmith._graph.walk import attribute_graphs, refuse_too_deep
+from onnxsmith._core.messages import append_copies, copy_into, require
+from onnxsmith._core.walk import attribute_graphs, refuse_too_deep
 from onnxsmith._helper.attributes import set_value
-from onnxsmith._helper.copying import append_copies, copy_all, copy_into, refuse_deep_functions, require
-from onnxsmith._helper.default_opset import default_opset_for
-from onnxsmith._helper.opsets import find_min_ir_version_for
 from onnxsmith_generated.messages import (
-    IR_VERSION,
     AttributeProto,
     FunctionProto,
     GraphProto,
@@ -130,37 +127,6 @@ def make_function(
     return function
 
 
-def make_model(graph: GraphProto, **kwargs: Any) -> ModelProto:
-    """Make a model from a copy of `graph`.
-
-    Takes `opset_imports`, `functions` and any scalar field of `ModelProto` by keyword. Without `opset_imports`
-    the model imports the default opset, or the lowest later one that its nodes, with the types and shapes of
-    their inputs, need.
-    """
-    require(graph, GraphProto)
-    model = ModelProto(ir_version=IR_VERSION)
-    if functions := list(kwargs.pop("functions", None) or ()):
-        refuse_deep_functions(functions)
-        functions = copy_all(model.functions, functions)
-    if (imports := kwargs.pop("opset_imports", None)) is None:
-        model.opset_import.add(version=default_opset_for(graph, functions))
-    else:
-        refuse_too_deep(graph.node)
-        append_copies(model.opset_import, imports)
-    copy_into(model.graph, graph)
-    for field, value in kwargs.items():
-        setattr(model, field, value)
-    return model
-
-
-def make_model_gen_version(graph: GraphProto, **kwargs: Any) -> ModelProto:
-    """Make a model as `make_model` does, by default with the lowest IR version that its opsets allow."""
-    model = make_model(graph, **kwargs)
-    if "ir_version" not in kwargs:
-        model.ir_version = find_min_ir_version_for(model.opset_import)
-    return model
-
-
 def make_training_info(
     algorithm: GraphProto,
     algorithm_bindings: AssignmentBindingType,
@@ -218,8 +184,7 @@ def _can_hold_docs(descriptor: Descriptor, within: tuple[Descriptor, ...]) -> bo
 
 def strip_doc_string(proto: Message) -> None:
     """Remove the doc string of a message and of every message in it."""
-    if not isinstance(proto, Message):
-        raise TypeError(f"expected a protobuf message, got {type(proto).__name__}")
+    require(proto, Message)
     pending: list[Any] = [proto]
     while pending:
         message = pending.pop()

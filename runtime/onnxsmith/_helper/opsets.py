@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from onnxsmith._graph.imports import DEFAULT_DOMAIN_ALIAS
+from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS
 from onnxsmith_generated.messages import IR_VERSION, OperatorSetIdProto
 from onnxsmith_generated.versions import DOMAINS, RELEASES
 

@@ -6,9 +6,8 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from onnxsmith._graph.walk import attribute_graphs
-from onnxsmith._graph.walk import subgraphs as graphs_of
-from onnxsmith._helper.attributes import LIST_TYPES, VALUE_FIELDS
+from onnxsmith._core.walk import attribute_graphs
+from onnxsmith._core.walk import subgraphs as graphs_of
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import (
     AttributeProto,
@@ -19,6 +18,7 @@ from onnxsmith_generated.messages import (
     TypeProto,
     ValueInfoProto,
 )
+from onnxsmith_generated.structure import LIST_TYPES, VALUE_FIELDS
 
 _LONGEST_STRING = 64
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 
-from onnxsmith._errors import LimitError
-from onnxsmith._helper.copying import copy_into, require
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.messages import copy_into, require
+from onnxsmith._core.walk import type_levels
 from onnxsmith_generated.messages import TypeProto, ValueInfoProto
 
 Shape = Sequence[str | int | None] | None
@@ -36,18 +35,6 @@ def _describe(
             raise ValueError(f"there are {len(denotations)} denotations for {len(dims)} dimensions")
         for dim, denotation in zip(dims, denotations, strict=True):
             dim.denotation = denotation
-
-
-def type_levels(outer: TypeProto) -> list[TypeProto]:
-    """Return a type, and those inside its sequences, optionals and maps. Refuses nesting past the limit."""
-    levels = []
-    for _ in range(MAX_MESSAGE_DEPTH // 2):
-        levels.append(outer)
-        kind = outer.WhichOneof("value")
-        if kind not in ("sequence_type", "optional_type", "map_type"):
-            return levels
-        outer = outer.map_type.value_type if kind == "map_type" else getattr(outer, kind).elem_type
-    raise LimitError(f"a type is nested more than {MAX_MESSAGE_DEPTH} messages deep, the limit of protobuf's readers")
 
 
 def _copy_type(target: TypeProto, source: TypeProto) -> None:

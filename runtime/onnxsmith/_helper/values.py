@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from google.protobuf.message import Message
 
-from onnxsmith._helper.copying import append_copies, copy_into
+from onnxsmith._core.messages import append_copies, copy_into
 from onnxsmith._tensors import layout
 from onnxsmith_generated.dtypes import ELEMENT_TYPES, ElementType
 from onnxsmith_generated.messages import MapProto, OptionalProto, SequenceProto, SparseTensorProto, TensorProto

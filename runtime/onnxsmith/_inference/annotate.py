@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property, lru_cache
 
-from onnxsmith._files.wire import framed, header
-from onnxsmith._graph.walk import attribute_graphs, initializer_names
+from onnxsmith._core.walk import attribute_graphs, initializer_names, inner_tensor_type
+from onnxsmith._core.wire import framed, header
 from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Expr
+from onnxsmith._inference.encoding import encode_type, is_size, plain_name
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.expressions import FRESH
 from onnxsmith._inference.leftovers import Leftovers
-from onnxsmith._inference.merging import core_tensor, names_of
-from onnxsmith._inference.protos import encode_type, plain_name, write_type
+from onnxsmith._inference.merging import core_tensor, is_complete, names_of, without_shape
+from onnxsmith._inference.protos import read_dim
 from onnxsmith._inference.table import TypeTable
-from onnxsmith._inference.values import TensorType, type_text
+from onnxsmith._inference.values import VARIES, ValueType
 from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
 
 
@@ -26,12 +27,12 @@ def annotate(main: GraphProto, inference: Inference, leftovers: Leftovers) -> No
     *subgraphs, (_, own, _) = inference.annotations
     written = set(_without(own, [info.name for info in main.input[:]]).values())
     written.update(*(annotation.values.values() for annotation in subgraphs))
-    writer = _Writer(table, _Namer(table, written, leftovers), leftovers)
+    declarations = _Declarations(table, _Namer(table, written, leftovers), leftovers)
     for annotation in reversed(inference.annotations):
         graph = main
         for node, attribute, position in annotation.route:
             graph = attribute_graphs(graph.node[node].attribute[attribute])[position]
-        writer.write(graph, annotation.values, is_main=not annotation.route)
+        declarations.write(graph, annotation.values, is_main=not annotation.route)
 
 
 def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
@@ -82,28 +83,22 @@ class _Namer:
         return self._texts[match[0]]
 
 
-@lru_cache(4096)
-def _entry_header(name_length: int, type_length: int) -> bytes:
-    before = header(ValueInfoProto.NAME_FIELD_NUMBER, name_length)
-    return header(GraphProto.VALUE_INFO_FIELD_NUMBER, len(before) + name_length + type_length) + before
-
-
-class _Writer(dict[tuple[int, int], tuple[bytes, ...]]):
-    """Maps a name's length and a type's number to what stands before and after the name in a `value_info` entry."""
+class _Declarations:
+    """Writes the types of values into graphs. Many values share a type, so each is encoded once."""
 
     def __init__(self, table: TypeTable, namer: _Namer, leftovers: Leftovers) -> None:
         self._leftovers = leftovers
         self._table = table
         self._namer = namer
-        self._updated: dict[tuple[bytes, int], bytes] = {}
-        self._encoded: dict[int, bytes] = {}
+        self._revised: dict[tuple[bytes, int], bytes] = {}
+        """What each declared type becomes, given the number of the inferred one."""
 
     def write(self, graph: GraphProto, values: dict[str, int], *, is_main: bool) -> None:
         done = [info.name for info in graph.input[:]] if is_main else []
         for info in itertools.chain(() if is_main else graph.input[:], graph.output[:], graph.value_info[:]):
             name = info.name
             if name in values:
-                self._update(info.type, values[name])
+                self._revise(info.type, values[name])
                 done.append(name)
         if left := _without(values, done):
             self._add(graph, _without(left, initializer_names(graph)))
@@ -115,29 +110,57 @@ class _Writer(dict[tuple[int, int], tuple[bytes, ...]]):
         except TypeError:  # a name that is not UTF-8 comes as bytes, and could not be written
             self._add(graph, {name: number for name, number in values.items() if isinstance(name, str)})
         else:
-            around = map(self.__getitem__, zip(map(len, names), values.values(), strict=True))
-            graph.MergeFromString(b"".join(map(bytes.join, names, around)))
+            frames = map(self._entry_frame, map(len, names), values.values())
+            graph.MergeFromString(b"".join(map(bytes.join, names, frames)))
 
-    def __missing__(self, key: tuple[int, int]) -> tuple[bytes, ...]:
-        length, number = key
-        after = self._encoded.get(number)
-        if after is None:
-            encoded = encode_type(self._table.types[number], self._namer) if self._is_writable(number) else b""
-            after = self._encoded[number] = encoded and framed(ValueInfoProto.TYPE_FIELD_NUMBER, encoded)
-        self[key] = around = (_entry_header(length, len(after)), after) if after else ()
-        return around
+    @cached_property
+    def _entry_frame(self) -> Callable[[int, int], tuple[bytes, ...]]:
+        """Gives what stands before and after a name of some length in a `value_info` entry of some type."""
+        types, namer = self._table.types, self._namer
 
-    def _is_writable(self, number: int) -> bool:
-        """A type with no element type is not valid in a model."""
-        value = self._table.types[number]
-        return bool(value.dtype) if isinstance(value, TensorType) else "?" not in type_text(value)
+        @cache
+        def type_field(number: int) -> bytes:
+            return framed(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(types[number], namer))
 
-    def _update(self, proto: TypeProto, number: int) -> None:
+        @cache
+        def frame(name_length: int, number: int) -> tuple[bytes, ...]:
+            if not is_complete(types[number]):
+                return ()
+            after = type_field(number)
+            return _entry_header(name_length, len(after)), after
+
+        return frame
+
+    def _revise(self, proto: TypeProto, number: int) -> None:
         before = proto.SerializeToString()
-        after = self._updated.get((before, number))
+        after = self._revised.get((before, number))
         if after is None:
-            if self._is_writable(number):
-                write_type(proto, self._table.types[number], self._namer, self._leftovers.replaces)
-            self._updated[before, number] = proto.SerializeToString()
+            if is_complete(value := self._table.types[number]):
+                self._merge(proto, value)
+            self._revised[before, number] = proto.SerializeToString()
         elif after != before:
             proto.ParseFromString(after)
+
+    def _merge(self, proto: TypeProto, value: ValueType | None) -> None:
+        """What `proto` states stays, denotations included, unless a number overrules it or it is out of date."""
+        proto.MergeFromString(encode_type(without_shape(value)))
+        declared, core = inner_tensor_type(proto), core_tensor(value)
+        if declared is None or core is None or core.dims is None:
+            return
+        entries = declared.shape.dim[:]
+        if not entries or len(entries) != len(core.dims):
+            declared.ClearField("shape")
+            proto.MergeFromString(encode_type(value, self._namer))
+            return
+        for entry, dim in zip(entries, core.dims, strict=True):
+            if isinstance(dim, int):
+                if is_size(dim):
+                    entry.dim_value = dim
+            elif dim is not VARIES and ((stated := read_dim(entry)) is VARIES or self._leftovers.replaces(stated, dim)):
+                entry.dim_param = self._namer(dim)
+
+
+@lru_cache(4096)
+def _entry_header(name_length: int, type_length: int) -> bytes:
+    before = header(ValueInfoProto.NAME_FIELD_NUMBER, name_length)
+    return header(GraphProto.VALUE_INFO_FIELD_NUMBER, len(before) + name_length + type_length) + before

@@ -6,9 +6,9 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 
+from onnxsmith._core.limits import MAX_TRACKED_ELEMENTS
 from onnxsmith._inference.dims import Expr, at_least
 from onnxsmith._inference.values import Element, Shape, TensorType
-from onnxsmith._limits import MAX_TRACKED_ELEMENTS
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 
 _RANGES = {

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from onnxsmith._defs.op_schema import OpSchema
-from onnxsmith._errors import InferenceError
+from onnxsmith._core.errors import InferenceError
+from onnxsmith._core.messages import adopt
 from onnxsmith._inference.contents import is_integral
 from onnxsmith._inference.dims import Dim, Expr
+from onnxsmith._inference.encoding import plain_name, type_message
 from onnxsmith._inference.merging import instantiate, map_tensor
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.protos import plain_name, read_tensor, read_type, write_type
-from onnxsmith._inference.signature import signature_of
+from onnxsmith._inference.protos import read_tensor, read_type
 from onnxsmith._inference.values import Contradiction, TensorType, ValueType
-from onnxsmith._interop import adopt
 from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
 
 
@@ -62,7 +61,7 @@ class InferenceContext:
             return stored
         if not isinstance(value, TensorType) or (numbers := self._node.floats(index)) is None:
             return None
-        from onnxsmith.helper import make_tensor
+        from onnxsmith._helper.values import make_tensor
 
         return make_tensor("", value.dtype, [dim for dim in value.shape if isinstance(dim, int)], numbers)
 
@@ -117,7 +116,7 @@ class InferenceContext:
         return text
 
     def _message(self, value: ValueType | None) -> TypeProto | None:
-        return None if value is None else write_type(TypeProto(), value, self._name)
+        return None if value is None else type_message(value, self._name)
 
     def _value(self, proto: TypeProto | None) -> ValueType | None:
         def restored(dim: Dim) -> Dim:
@@ -147,20 +146,9 @@ class GraphInferencer:
         return list(map(context._message, context._node.run(self._attribute, inputs)))
 
 
-def apply_schema(schema: OpSchema, context: InferenceContext) -> None:
-    """Set the outputs of a context's node as if its operator were `schema`."""
-    given = context._node
-    signature = signature_of(schema)
-    node = Node(signature, given.attributes, given.inputs, given.present, given.output_count, given.surroundings)
-    findings = [
-        found
-        for found in signature.misfits(node.attributes, node.present, node.output_count)
-        if found.kind == "signature"
-    ]
-    outputs = signature.infer(node, findings, shapes=True, use_rule=not findings)
-    if refusals := [finding.message for finding in findings if finding.kind != "type"]:
-        raise InferenceError(refusals[0])
-    for index, value in enumerate(outputs):
+def run_for_user(infer: Callable[[Node], Sequence[ValueType | None]], context: InferenceContext) -> None:
+    """Set the outputs of a context's node to those that `infer` gives."""
+    for index, value in enumerate(infer(context._node)):
         context.set_output_type(index, context._message(value) or TypeProto())
 
 

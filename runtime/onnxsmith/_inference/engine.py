@@ -7,26 +7,36 @@ one dictionary look-up. A subclass adds checks of its own through the `check_*` 
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
 
-from onnxsmith._defs.op_schema import OpSchema
-from onnxsmith._errors import LimitError
-from onnxsmith._inference.frames import Attributes, Frame, Route, Stored, domain_of, opset_versions
+from onnxsmith._core.errors import LimitError
+from onnxsmith._core.functions import call_key, function_key
+from onnxsmith._core.limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
+from onnxsmith._inference.frames import (
+    Annotation,
+    Attributes,
+    Frame,
+    NodeCache,
+    Stored,
+    domain_of,
+    opset_versions,
+)
+from onnxsmith._inference.keys import NodeKey, operation_key, small_tensor_key
 from onnxsmith._inference.merging import without_contents
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.plans import Plan, is_standard, make_plan
 from onnxsmith._inference.problems import Finding, Place, Problem
-from onnxsmith._inference.protos import read_tensor, small_attribute, tracked_layout
+from onnxsmith._inference.protos import read_tensor, tracked_layout
 from onnxsmith._inference.signature import signature_of
 from onnxsmith._inference.site import Site
 from onnxsmith._inference.sources import source_types
 from onnxsmith._inference.table import ABSENT, UNKNOWN, Declared, TypeTable
 from onnxsmith._inference.values import TensorType, Types, ValueType
-from onnxsmith._limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
+from onnxsmith._schemas.schema import Schema
+from onnxsmith_generated import ir_features
 from onnxsmith_generated.messages import (
     IR_VERSION,
-    IR_VERSION_2019_1_22,
     AttributeProto,
     FunctionProto,
     GraphProto,
@@ -34,24 +44,8 @@ from onnxsmith_generated.messages import (
     TensorProto,
 )
 
-_Key: TypeAlias = tuple[Any, ...]
-
-_GRAPH_KINDS = (AttributeProto.GRAPH, AttributeProto.GRAPHS)
 _TENSOR = AttributeProto.TENSOR
-_TENSOR_KINDS = (_TENSOR, AttributeProto.TENSORS)
-_SPARSE_KINDS = (AttributeProto.SPARSE_TENSOR, AttributeProto.SPARSE_TENSORS)
-BULKY_KINDS = frozenset((*_GRAPH_KINDS, *_TENSOR_KINDS, *_SPARSE_KINDS, AttributeProto.UNDEFINED))
 _NESTED_CALL_COST = 50  # in nodes, so that calls which multiply at each level are refused quickly
-_KEY_HEAD = 5  # the entries of a key that stand before the inputs
-_UNSET = AttributeProto()
-
-
-class Annotation(NamedTuple):
-    """The values that a graph defines, with their numbers in the `TypeTable`."""
-
-    graph: GraphProto
-    values: dict[str, int]
-    route: Route
 
 
 class Inference:
@@ -59,6 +53,7 @@ class Inference:
 
     Without `shapes` it follows element types only. With `propagate`, small tensors carry their
     contents through operators. `load` gives an external tensor's copy with the data in it.
+    With `constant_defaults`, an initializer is a constant even if it is also an input.
     """
 
     takes_declared_as_defined = True
@@ -70,14 +65,15 @@ class Inference:
         functions: Iterable[FunctionProto] = (),
         *,
         ir_version: int = IR_VERSION,
+        constant_defaults: bool = False,
         shapes: bool = True,
         propagate: bool = True,
         load: Callable[[TensorProto], TensorProto] | None = None,
     ) -> None:
         self.opsets = opsets
-        self.functions = {(function.domain, function.name, function.overload): function for function in functions}
+        self.functions = {function_key(function): function for function in functions}
         self.ir_version = ir_version
-        self.overridable = ir_version >= IR_VERSION_2019_1_22
+        self.overridable = ir_version >= ir_features.INITIALIZERS_WITHOUT_INPUTS and not constant_defaults
         """Whether an initializer that is also an input is only a default, whose contents decide nothing."""
         self.shapes = shapes
         self.propagate = propagate
@@ -87,12 +83,13 @@ class Inference:
         self.annotations: list[Annotation] = []
         self.claims: list[tuple[str, int, int]] = []
         """The name, inferred type and declared type of each node output where those two differ."""
-        self._caches: dict[Hashable, dict[Hashable, Any]] = {}
-        self._tensor_keys: dict[bytes | None, Hashable] = {}
+        self._caches: defaultdict[Hashable, NodeCache] = defaultdict(NodeCache)
+        self._sound_tensors: dict[bytes | None, Hashable] = {}
+        """The key of each small tensor attribute that has passed its checks, by its bytes."""
         self._revisited = 0
 
     def check_node(
-        self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: OpSchema | None
+        self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema | None
     ) -> Iterable[Finding]:
         """Hook for each distinct node, and each repeat of a faulty one, as it is in the current call."""
         return ()
@@ -114,13 +111,13 @@ class Inference:
         self,
         node: NodeProto,
         types: Mapping[str, ValueType | None],
-        schema: OpSchema | None = None,
+        schema: Schema | None = None,
         constants: Mapping[str, Stored] | None = None,
     ) -> Types:
         """The outputs of a node on its own. `types` has its inputs, and what its subgraphs use."""
         frame = self._frame(Place(""), types)
         frame.constants = dict(constants or {})
-        key = (object(),) * _KEY_HEAD + tuple(map(frame.scope.get, node.input))
+        key = object(), *map(frame.scope.get, node.input)
         return [self.table.types[number] for number in self._evaluate(node, 0, frame, key, schema)]
 
     def run_nodes(self, nodes: Sequence[NodeProto], outer: Mapping[str, ValueType | None]) -> None:
@@ -142,10 +139,11 @@ class Inference:
 
     def _frame(self, place: Place, values: Mapping[str, ValueType | None]) -> Frame:
         scope = {name: self.table.number(value) for name, value in values.items()}
-        return Frame(place, self.opsets, self._cache(self.opsets), {**scope, "": ABSENT})
+        return Frame(place, self.opsets, self._cache(self.opsets, None), {**scope, "": ABSENT})
 
-    def _cache(self, opsets: dict[str, int]) -> dict[Hashable, Any]:
-        return self._caches.setdefault(frozenset(opsets.items()), {})
+    def _cache(self, opsets: dict[str, int], call: Attributes | None) -> NodeCache:
+        """A reference to an attribute means one thing in a known call, and another elsewhere."""
+        return self._caches[frozenset(opsets.items()), call is None]
 
     def _report(self, frame: Frame, place: Place, findings: Iterable[Finding]) -> None:
         if not frame.trials:
@@ -210,19 +208,19 @@ class Inference:
             if self._revisited > MAX_INFERRED_NODES:
                 raise LimitError(f"function calls expand to more than {MAX_INFERRED_NODES:,} nodes")
         scope = frame.scope
-        number_of, cached = scope.get, frame.cache.get
-        has_functions = bool(self.functions)
+        number_of, cached = scope.get, frame.cache.outputs.get
+        in_call, is_bound = bool(frame.calls), bool(frame.bindings)
+
+        def bulky_key(attribute: AttributeProto) -> Hashable:
+            if in_call and attribute.ref_attr_name:
+                return attribute.name, attribute.ref_attr_name, attribute.type
+            encoded = small_tensor_key(attribute)
+            return self._sound_tensors.get(encoded) or self._checked_key(attribute, encoded, node, index, frame)
+
         for index, node in enumerate(nodes):
             outputs = node.output[:]
-            attributes = node.attribute
-            key = (
-                node.op_type,
-                node.domain,
-                has_functions and node.overload,
-                len(outputs),
-                self._attribute_key(attributes, node, index, frame) if attributes else None,
-                *map(number_of, node.input[:]),
-            )
+            attributes = frame.attributes_of(node) if is_bound else node.attribute
+            key = operation_key(node, len(outputs), attributes, bulky_key), *map(number_of, node.input[:])
             results = cached(key)
             if results is None:
                 results = self._evaluate(node, index, frame, key)
@@ -259,24 +257,7 @@ class Inference:
             findings.append(Finding("signature", f"output {required} is required, but its name is empty"))
         return findings
 
-    def _attribute_key(
-        self, attributes: Sequence[AttributeProto], node: NodeProto, index: int, frame: Frame
-    ) -> Hashable:
-        """What stands for a node's attributes in the cache. Weights and graphs are not serialized."""
-        parts: list[Hashable] = []
-        for attribute in attributes[:]:
-            if frame.calls and attribute.ref_attr_name:
-                parts.append((attribute.SerializeToString(), frame.bindings is None))
-                attribute = (frame.bindings or {}).get(attribute.ref_attr_name, _UNSET)
-            kind = attribute.type
-            if kind not in BULKY_KINDS:
-                parts.append(attribute.SerializeToString())
-            elif attribute is not _UNSET:
-                encoded = small_attribute(attribute) if kind == _TENSOR else None
-                parts.append(self._tensor_keys.get(encoded) or self._bulky_key(attribute, encoded, node, index, frame))
-        return tuple(parts)
-
-    def _bulky_key(
+    def _checked_key(
         self, attribute: AttributeProto, encoded: bytes | None, node: NodeProto, index: int, frame: Frame
     ) -> Hashable:
         """A small tensor that is sound is read and checked once, however many nodes hold it."""
@@ -284,7 +265,7 @@ class Inference:
         if (found := self.check_bulky_attribute(attribute)) and (findings := list(found)):
             self._report(frame, frame.place_of(node, index), findings)
         elif encoded:
-            self._tensor_keys[encoded] = key
+            self._sound_tensors[encoded] = key
         return key
 
     def _resolved(self, node: NodeProto, frame: Frame) -> Attributes:
@@ -292,36 +273,35 @@ class Inference:
         attributes = {}
         for attribute in node.attribute[:]:
             name = attribute.name
-            if frame.bindings is not None and attribute.ref_attr_name:
-                attribute = frame.bindings.get(attribute.ref_attr_name, _UNSET)
-                if attribute is _UNSET:
+            if frame.bindings is not None and (reference := attribute.ref_attr_name):
+                if reference not in frame.bindings:
                     continue
+                attribute = frame.bindings[reference]
             if self.shapes and attribute.type == _TENSOR and (loaded := self._loaded(held := attribute.t)) is not held:
                 attribute = AttributeProto(name=name, type=attribute.type, t=loaded)
             attributes[name] = attribute
         return attributes
 
     def _evaluate(
-        self, node: NodeProto, index: int, frame: Frame, key: _Key, schema: OpSchema | None = None
+        self, node: NodeProto, index: int, frame: Frame, key: NodeKey, schema: Schema | None = None
     ) -> Sequence[int]:
         """The outputs of a node that is not in the cache."""
         table = self.table
         findings: list[Finding] = []
-        numbers = key[_KEY_HEAD:]
+        operation, *numbers = key
         if None in numbers:
-            numbers = tuple(self._operand(name, frame, findings) for name in node.input[:])
-            key = (*key[:_KEY_HEAD], *numbers)
-        # Nodes that differ only in their inputs' shapes share all the work but the rule.
-        plan_key = (key[:_KEY_HEAD], *map(table.bare.__getitem__, numbers))
-        plan: Plan | None = frame.cache.get(plan_key)
+            numbers = [self._operand(name, frame, findings) for name in node.input[:]]
+            key = operation, *numbers
+        plan_key = operation, *map(table.bare.__getitem__, numbers)
+        plan: Plan | None = frame.cache.plans.get(plan_key)
         if plan is None:
             plan = self._plan(node, frame, numbers, schema or frame.schema(node), findings)
             if not findings and not plan.graphs and plan.function is None:
-                frame.cache[plan_key] = plan
+                frame.cache.plans[plan_key] = plan
         if not self.propagate and not findings and (answer := plan.by_template(numbers, table)):
             filled, is_reusable = answer
             if is_reusable:
-                frame.cache[key] = filled
+                frame.cache.outputs[key] = filled
             return filled
         site = Site(self, frame, node, index, set(plan.graphs), plan.schema)
         reusable = not plan.graphs
@@ -348,7 +328,7 @@ class Inference:
         if findings:
             self._report(frame, frame.place_of(node, index, schema), findings)
         elif reusable:
-            frame.cache[key] = tuple(results)
+            frame.cache.outputs[key] = tuple(results)
         if site.pending:
             site.run_remaining()
         return results
@@ -362,10 +342,10 @@ class Inference:
         return number or UNKNOWN
 
     def _plan(
-        self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: OpSchema | None, findings: list[Finding]
+        self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: Schema | None, findings: list[Finding]
     ) -> Plan:
         attributes = self._resolved(node, frame)
-        function = self.functions.get((node.domain, node.op_type, node.overload)) if self.functions else None
+        function = self.functions.get(call_key(node)) if self.functions else None
         # Runtimes prefer the standard's operator to a function of its name.
         if function is not None and not is_standard(domain_of(node)):
             schema = None
@@ -387,10 +367,10 @@ class Inference:
         frame = Frame(
             Place(f"function {function.name!r}", at),
             opsets,
-            self._cache(opsets),
+            self._cache(opsets, attributes),
             {**dict(zip(function.input[:], arguments, strict=False)), "": ABSENT},
             bindings=None if attributes is None else {**defaults, **attributes},
-            calls=(*caller.calls, (function.domain, function.name, function.overload)),
+            calls=(*caller.calls, function_key(function)),
             depth=caller.depth + 1,
             trials=caller.trials,
             dead=caller.dead,

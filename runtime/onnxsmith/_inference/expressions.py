@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from functools import lru_cache, reduce
 from typing import Literal, TypeAlias
 
-from onnxsmith._limits import MAX_EXPRESSION_LENGTH
+from onnxsmith._core.limits import MAX_EXPRESSION_LENGTH
 
 Kind: TypeAlias = Literal["name", "opaque", "//", "min", "max", "broadcast"]
 FRESH = re.compile(r"\?\w+")

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from onnxsmith._defs import registry
-from onnxsmith._defs.op_schema import OpSchema
-from onnxsmith._graph.imports import DEFAULT_DOMAIN_ALIAS, imported_versions, short_domain
+from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS, imported_versions, short_domain
+from onnxsmith._inference.keys import NodeKey
 from onnxsmith._inference.problems import Place
+from onnxsmith._schemas import registry
+from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated.messages import (
     AttributeProto,
     GraphProto,
@@ -23,9 +24,9 @@ from onnxsmith_generated.messages import (
 Attributes: TypeAlias = dict[str, AttributeProto]
 Stored: TypeAlias = TensorProto | SparseTensorProto
 
-Step: TypeAlias = tuple[int, int, int]
+SubgraphStep: TypeAlias = tuple[int, int, int]
 """The way into a subgraph: the position of the node, of its attribute, and of the graph in that."""
-Route: TypeAlias = tuple[Step, ...]
+Route: TypeAlias = tuple[SubgraphStep, ...]
 
 
 def opset_versions(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
@@ -41,14 +42,32 @@ def domain_of(node: NodeProto) -> str:
     return short_domain(node.domain)
 
 
+class Annotation(NamedTuple):
+    """The values that a graph defines, with their numbers in the `TypeTable`."""
+
+    graph: GraphProto
+    values: dict[str, int]
+    route: Route
+
+
+@dataclass(slots=True)
+class NodeCache:
+    """What is known of the nodes met so far. Faulty ones are not kept, so that each is reported."""
+
+    outputs: dict[NodeKey, Sequence[int]] = field(default_factory=dict)
+    """By the operation and the inputs' types."""
+    plans: dict[NodeKey, Any] = field(default_factory=dict)
+    """By the operation and the inputs' types without shapes: a `Plan`, which is all the work but the rule."""
+
+
 @dataclass
 class Frame:
     """One graph or function body that is being inferred."""
 
     place: Place
     opsets: dict[str, int]
-    cache: dict[Hashable, Any]
-    """The outputs and plans of the nodes met so far under these opsets."""
+    cache: NodeCache
+    """Shared by the frames in which equal nodes mean the same."""
     scope: dict[str, int]
     """The type of each visible value. Subgraphs share it, and take their own names out when they end."""
     graph: GraphProto | None = None
@@ -64,18 +83,27 @@ class Frame:
     declared: Mapping[str, list[int]] = field(default_factory=dict)
     """The types that the graph states for its values."""
 
-    def schema(self, node: NodeProto) -> OpSchema | None:
+    def schema(self, node: NodeProto) -> Schema | None:
         """The version of a node's operator that the opsets select."""
         version = self.opsets.get(node.domain)
         return None if version is None else registry.find(node.op_type, version, domain_of(node))
 
-    def place_of(self, node: NodeProto, index: int, schema: OpSchema | None = None) -> Place:
+    def place_of(self, node: NodeProto, index: int, schema: Schema | None = None) -> Place:
         """The place of one of this frame's nodes."""
         schema = schema or self.schema(node)
         version = None if schema is None else schema.since_version
         return Place(self.place.graph, self.place.parent, index, node.name, node.op_type, version)
 
-    def inside(self, graph: GraphProto, place: Place, step: Step, *, trial: bool, dead: bool) -> Frame:
+    def attributes_of(self, node: NodeProto) -> list[AttributeProto]:
+        """A node's attributes, and after each reference what the call gives for it."""
+        found = []
+        for attribute in node.attribute[:]:
+            found.append(attribute)
+            if self.bindings and (name := attribute.ref_attr_name) and name in self.bindings:
+                found.append(self.bindings[name])
+        return found
+
+    def inside(self, graph: GraphProto, place: Place, step: SubgraphStep, *, trial: bool, dead: bool) -> Frame:
         """The frame of a subgraph."""
         route, depth, trials = (*self.route, step), self.depth + 1, self.trials + trial
         shared = self.opsets, self.cache, self.scope

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Dim, Expr, contradict, names_in
+from onnxsmith._inference.encoding import plain_name
 from onnxsmith._inference.merging import core_tensor, names_of
-from onnxsmith._inference.protos import plain_name
 from onnxsmith._inference.values import VARIES
 
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from onnxsmith._inference.dims import Dim, Expr, contradict, names_in, simpler
+from onnxsmith._inference.encoding import type_string
 from onnxsmith._inference.values import (
     VARIES,
     Contradiction,
@@ -17,7 +18,6 @@ from onnxsmith._inference.values import (
     SparseType,
     TensorType,
     ValueType,
-    type_text,
 )
 
 
@@ -37,7 +37,7 @@ def common_type(
     if isinstance(left, OptionalType) != isinstance(right, OptionalType):
         left, right = (v if isinstance(v, OptionalType) else OptionalType(v) for v in (left, right))
     if not same_kind(left, right):
-        raise Contradiction(f"the types {type_text(left)} and {type_text(right)} must be the same")
+        raise Contradiction(f"the types {type_string(left)} and {type_string(right)} must be the same")
     if isinstance(left, TensorType) and isinstance(right, TensorType):
         dtype = left.dtype or right.dtype
         if left.dims is None or right.dims is None or len(left.dims) != len(right.dims):
@@ -135,6 +135,20 @@ def instantiate(item: ValueType | None, fresh: Callable[[], Dim]) -> ValueType |
     if isinstance(item, OptionalType | SparseType):
         return _holding(item, instantiate(item.element, fresh))
     return item
+
+
+def is_complete(value: ValueType | None) -> bool:
+    """Whether a type is known down to its elements, as it must be to stand in a model."""
+    if isinstance(value, TensorType):
+        return bool(value.dtype)
+    if value is None or isinstance(value, OpaqueType):
+        return value is not None
+    return (not isinstance(value, MapType) or bool(value.key)) and is_complete(value.element)
+
+
+def container_depth(value: ValueType | None) -> int:
+    """How many sequences, optionals and maps lie around the innermost type."""
+    return 1 + container_depth(value.element) if isinstance(value, SequenceType | OptionalType | MapType) else 0
 
 
 def _element(value: ValueType) -> ValueType | None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from onnxsmith._alias import is_standing_in
-from onnxsmith._errors import InferenceError
+from onnxsmith._core.errors import InferenceError
 from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
@@ -16,22 +16,34 @@ from onnxsmith_generated.messages import ModelProto, TensorProto
 _CONTRADICTIONS = {"undefined", "import", "signature", "shape", "declaration", "naming"}
 
 
-def infer_model(model: ModelProto, folder: str | None, check_type: bool, strict_mode: bool, data_prop: bool) -> None:
+class Options(NamedTuple):
+    """The arguments of `infer_shapes`."""
+
+    check_type: bool = False
+    strict_mode: bool = False
+    data_prop: bool = False
+    constant_defaults: bool = False
+
+
+def infer_model(model: ModelProto, folder: str | None, options: Options) -> None:
     """Annotate `model`, or raise and leave it unchanged. `folder` is where its data files are."""
-    annotate(model.graph, *inference_of(model, folder, check_type, strict_mode, data_prop))
+    annotate(model.graph, *inference_of(model, folder, options))
 
 
-def inference_of(
-    model: ModelProto, folder: str | None, check_type: bool, strict_mode: bool, data_prop: bool
-) -> tuple[Inference, Leftovers]:
+def inference_of(model: ModelProto, folder: str | None, options: Options) -> tuple[Inference, Leftovers]:
     """The finished inference of `model`, which is not changed, and the verdict on what it declares."""
+    check_type, strict_mode, data_prop, constant_defaults = options
     opsets, functions = opset_versions(model.opset_import[:]), model.functions[:]
 
     def run(*, propagate: bool, distrusting: Leftovers | None = None) -> Inference:
-        inference = Inference(opsets, functions, ir_version=model.ir_version, propagate=propagate, load=loader(folder))
-        if is_standing_in():
-            # Tools written for onnx hand over every constant as both an input and an initializer.
-            inference.overridable = False
+        inference = Inference(
+            opsets,
+            functions,
+            ir_version=model.ir_version,
+            constant_defaults=constant_defaults,
+            propagate=propagate,
+            load=loader(folder),
+        )
         if distrusting:
             inference.table.choose = distrusting.choose
         inference.run_graph(model.graph)

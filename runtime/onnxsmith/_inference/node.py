@@ -6,7 +6,9 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
 
+from onnxsmith._core.limits import MAX_RANK
 from onnxsmith._inference.dims import Dim, at_least, broadcast_dim, differ, fresh, simpler
+from onnxsmith._inference.encoding import describe, type_string
 from onnxsmith._inference.merging import common_type, instantiate
 from onnxsmith._inference.protos import read_attribute
 from onnxsmith._inference.values import (
@@ -18,14 +20,11 @@ from onnxsmith._inference.values import (
     Shape,
     TensorType,
     ValueType,
-    describe,
-    type_text,
 )
-from onnxsmith._limits import MAX_RANK
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
+from onnxsmith_generated.records import Operator
 
 if TYPE_CHECKING:
-    from onnxsmith._inference.signature import Signature
     from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto
 
 Key: TypeAlias = str | int
@@ -58,12 +57,22 @@ class _Nowhere:
 NOWHERE = _Nowhere()
 
 
+class Parameters:
+    """An operator's inputs and attributes, by name."""
+
+    def __init__(self, record: Operator) -> None:
+        self.record = record
+        self.positions = {parameter.name: index for index, parameter in enumerate(record.inputs)}
+        self.kinds = {attribute.name: attribute.code.value for attribute in record.attributes}
+        self.defaults = {item.name: item.default for item in record.attributes if item.default is not None}
+
+
 class Node:
     """Inputs are asked for by position or by the schema's name; one that it lacks is absent."""
 
     def __init__(
         self,
-        signature: Signature,
+        signature: Parameters,
         attributes: Mapping[str, AttributeProto],
         inputs: Sequence[ValueType | None],
         present: Sequence[bool],
@@ -109,7 +118,7 @@ class Node:
         index = self.position(key)
         value = UNKNOWN_TENSOR if index is None else self.inputs[index] or UNKNOWN_TENSOR
         if not isinstance(value, TensorType):
-            self.fail(f"input {key} is {type_text(value)}, not a tensor")
+            self.fail(f"input {key} is {type_string(value)}, not a tensor")
         return value
 
     def tensors(self, start: int = 0) -> list[TensorType]:

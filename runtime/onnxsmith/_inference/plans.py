@@ -6,20 +6,18 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from onnxsmith._defs import registry
-from onnxsmith._defs.op_schema import OpSchema
-from onnxsmith._inference.dims import Expr
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
 from onnxsmith._inference.node import NOWHERE, Node
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.signature import Signature, Typing, signature_of
 from onnxsmith._inference.table import TypeTable
-from onnxsmith._inference.templates import Template, make_template, with_stand_ins
+from onnxsmith._inference.templates import ShapeTemplate, make_template, pattern_of, stand_in_inputs
 from onnxsmith._inference.values import ValueType
-from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto
+from onnxsmith._schemas import registry
+from onnxsmith._schemas.schema import Schema
+from onnxsmith_generated.messages import FunctionProto, NodeProto
+from onnxsmith_generated.structure import GRAPH_HOLDERS
 from onnxsmith_generated.versions import DOMAINS
-
-_GRAPH_KINDS = (AttributeProto.GRAPH, AttributeProto.GRAPHS)
 
 
 class Plan(NamedTuple):
@@ -36,32 +34,23 @@ class Plan(NamedTuple):
     """Whether the node has the inputs, outputs and attributes that the operator needs."""
     is_open: bool
     """Whether it refers to the attributes of a call that is not known."""
-    schema: OpSchema | None
-    templates: dict[Hashable, Template | None]
+    schema: Schema | None
+    templates: dict[Hashable, ShapeTemplate | None]
 
     def by_template(self, numbers: Sequence[int], table: TypeTable) -> tuple[Sequence[int], bool] | None:
         """The outputs for inputs that have open dimensions, and whether they hold for each node with these inputs."""
         signature = self.signature
         if signature is None or not signature.is_pure or self.is_open or self.graphs:
             return None
-        forms: list[Hashable] = []
-        distinct: dict[str, int] = {}
-        dims: list[Expr] = []
-        for number in numbers:
-            form, open_dims = table.form(number)
-            forms.append(form)
-            for dim in open_dims:
-                forms.append(index := distinct.setdefault(dim.text, len(dims)))
-                if index == len(dims):
-                    dims.append(dim)
+        forms = list(map(table.form, numbers))
+        pattern, dims = pattern_of(forms)
         if not dims:
             return None
-        pattern = tuple(forms)
         template = self.templates.get(pattern)
         if template is None and pattern not in self.templates:
-            inputs = [with_stand_ins(table.types[number], distinct) for number in numbers]
+            inputs = stand_in_inputs(forms, pattern)
             view = Node(signature, self.attributes, inputs, self.present, self.output_count, NOWHERE)
-            template = self.templates[pattern] = make_template(view, self.typing, len(dims))
+            template = self.templates[pattern] = make_template(signature, view, self.typing, len(dims))
         if template is None:
             return None
         if template.same_as is not None:
@@ -72,7 +61,7 @@ class Plan(NamedTuple):
 def make_plan(
     node: NodeProto,
     frame: Frame,
-    operator: OpSchema | FunctionProto | None,
+    operator: Schema | FunctionProto | None,
     attributes: Attributes,
     inputs: Sequence[ValueType | None],
     present: Sequence[bool],
@@ -83,7 +72,7 @@ def make_plan(
     schema = signature = function = typing = None
     if operator is None:
         findings += _unknown_operator(node.op_type, domain_of(node), frame.opsets.get(node.domain), registry.revision)
-    elif isinstance(operator, OpSchema):
+    elif isinstance(operator, Schema):
         schema, signature = operator, signature_of(operator)
         findings += signature.misfits(attributes, present, count)
         typing = signature.typing(inputs, count, findings)
@@ -94,7 +83,7 @@ def make_plan(
             findings.append(_not_imported(node.domain))
     graphs, is_open = [], False
     for name, attribute in attributes.items():
-        if attribute.type in _GRAPH_KINDS:
+        if attribute.type in GRAPH_HOLDERS:
             graphs.append(name)
         if frame.bindings is None and attribute.ref_attr_name:
             is_open = True

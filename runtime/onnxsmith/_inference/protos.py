@@ -1,4 +1,4 @@
-"""Reading value types from messages, and writing them back."""
+"""Reading value types from messages."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import math
 import struct
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
-from onnxsmith._files.wire import header, varint
+from onnxsmith._core.type_text import parse_type_string
 from onnxsmith._inference.contents import is_integral, small_shape
-from onnxsmith._inference.dims import Dim, Expr, contradict, named
+from onnxsmith._inference.dims import Dim, named
 from onnxsmith._inference.merging import instantiate
 from onnxsmith._inference.values import (
     VARIES,
@@ -22,12 +22,8 @@ from onnxsmith._inference.values import (
     TensorType,
     ValueType,
 )
-from onnxsmith._limits import MAX_TRACKED_ELEMENTS
-from onnxsmith_generated.dtypes import BY_TEXT, ELEMENT_TYPES
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
-
-_Spelling: TypeAlias = Callable[[Expr], str | None]
-_Verdict: TypeAlias = Callable[[Dim, Expr], bool]
 
 _STRUCT_CODES = {
     "bool": "?",
@@ -37,10 +33,6 @@ _STRUCT_CODES = {
 }
 _CODES = {code: _STRUCT_CODES[kind.numpy] for code, kind in ELEMENT_TYPES.items() if kind.numpy in _STRUCT_CODES}
 _FEW_FLOATS = 16  # scales and bounds; a longer list of floats is a weight
-_ONE_BYTE = 128
-_INT64_MAX = 2**63 - 1
-_DIM_VALUE_TAG = varint(TensorShapeProto.Dimension.DIM_VALUE_FIELD_NUMBER << 3)
-_header = lru_cache(1024)(header)
 
 
 def read_type(proto: TypeProto) -> ValueType | None:
@@ -70,10 +62,11 @@ def declared_type(encoded: bytes) -> ValueType | None:
 
 
 def _read_tensor_type(proto: TypeProto.Tensor | TypeProto.SparseTensor) -> TensorType:
-    return TensorType(proto.elem_type, tuple(map(_read_dim, proto.shape.dim[:])) if proto.HasField("shape") else None)
+    return TensorType(proto.elem_type, tuple(map(read_dim, proto.shape.dim[:])) if proto.HasField("shape") else None)
 
 
-def _read_dim(proto: TensorShapeProto.Dimension) -> Dim:
+def read_dim(proto: TensorShapeProto.Dimension) -> Dim:
+    """A declared dimension; `VARIES` if it is left open."""
     if name := proto.dim_param:
         return named(name) if isinstance(name, str) else VARIES
     size = proto.dim_value
@@ -83,23 +76,7 @@ def _read_dim(proto: TensorShapeProto.Dimension) -> Dim:
 @lru_cache(1024)
 def parse_type(text: str) -> ValueType | None:
     """The value type that a schema's type string spells."""
-    kind, _, inner = text.strip().removesuffix(")").partition("(")
-    match kind:
-        case "tensor":
-            return parse_type(inner)
-        case "sparse_tensor":
-            return SparseType(TensorType(BY_TEXT[inner].code)) if inner in BY_TEXT else None
-        case "seq":
-            return SequenceType(parse_type(inner))
-        case "optional":
-            return OptionalType(parse_type(inner))
-        case "map":
-            key, _, value = inner.partition(",")
-            return MapType(BY_TEXT[key].code, parse_type(value)) if key in BY_TEXT else None
-        case "opaque":
-            domain, _, name = inner.rpartition(",")
-            return OpaqueType(domain.strip(), name.strip())
-    return TensorType(BY_TEXT[kind].code) if kind in BY_TEXT else None
+    return read_type(parse_type_string(text))
 
 
 @lru_cache(1024)
@@ -133,13 +110,6 @@ def read_tensor(proto: TensorProto) -> TensorType:
     return TensorType(dtype, dims, elements)
 
 
-def small_attribute(proto: AttributeProto) -> bytes | None:
-    """An attribute that holds a tensor, serialized, if that is a scalar or a short vector."""
-    dims = proto.t.dims
-    is_small = not dims or (len(dims) == 1 and dims[0] <= MAX_TRACKED_ELEMENTS)
-    return proto.SerializeToString() if is_small else None
-
-
 def read_sparse_tensor(proto: SparseTensorProto) -> SparseType:
     """The type of a sparse tensor."""
     dims = tuple(proto.dims)
@@ -168,82 +138,3 @@ _ATTRIBUTE_READERS: dict[int, Callable[[AttributeProto], Any]] = {
     AttributeProto.GRAPHS: lambda proto: tuple(proto.graphs),
     AttributeProto.TYPE_PROTOS: lambda proto: tuple(map(read_type, proto.type_protos)),
 }
-
-
-def plain_name(dim: Expr) -> str | None:
-    """The `dim_param` of a dimension that is made of users' names only, and is safe as Python text."""
-    return dim.name or (None if "?" in dim.text or "'" in dim.text or '"' in dim.text else dim.text)
-
-
-def write_type(
-    proto: TypeProto, value: ValueType | None, name: _Spelling = plain_name, replaces: _Verdict = contradict
-) -> TypeProto:
-    """Add `value` to `proto` and return that. What it states stays, unless a number or `replaces` overrules it."""
-    match value:
-        case TensorType():
-            _write_tensor_type(proto.tensor_type, value, name, replaces)
-        case SparseType():
-            _write_tensor_type(proto.sparse_tensor_type, value.element, name, replaces)
-        case SequenceType():
-            write_type(proto.sequence_type.elem_type, value.element, name, replaces)
-        case OptionalType():
-            write_type(proto.optional_type.elem_type, value.element, name, replaces)
-        case MapType():
-            proto.map_type.key_type = value.key
-            write_type(proto.map_type.value_type, value.element, name, replaces)
-        case OpaqueType():
-            proto.opaque_type.domain, proto.opaque_type.name = value.domain, value.name
-    return proto
-
-
-def encode_type(value: ValueType | None, name: _Spelling = plain_name) -> bytes:
-    """What `write_type` makes of an empty message, serialized. For tensors it takes a fraction of the time."""
-    if not isinstance(value, TensorType) or value.dims is None or not 0 < value.dtype < _ONE_BYTE:
-        return write_type(TypeProto(), value, name).SerializeToString()
-    dims = b"".join(
-        [_encode_dim(dim if isinstance(dim, int) else None if dim is VARIES else name(dim)) for dim in value.dims]
-    )
-    return _tensor_header(value.dtype, len(dims)) + dims
-
-
-@lru_cache(4096)
-def _tensor_header(dtype: int, length: int) -> bytes:
-    """What stands before `length` bytes of dimensions."""
-    inner = bytes((TypeProto.Tensor.ELEM_TYPE_FIELD_NUMBER << 3, dtype))
-    inner += header(TypeProto.Tensor.SHAPE_FIELD_NUMBER, length)
-    return header(TypeProto.TENSOR_TYPE_FIELD_NUMBER, len(inner) + length) + inner
-
-
-@lru_cache(4096)
-def _encode_dim(dim: int | str | None) -> bytes:
-    entry = b""
-    if isinstance(dim, str):
-        text = dim.encode()
-        entry = _header(TensorShapeProto.Dimension.DIM_PARAM_FIELD_NUMBER, len(text)) + text
-    elif dim is not None and 0 <= dim <= _INT64_MAX:
-        entry = _DIM_VALUE_TAG + varint(dim)
-    return _header(TensorShapeProto.DIM_FIELD_NUMBER, len(entry)) + entry
-
-
-def _write_tensor_type(
-    proto: TypeProto.Tensor | TypeProto.SparseTensor, value: TensorType, name: _Spelling, replaces: _Verdict
-) -> None:
-    if value.dtype:
-        proto.elem_type = value.dtype
-    if value.dims is None:
-        return
-    shape = proto.shape
-    shape.SetInParent()
-    entries = shape.dim
-    if len(entries) != len(value.dims):
-        del entries[:]
-    is_new = not entries
-    for axis, dim in enumerate(value.dims):
-        entry = entries.add() if is_new else entries[axis]
-        if isinstance(dim, int):
-            if 0 <= dim <= _INT64_MAX:
-                entry.dim_value = dim
-        elif dim is not VARIES and (is_new or (stated := _read_dim(entry)) is VARIES or replaces(stated, dim)):
-            text = name(dim)
-            if text:
-                entry.dim_param = text

@@ -5,20 +5,23 @@ from __future__ import annotations
 import importlib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias
 
-from onnxsmith._defs.op_schema import UNBOUNDED, OpSchema, arity
-from onnxsmith._errors import did_you_mean
-from onnxsmith._inference.merging import merge_known, without_shape
-from onnxsmith._inference.node import Node, Rule
+from onnxsmith._core.errors import did_you_mean
+from onnxsmith._core.type_text import dtype_text
+from onnxsmith._inference.encoding import type_string
+from onnxsmith._inference.keys import remember
+from onnxsmith._inference.merging import container_depth, is_complete, merge_known, without_shape
+from onnxsmith._inference.node import Node, Parameters, Rule
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import parse_type
-from onnxsmith._inference.values import Contradiction, NotKnown, TensorType, ValueType, type_text
+from onnxsmith._inference.values import Contradiction, NotKnown, TensorType, ValueType
+from onnxsmith._schemas.schema import UNBOUNDED, Schema, arity
+from onnxsmith_generated import records
 from onnxsmith_generated.messages import AttributeProto
 from onnxsmith_generated.records import AttrType, Parameter
+from onnxsmith_generated.rules import RULE_MODULES
 
-_T = TypeVar("_T")
-_CACHE_SIZE = 8192
 _LONGEST_KEY = 64
 _DEEPEST_TYPE = 16
 _KIND_NAMES = {kind.value: kind.name for kind in AttrType}
@@ -46,17 +49,14 @@ def _allowed(texts: tuple[str, ...]) -> frozenset[ValueType | None]:
     return frozenset(map(parse_type, texts))
 
 
-class Signature:
+class Signature(Parameters):
     """An operator version, indexed for inference."""
 
-    def __init__(self, schema: OpSchema) -> None:
+    def __init__(self, schema: Schema) -> None:
+        super().__init__(record := schema.record)
         self._rule: Rule | None = None
         self._typings: dict[Hashable, Typing] = {}
         self._users_rule = schema.inference_function
-        self.record = record = schema.record
-        self.positions = {parameter.name: index for index, parameter in enumerate(record.inputs)}
-        self.kinds = {attribute.name: AttrType[attribute.kind.upper()].value for attribute in record.attributes}
-        self.defaults = {item.name: item.default for item in record.attributes if item.default is not None}
         self._required = [attribute.name for attribute in record.attributes if attribute.required]
         self._inputs, self._outputs = (list(map(self._slot, side)) for side in (record.inputs, record.outputs))
         self._input_arity, self._output_arity = arity(record.inputs), arity(record.outputs)
@@ -177,7 +177,7 @@ class Signature:
         if bare is not None and bare not in slot.allowed:
             findings.append(Finding("type", f"output {slot.parameter.name} {_refusal(bare, slot)}"))
         # A long chain of nodes could otherwise nest containers without end.
-        return result if isinstance(result, TensorType) or type_text(result).count("(") <= _DEEPEST_TYPE else None
+        return result if container_depth(result) < _DEEPEST_TYPE else None
 
     def _run_rule(self, node: Node, findings: list[Finding]) -> Sequence[ValueType | None]:
         try:
@@ -189,7 +189,7 @@ class Signature:
             if named is None:
                 return ()
             if self._rule is None:
-                self._rule = getattr(importlib.import_module(named.module), named.function)
+                self._rule = _function_of(named)
             try:
                 result = self._rule(node, *named.arguments)
             except (ArithmeticError, IndexError) as error:
@@ -206,18 +206,16 @@ class Signature:
 _signatures: dict[Hashable, Signature] = {}
 
 
-def signature_of(schema: OpSchema) -> Signature:
+def signature_of(schema: Schema) -> Signature:
     """The signature of a schema as it is now. Copies of a schema share its record, and so this."""
     key = id(schema.record), schema.inference_function  # the signature keeps the record alive
     return _signatures.get(key) or remember(_signatures, key, Signature(schema))
 
 
-def remember(cache: dict[Hashable, _T], key: Hashable, value: _T) -> _T:
-    """Put `value` in a cache that lives as long as the process, and keep that small."""
-    if len(cache) >= _CACHE_SIZE:
-        cache.clear()
-    cache[key] = value
-    return value
+def _function_of(named: records.Rule) -> Rule:
+    module = named.module or f"onnxsmith._inference.rules.{RULE_MODULES[named.function]}"
+    function: Rule = getattr(importlib.import_module(module), named.function)
+    return function
 
 
 def _spread(slots: list[_Slot], count: int) -> list[_Slot]:
@@ -231,7 +229,7 @@ def _bare(value: ValueType | None) -> ValueType | None:
     """The type without its shape; None unless it is fully known."""
     if isinstance(value, TensorType):
         return _tensor_of(value.dtype) if value.dtype else None
-    return None if "?" in type_text(value) else without_shape(value)
+    return without_shape(value) if is_complete(value) else None
 
 
 _tensor_of = lru_cache(64)(TensorType)
@@ -244,8 +242,7 @@ def _with_type(result: ValueType | None, fixed: ValueType) -> ValueType | None:
 
 
 def _short(value: ValueType | None) -> str:
-    text = type_text(value)
-    return text[len("tensor(") : -1] if isinstance(value, TensorType) else text
+    return dtype_text(value.dtype) if isinstance(value, TensorType) else type_string(value)
 
 
 def _refusal(bare: ValueType, slot: _Slot) -> str:

@@ -4,24 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
-from onnxsmith._defs.op_schema import OpSchema
-from onnxsmith._graph.walk import attribute_graphs
-from onnxsmith._inference.frames import Frame, Step, Stored
+from onnxsmith._core.walk import attribute_graphs
+from onnxsmith._inference.frames import Annotation, Frame, Stored, SubgraphStep
 from onnxsmith._inference.problems import Place, Problem
 from onnxsmith._inference.values import Contradiction, NotKnown, Types, ValueType
+from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated.messages import GraphProto, NodeProto
-
-if TYPE_CHECKING:
-    from onnxsmith._inference.engine import Annotation, Inference
 
 _NESTED_TRIALS = 2  # each level of loops multiplies the trials; deeper ones give up their shapes
 _DEEPEST_TRIAL = 8
-_DEEPEST_REHEARSAL = 1
+_DEEPEST_FULL_TRIAL = 1
 
 
-class _Rehearsal(NamedTuple):
+class Engine(Protocol):
+    """The pass that a site belongs to."""
+
+    shapes: bool
+    problems: list[Problem]
+    annotations: list[Annotation]
+    claims: list[tuple[str, int, int]]
+
+    def run_in_frame(self, graph: GraphProto, frame: Frame, given: Sequence[ValueType | None]) -> Types: ...
+
+
+class _FullTrial(NamedTuple):
     """A first trial that was run in full, with what it would have left behind."""
 
     request: tuple[str, Sequence[ValueType | None], bool]
@@ -35,26 +43,26 @@ class _Rehearsal(NamedTuple):
 class Site:
     """The surroundings of one node, as its rule uses them."""
 
-    inference: Inference
+    inference: Engine
     frame: Frame
     node: NodeProto
     index: int
     pending: set[str]
     """The graph attributes that have not been inferred yet."""
-    schema: OpSchema | None
+    schema: Schema | None
     _place: Place | None = None
-    _rehearsal: _Rehearsal | None = None
+    _full_trial: _FullTrial | None = None
 
     def constant(self, position: int) -> Stored | None:
         return self.frame.constant(self.node.input[position])
 
     def run(self, name: str, inputs: Sequence[ValueType | None], *, trial: bool, dead: bool) -> Types:
-        if not trial and self._rehearsal and self._rehearsal.request == (name, inputs, dead):
+        if not trial and self._full_trial and self._full_trial.request == (name, inputs, dead):
             self.pending.discard(name)
-            self.inference.problems += self._rehearsal.problems
-            self.inference.annotations += self._rehearsal.annotations
-            self.inference.claims += self._rehearsal.claims
-            return self._rehearsal.outputs
+            self.inference.problems += self._full_trial.problems
+            self.inference.annotations += self._full_trial.annotations
+            self.inference.claims += self._full_trial.claims
+            return self._full_trial.outputs
         attributes = self.node.attribute[:]
         names = [attribute.name for attribute in attributes]
         # A graph that a call passes in belongs to the caller's scope, where it is inferred.
@@ -75,12 +83,12 @@ class Site:
         step = self.index, names.index(name), 0
         if not trial:
             self.pending.discard(name)
-        elif self._rehearsal is None and not self.frame.trials and self.frame.depth <= _DEEPEST_REHEARSAL:
-            return self._rehearse(graph, name, step, inputs, dead=dead)
+        elif self._full_trial is None and not self.frame.trials and self.frame.depth <= _DEEPEST_FULL_TRIAL:
+            return self._try_in_full(graph, name, step, inputs, dead=dead)
         return self._infer(graph, name, step, inputs, trial=trial, dead=dead)
 
-    def _rehearse(
-        self, graph: GraphProto, name: str, step: Step, inputs: Sequence[ValueType | None], *, dead: bool
+    def _try_in_full(
+        self, graph: GraphProto, name: str, step: SubgraphStep, inputs: Sequence[ValueType | None], *, dead: bool
     ) -> Types:
         """Most loops keep their shapes, so that the first trial can serve as the run that counts."""
         inference = self.inference
@@ -91,7 +99,7 @@ class Site:
             outputs = self._infer(graph, name, step, inputs, trial=False, dead=dead)
         finally:
             inference.problems, inference.annotations, inference.claims = kept
-        self._rehearsal = _Rehearsal((name, inputs, dead), outputs, *traces)
+        self._full_trial = _FullTrial((name, inputs, dead), outputs, *traces)
         return outputs
 
     def run_remaining(self) -> None:
@@ -102,7 +110,14 @@ class Site:
                     self._infer(graph, attribute.name, (self.index, position, number), (), trial=False, dead=False)
 
     def _infer(
-        self, graph: GraphProto, name: str, step: Step, inputs: Sequence[ValueType | None], *, trial: bool, dead: bool
+        self,
+        graph: GraphProto,
+        name: str,
+        step: SubgraphStep,
+        inputs: Sequence[ValueType | None],
+        *,
+        trial: bool,
+        dead: bool,
     ) -> Types:
         if self._place is None:
             self._place = self.frame.place_of(self.node, self.index, self.schema)

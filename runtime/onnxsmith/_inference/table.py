@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeAlias
 
 from onnxsmith._inference.dims import Dim, contradict, fresh
+from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.merging import (
     agree,
     fresh_names_of,
@@ -20,7 +21,7 @@ from onnxsmith._inference.merging import (
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import declared_type
 from onnxsmith._inference.templates import Form, form_of
-from onnxsmith._inference.values import VARIES, TensorType, ValueType, describe
+from onnxsmith._inference.values import VARIES, TensorType, ValueType
 from onnxsmith_generated.messages import ValueInfoProto
 
 Declared: TypeAlias = dict[str, list[int]]

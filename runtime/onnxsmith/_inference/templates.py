@@ -5,29 +5,86 @@ The rule runs once, on stand-ins. What it finds holds for any sizes, and so for 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Dim, Expr, fresh, substitute
 from onnxsmith._inference.expressions import new_atom
 from onnxsmith._inference.merging import fresh_names_of
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.signature import Typing
-from onnxsmith._inference.values import TensorType, ValueType
+from onnxsmith._inference.signature import Signature, Typing
+from onnxsmith._inference.values import VARIES, TensorType, Types, ValueType
 
-Form: TypeAlias = tuple[Hashable, Sequence[Expr]]
-"""A type without its open dimensions, and those."""
+
+class Form(NamedTuple):
+    """An input's type, split into its open dimensions and a key for the rest."""
+
+    key: Hashable
+    open_dims: Sequence[Expr]
+    value: ValueType | None
+
+
+def is_anonymous(dim: Expr) -> bool:
+    """Whether a dimension involves a fresh one or a placeholder."""
+    return "?" in dim.text or PLACEHOLDER_PREFIX in dim.text
+
+
+def form_of(value: ValueType | None, is_open: Callable[[Expr], bool] = is_anonymous) -> Form:
+    """Only a plain tensor's dimensions are taken out."""
+    if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
+        return Form((value,), (), value)
+    kept: list[int | str | None] = [value.dtype]
+    dims = []
+    for dim in value.dims:
+        if isinstance(dim, int):
+            kept.append(dim)
+        elif is_open(dim):
+            kept.append(None)
+            dims.append(dim)
+        else:
+            kept.append(dim.text)
+    return Form(tuple(kept), tuple(dims), value)
+
+
+def pattern_of(forms: Iterable[Form]) -> tuple[tuple[Hashable, ...], list[Dim]]:
+    """What a node's inputs share with others', and their distinct open dimensions.
+
+    The pattern has each input's key, followed by the position in that list of each of its open dimensions.
+    """
+    pattern: list[Hashable] = []
+    positions: dict[str, int] = {}
+    dims: list[Dim] = []
+    for key, open_dims, _ in forms:
+        pattern.append(key)
+        for dim in open_dims:
+            if dim is VARIES:
+                dim = fresh()
+            pattern.append(position := positions.setdefault(dim.text, len(dims)))
+            if position == len(dims):
+                dims.append(dim)
+    return tuple(pattern), dims
+
+
+def stand_in_inputs(forms: Iterable[Form], pattern: Iterable[Hashable]) -> Types:
+    """The inputs as the rule sees them."""
+    stand_ins = (_stand_in(entry) for entry in pattern if isinstance(entry, int))
+    return [_with_stand_ins(form, stand_ins) for form in forms]
+
+
+def _with_stand_ins(form: Form, stand_ins: Iterator[Expr]) -> ValueType | None:
+    if not form.open_dims or not isinstance(form.value, TensorType):
+        return form.value
+    return form.value.with_shape([next(stand_ins) if dim in form.open_dims else dim for dim in form.value.shape])
 
 
 @lru_cache(1024)
-def stand_in(index: int) -> Expr:
-    """The dimension that takes the place of a node's open one at `index`."""
-    return new_atom(f"?s{index}", "name")
+def _stand_in(position: int) -> Expr:
+    return new_atom(f"?s{position}", "name")
 
 
-class Template(NamedTuple):
+class ShapeTemplate(NamedTuple):
     """The outputs of a node, in terms of stand-ins."""
 
     outputs: Sequence[TensorType]
@@ -51,33 +108,7 @@ class Template(NamedTuple):
         return filled
 
 
-def form_of(value: ValueType | None) -> Form:
-    """A dimension is open if it involves a fresh one or a placeholder. Only a plain tensor's are taken out."""
-    if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
-        return (value,), ()
-    kept: list[int | str | None] = [value.dtype]
-    dims = []
-    for dim in value.dims:
-        if isinstance(dim, int):
-            kept.append(dim)
-        elif "?" in dim.text or PLACEHOLDER_PREFIX in dim.text:
-            kept.append(None)
-            dims.append(dim)
-        else:
-            kept.append(dim.text)
-    return tuple(kept), tuple(dims)
-
-
-def with_stand_ins(value: ValueType | None, indices: Mapping[str, int]) -> ValueType | None:
-    """An input as the rule sees it."""
-    if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
-        return value
-    return TensorType(
-        value.dtype, tuple([stand_in(indices[str(dim)]) if str(dim) in indices else dim for dim in value.dims])
-    )
-
-
-def make_template(node: Node, typing: Typing | None, count: int) -> Template | None:
+def make_template(signature: Signature, node: Node, typing: Typing | None, count: int) -> ShapeTemplate | None:
     """Run the rule on inputs that have `count` stand-ins.
 
     None if something is wrong, if there are containers, or if an expression got too long to keep its parts.
@@ -85,11 +116,11 @@ def make_template(node: Node, typing: Typing | None, count: int) -> Template | N
     if not all(value is None or isinstance(value, TensorType) for value in node.inputs):
         return None
     findings: list[Finding] = []
-    outputs = node.signature.infer(node, findings, shapes=True, use_rule=True, typing=typing)
+    outputs = signature.infer(node, findings, shapes=True, use_rule=True, typing=typing)
     tensors = [value.with_shape(value.dims) for value in outputs if isinstance(value, TensorType)]
     if findings or len(tensors) < len(outputs):
         return None
-    texts = [stand_in(index).text for index in range(count)]
+    texts = [_stand_in(index).text for index in range(count)]
     made = sorted(fresh_names_of(tensors).difference(texts))
     same_as = node.inputs.index(tensors[0]) if len(tensors) == 1 and tensors[0] in node.inputs else None
-    return Template(tensors, texts, made, same_as) if all(name[1:].isdigit() for name in made) else None
+    return ShapeTemplate(tensors, texts, made, same_as) if all(name[1:].isdigit() for name in made) else None

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from onnxsmith._inference.dims import Dim, fresh
-from onnxsmith_generated.dtypes import ELEMENT_TYPES
 
 Shape: TypeAlias = tuple[Dim, ...]
 Element: TypeAlias = Dim | float | None
@@ -101,40 +100,3 @@ VARIES = fresh()
 def tensor(dims: Iterable[Dim] | None, dtype: int = 0) -> TensorType:
     """A tensor of shape `dims`. The schema supplies the element type where it can."""
     return TensorType(dtype, None if dims is None else tuple(dims))
-
-
-def dtype_text(dtype: int) -> str:
-    """An element type as type strings spell it; `?` if unknown."""
-    return ELEMENT_TYPES[dtype].text if dtype in ELEMENT_TYPES else str(dtype or "?")
-
-
-def type_text(value: ValueType | None) -> str:
-    """The type as schemas spell it, such as `seq(tensor(float))`, with `?` for unknown parts."""
-    match value:
-        case TensorType():
-            return f"tensor({dtype_text(value.dtype)})"
-        case SparseType():
-            return f"sparse_{type_text(value.element)}"
-        case SequenceType():
-            return f"seq({type_text(value.element)})"
-        case OptionalType():
-            return f"optional({type_text(value.element)})"
-        case MapType(key, TensorType(dtype)):
-            return f"map({dtype_text(key)}, {dtype_text(dtype)})"
-        case MapType():
-            return f"map({dtype_text(value.key)}, {type_text(value.element)})"
-        case OpaqueType():
-            return f"opaque({value.domain},{value.name})"
-    return "?"
-
-
-def describe(value: ValueType | None) -> str:
-    """The type and shape for a message, such as `float[N, 3]`."""
-    match value:
-        case TensorType(dtype, dims):
-            return dtype_text(dtype) + ("" if dims is None else str(list(dims)))
-        case SequenceType():
-            return f"seq({describe(value.element)})"
-        case OptionalType():
-            return f"optional({describe(value.element)})"
-    return type_text(value)

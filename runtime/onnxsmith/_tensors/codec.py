@@ -154,3 +154,15 @@ def _check_width(entries: Array, bits: int, element: ElementType) -> None:
         for extreme in int(entries.min()), int(entries.max()):
             if not -(1 << bits - 1) <= extreme < 1 << bits:
                 raise ValueError(f"{element.field} holds {extreme}, too wide for {element.name}")
+
+
+def move_values(tensor: TensorProto, *, to_raw: bool) -> None:
+    """Move the values between `raw_data` and the typed field."""
+    element = layout.element_type(tensor.data_type)
+    array = decode(tensor)
+    tensor.ClearField("raw_data")
+    tensor.ClearField(element.field)  # type: ignore[arg-type]
+    if to_raw:
+        fields.set_raw_data(tensor, encode_raw(array))
+    else:
+        encode_field(array, element, tensor)

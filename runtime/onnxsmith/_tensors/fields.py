@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from onnxsmith._files.wire import header
-from onnxsmith._limits import MAX_MESSAGE_BYTES
+from onnxsmith._core.limits import MAX_MESSAGE_BYTES
+from onnxsmith._core.wire import header
 from onnxsmith._tensors import packing
 from onnxsmith._tensors.dtypes import Array
 from onnxsmith_generated.messages import TensorProto

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import numpy.typing as npt
 
-from onnxsmith._errors import LimitError
-from onnxsmith._limits import MAX_MESSAGE_BYTES
+from onnxsmith._core.errors import LimitError
+from onnxsmith._core.limits import MAX_MESSAGE_BYTES
 from onnxsmith._tensors import codec, layout
 from onnxsmith._tensors.dtypes import Array, element_type_of
 

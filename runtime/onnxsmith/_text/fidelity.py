@@ -10,17 +10,16 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith._errors import LimitError
-from onnxsmith._files.errors import too_deep
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.depth import too_deep
+from onnxsmith._core.errors import LimitError
+from onnxsmith._core.walk import all_messages
 from onnxsmith._text.source import place
 from onnxsmith_generated.messages import AttributeProto
+from onnxsmith_generated.structure import TYPE_HOLDERS, VALUE_FIELDS
 
 _FLOATS = (FieldDescriptor.TYPE_FLOAT, FieldDescriptor.TYPE_DOUBLE)
 
-FLAT_ATTRIBUTES = frozenset(
-    code for name, code in AttributeProto.AttributeType.items() if code and not name.startswith(("GRAPH", "TYPE_PROTO"))
-)
+FLAT_ATTRIBUTES = frozenset(VALUE_FIELDS) - TYPE_HOLDERS
 """The types of attributes that are safe to copy or serialize. Others could nest deep enough to crash protobuf."""
 
 
@@ -38,25 +37,6 @@ def is_repeated(field: Any) -> bool:
     return not field.has_presence
 
 
-def walk(message: Message, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """Yield a message and all below it, each with its path. Refuses nesting past the limit."""
-    if depth > MAX_MESSAGE_DEPTH:
-        raise too_deep()
-    yield path, message
-    for field, value in message.ListFields():
-        if isinstance(value, Message):
-            yield from walk(value, f"{path}.{field.name}", depth + 1)
-        elif field.message_type:
-            for index, item in enumerate(value):
-                yield from walk(item, f"{path}.{field.name}[{index}]", depth + 1)
-
-
-def check_depth(message: Message, depth: int = 0) -> None:
-    """Refuse nesting past the limit."""
-    for _ in walk(message, depth=depth):
-        pass
-
-
 def _values(message: Message, types: tuple[int, ...]) -> Iterator[tuple[str, Any]]:
     for field, value in message.ListFields():
         if field.type in types:
@@ -70,7 +50,7 @@ def _lost_nan(message: Message, holds_nan: Callable[[float], bool]) -> str | Non
 
 def refuse_broken_strings(root: Message, form: str) -> None:
     """Raise ValueError for a name or other text that is not UTF-8, which protobuf hands out as bytes."""
-    for path, message in walk(root, root.DESCRIPTOR.name):
+    for path, message in all_messages(root, root.DESCRIPTOR.name):
         for name, value in _values(message, (FieldDescriptor.TYPE_STRING,)):
             if isinstance(value, bytes):
                 raise ValueError(
@@ -105,7 +85,7 @@ def write_faithfully(
         refuse_broken_strings(root, form)
     copy = type(root)()
     copy.CopyFrom(root)
-    for path, message in walk(copy, root.DESCRIPTOR.name):
+    for path, message in all_messages(copy, root.DESCRIPTOR.name):
         if unknown := UnknownFieldSet(message):
             numbers = sorted({unknown[index].field_number for index in range(len(unknown))})
             raise ValueError(
@@ -120,7 +100,7 @@ def write_faithfully(
 
 
 def _move_to_raw(message: Any) -> None:
-    from onnxsmith._text.onnxtxt import tensor_data  # imports numpy
+    from onnxsmith._tensors.codec import move_values  # imports numpy
 
     if message.DESCRIPTOR.name == "TensorProto" and not message.HasField("raw_data"):
-        tensor_data.move(message, to_raw=True)
+        move_values(message, to_raw=True)

@@ -7,7 +7,6 @@ from decimal import Decimal
 
 _FLOAT32 = struct.Struct("<f")
 _MOST_DIGITS = 9
-_MANY = 1000
 
 
 def narrow(value: float) -> float:
@@ -61,12 +60,8 @@ def has_payload(value: float) -> bool:
     return math.isnan(value) and struct.pack("<d", abs(value)) != struct.pack("<d", math.nan)
 
 
-def write_all(values: Sequence[float], *, single: bool) -> str:
+def write_each(values: Sequence[float], *, single: bool) -> str:
     """Return float32s (if `single`) or doubles as text, with a comma and a space between them."""
-    if single and len(values) > _MANY:
-        from onnxsmith._text import number_lists  # imports numpy
-
-        return number_lists.write_float32s(values)
     if not single and "nan" not in (text := repr(list(values))[1:-1]):
         return text
     return ", ".join(map(write_float32 if single else write_float64, values))

@@ -19,11 +19,12 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
-from onnxsmith._errors import ParseError
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.errors import ParseError
+from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
+from onnxsmith._files.serializers import EXTENSIONS
 from onnxsmith._text import fidelity, floats, source
+from onnxsmith._text.float_fields import write_float_field
 from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter, write_bool
-from onnxsmith.serialization import EXTENSIONS
 
 _Proto = TypeVar("_Proto", bound=Message)
 
@@ -87,7 +88,7 @@ def _formatter(field: Any) -> Formatter:
     if field.type in (field.TYPE_FLOAT, field.TYPE_DOUBLE):
 
         def write_floats(values: Sequence[float], separator: str) -> str:
-            text = floats.write_all(values, single=field.type == field.TYPE_FLOAT)
+            text = write_float_field(values, single=field.type == field.TYPE_FLOAT)
             if "n" in text:
                 if not all(map(_is_plain, values)):
                     raise fidelity.Obstacle

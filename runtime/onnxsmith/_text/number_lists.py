@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from onnxsmith._tensors.dtypes import Array
-from onnxsmith._text.floats import write_all, write_float32
+from onnxsmith._text.floats import write_each, write_float32
 
 FEW = 64
 """Up to here, one number at a time is quicker."""
@@ -68,7 +68,7 @@ def write_float32s(values: Sequence[float]) -> str:
 
 def _write_others(numbers: Array) -> str:
     if numbers.dtype.kind == "f":
-        return write_all(numbers.tolist(), single=False)
+        return write_each(numbers.tolist(), single=False)
     if numbers.itemsize > 2 or numbers.size <= FEW:
         return str(numbers.tolist())[1:-1]
     return _join(_small_integers(numbers.dtype).take(numbers))

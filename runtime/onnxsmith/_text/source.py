@@ -2,7 +2,7 @@
 
 import re
 
-from onnxsmith._errors import ParseError
+from onnxsmith._core.errors import ParseError
 
 _EXCERPT = 40
 _PROBLEM = 200

@@ -11,8 +11,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith._files.errors import too_deep
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.depth import require_depth
 from onnxsmith._text import fidelity
 
 Formatter = Callable[[Sequence[Any], str], str]
@@ -59,8 +58,7 @@ class TreeWriter(ABC):
         """Return how to write a field at a level of indentation."""
 
     def message(self, message: Message, depth: int, level: int) -> None:
-        if depth > MAX_MESSAGE_DEPTH:
-            raise too_deep()
+        require_depth(depth)
         if UnknownFieldSet(message):
             raise fidelity.Obstacle
         self.fields(message.ListFields(), depth, level)

@@ -13,7 +13,7 @@ CategoryMapper:
     cats_strings: {type: strings, choices: any, doc: "The string side of the table, in the same order."}
     default_int64: {type: int, default: -1, doc: Integer given for an unknown key.}
     default_string: {type: string, default: _Unused, choices: any, doc: String given for an unknown key.}
-  shape: swap_labels
+  shape: category_mapper
 
 LabelEncoder:
   doc: Translates each element by a table of keys and values.
@@ -27,7 +27,7 @@ LabelEncoder:
     classes_strings: {type: strings, choices: any, doc: The labels; each translates to and from its place in this list.}
     default_int64: {type: int, default: -1, doc: Integer given for an unknown key.}
     default_string: {type: string, default: _Unused, choices: any, doc: String given for an unknown key.}
-  shape: swap_labels
+  shape: category_mapper
   changes:
     2:
       note: Lists of keys and values replace `classes_strings`, and either may be floats.
@@ -41,7 +41,7 @@ LabelEncoder:
         values_int64s: {type: ints, doc: "The value of each key, if integers."}
         values_strings: {type: strings, choices: any, doc: "The value of each key, if strings."}
         classes_strings: null
-      shape: encode_labels
+      shape: label_encoder
     4:
       note: Keys, values and default may be tensors. A NaN key matches every NaN, and of equal keys the last counts.
       types: {T1: [ml_numbers, int16, string], T2: [ml_numbers, int16, string]}
@@ -62,7 +62,7 @@ OneHotEncoder:
     cats_int64s: {type: ints, doc: "The list, if of integers."}
     cats_strings: {type: strings, choices: any, doc: "The list, if of strings."}
     zeros: {type: int, default: 1, doc: "For an unlisted category, 1 gives all zeros and 0 is an error."}
-  shape: encode_categories
+  shape: one_hot_encoder
 
 CastMap:
   doc: Lays the values of a map with integer keys out as a tensor, by rising key.
@@ -84,7 +84,7 @@ CastMap:
       choices: [DENSE, SPARSE]
       doc: DENSE packs the values together; SPARSE puts each at its key.
     max_map: {type: int, default: 1, doc: Length of the result in SPARSE form.}
-  shape: map_to_row
+  shape: cast_map
 
 DictVectorizer:
   doc: Lays a map out as a row with one column for each known key, zero where the key is missing.
@@ -101,7 +101,7 @@ DictVectorizer:
   attributes:
     int64_vocabulary: {type: ints, doc: "Key of each column, if integers."}
     string_vocabulary: {type: strings, choices: any, doc: "Key of each column, if strings."}
-  shape: vectorize_map
+  shape: dict_vectorizer
 
 ZipMap:
   doc: Turns each row of scores into a map from class label to score.
@@ -114,4 +114,4 @@ ZipMap:
   attributes:
     classlabels_int64s: {type: ints, doc: "Label of each class, if integers."}
     classlabels_strings: {type: strings, choices: any, doc: "Label of each class, if strings."}
-  shape: rows_to_maps
+  shape: zip_map

@@ -20,7 +20,7 @@ LinearClassifier:
       default: NONE
       choices: [NONE, SOFTMAX, LOGISTIC, SOFTMAX_ZERO, PROBIT]
       doc: Function that the raw scores go through.
-  shape: classify
+  shape: classifier
 
 LinearRegressor:
   doc: Predicts each target by a linear function of the features.
@@ -39,7 +39,7 @@ LinearRegressor:
       choices: [NONE, SOFTMAX, LOGISTIC, SOFTMAX_ZERO, PROBIT]
       doc: Function that the raw scores go through.
     targets: {type: int, default: 1, doc: Number of values to predict.}
-  shape: regress(targets)
+  shape: regressor(targets)
 
 SVMClassifier:
   doc: Classifies with a support vector machine, by votes between pairs of classes.
@@ -70,7 +70,7 @@ SVMClassifier:
     rho: {type: floats, doc: Constant term of each decision function.}
     support_vectors: {type: floats, doc: "The support vectors, one after another."}
     vectors_per_class: {type: ints, doc: How many support vectors each class has.}
-  shape: classify_by_margins
+  shape: svm_classifier
 
 SVMRegressor:
   doc: Predicts a value, or detects outliers, with a support vector machine.
@@ -97,4 +97,4 @@ SVMRegressor:
       doc: Function that the raw scores go through.
     rho: {type: floats, doc: Constant term of each decision function.}
     support_vectors: {type: floats, doc: "The support vectors, one after another."}
-  shape: regress(1)
+  shape: regressor(1)

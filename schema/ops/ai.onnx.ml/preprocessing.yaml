@@ -9,7 +9,7 @@ ArrayFeatureExtractor:
   outputs:
     Z: {type: T, doc: The picked columns.}
   types: {T: [ml_numbers, string]}
-  shape: select_features
+  shape: array_feature_extractor
 
 FeatureVectorizer:
   doc: Joins several blocks of features side by side into one float matrix.
@@ -21,7 +21,7 @@ FeatureVectorizer:
   types: {T1: ml_numbers}
   attributes:
     inputdimensions: {type: ints, doc: Width of each block.}
-  shape: join_features
+  shape: feature_vectorizer
 
 Binarizer:
   doc: Gives 1 for each value above a threshold and 0 for the others.
@@ -73,4 +73,4 @@ Scaler:
   attributes:
     offset: {type: floats, doc: "Subtracted first, one for all or one for each column."}
     scale: {type: floats, doc: "Multiplied next, one for all or one for each column."}
-  shape: per_feature(offset, scale)
+  shape: scaler(offset, scale)

@@ -33,7 +33,7 @@ TreeEnsemble:
       default: 0
       doc: Applied last, 0 nothing, 1 softmax, 2 logistic, 3 softmax that keeps zeros, 4 probit.
     tree_roots: {type: ints, required: true, doc: First branch of each tree.}
-  shape: walk_trees
+  shape: tree_ensemble
 
 TreeEnsembleClassifier:
   doc: >-
@@ -71,7 +71,7 @@ TreeEnsembleClassifier:
       default: NONE
       choices: [NONE, SOFTMAX, LOGISTIC, SOFTMAX_ZERO, PROBIT]
       doc: Function that the raw scores go through.
-  shape: classify
+  shape: classifier
   changes:
     3:
       note: Adds attributes that hold the numbers as tensors, so that they can be doubles.
@@ -119,7 +119,7 @@ TreeEnsembleRegressor:
     target_nodeids: {type: ints, doc: Leaf that holds each value.}
     target_treeids: {type: ints, doc: Tree of that leaf.}
     target_weights: {type: floats, doc: The leaf values.}
-  shape: regress(n_targets)
+  shape: regressor(n_targets)
   changes:
     3:
       note: Adds attributes that hold the numbers as tensors, so that they can be doubles.

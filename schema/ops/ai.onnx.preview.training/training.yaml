@@ -33,7 +33,7 @@ Momentum:
       choices: [standard, nesterov]
       doc: With nesterov the step looks ahead along the momentum.
     norm_coefficient: {type: float, required: true, doc: Strength of the L2 penalty that is added to the gradient.}
-  shape: optimize(1)
+  shape: optimizer(1)
 
 Adagrad:
   doc: Takes one step of Adagrad, which slows each parameter by the gradients that it has seen.
@@ -53,7 +53,7 @@ Adagrad:
     decay_factor: {type: float, default: 0.0, doc: The rate is divided by 1 + T times this.}
     epsilon: {type: float, default: 1.0e-06, doc: Keeps the divisor of the step above zero.}
     norm_coefficient: {type: float, default: 0.0, doc: Strength of the L2 penalty that is added to the gradient.}
-  shape: optimize(1)
+  shape: optimizer(1)
 
 Adam:
   doc: Takes one step of Adam, which follows running means of the gradient and of its square.
@@ -75,4 +75,4 @@ Adam:
     epsilon: {type: float, default: 1.0e-06, doc: Keeps the divisor of the step above zero.}
     norm_coefficient: {type: float, default: 0.0, doc: Strength of the L2 penalty that is added to the gradient.}
     norm_coefficient_post: {type: float, default: 0.0, doc: Share by which the parameters shrink after the step.}
-  shape: optimize(2)
+  shape: optimizer(2)

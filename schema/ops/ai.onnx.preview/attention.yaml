@@ -15,5 +15,5 @@ FlexAttention:
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) if absent.}
     score_mod: {type: graph, doc: "Maps the scores, [N, heads, L, S], to new ones of that shape."}
     softmax_precision: {type: int, doc: Code of the element type in which the softmax runs.}
-  shape: attend_flexibly
+  shape: flex_attention
   experimental: true

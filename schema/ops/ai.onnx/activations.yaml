@@ -64,7 +64,7 @@ PRelu:
       attributes: {consumed_inputs: null}
     7:
       note: The slope broadcasts to the shape of X as in numpy.
-      shape: with_broadcast(slope)
+      shape: with_broadcast_input(slope)
     9:
       note: Declares differentiability.
       inputs:
@@ -174,7 +174,7 @@ GeGLU:
   types: {T: floats_ir4}
   attributes:
     approximate: {type: string, default: none, choices: [none, tanh], doc: With tanh a cheaper curve stands in for erf.}
-  shape: gate
+  shape: glu
 
 Swish:
   doc: Computes x * sigmoid(alpha * x) for each element.
@@ -199,7 +199,7 @@ SwiGLU:
   types: {T: floats_ir4}
   attributes:
     alpha: {type: float, default: 1.0, doc: Steepness of the sigmoid.}
-  shape: gate
+  shape: glu
 
 HardSwish:
   doc: Computes x * clip(x / 6 + 0.5, 0, 1) for each element.

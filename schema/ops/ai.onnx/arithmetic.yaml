@@ -23,6 +23,7 @@ Add:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(add)
+      propagates: true
     13:
       note: Declares differentiability.
       inputs:
@@ -56,6 +57,7 @@ Sub:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(subtract)
+      propagates: true
     13:
       note: Declares differentiability.
       inputs:
@@ -89,6 +91,7 @@ Mul:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(multiply)
+      propagates: true
     13:
       note: Declares differentiability.
       inputs:
@@ -122,6 +125,7 @@ Div:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(divide)
+      propagates: true
     13:
       note: Declares differentiability.
       inputs:
@@ -146,7 +150,8 @@ Mod:
       type: int
       default: 0
       doc: 0 gives the remainder the sign of B, for integers only; 1 gives it the sign of A.
-  shape: modulo
+  shape: mod
+  propagates: true
   changes:
     13:
       note: Pins down the results for zeros, infinities and NaN, and declares differentiability.
@@ -205,6 +210,7 @@ Neg:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: arithmetic(negate)
+  propagates: true
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -229,6 +235,7 @@ Abs:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: arithmetic(magnitude)
+  propagates: true
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -324,6 +331,7 @@ Sum:
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
       shape: arithmetic(add)
+      propagates: true
     13:
       note: Declares differentiability.
       inputs:
@@ -376,6 +384,7 @@ Min:
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
       shape: arithmetic(least)
+      propagates: true
     12: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -403,6 +412,7 @@ Max:
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
       shape: arithmetic(greatest)
+      propagates: true
     12: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -438,7 +448,7 @@ Clip:
         min: {type: T, optional: true, doc: Scalar lower bound; none if absent.}
         max: {type: T, optional: true, doc: Scalar upper bound; none if absent.}
       attributes: {max: null, min: null}
-      shape: with_scalars
+      shape: with_scalar_inputs
     12: {types: {T: numbers_ir3}}
     13:
       note: The upper bound wins where the bounds cross. Declares differentiability.

@@ -29,7 +29,7 @@ Attention:
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) if absent.}
     softcap: {type: float, default: 0.0, doc: Squashes the scores within this bound by tanh; 0 leaves them.}
     softmax_precision: {type: int, doc: Code of the element type in which the softmax runs.}
-  shape: attend
+  shape: attention
   changes:
     24:
       note: Adds `nonpad_kv_seqlen`, for caches kept outside the operator. A mask shorter than the keys hides the rest.
@@ -79,7 +79,7 @@ LinearAttention:
       default: gated_delta
       choices: [linear, gated, delta, gated_delta]
       doc: How a token changes the state.
-  shape: attend_linearly
+  shape: linear_attention
   determinism: unknown
   changes:
     29:
@@ -108,7 +108,7 @@ RotaryEmbedding:
     interleaved: {type: int, default: 0, doc: 1 pairs neighbours; 0 pairs the first half with the second.}
     num_heads: {type: int, doc: "Heads in X, when it has three axes."}
     rotary_embedding_dim: {type: int, default: 0, doc: How many features of each head turn; 0 means all.}
-  shape: rotate
+  shape: rotary_embedding
 
 TensorScatter:
   doc: Writes new tokens into a cache of fixed size, at an offset for each sample.
@@ -127,4 +127,4 @@ TensorScatter:
       default: linear
       choices: [linear, circular]
       doc: With circular, writes past the end wrap round.
-  shape: update_cache
+  shape: tensor_scatter

@@ -9,6 +9,7 @@ Identity:
     output: {type: T, doc: The same value.}
   types: {T: tensors_ir3}
   shape: identity
+  propagates: true
   changes:
     13:
       note: Declares differentiability.
@@ -46,6 +47,7 @@ Cast:
       choices: [FLOAT16, FLOAT, DOUBLE, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, BOOL]
       doc: Name of the element type to convert to.
   shape: cast
+  propagates: true
   changes:
     6:
       note: The target type is a code instead of a name.
@@ -86,6 +88,7 @@ CastLike:
     output: {type: T2, differentiable: true, doc: "The converted values, in the same shape."}
   types: {T1: castable_ir4, T2: castable_ir4}
   shape: cast_like
+  propagates: true
   changes:
     19:
       note: Adds 8-bit floats and `saturate`.
@@ -111,4 +114,4 @@ BitCast:
   types: {T1: [reals_ir13, complexes], T2: [reals_ir13, complexes]}
   attributes:
     to: {type: int, required: true, doc: Code of the new element type.}
-  shape: reinterpret
+  shape: bit_cast

@@ -9,6 +9,7 @@ Constant:
   attributes:
     value: {type: tensor, required: true, doc: Any tensor.}
   shape: constant
+  propagates: true
   changes:
     9: {types: {T: tensors_ir3}}
     11:
@@ -43,6 +44,7 @@ ConstantOfShape:
   attributes:
     value: {type: tensor, doc: A tensor of one element that gives value and type; float32 zero if absent.}
   shape: constant_of_shape
+  propagates: true
   changes:
     20: {types: {T2: reals_ir9}}
     21: {types: {T2: reals_ir10}}
@@ -61,7 +63,7 @@ EyeLike:
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     k: {type: int, default: 0, doc: "Offset of the diagonal, positive above the main one."}
-  shape: generate_like(2)
+  shape: random_like(2)
   changes:
     22: {types: {T1: reals_ir4, T2: reals_ir4}}
 
@@ -75,7 +77,8 @@ Range:
   outputs:
     output: {type: T, doc: "The values, as a vector."}
   types: {T: [indices, float, double, int16]}
-  shape: number_range
+  shape: range_
+  propagates: true
   changes:
     27:
       note: Adds 16-bit floats and `stash_type`.

@@ -8,7 +8,7 @@ SequenceEmpty:
   types: {S: seq(tensors_ir3)}
   attributes:
     dtype: {type: int, doc: Code of its tensors' element type; float32 if absent.}
-  shape: empty_sequence
+  shape: sequence_empty
 
 SequenceConstruct:
   doc: Collects tensors into a sequence.
@@ -18,7 +18,7 @@ SequenceConstruct:
   outputs:
     output_sequence: {type: S, doc: "Those tensors, in order."}
   types: {T: tensors_ir3, S: seq(tensors_ir3)}
-  shape: make_sequence
+  shape: sequence_construct
 
 SequenceLength:
   doc: Counts the tensors in a sequence.
@@ -39,7 +39,7 @@ SequenceAt:
   outputs:
     tensor: {type: T, doc: The tensor at that index.}
   types: {S: seq(tensors_ir3), T: tensors_ir3, I: indices}
-  shape: take_item
+  shape: sequence_at
 
 SequenceInsert:
   doc: Makes a sequence with one more tensor.
@@ -51,7 +51,7 @@ SequenceInsert:
   outputs:
     output_sequence: {type: S, doc: The longer sequence.}
   types: {T: tensors_ir3, S: seq(tensors_ir3), I: indices}
-  shape: insert_item
+  shape: sequence_insert
 
 SequenceErase:
   doc: Makes a sequence with one tensor fewer.
@@ -62,7 +62,7 @@ SequenceErase:
   outputs:
     output_sequence: {type: S, doc: The shorter sequence.}
   types: {S: seq(tensors_ir3), I: indices}
-  shape: erase_item
+  shape: sequence_erase
 
 SequenceMap:
   doc: Runs a subgraph on each tensor of a sequence and collects the results.
@@ -110,7 +110,7 @@ ConcatFromSequence:
   attributes:
     axis: {type: int, required: true, doc: Axis to combine along.}
     new_axis: {type: int, default: 0, doc: 1 stacks on a new axis instead of joining on an existing one.}
-  shape: concat_sequence
+  shape: concat_from_sequence
 
 Optional:
   doc: Wraps a value as an optional, or makes an empty one.
@@ -122,7 +122,7 @@ Optional:
   types: {V: values_ir3, O: optional(values_ir3)}
   attributes:
     type: {type: type_proto, doc: Type that it would hold; needed when there is no input.}
-  shape: make_optional
+  shape: optional
   changes:
     28: {types: {V: values_ir14, O: optional(values_ir14)}}
 
@@ -151,7 +151,7 @@ OptionalGetElement:
   outputs:
     output: {type: V, doc: The value inside.}
   types: {O: optional(values_ir3), V: values_ir3}
-  shape: unwrap_optional
+  shape: optional_get_element
   changes:
     18:
       note: A plain tensor or sequence passes through.

@@ -11,7 +11,7 @@ If:
   attributes:
     else_branch: {type: graph, required: true, doc: "Graph to run when it is false, with as many outputs."}
     then_branch: {type: graph, required: true, doc: Graph to run when the condition is true.}
-  shape: branch
+  shape: if_
   determinism: random
   changes:
     11: {note: The branches may give different shapes.}
@@ -44,6 +44,7 @@ Loop:
       required: true
       doc: Maps (pass number, condition, carried...) to (condition, carried..., per-pass outputs...).
   shape: loop
+  control_results: 1
   determinism: random
   changes:
     11:

@@ -21,7 +21,7 @@ Conv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: convolve
+  shape: conv
   changes:
     11:
       note: Spells out the SAME paddings and the defaults of `strides` and `dilations`. Declares differentiability.
@@ -56,7 +56,7 @@ ConvTranspose:
     output_shape: {type: ints, doc: "Wanted spatial size of the output, from which the padding follows."}
     pads: {type: ints, doc: "Cells trimmed from the start of each spatial axis, then from the end; 0 if absent."}
     strides: {type: ints, doc: Spacing of the input cells in the output; 1 if absent.}
-  shape: convolve_transposed
+  shape: conv_transpose
   changes:
     11:
       note: Corrects which end gets the odd cell of padding under SAME_UPPER. Declares differentiability.
@@ -87,7 +87,7 @@ DeformConv:
     offset_group: {type: int, default: 1, doc: Number of channel groups with offsets of their own.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: convolve_deformed
+  shape: deform_conv
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -113,7 +113,7 @@ CausalConvWithState:
       default: none
       choices: [none, silu, swish]
       doc: Applied to the result; silu and swish are the same.
-  shape: convolve_causally
+  shape: causal_conv_with_state
   determinism: unknown
   changes:
     29:
@@ -135,4 +135,4 @@ Col2Im:
     dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: columns_to_image
+  shape: col2im

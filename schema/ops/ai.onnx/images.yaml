@@ -10,7 +10,7 @@ ImageDecoder:
   types: {T1: uint8, T2: uint8}
   attributes:
     pixel_format: {type: string, default: RGB, choices: [RGB, BGR, Grayscale], doc: Channels to produce.}
-  shape: decode_image
+  shape: image_decoder
 
 Resize:
   doc: Resamples a tensor to a new size by interpolation.
@@ -91,7 +91,7 @@ Upsample:
     height_scale: {type: float, required: true, doc: "Factor on the height of [N, C, H, W]."}
     mode: {type: string, default: nearest, choices: [nearest, bilinear], doc: Kind of interpolation.}
     width_scale: {type: float, required: true, doc: "Factor on the width of [N, C, H, W]."}
-  shape: upsample_image
+  shape: upsample
   experimental: true
   changes:
     7:
@@ -147,7 +147,7 @@ GridSample:
       doc: 1 puts -1 and 1 at the centres of the outer pixels, 0 at their outer edges.
     mode: {type: string, default: bilinear, choices: [bilinear, nearest, bicubic], doc: Kind of interpolation.}
     padding_mode: {type: string, default: zeros, choices: [zeros, border, reflection], doc: What lies beyond the edge.}
-  shape: sample_grid
+  shape: grid_sample
   changes:
     20:
       note: Takes any number of spatial axes, so bilinear and bicubic become linear and cubic.
@@ -171,7 +171,7 @@ RoiAlign:
     output_width: {type: int, default: 1, doc: Columns of bins.}
     sampling_ratio: {type: int, default: 0, doc: Samples along each side of a bin; 0 suits it to the bin's size.}
     spatial_scale: {type: float, default: 1.0, doc: Factor from the regions' coordinates to cells of X.}
-  shape: align_regions
+  shape: roi_align
   changes:
     16:
       note: Adds `coordinate_transformation_mode`. The former behaviour is output_half_pixel, which is not the default.
@@ -195,7 +195,7 @@ MaxRoiPool:
   attributes:
     pooled_shape: {type: ints, required: true, doc: Rows and columns of bins.}
     spatial_scale: {type: float, default: 1.0, doc: Factor from the regions' coordinates to cells of X.}
-  shape: pool_regions
+  shape: max_roi_pool
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -218,6 +218,6 @@ NonMaxSuppression:
       type: int
       default: 0
       doc: 0 for boxes as (y1, x1, y2, x2); 1 for (centre x, centre y, width, height).
-  shape: suppress_boxes
+  shape: non_max_suppression
   changes:
     11: {note: States that an overlap equal to the threshold does not suppress a box.}

@@ -12,6 +12,7 @@ Gather:
   attributes:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   shape: gather
+  propagates: true
   changes:
     11: {note: A negative index counts from the end.}
     13:
@@ -54,7 +55,7 @@ GatherND:
   outputs:
     output: {type: T, doc: One element or slice for each tuple.}
   types: {T: tensors_ir3}
-  shape: gather_slices
+  shape: gather_nd
   changes:
     12:
       note: Adds `batch_dims`.
@@ -148,7 +149,7 @@ ScatterND:
   outputs:
     output: {type: T, doc: The copy after the writes.}
   types: {T: tensors_ir3}
-  shape: scatter_slices
+  shape: scatter_nd
   changes:
     13:
       note: Declares differentiability.

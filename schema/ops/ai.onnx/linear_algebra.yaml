@@ -81,7 +81,7 @@ Gemm:
       outputs:
         Y: {doc: "The result, [..., N]."}
       determinism: unknown
-      shape: gemm_batched
+      shape: batched_gemm
 
 Einsum:
   doc: Multiplies tensors and sums over axes as an equation in Einstein notation says.
@@ -109,7 +109,7 @@ Det:
   outputs:
     Y: {type: T, differentiable: true, doc: "Determinants, in the shape of the leading axes."}
   types: {T: floats_ir3}
-  shape: determinant
+  shape: det
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -128,4 +128,4 @@ Trilu:
   types: {T: tensors_ir4}
   attributes:
     upper: {type: int, default: 1, doc: 1 keeps that diagonal and all above it; 0 keeps it and all below.}
-  shape: triangle
+  shape: trilu

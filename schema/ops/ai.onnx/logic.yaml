@@ -18,6 +18,7 @@ Equal:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(equal)
+      propagates: true
     11: {types: {T: reals_ir3}}
     13:
       note: Declares differentiability.
@@ -47,6 +48,7 @@ Less:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(less)
+      propagates: true
     9: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -67,6 +69,7 @@ LessOrEqual:
     C: {type: T1, differentiable: false, doc: True where the comparison holds.}
   types: {T: numbers_ir3, T1: bool}
   shape: arithmetic(at_most)
+  propagates: true
   changes:
     16: {types: {T: numbers_ir4}}
 
@@ -88,6 +91,7 @@ Greater:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(greater)
+      propagates: true
     9: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -108,6 +112,7 @@ GreaterOrEqual:
     C: {type: T1, differentiable: false, doc: True where the comparison holds.}
   types: {T: numbers_ir3, T1: bool}
   shape: arithmetic(at_least)
+  propagates: true
   changes:
     16: {types: {T: numbers_ir4}}
 
@@ -154,6 +159,7 @@ Not:
     Y: {type: T, differentiable: false, doc: Their opposites.}
   types: {T: bool}
   shape: arithmetic(invert)
+  propagates: true
 
 And:
   doc: Tests whether both of each pair of truth values hold.
@@ -178,6 +184,7 @@ And:
         C: {differentiable: false}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(both)
+      propagates: true
 
 Or:
   doc: Tests whether at least one of each pair of truth values holds.
@@ -202,6 +209,7 @@ Or:
         C: {differentiable: false}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(either)
+      propagates: true
 
 Xor:
   doc: Tests whether exactly one of each pair of truth values holds.
@@ -226,6 +234,7 @@ Xor:
         C: {differentiable: false}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(unequal)
+      propagates: true
 
 Where:
   doc: Chooses each element from X or from Y, broadcasting all three inputs.
@@ -238,6 +247,7 @@ Where:
     output: {type: T, differentiable: true, doc: The chosen elements.}
   types: {B: bool, T: tensors_ir3}
   shape: arithmetic(choose)
+  propagates: true
   changes:
     16: {types: {T: tensors_ir4}}
 

@@ -17,7 +17,7 @@ NegativeLogLikelihoodLoss:
       default: mean
       choices: [none, sum, mean]
       doc: How the losses combine; mean divides by the total weight.
-  shape: class_loss
+  shape: negative_log_likelihood_loss
   changes:
     13:
       note: Declares differentiability.
@@ -47,7 +47,7 @@ SoftmaxCrossEntropyLoss:
       default: mean
       choices: [none, sum, mean]
       doc: How the losses combine; mean divides by the total weight.
-  shape: class_loss
+  shape: negative_log_likelihood_loss
   changes:
     13:
       note: Declares differentiability.

@@ -23,7 +23,7 @@ BatchNormalization:
     momentum: {type: float, default: 0.9, doc: Share of the old statistics in the blend.}
     spatial: {type: int, default: 1, doc: "1 keeps statistics for each channel, 0 for each cell."}
   output_counts: [1, 5]
-  shape: normalize_batch
+  shape: batch_normalization
   changes:
     6:
       note: X need not have four axes. Drops `consumed_inputs`.
@@ -99,7 +99,7 @@ InstanceNormalization:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
-  shape: normalize_instances
+  shape: instance_normalization
   changes:
     6:
       note: The input need not have four axes. Drops `consumed_inputs` and declares differentiability.
@@ -129,7 +129,7 @@ LayerNormalization:
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
     stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
   open_attributes: true
-  shape: normalize_layer
+  shape: layer_normalization
 
 GroupNormalization:
   doc: Standardises each group of channels of each sample, then scales and shifts it.
@@ -144,7 +144,7 @@ GroupNormalization:
   attributes:
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
     num_groups: {type: int, required: true, doc: Number of groups; it divides C.}
-  shape: normalize_groups(group)
+  shape: group_normalization(group)
   deprecated: true
   changes:
     21:
@@ -155,7 +155,7 @@ GroupNormalization:
       attributes:
         stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
       deprecated: null
-      shape: normalize_groups(channel)
+      shape: group_normalization(channel)
 
 RMSNormalization:
   doc: Divides by the root mean square over the trailing axes, then scales.
@@ -170,7 +170,7 @@ RMSNormalization:
     axis: {type: int, default: -1, doc: First of the trailing axes.}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the mean square to keep the divisor above zero.}
     stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
-  shape: normalize_layer
+  shape: layer_normalization
 
 MeanVarianceNormalization:
   doc: Subtracts the mean over some axes and divides by the standard deviation.
@@ -224,7 +224,7 @@ LRN:
     beta: {type: float, default: 0.75, doc: Power of the divisor.}
     bias: {type: float, default: 1.0, doc: Constant part of the divisor.}
     size: {type: int, required: true, doc: Number of channels in the neighbourhood.}
-  shape: normalize_locally
+  shape: lrn
   changes:
     13:
       note: Declares differentiability.

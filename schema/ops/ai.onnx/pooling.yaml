@@ -145,7 +145,7 @@ MaxUnpool:
     kernel_shape: {type: ints, required: true, doc: Size of the window on each spatial axis.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: unpool
+  shape: max_unpool
   changes:
     11:
       note: States that `strides` defaults to 1. Declares differentiability.
@@ -165,7 +165,7 @@ GlobalAveragePool:
   outputs:
     Y: {type: T, differentiable: true, doc: "One value for each map, [N, C, 1, ...]."}
   types: {T: floats_ir3}
-  shape: pool_globally
+  shape: global_pool
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -177,7 +177,7 @@ GlobalMaxPool:
   outputs:
     Y: {type: T, differentiable: true, doc: "One value for each map, [N, C, 1, ...]."}
   types: {T: floats_ir3}
-  shape: pool_globally
+  shape: global_pool
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -191,7 +191,7 @@ GlobalLpPool:
   types: {T: floats_ir3}
   attributes:
     p: {type: float, default: 2.0, doc: Order of the norm.}
-  shape: pool_globally
+  shape: global_pool
   changes:
     2:
       note: Makes `p` an integer and declares differentiability.

@@ -13,7 +13,7 @@ QuantizeLinear:
   outputs:
     y: {type: T2, doc: "The codes, in the shape of x."}
   types: {T1: [float, int32], T2: ints_8bit}
-  shape: quantize
+  shape: quantize_linear
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
@@ -56,7 +56,7 @@ DequantizeLinear:
   outputs:
     y: {type: float, doc: "Real values, in the shape of x."}
   types: {T: [ints_8bit, int32]}
-  shape: dequantize
+  shape: dequantize_linear
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
@@ -97,7 +97,7 @@ DynamicQuantizeLinear:
     y_scale: {type: float, doc: "The fitted step, a scalar."}
     y_zero_point: {type: T2, doc: "The code that stands for zero, a scalar."}
   types: {T1: float, T2: uint8}
-  shape: quantize_dynamically
+  shape: dynamic_quantize_linear
 
 Pack:
   doc: Squeezes small codes into words along an axis, low bits first. Each row starts a new word.
@@ -214,7 +214,7 @@ ConvInteger:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: convolve(w)
+  shape: conv(w)
 
 QLinearConv:
   doc: Convolves quantised feature maps and quantises the result.
@@ -243,4 +243,4 @@ QLinearConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: convolve(w)
+  shape: conv(w)

@@ -12,7 +12,7 @@ RandomNormal:
     scale: {type: float, default: 1.0, doc: Its standard deviation.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
     shape: {type: ints, required: true, doc: Shape of the result.}
-  shape: generate
+  shape: random
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
@@ -30,7 +30,7 @@ RandomNormalLike:
     mean: {type: float, default: 0.0, doc: Centre of the distribution.}
     scale: {type: float, default: 1.0, doc: Its standard deviation.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
-  shape: generate_like
+  shape: random_like
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -47,7 +47,7 @@ RandomUniform:
     low: {type: float, default: 0.0, doc: Start of the interval.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
     shape: {type: ints, required: true, doc: Shape of the result.}
-  shape: generate
+  shape: random
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
@@ -65,7 +65,7 @@ RandomUniformLike:
     high: {type: float, default: 1.0, doc: End of the interval.}
     low: {type: float, default: 0.0, doc: Start of the interval.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
-  shape: generate_like
+  shape: random_like
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -81,7 +81,7 @@ Bernoulli:
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
-  shape: generate_like
+  shape: random_like
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
@@ -98,7 +98,7 @@ Multinomial:
     dtype: {type: int, default: 6, doc: Code of the result's element type.}
     sample_size: {type: int, default: 1, doc: Number of draws for each row.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
-  shape: sample_classes
+  shape: multinomial
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
@@ -141,7 +141,7 @@ Dropout:
       attributes:
         seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
         ratio: null
-      shape: with_scalars
+      shape: with_scalar_inputs
     13:
       note: Declares differentiability.
       inputs:

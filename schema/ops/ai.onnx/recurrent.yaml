@@ -29,7 +29,7 @@ RNN:
     direction: {type: string, default: forward, choices: [forward, reverse, bidirectional], doc: Which way time runs.}
     hidden_size: {type: int, doc: Width of the hidden state.}
     output_sequence: {type: int, default: 0, doc: 0 allows Y to be left out.}
-  shape: recur(1)
+  shape: rnn(1)
   changes:
     7:
       note: Drops `output_sequence`, and states that R is used transposed.
@@ -81,7 +81,7 @@ GRU:
       doc: Which way time runs.
     hidden_size: {type: int, doc: Width of the hidden state.}
     output_sequence: {type: int, default: 0, doc: 0 allows Y to be left out.}
-  shape: recur(3)
+  shape: rnn(3)
   changes:
     3:
       note: Adds `linear_before_reset`, makes `Y_h` optional and corrects the misspelt default of `direction`.
@@ -143,7 +143,7 @@ LSTM:
     hidden_size: {type: int, doc: Width of the hidden state.}
     input_forget: {type: int, default: 0, doc: 1 ties the forget gate to the input gate.}
     output_sequence: {type: int, default: 0, doc: 0 allows Y to be left out.}
-  shape: recur(4)
+  shape: rnn(4)
   changes:
     7:
       note: Drops `output_sequence`, and states that R is used transposed.

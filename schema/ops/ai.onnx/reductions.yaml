@@ -12,6 +12,7 @@ ReduceSum:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce(add)
+  propagates: true
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -67,6 +68,7 @@ ReduceProd:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce(multiply)
+  propagates: true
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -96,6 +98,7 @@ ReduceMin:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce(least)
+  propagates: true
   changes:
     11: {note: A negative axis counts from the end.}
     12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
@@ -129,6 +132,7 @@ ReduceMax:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce(greatest)
+  propagates: true
   changes:
     11: {note: A negative axis counts from the end.}
     12: {types: {T: [wide_numbers_ir3, ints_8bit]}}

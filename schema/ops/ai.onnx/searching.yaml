@@ -134,7 +134,7 @@ CumSum:
   attributes:
     exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
     reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
-  shape: accumulate
+  shape: cum_sum
   changes:
     14: {types: {T: wide_numbers_ir4}}
 
@@ -150,7 +150,7 @@ CumProd:
   attributes:
     exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
     reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
-  shape: accumulate
+  shape: cum_sum
 
 LogCumSumExp:
   doc: Computes log(cumsum(exp(x))) along an axis without overflow.

@@ -8,7 +8,8 @@ Shape:
   outputs:
     shape: {type: T1, doc: "The sizes, as a vector."}
   types: {T: tensors_ir3, T1: int64}
-  shape: shape_of
+  shape: shape
+  propagates: true
   changes:
     13:
       note: Declares differentiability.
@@ -36,7 +37,8 @@ Size:
   outputs:
     size: {type: T1, doc: "The count, a scalar."}
   types: {T: tensors_ir3, T1: int64}
-  shape: size_of
+  shape: size
+  propagates: true
   changes:
     13:
       note: Declares differentiability.
@@ -63,6 +65,7 @@ Reshape:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     shape: {type: ints, doc: "The new sizes; one may be -1 for what is left, and 0 copies the old size."}
   shape: reshape
+  propagates: true
   changes:
     5:
       note: The shape moves from an attribute to an input. Drops `consumed_inputs`.
@@ -99,6 +102,7 @@ Flatten:
   attributes:
     axis: {type: int, default: 1, doc: First axis that goes into the columns.}
   shape: flatten
+  propagates: true
   changes:
     9: {types: {T: tensors_ir3}}
     11: {note: A negative axis counts from the end.}
@@ -125,6 +129,7 @@ Squeeze:
   attributes:
     axes: {type: ints, doc: Axes to remove; all of size 1 if absent.}
   shape: squeeze
+  propagates: true
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -152,6 +157,7 @@ Unsqueeze:
   attributes:
     axes: {type: ints, required: true, doc: Places of the new axes in the result.}
   shape: unsqueeze
+  propagates: true
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -179,6 +185,7 @@ Transpose:
   attributes:
     perm: {type: ints, doc: "For each axis of the result, the axis that it was; reversed if absent."}
   shape: transpose
+  propagates: true
   changes:
     13:
       note: Declares differentiability.
@@ -202,6 +209,7 @@ Expand:
     output: {type: T, doc: The stretched tensor.}
   types: {T: tensors_ir3}
   shape: expand
+  propagates: true
   changes:
     13:
       note: Declares differentiability.
@@ -223,6 +231,7 @@ Tile:
     output: {type: T, doc: "The copies, joined."}
   types: {T: floats_ir3, T1: int64}
   shape: tile
+  propagates: true
   changes:
     6:
       note: One count for every axis, `repeats`, replaces `tiles` and `axis`.

@@ -20,7 +20,7 @@ DFT:
     axis: {type: int, default: 1, doc: Axis to transform.}
     inverse: {type: int, default: 0, doc: 1 goes from spectrum to signal.}
     onesided: {type: int, default: 0, doc: 1 uses just the half of a real signal's spectrum that is not redundant.}
-  shape: fourier
+  shape: dft
   changes:
     20:
       note: The axis moves from an attribute to an input, and defaults to the last signal axis.
@@ -45,7 +45,7 @@ STFT:
   types: {T1: floats_ir4, T2: indices}
   attributes:
     onesided: {type: int, default: 1, doc: 1 keeps just the first frame_length / 2 + 1 bins.}
-  shape: short_time_fourier
+  shape: stft
 
 HannWindow:
   doc: Makes a Hann window, one period of a cosine raised to run from 0 to 1 and back.
@@ -106,4 +106,4 @@ MelWeightMatrix:
   types: {T1: indices, T2: floats_ir4, T3: numbers_ir4}
   attributes:
     output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
-  shape: mel_weights
+  shape: mel_weight_matrix

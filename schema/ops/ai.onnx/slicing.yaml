@@ -11,6 +11,7 @@ Concat:
   attributes:
     axis: {type: int, doc: Axis to join along; 1 if absent.}
   shape: concat
+  propagates: true
   changes:
     4:
       note: Requires `axis`.
@@ -39,6 +40,8 @@ Split:
     axis: {type: int, doc: Axis to cut along.}
     split: {type: ints, doc: Size of each part; equal if absent.}
   shape: split
+  propagates: true
+  outputs_counted_by: [split]
   changes:
     2:
       note: The sizes come from the attribute alone, and `axis` defaults to 0.
@@ -63,6 +66,7 @@ Split:
       note: Adds `num_outputs`; either it or `split` must be given.
       attributes:
         num_outputs: {type: int, doc: "Number of equal parts, the last perhaps shorter; instead of split."}
+      outputs_counted_by: [num_outputs, split]
 
 Slice:
   doc: >-
@@ -77,7 +81,8 @@ Slice:
     axes: {type: ints, doc: Axes that the bounds are for; the leading ones if absent.}
     ends: {type: ints, required: true, doc: Position to stop before on each listed axis.}
     starts: {type: ints, required: true, doc: First position on each listed axis.}
-  shape: slice_axes
+  shape: slice_
+  propagates: true
   changes:
     10:
       note: The bounds and axes move from attributes to inputs, and `steps` is new.
@@ -162,7 +167,7 @@ CenterCropPad:
   types: {T: tensors_ir4, Tind: indices}
   attributes:
     axes: {type: ints, doc: Axes that the sizes are for; all if absent.}
-  shape: crop_or_pad
+  shape: center_crop_pad
 
 Compress:
   doc: Keeps the slices along an axis for which a mask is true.
@@ -198,6 +203,6 @@ ReverseSequence:
   attributes:
     batch_axis: {type: int, default: 1, doc: Which of the first two axes is the batch.}
     time_axis: {type: int, default: 0, doc: Which of the first two axes is time.}
-  shape: reverse_sequences
+  shape: reverse_sequence
   changes:
     28: {types: {T: tensors_ir4}}

@@ -23,7 +23,7 @@ StringSplit:
   attributes:
     delimiter: {type: string, choices: any, doc: The separator; any run of white space if absent or empty.}
     maxsplit: {type: int, doc: "Most cuts to make in a string, from the left."}
-  shape: split_strings
+  shape: string_split
 
 StringNormalizer:
   doc: Removes stop words from a list of words, and can change the case of the rest.
@@ -37,7 +37,7 @@ StringNormalizer:
     is_case_sensitive: {type: int, default: 0, doc: 1 matches stop words in their exact case only.}
     locale: {type: string, choices: any, doc: Locale whose case rules apply.}
     stopwords: {type: strings, choices: any, doc: Words to remove.}
-  shape: normalize_strings
+  shape: string_normalizer
 
 RegexFullMatch:
   doc: Tests whether each string matches a regular expression from start to end.
@@ -76,4 +76,4 @@ TfIdfVectorizer:
     pool_int64s: {type: ints, doc: "Tokens of the known n-grams, shortest n-grams first, if integers."}
     pool_strings: {type: strings, choices: any, doc: "Tokens of the known n-grams, shortest n-grams first, if strings."}
     weights: {type: floats, doc: Weight of each known n-gram.}
-  shape: count_ngrams
+  shape: tf_idf_vectorizer

@@ -19,7 +19,7 @@ BiasGelu:
   outputs:
     C: {type: T, doc: The activations.}
   types: {T: floats_ir4}
-  shape: with_features(B)
+  shape: bias_gelu(B)
 
 FastGelu:
   doc: Adds a bias, then applies the tanh approximation of Gelu.
@@ -30,7 +30,7 @@ FastGelu:
   outputs:
     Y: {type: T, doc: "The results, in the same shape."}
   types: {T: floats_ir4}
-  shape: with_features(bias)
+  shape: bias_gelu(bias)
 
 QuickGelu:
   doc: Approximates Gelu by x * sigmoid(alpha * x).
@@ -53,7 +53,7 @@ BiasSplitGelu:
   outputs:
     Y: {type: T, doc: "The gated values, with half as many features."}
   types: {T: [float16, float]}
-  shape: gate_halves
+  shape: bias_split_gelu
 
 ScaledSiLU:
   doc: Multiplies by a factor, then applies SiLU, rounding after each step.
@@ -82,7 +82,7 @@ SwiGLU:
     activation_beta: {type: float, default: 0.0, doc: Added to the values that are gated.}
     limit: {type: float, default: 0.0, doc: Bound at which both halves are clamped; none unless positive.}
     round_activation: {type: int, default: 0, doc: 1 rounds the activated gate to the element type before multiplying.}
-  shape: gate_halves
+  shape: bias_split_gelu
 
 BiasSoftmax:
   doc: Computes Softmax(data + bias).

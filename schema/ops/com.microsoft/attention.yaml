@@ -24,7 +24,7 @@ Attention:
     rotary_embedding_dim: {type: int, doc: How many features of each head turn; all by default.}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
     unidirectional: {type: int, default: 0, doc: 1 hides the keys that come after each query.}
-  shape: attend_projected(3)
+  shape: projected_attention(3)
 
 QAttention:
   doc: Attention whose input and projection weights are 8-bit integers.
@@ -50,7 +50,7 @@ QAttention:
     past_present_share_buffer: {type: int, doc: 1 updates a cache of fixed size in place.}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
     unidirectional: {type: int, default: 0, doc: 1 hides the keys that come after each query.}
-  shape: attend_projected(3)
+  shape: projected_attention(3)
 
 MultiHeadAttention:
   doc: Multi-head attention over queries, keys and values that are already projected.
@@ -77,7 +77,7 @@ MultiHeadAttention:
     num_heads: {type: int, required: true, doc: Number of query heads.}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
     unidirectional: {type: int, default: 0, doc: 1 hides the keys that come after each query.}
-  shape: attend_multi_head
+  shape: multi_head_attention
 
 GroupQueryAttention:
   doc: Attention in which groups of query heads share a key-value head, with a cache that may be quantised.
@@ -138,7 +138,7 @@ GroupQueryAttention:
       default: NONE
       choices: [NONE, PER_TENSOR, PER_CHANNEL]
       doc: What shares a scale in the value cache.
-  shape: attend_grouped
+  shape: group_query_attention
 
 DecoderAttention:
   doc: Self- or cross-attention of a decoder layer, projections included, with time as the first axis.
@@ -188,7 +188,7 @@ DecoderMaskedSelfAttention:
     num_heads: {type: int, required: true, doc: Number of query heads.}
     past_present_share_buffer: {type: int, doc: 1 updates a cache of fixed size in place.}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
-  shape: attend_projected(3)
+  shape: projected_attention(3)
 
 DecoderMaskedMultiHeadAttention:
   doc: MultiHeadAttention for one new token of each sequence, against a cache.
@@ -217,4 +217,4 @@ DecoderMaskedMultiHeadAttention:
     output_qk: {type: int, doc: 1 fills the output qk.}
     past_present_share_buffer: {type: int, doc: 1 updates a cache of fixed size in place.}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
-  shape: attend_multi_head
+  shape: multi_head_attention

@@ -48,7 +48,7 @@ EmbedLayerNormalization:
   attributes:
     epsilon: {type: float, default: 1.0e-12, doc: Added under the square root to keep the divisor above zero.}
     mask_index_type: {type: int, doc: "0 if mask_index is not produced, 1 if it is a vector."}
-  shape: embed_and_normalize
+  shape: embed_layer_normalization
 
 QEmbedLayerNormalization:
   doc: EmbedLayerNormalization with 8-bit tables, gain and shift.
@@ -78,7 +78,7 @@ QEmbedLayerNormalization:
   types: {T1: int32, T2: ints_8bit, T: float}
   attributes:
     epsilon: {type: float, default: 1.0e-12, doc: Added under the square root to keep the divisor above zero.}
-  shape: embed_and_normalize
+  shape: embed_layer_normalization
   experimental: true
 
 TorchEmbedding:
@@ -125,7 +125,7 @@ GatherBlockQuantized:
     block_size: {type: int, default: 128, doc: Weights that share a scale.}
     gather_axis: {type: int, default: 0, doc: Axis that the indices refer to.}
     quantize_axis: {type: int, default: 1, doc: Axis that the blocks run along.}
-  shape: gather_quantized
+  shape: gather_block_quantized
 
 GatherPacked:
   doc: Looks up rows of a table that is stored in a packed block format, and decodes them.

@@ -24,7 +24,7 @@ FusedConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: convolve
+  shape: conv
 
 NhwcConv:
   doc: Conv on feature maps whose channels come last.
@@ -47,7 +47,7 @@ NhwcConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: convolve_channels_last
+  shape: nhwc_conv
 
 NhwcFusedConv:
   doc: FusedConv on feature maps whose channels come last.
@@ -73,7 +73,7 @@ NhwcFusedConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: convolve(W, 1)
+  shape: conv(W, 1)
 
 ConvTransposeWithDynamicPads:
   doc: ConvTranspose that takes its padding as an input.
@@ -171,4 +171,4 @@ GridSample:
       doc: 1 puts -1 and 1 at the centres of the outer pixels, 0 at their outer edges.
     mode: {type: string, default: bilinear, choices: [bilinear, nearest, bicubic], doc: Kind of interpolation.}
     padding_mode: {type: string, default: zeros, choices: [zeros, border, reflection], doc: What lies beyond the edge.}
-  shape: sample_grid
+  shape: grid_sample

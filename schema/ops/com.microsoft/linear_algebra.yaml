@@ -15,7 +15,7 @@ FusedMatMul:
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
     transBatchA: {type: int, default: 0, doc: 1 first moves the leading axis of A behind its batch axes.}
     transBatchB: {type: int, default: 0, doc: 1 first moves the leading axis of B behind its batch axes.}
-  shape: transposed_matmul
+  shape: fused_matmul
 
 TransposeMatMul:
   doc: The former name of FusedMatMul.
@@ -30,7 +30,7 @@ TransposeMatMul:
     alpha: {type: float, default: 1.0, doc: Weight of the product.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
-  shape: transposed_matmul
+  shape: fused_matmul
 
 FusedMatMulActivation:
   doc: FusedMatMul followed by an activation.
@@ -56,7 +56,7 @@ FusedMatMulActivation:
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
     transBatchA: {type: int, default: 0, doc: 1 first moves the leading axis of A behind its batch axes.}
     transBatchB: {type: int, default: 0, doc: 1 first moves the leading axis of B behind its batch axes.}
-  shape: transposed_matmul
+  shape: fused_matmul
 
 FusedGemm:
   doc: Gemm followed by an activation.
@@ -116,7 +116,7 @@ GemmFloat8:
     dtype: {type: int, default: 1, doc: Code of the result's element type.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
-  shape: gemm_typed
+  shape: gemm_float8
 
 SparseToDenseMatMul:
   doc: Multiplies a sparse matrix by a dense one.
@@ -149,7 +149,7 @@ CDist:
       default: sqeuclidean
       choices: any
       doc: Name of the distance, as in scipy, such as sqeuclidean.
-  shape: distances
+  shape: c_dist
 
 Inverse:
   doc: Inverts each square matrix in the last two axes.

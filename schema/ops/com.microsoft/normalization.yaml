@@ -17,7 +17,7 @@ SkipLayerNormalization:
   types: {T: floats_ir4_to_32bit, U: float}
   attributes:
     epsilon: {type: float, default: 1.0e-12, doc: Added under the square root to keep the divisor above zero.}
-  shape: normalize_sum
+  shape: skip_layer_normalization
 
 SkipSimplifiedLayerNormalization:
   doc: Adds a residual and a bias, then applies RMS normalisation over the last axis.
@@ -35,7 +35,7 @@ SkipSimplifiedLayerNormalization:
   types: {T: floats_ir4_to_32bit, U: float}
   attributes:
     epsilon: {type: float, default: 1.0e-12, doc: Added under the square root to keep the divisor above zero.}
-  shape: normalize_sum
+  shape: skip_layer_normalization
 
 GroupNorm:
   doc: Standardises each group of channels, scales and shifts by channel, and can apply SiLU.
@@ -52,7 +52,7 @@ GroupNorm:
     channels_last: {type: int, default: 1, doc: "1 if the channels are the last axis, 0 if the second."}
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
     groups: {type: int, required: true, doc: Number of groups; it divides the channels.}
-  shape: normalize_image_groups
+  shape: group_norm
 
 SkipGroupNorm:
   doc: Adds a residual and a bias, then applies GroupNorm.
@@ -72,7 +72,7 @@ SkipGroupNorm:
     channels_last: {type: int, default: 1, doc: "1 if the channels are the last axis, 0 if the second."}
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
     groups: {type: int, required: true, doc: Number of groups; it divides the channels.}
-  shape: normalize_image_groups
+  shape: group_norm
 
 GatedRMSNorm:
   doc: Applies RMS normalisation to each run of features, and multiplies by an activated gate.
@@ -117,7 +117,7 @@ BiasAdd:
   outputs:
     Y: {type: T, doc: The sum.}
   types: {T: [float16, float]}
-  shape: with_features(bias)
+  shape: bias_gelu(bias)
 
 GatedAdd:
   doc: Computes X + gate * Y, with one gate for each row.

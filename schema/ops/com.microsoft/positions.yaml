@@ -91,7 +91,7 @@ RelativePositionBias:
   attributes:
     is_bidirectional: {type: int, default: 0, doc: 1 has separate buckets for keys ahead and behind.}
     max_distance: {type: int, required: true, doc: Distance from which all fall in the last bucket.}
-  shape: position_bias
+  shape: relative_position_bias
 
 GatedRelativePositionBias:
   doc: Scales a relative position bias by gates that are computed from each query.
@@ -109,4 +109,4 @@ GatedRelativePositionBias:
   types: {T: [float16, float], M: int32}
   attributes:
     num_heads: {type: int, required: true, doc: Number of query heads.}
-  shape: gated_position_bias
+  shape: gated_relative_position_bias

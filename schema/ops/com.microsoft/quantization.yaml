@@ -15,7 +15,7 @@ QuantizeLinear:
   types: {T1: [float16, float], T2: [ints_16bit, ints_8bit, ints_4bit]}
   attributes:
     axis: {type: int, doc: "Axis along which the scale varies, unless it is a scalar."}
-  shape: quantize
+  shape: quantize_linear
 
 DequantizeLinear:
   doc: Turns quantised codes back into real values, as (x - zero point) * scale.
@@ -29,7 +29,7 @@ DequantizeLinear:
   types: {T1: [ints_16bit, ints_8bit, ints_4bit, int32], T2: [float16, float]}
   attributes:
     axis: {type: int, doc: "Axis along which the scale varies, unless it is a scalar."}
-  shape: dequantize
+  shape: dequantize_linear
 
 QuantizeBFP:
   doc: Encodes a tensor as block floating point, in which neighbouring values share an exponent.
@@ -185,6 +185,7 @@ QLinearConcat:
   attributes:
     axis: {type: int, required: true, doc: Axis to join along.}
   shape: concat(2, 3)
+  propagates: true
 
 QLinearReduceMean:
   doc: Averages quantised values along some axes and quantises the result.
@@ -255,7 +256,7 @@ QLinearGlobalAveragePool:
   types: {T: ints_8bit}
   attributes:
     channels_last: {type: int, default: 0, doc: "1 if the channels are the last axis, 0 if the second."}
-  shape: pool_globally
+  shape: global_pool
 
 QLinearConv:
   doc: Convolves quantised feature maps, whose channels may come last, and quantises the result.
@@ -285,4 +286,4 @@ QLinearConv:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
-  shape: convolve(w)
+  shape: conv(w)

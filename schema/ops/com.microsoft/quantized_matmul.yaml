@@ -39,7 +39,7 @@ MatMulInteger16:
   outputs:
     Y: {type: T3, doc: "The result, [..., N]."}
   types: {T1: ints_16bit, T2: ints_16bit, T3: [int32, uint32]}
-  shape: matmul_widened
+  shape: matmul_integer16
 
 QGemm:
   doc: Gemm on quantised matrices. The result is quantised if y_scale is given, and float otherwise.
@@ -61,7 +61,7 @@ QGemm:
     alpha: {type: float, default: 1.0, doc: Weight of the product.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
-  shape: gemm_quantized
+  shape: q_gemm
 
 MatMulNBits:
   doc: Multiplies by weights of a few bits each, which have a scale for each block along K.
@@ -86,7 +86,7 @@ MatMulNBits:
     bits: {type: int, default: 4, doc: Bits in each weight.}
     block_size: {type: int, required: true, doc: Weights that share a scale.}
     weight_prepacked: {type: int, default: 0, doc: Nonzero if B is already in a layout of the execution provider's own.}
-  shape: project(N)
+  shape: matmul_n_bits(N)
 
 MatMulNBitsMlp:
   doc: The gate and up projections of a feed-forward layer as MatMulNBits, with the norm before and the gating after.
@@ -116,7 +116,7 @@ MatMulNBitsMlp:
     bits: {type: int, default: 4, doc: Bits in each weight.}
     block_size: {type: int, required: true, doc: Weights that share a scale.}
     epsilon: {type: float, default: 1.0e-05, doc: Added under the square root to keep the divisor above zero.}
-  shape: project(N)
+  shape: matmul_n_bits(N)
 
 MatMulNBitsQkv:
   doc: RMS normalisation, then the query, key and value projections as MatMulNBits.
@@ -151,7 +151,7 @@ MatMulNBitsQkv:
     bits: {type: int, default: 4, doc: Bits in each weight.}
     block_size: {type: int, required: true, doc: Weights that share a scale.}
     epsilon: {type: float, default: 1.0e-06, doc: Added under the square root to keep the divisor above zero.}
-  shape: project(Nq, Nkv, Nkv)
+  shape: matmul_n_bits(Nq, Nkv, Nkv)
 
 MatMulNBitsQLoRA:
   doc: MatMulNBits plus a low-rank adapter whose two matrices are quantised the same way.
@@ -178,7 +178,7 @@ MatMulNBitsQLoRA:
     block_size: {type: int, default: 32, doc: Weights that share a scale.}
     lora_bits: {type: int, default: 8, doc: Bits in each adapter weight.}
     lora_block_size: {type: int, default: 32, doc: Adapter weights that share a scale.}
-  shape: project(N)
+  shape: matmul_n_bits(N)
 
 MatMulBnb4:
   doc: Multiplies by 4-bit weights in the FP4 or NF4 coding of bitsandbytes.
@@ -197,7 +197,7 @@ MatMulBnb4:
     quant_type: {type: int, required: true, doc: "The coding, 0 for FP4 and 1 for NF4."}
     training_mode: {type: int, default: 0, doc: 1 when used in training.}
     transB: {type: int, default: 1, doc: 1 swaps the rows and columns of B first.}
-  shape: project_either_way
+  shape: matmul_bnb4
 
 MatMulFpQ4:
   doc: Multiplies by 4-bit weights that are stored with their scales in one blob.
@@ -227,7 +227,7 @@ MatMulBlockQuantizedFp4Weight:
   types: {T: [float16, bfloat16], T1: uint8, T2: uint8, T3: float}
   attributes:
     block_size: {type: int, default: 16, doc: Weights that share a scale.}
-  shape: project_by_rows(2)
+  shape: matmul_block_quantized(2)
 
 MatMulBlockQuantizedFp8Weight:
   doc: Multiplies by 8-bit float weights that have a scale for each block.
@@ -243,7 +243,7 @@ MatMulBlockQuantizedFp8Weight:
   types: {T: [float16, bfloat16], T1: float8e4m3fn, T2: float}
   attributes:
     block_size: {type: int, default: 128, doc: Weights that share a scale.}
-  shape: project_by_rows(1)
+  shape: matmul_block_quantized(1)
 
 MatMulPacked:
   doc: Multiplies by the transpose of weights that are stored in a packed block format.
@@ -264,4 +264,4 @@ MatMulPacked:
       choices: [none, relu2, relu_squared, silu]
       doc: Applied to the result; relu2 and relu_squared are the same.
     packed_type: {type: int, required: true, doc: Number of the block format.}
-  shape: project(N)
+  shape: matmul_n_bits(N)

@@ -42,7 +42,7 @@ PackedAttention:
     num_heads: {type: int, required: true, doc: Number of query heads.}
     qkv_hidden_sizes: {type: ints, doc: "Features of the queries, the keys and the values."}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
-  shape: attend_projected(2)
+  shape: projected_attention(2)
 
 PackedMultiHeadAttention:
   doc: MultiHeadAttention over sequences that are laid end to end without padding.
@@ -62,7 +62,7 @@ PackedMultiHeadAttention:
     mask_filter_value: {type: float, doc: Score given to masked keys.}
     num_heads: {type: int, required: true, doc: Number of query heads.}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
-  shape: attend_unpadded
+  shape: packed_multi_head_attention
 
 PagedAttention:
   doc: Attention for ragged batches whose cache lives in fixed-size blocks, found through a table.
@@ -130,4 +130,4 @@ PagedAttention:
       default: NONE
       choices: [NONE, PER_TENSOR, PER_CHANNEL]
       doc: What shares a scale in the value cache.
-  shape: attend_paged
+  shape: paged_attention

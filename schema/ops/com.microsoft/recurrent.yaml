@@ -270,4 +270,4 @@ DynamicQuantizeLSTM:
     direction: {type: string, default: forward, choices: [forward, reverse, bidirectional], doc: Which way time runs.}
     hidden_size: {type: int, doc: Width of the hidden state.}
     input_forget: {type: int, default: 0, doc: 1 ties the forget gate to the input gate.}
-  shape: recur(4, 1)
+  shape: rnn(4, 1)

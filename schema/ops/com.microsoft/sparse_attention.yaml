@@ -46,7 +46,7 @@ SparseAttention:
     rotary_interleaved: {type: int, doc: "1 turns neighbouring features together, 0 the two halves."}
     scale: {type: float, doc: Factor on the scores; 1 / sqrt(head size) by default.}
     sparse_block_size: {type: int, required: true, doc: "Side of a block, in tokens."}
-  shape: attend_grouped
+  shape: group_query_attention
 
 DynamicSparseAttention:
   doc: Grouped-query attention in which each query reads only the positions that an indexer picked for it.

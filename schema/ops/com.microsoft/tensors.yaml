@@ -19,7 +19,7 @@ GatherND:
   outputs:
     output: {type: T, doc: One element or slice for each tuple.}
   types: {T: tensors_ir3, Tind: indices}
-  shape: gather_slices
+  shape: gather_nd
 
 Pad:
   doc: Adds cells at the ends of axes, or removes them where a count is negative.
@@ -45,7 +45,8 @@ Range:
   outputs:
     Y: {type: T, doc: "The values, as a vector."}
   types: {T: [indices, float, double, int16]}
-  shape: number_range
+  shape: range_
+  propagates: true
 
 Trilu:
   doc: Keeps one triangle of each matrix in the last two axes and zeroes the rest.
@@ -61,7 +62,7 @@ Trilu:
   types: {T: reals_ir4}
   attributes:
     upper: {type: int, default: 1, doc: 1 keeps that diagonal and all above it; 0 keeps it and all below.}
-  shape: triangle
+  shape: trilu
 
 UnfoldTensor:
   doc: Cuts windows out of one axis and lays each along a new last axis.

@@ -7,8 +7,10 @@ from onnxsmith_codegen.emit.operators import emit_operators
 from onnxsmith_codegen.emit.opsets import emit_opsets
 from onnxsmith_codegen.emit.rendering import Files, render
 from onnxsmith_codegen.model import Domain, Spec, TypeSet
+from onnxsmith_codegen.structure import Structure
 
 PACKAGE = "onnxsmith_generated"
+_PACKAGE_FORMAT = 2
 
 _RENDERED_FROM_SPEC = (
     "messages.py",
@@ -17,7 +19,9 @@ _RENDERED_FROM_SPEC = (
     "dtypes.py",
     "typesets.py",
     "versions.py",
+    "ir_features.py",
     "records.py",
+    "rules.py",
 )
 
 
@@ -25,7 +29,8 @@ def emit_package(spec: Spec) -> Files:
     return {
         "__init__.py": render("package.py", doc="The ONNX specification as Python: messages, types and operators."),
         "py.typed": "",
-        **{name: render(name, spec=spec) for name in _RENDERED_FROM_SPEC},
+        **{name: render(name, spec=spec, package_format=_PACKAGE_FORMAT) for name in _RENDERED_FROM_SPEC},
+        "structure.py": render("structure.py", structure=Structure.of(spec)),
         **emit_operators(spec.domains, spec.typesets, PACKAGE),
         "opsets/base.py": render("opset_base.py"),
         **emit_opsets(spec.domains),
@@ -37,7 +42,11 @@ def emit_user_package(domains: Sequence[Domain], standard_typesets: Sequence[Typ
     """A package that refers to itself only relatively, so that it may have any name and place."""
     names = ", ".join(domain.name for domain in domains)
     return {
-        "__init__.py": render("user_package.py", doc=f"The operators of {names}. Importing this registers them."),
+        "__init__.py": render(
+            "user_package.py",
+            doc=f"The operators of {names}. Importing this registers them.",
+            package_format=_PACKAGE_FORMAT,
+        ),
         "py.typed": "",
         **emit_operators(domains, standard_typesets, ""),
         **emit_opsets(domains),

@@ -15,12 +15,12 @@ from onnxsmith_codegen.routines import (
     QUERIES,
     Assignment,
     Body,
+    BodyFile,
     Branch,
     Invocation,
     Line,
     Routine,
     Statement,
-    Template,
 )
 
 _RESERVED = ("SOURCE", "Any", "BodyContext", "Lines", "TensorProto")
@@ -72,7 +72,7 @@ class BodyEmitter:
             files[f"{folder}/{self._modules[template.subject]}.py"] = self._module(template, doc)
         return files
 
-    def _module(self, template: Template, doc: str) -> str:
+    def _module(self, template: BodyFile, doc: str) -> str:
         writer = _Writer()
         functions = [writer.function(macro.name, macro) for macro in template.macros]
         functions += [writer.function(self._functions[body.name], body) for body in template.bodies]

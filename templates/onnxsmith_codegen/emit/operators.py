@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from onnxsmith_codegen.emit.bodies import BodyEmitter
 from onnxsmith_codegen.emit.rendering import Files, render
 from onnxsmith_codegen.emit.source import Code, Group, call, identifiers
-from onnxsmith_codegen.model import Attribute, Domain, Operator, OperatorVersion, Parameter, TypeSet
+from onnxsmith_codegen.model import Attribute, Domain, Operator, OperatorVersion, Parameter, Rule, TypeSet
 
 _RECORDS = ("Attribute", "Body", "Operator", "Parameter", "Rule")
 _RESERVED = (*_RECORDS, "typesets", "tuple", "float")
@@ -17,11 +17,14 @@ _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "attributes": (),
     "types": {},
     "shape": None,
+    "propagates": False,
     "determinism": "deterministic",
     "deprecated": False,
     "experimental": False,
     "body": None,
     "output_counts": (),
+    "outputs_counted_by": (),
+    "control_results": 0,
     "open_attributes": False,
 }
 
@@ -108,13 +111,21 @@ def _fields(version: OperatorVersion, typesets: Sequence[TypeSet]) -> dict[str, 
             variable: Code(f"typesets.{allowed.name}") if allowed in typesets else allowed.members
             for variable, allowed in version.types
         },
-        "shape": rule and call("Rule", rule.module, rule.function, rule.arguments),
+        "shape": rule and _rule(rule),
+        "propagates": version.propagates,
         "determinism": version.determinism,
         "deprecated": version.deprecated,
         "experimental": version.experimental,
         "output_counts": version.output_counts,
+        "outputs_counted_by": version.outputs_counted_by,
+        "control_results": version.control_results,
         "open_attributes": version.open_attributes,
     }
+
+
+def _rule(rule: Rule) -> Group:
+    defaults = {"arguments": (), "module": ""}
+    return call("Rule", rule.function, **_differing({key: getattr(rule, key) for key in defaults}, defaults))
 
 
 def _parameter(parameter: Parameter) -> Group:

@@ -8,11 +8,12 @@ from onnxsmith_codegen.errors import SpecError, unknown
 from onnxsmith_codegen.load.bodies import attach_bodies
 from onnxsmith_codegen.load.document import Entry, read_document
 from onnxsmith_codegen.load.dtypes import read_dtypes
+from onnxsmith_codegen.load.migrations import read_migrations
 from onnxsmith_codegen.load.operators import OperatorReader
 from onnxsmith_codegen.load.protos import compile_protos, find_constant, find_enum, find_message, read_protos
 from onnxsmith_codegen.load.rules import RuleNames
 from onnxsmith_codegen.load.typesets import TypeNames
-from onnxsmith_codegen.load.versions import read_releases
+from onnxsmith_codegen.load.versions import read_features, read_releases
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, Spec
 
 
@@ -31,7 +32,7 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     kinds = find_enum(find_message(descriptors, "AttributeProto", protos), "AttributeType", protos)
     reader = OperatorReader(types, RuleNames(), [kind.name.lower() for kind in kinds.value if kind.number])
     versions = read_document(schema / "versions.yaml").record(
-        ["default_opset", "unlisted_domains", "withdrawn", "releases"]
+        ["default_opset", "unlisted_domains", "withdrawn", "ir_features", "releases"]
     )
     withdrawn = versions["withdrawn"].record(["before", "operators"])
     newest_ir = None if facts_only else find_constant(descriptors, "IR_VERSION", protos)
@@ -45,6 +46,9 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
         releases=releases,
         default_opset=versions["default_opset"].integer(1, released[DEFAULT_DOMAIN]),
         withdrawn=tuple((name.text(), withdrawn["before"].integer(1)) for name in withdrawn["operators"].items()),
+        ir_features=tuple(read_features(versions["ir_features"])),
+        rule_modules=reader.rules.modules,
+        migrations=read_migrations(read_document(schema / "migrations.yaml")),
         domains=domains if facts_only else attach_bodies(schema / "functions", domains, dtypes),
     )
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from jinja2 import nodes
 
-from onnxsmith_codegen.errors import Place, SpecError, unknown
+from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
 from onnxsmith_codegen.load.templates import Macros, RoutineReader, Use, check_name, parse_template
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, ElementType, Operator, OperatorVersion, domain_in_models
-from onnxsmith_codegen.routines import COMMON, Body, Routine, Template
+from onnxsmith_codegen.routines import COMMON, Body, BodyFile, Routine
 
 _SUFFIX = ".onnxtxt"
 _KEYS = ("fixed", "contextual", "imports")
@@ -46,12 +46,12 @@ def _template(
     path: Path,
     constants: Collection[str],
     visible: Macros,
-    read_body: Callable[[nodes.CallBlock, RoutineReader, Place], Routine],
-) -> Template:
+    read_body: Callable[[nodes.CallBlock, RoutineReader, SourceLine], Routine],
+) -> BodyFile:
     """Read one file, and add its macros to `visible`."""
     macros, bodies = [], []
     for node in parse_template(path):
-        place = Place(path, node.lineno)
+        place = SourceLine(path, node.lineno)
         reader = RoutineReader(path, constants, visible)
         if isinstance(node, nodes.Macro):
             check_name(node.name, place, visible)
@@ -59,10 +59,10 @@ def _template(
             visible[node.name] = macros[-1], reader.uses
         else:
             bodies.append(read_body(node, reader, place))
-    return Template(path.stem, path.relative_to(root.parent).as_posix(), tuple(macros), tuple(bodies))
+    return BodyFile(path.stem, path.relative_to(root.parent).as_posix(), tuple(macros), tuple(bodies))
 
 
-def _refuse_body(node: nodes.CallBlock, reader: RoutineReader, place: Place) -> Routine:
+def _refuse_body(node: nodes.CallBlock, reader: RoutineReader, place: SourceLine) -> Routine:
     raise SpecError(place, "this file holds only macros. Move the body to the folder of its operator's domain.")
 
 
@@ -81,7 +81,7 @@ class _DomainReader:
         )
         return replace(self.domain, operators=operators, templates=templates)
 
-    def _body(self, node: nodes.CallBlock, reader: RoutineReader, place: Place) -> Routine:
+    def _body(self, node: nodes.CallBlock, reader: RoutineReader, place: SourceLine) -> Routine:
         name, options = _options(node.call, place)
         operator = _find(self.domain, name, place)
         imports = dict(self._imports(options.get("imports", {}), place))
@@ -105,7 +105,7 @@ class _DomainReader:
         _check_values([use for use in reader.uses if use.query is None], versions, place)
         return routine
 
-    def _imports(self, imports: object, place: Place) -> Iterator[tuple[str, int]]:
+    def _imports(self, imports: object, place: SourceLine) -> Iterator[tuple[str, int]]:
         if not isinstance(imports, dict):
             raise SpecError(place, 'write the imports as {"ai.onnx": 18}.')
         for name, opset in imports.items():
@@ -115,7 +115,7 @@ class _DomainReader:
             yield domain_in_models(name), _opset(opset, self.known[name], place)
 
     def _offers(
-        self, operator: Operator, offers: object, place: Place
+        self, operator: Operator, offers: object, place: SourceLine
     ) -> Iterator[tuple[OperatorVersion, tuple[int, ...]]]:
         if isinstance(offers, list) and all(isinstance(since, int) for since in offers):
             offers = {since: [since] for since in offers}
@@ -128,7 +128,7 @@ class _DomainReader:
             yield versions[since], tuple(sorted({_opset(opset, self.domain, place) for opset in opsets}))
 
     def _check_text(
-        self, line: str, place: Place, versions: Sequence[OperatorVersion], imports: Collection[str]
+        self, line: str, place: SourceLine, versions: Sequence[OperatorVersion], imports: Collection[str]
     ) -> None:
         """Check the names that are plain to see. The rest takes a parser, which the generator does not have."""
         text = _bare(line)
@@ -148,7 +148,7 @@ class _DomainReader:
             _require_known(attribute, f"attribute of {name}", _attribute_names(called.versions), place)
 
 
-def _options(call: nodes.Call, place: Place) -> tuple[str, dict[str, object]]:
+def _options(call: nodes.Call, place: SourceLine) -> tuple[str, dict[str, object]]:
     try:
         context = nodes.EvalContext(call.environment)  # type: ignore[arg-type]
         options = {keyword.key: keyword.value.as_const(context) for keyword in call.kwargs}
@@ -160,19 +160,19 @@ def _options(call: nodes.Call, place: Place) -> tuple[str, dict[str, object]]:
     return str(name), options
 
 
-def _find(domain: Domain, name: str, place: Place) -> Operator:
+def _find(domain: Domain, name: str, place: SourceLine) -> Operator:
     operators = {operator.name: operator for operator in domain.operators}
     _require_known(name, "operator", operators, place)
     return operators[name]
 
 
-def _opset(opset: object, domain: Domain, place: Place) -> int:
+def _opset(opset: object, domain: Domain, place: SourceLine) -> int:
     if not isinstance(opset, int) or not 1 <= opset <= domain.latest:
         raise SpecError(place, f"{domain.name} has opsets 1 to {domain.latest}, not {opset!r}.")
     return opset
 
 
-def _require_known(name: str, what: str, known: Collection[str], place: Place) -> None:
+def _require_known(name: str, what: str, known: Collection[str], place: SourceLine) -> None:
     if name not in known:
         raise unknown(place, what, name, known)
 
@@ -185,7 +185,7 @@ def _bare(line: str) -> str:
     return _STRING.sub("\0", line).partition("#")[0]
 
 
-def _check_values(lines: Sequence[Use], versions: Sequence[OperatorVersion], place: Place) -> None:
+def _check_values(lines: Sequence[Use], versions: Sequence[OperatorVersion], place: SourceLine) -> None:
     """Where each line is one node that spells out its outputs, every value that is needed must be among them."""
     matches = [(node, use.place) for use in lines if (node := _WHOLE_NODE.fullmatch(_bare(use.text or "")))]
     parameters = [parameter for version in versions for parameter in version.inputs + version.outputs]
@@ -202,7 +202,7 @@ def _check_values(lines: Sequence[Use], versions: Sequence[OperatorVersion], pla
             raise SpecError(place, f"no node of this body gives the output {output.name!r}.")
 
 
-def _check_fixed(version: OperatorVersion, uses: Sequence[Use], place: Place) -> None:
+def _check_fixed(version: OperatorVersion, uses: Sequence[Use], place: SourceLine) -> None:
     for use in uses:
         if use.query:
             raise SpecError(use.place, f"`{use.query}` asks about the node, so the body must be `contextual`.")
@@ -210,7 +210,7 @@ def _check_fixed(version: OperatorVersion, uses: Sequence[Use], place: Place) ->
         raise SpecError(place, f"{version.name} is variadic, so its body must be `contextual`.")
 
 
-def _check_query(query: str, subject: str, place: Place, versions: Sequence[OperatorVersion]) -> None:
+def _check_query(query: str, subject: str, place: SourceLine, versions: Sequence[OperatorVersion]) -> None:
     attributes = {attribute.name: attribute for version in versions for attribute in version.attributes}
     inputs = {parameter.name for version in versions for parameter in version.inputs}
     outputs = {parameter.name for version in versions for parameter in version.outputs}

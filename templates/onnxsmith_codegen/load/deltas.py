@@ -7,11 +7,13 @@ from onnxsmith_codegen.limits import MAX_VERSION
 from onnxsmith_codegen.load.document import Entry
 
 _DEFINITION = (
-    *("inputs", "outputs", "output_counts", "types", "attributes", "open_attributes"),
-    *("shape", "determinism", "deprecated", "experimental"),
+    *("inputs", "outputs", "output_counts", "outputs_counted_by", "control_results"),
+    *("types", "attributes", "open_attributes", "shape", "propagates"),
+    *("determinism", "deprecated", "experimental"),
 )
 _ORDERS = {"input_order": "inputs", "output_order": "outputs"}
-_SELF_EXPLAINING = {"types", "shape"}
+SELF_EXPLAINING = {"types", "shape", "propagates"}
+"""The keys that a delta may set without a note."""
 
 
 def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
@@ -27,7 +29,7 @@ def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
             raise change.error(f"version {version} must be later than version {since} above it.")
         since = version
         delta = dict(change.record([], ["note", "doc", *_DEFINITION, *_ORDERS]))
-        if "note" not in delta and not (delta and delta.keys() <= _SELF_EXPLAINING):
+        if "note" not in delta and not (delta and delta.keys() <= SELF_EXPLAINING):
             raise change.error(f"version {version} needs a note that says what changed.")
         note = delta.pop("note").finished() if "note" in delta else ""
         orders = {section: delta.pop(order) for order, section in _ORDERS.items() if order in delta}

@@ -14,7 +14,7 @@ from pathlib import Path
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from onnxsmith_codegen.errors import Place, SpecError, unknown
+from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
 from onnxsmith_codegen.limits import MAX_ALIASED_ENTRIES, MAX_DEPTH
 
 PLACEHOLDER = "TODO"
@@ -28,7 +28,7 @@ class Entry:
     """A scalar, list, mapping or null."""
 
     value: str | list[Entry] | dict[str, Entry] | None
-    place: Place = field(compare=False)
+    place: SourceLine = field(compare=False)
 
     def error(self, problem: str) -> SpecError:
         return SpecError(self.place, problem)
@@ -125,7 +125,7 @@ def read_document(path: Path) -> Entry:
     try:
         return _TreeBuilder(path, YAML(typ="safe", pure=True).parse(read_text(path))).document()
     except MarkedYAMLError as error:
-        raise SpecError(Place(path, error.problem_mark.line + 1), _syntax_problem(error)) from None
+        raise SpecError(SourceLine(path, error.problem_mark.line + 1), _syntax_problem(error)) from None
     except YAMLError as error:
         raise SpecError(path, f"not valid YAML: {str(error).splitlines()[0]}.") from None
 
@@ -151,10 +151,10 @@ class _TreeBuilder:
         roots = [root for root in roots if root.value is not None]
         if len(roots) > 1:
             raise roots[1].error("a second YAML document starts here. Remove the '---' above it.")
-        return roots[0] if roots else Entry(None, Place(self._path, 1))
+        return roots[0] if roots else Entry(None, SourceLine(self._path, 1))
 
     def _entry(self, event: events.NodeEvent, depth: int) -> Entry:
-        place = Place(self._path, event.start_mark.line + 1)
+        place = SourceLine(self._path, event.start_mark.line + 1)
         if depth > MAX_DEPTH:
             raise SpecError(place, f"nested deeper than the limit of {MAX_DEPTH}.")
         if isinstance(event, events.AliasEvent):
@@ -171,7 +171,7 @@ class _TreeBuilder:
             self._anchors[event.anchor] = entry, self._written + self._aliased - before
         return entry
 
-    def _alias(self, anchor: str, place: Place) -> Entry:
+    def _alias(self, anchor: str, place: SourceLine) -> Entry:
         if anchor not in self._anchors:
             raise unknown(place, "anchor", anchor, self._anchors)
         entry, size = self._anchors[anchor]

@@ -2,14 +2,24 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.load.deltas import whole_versions
 from onnxsmith_codegen.load.document import Entry
+from onnxsmith_codegen.load.migrations import migrated
 from onnxsmith_codegen.load.rules import RuleNames
 from onnxsmith_codegen.load.typesets import TypeNames
-from onnxsmith_codegen.model import Attribute, Operator, OperatorVersion, Parameter, Scalar, TypeSet, domain_in_models
+from onnxsmith_codegen.model import (
+    Attribute,
+    Migrations,
+    Operator,
+    OperatorVersion,
+    Parameter,
+    Scalar,
+    TypeSet,
+    domain_in_models,
+)
 
 _SCALAR_READERS: dict[str, Callable[[Entry], Scalar]] = {
     "int": Entry.integer,
@@ -33,6 +43,8 @@ class OperatorReader:
     types: TypeNames
     rules: RuleNames
     attribute_kinds: Collection[str]
+    migrations: Migrations = field(default_factory=dict)
+    """For users' files alone: the schema itself says what holds today."""
 
     def read(self, domain: str, documents: Iterable[Entry]) -> tuple[Operator, ...]:
         operators: dict[str, Operator] = {}
@@ -45,7 +57,7 @@ class OperatorReader:
         return tuple(operators.values())
 
     def _version(self, name: str, domain: str, since: int, note: str, entry: Entry) -> OperatorVersion:
-        record = entry.mapping()
+        record = migrated(entry, self.migrations).mapping()
         if "doc" not in record:
             raise entry.error("an operator's doc cannot be removed.")
         types = {variable: self.types.resolve(allowed) for variable, allowed in _section(record, "types").items()}
@@ -68,6 +80,9 @@ class OperatorReader:
             open_attributes=_flag(record, "open_attributes"),
             place=entry.place,
             output_counts=_output_counts(counts, outputs) if counts else (),
+            propagates=_flag(record, "propagates"),
+            outputs_counted_by=_counters(record),
+            control_results=record["control_results"].integer(minimum=0) if "control_results" in record else 0,
         )
 
     def _parameters(self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet]) -> Iterator[Parameter]:
@@ -122,6 +137,12 @@ def _output_counts(entry: Entry, outputs: Sequence[Parameter]) -> tuple[int, ...
     options = [output.option for output in outputs]
     most = sys.maxsize if "variadic" in options else len(options)
     return tuple(count.integer(options.count("single"), most) for count in entry.items())
+
+
+def _counters(record: Mapping[str, Entry]) -> tuple[str, ...]:
+    known = [*_section(record, "attributes"), *_section(record, "inputs")]
+    entries = record["outputs_counted_by"].items() if "outputs_counted_by" in record else ()
+    return tuple(entry.choice("attribute or input", known) for entry in entries)
 
 
 def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from google.protobuf.descriptor_pb2 import (
 )
 from google.protobuf.message import Message as ProtobufMessage
 
-from onnxsmith_codegen.errors import Place, SpecError, unknown
+from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
 from onnxsmith_codegen.model import Enum, EnumValue, Field, Message, ProtoFile
 
 _PYTHON_TYPES = {
@@ -57,7 +57,7 @@ def _protoc_error(folder: Path, report: str) -> SpecError:
     first = re.search(r"^(.+?):(\d+):\d+: (?!warning)(.*)", report, re.MULTILINE)
     if first is None:
         return SpecError(folder, report.strip())
-    place = Place(folder / first[1], int(first[2]))
+    place = SourceLine(folder / first[1], int(first[2]))
     if undefined := re.match(r'"(.+)" is not defined', first[3]):
         sources = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in folder.rglob("*.proto"))
         scalars = [name.removeprefix("TYPE_").lower() for name, _ in FieldDescriptorProto.Type.items()]
@@ -124,9 +124,9 @@ class _FileReader:
         location = self._locations.get(source)
         return " ".join((location.leading_comments or location.trailing_comments).split()) if location else ""
 
-    def _place(self, source: SourcePath) -> Place:
+    def _place(self, source: SourcePath) -> SourceLine:
         location = self._locations.get(source)
-        return Place(self._path, location.span[0] + 1 if location else 1)
+        return SourceLine(self._path, location.span[0] + 1 if location else 1)
 
     def _name(self, name: str, source: SourcePath) -> str:
         if keyword.iskeyword(name):

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
 
-from onnxsmith_codegen.errors import Place, SpecError, unknown
+from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
 from onnxsmith_codegen.load.document import Entry, read_text
 from onnxsmith_codegen.model import Rule
 
@@ -21,20 +21,25 @@ class RuleNames:
         runtime, *inner = _PACKAGE.split(".")
         found = find_spec(runtime)
         for root in (found and found.submodule_search_locations) or ():
-            for path in sorted(Path(root, *inner).glob("[!_]*.py")):
-                self._scan(path)
+            folder = Path(root, *inner)
+            for path in sorted(folder.rglob("[!_]*.py")):
+                self._scan(path, ".".join(path.relative_to(folder).with_suffix("").parts))
 
-    def _scan(self, path: Path) -> None:
+    @property
+    def modules(self) -> tuple[tuple[str, str], ...]:
+        return tuple((name, module) for name, (module, _) in self._functions.items())
+
+    def _scan(self, path: Path, module: str) -> None:
         try:
             statements = ast.parse(read_text(path)).body
         except SyntaxError as error:
-            raise SpecError(Place(path, error.lineno or 1), f"{error.msg}.") from None
+            raise SpecError(SourceLine(path, error.lineno or 1), f"{error.msg}.") from None
         for statement in statements:
             if isinstance(statement, ast.FunctionDef) and not statement.name.startswith("_"):
                 if statement.name in self._functions:
                     other, _ = self._functions[statement.name]
-                    raise SpecError(Place(path, statement.lineno), f"{other} also has a rule {statement.name!r}.")
-                self._functions[statement.name] = f"{_PACKAGE}.{path.stem}", statement.args
+                    raise SpecError(SourceLine(path, statement.lineno), f"{other} also has a rule {statement.name!r}.")
+                self._functions[statement.name] = module, statement.args
 
     def resolve(self, entry: Entry, inputs: Collection[str]) -> Rule:
         """Read `rule`, `rule(arguments)`, or the same with a user's `package.module.function`."""
@@ -47,7 +52,7 @@ class RuleNames:
         if module is None:
             if function not in self._functions:
                 raise unknown(entry.place, "shape rule", function, self._functions)
-            module, signature = self._functions[function]
+            _, signature = self._functions[function]
             names = [parameter.arg for parameter in signature.args[1:]]
             too_many = len(arguments) > len(names) and signature.vararg is None
             if too_many or len(arguments) < len(names) - len(signature.defaults):
@@ -57,4 +62,4 @@ class RuleNames:
                 names_input = parameter.annotation is not None and ast.unparse(parameter.annotation) == "Key"
                 if names_input and isinstance(argument, str) and argument not in inputs:
                     raise unknown(entry.place, "input", argument, inputs)
-        return Rule(module, function, arguments)
+        return Rule(module or "", function, arguments)

@@ -13,7 +13,7 @@ from jinja2 import nodes
 from jinja2.ext import Extension
 from jinja2.parser import Parser
 
-from onnxsmith_codegen.errors import Place, SpecError, unknown
+from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
 from onnxsmith_codegen.load.document import read_text
 from onnxsmith_codegen.routines import (
     BUILTINS,
@@ -59,7 +59,7 @@ def parse_template(path: Path) -> Iterator[nodes.Macro | nodes.CallBlock]:
     try:
         tree = environment.parse(read_text(path))
     except jinja2.TemplateSyntaxError as error:
-        raise SpecError(Place(path, error.lineno), f"not a valid template: {error.message}") from None
+        raise SpecError(SourceLine(path, error.lineno), f"not a valid template: {error.message}") from None
     except RecursionError:
         raise SpecError(path, "the template is nested too deeply.") from None
     for node in tree.body:
@@ -68,7 +68,7 @@ def parse_template(path: Path) -> Iterator[nodes.Macro | nodes.CallBlock]:
             continue
         stray = next((line for line, _ in _lines(node)), None) if isinstance(node, nodes.Output) else node.lineno
         if stray:
-            raise SpecError(Place(path, stray), "only comments may stand outside a body or a macro.")
+            raise SpecError(SourceLine(path, stray), "only comments may stand outside a body or a macro.")
 
 
 def _lines(output: nodes.Output) -> Iterator[tuple[int, list[str | nodes.Expr]]]:
@@ -94,7 +94,7 @@ class Use:
 
     query: str | None
     text: str | None
-    place: Place
+    place: SourceLine
 
 
 Macros = dict[str, tuple[Routine, list[Use]]]
@@ -122,12 +122,12 @@ class RoutineReader:
         return Routine(name, parameters, tuple(node.defaults), statements)
 
     def _error(self, node: nodes.Node, problem: str) -> SpecError:
-        return SpecError(Place(self.path, node.lineno), problem)
+        return SpecError(SourceLine(self.path, node.lineno), problem)
 
     def _new_name(self, node: nodes.Node) -> str:
         if not isinstance(node, nodes.Name):
             raise self._error(node, "expected a single name.")
-        check_name(node.name, Place(self.path, node.lineno), self.macros)
+        check_name(node.name, SourceLine(self.path, node.lineno), self.macros)
         return node.name
 
     def _block(self, block: Sequence[nodes.Node], names: set[str]) -> tuple[Statement, ...]:
@@ -135,7 +135,7 @@ class RoutineReader:
         statements: list[Statement] = []
         for node in block:
             if isinstance(node, nodes.Output):
-                statements += (self._line(pieces, Place(self.path, line), names) for line, pieces in _lines(node))
+                statements += (self._line(pieces, SourceLine(self.path, line), names) for line, pieces in _lines(node))
             elif isinstance(node, nodes.If):
                 statements.append(self._branch(node, names))
             elif isinstance(node, nodes.For) and not (node.else_ or node.test or node.recursive):
@@ -162,7 +162,7 @@ class RoutineReader:
         names.intersection_update(*scopes)
         return Branch(tuple(cases), otherwise)
 
-    def _line(self, pieces: list[str | nodes.Expr], place: Place, names: set[str]) -> Statement:
+    def _line(self, pieces: list[str | nodes.Expr], place: SourceLine, names: set[str]) -> Statement:
         first, last = pieces[0], pieces[-1]
         if not isinstance(last, str) or not last.endswith("\n"):
             raise SpecError(place, _ALONE)
@@ -186,7 +186,7 @@ class RoutineReader:
         if isinstance(node, nodes.Name):
             known = {*names, *NUMBERS, *self.constants}
             if node.name not in known:
-                raise unknown(Place(self.path, node.lineno), "name", node.name, known)
+                raise unknown(SourceLine(self.path, node.lineno), "name", node.name, known)
         elif isinstance(node, nodes.Call):
             self._call(node, names)
         elif isinstance(node, _PLAIN) or (isinstance(node, nodes.CondExpr) and node.expr2):
@@ -202,11 +202,11 @@ class RoutineReader:
         if name in self.macros or name == "require":
             raise self._error(node, _ALONE)
         if name not in functions:
-            raise unknown(Place(self.path, node.lineno), "function", name, [*functions, *self.macros, "require"])
+            raise unknown(SourceLine(self.path, node.lineno), "function", name, [*functions, *self.macros, "require"])
         self._arguments(node, *functions[name], names)
         if name in QUERIES:
             subject = node.args[0].value if isinstance(node.args[0], nodes.Const) else None
-            self.uses.append(Use(name, subject, Place(self.path, node.lineno)))
+            self.uses.append(Use(name, subject, SourceLine(self.path, node.lineno)))
 
     def _arguments(self, call: nodes.Call, fewest: int, most: int, names: Collection[str]) -> None:
         if call.kwargs or call.dyn_args or call.dyn_kwargs or not fewest <= len(call.args) <= most:
@@ -216,7 +216,7 @@ class RoutineReader:
             self._expression(argument, names)
 
 
-def check_name(name: str, place: Place, macros: Collection[str]) -> None:
+def check_name(name: str, place: SourceLine, macros: Collection[str]) -> None:
     """Refuse a name that could not keep its spelling and meaning in Python."""
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise SpecError(place, f"write the name {name!r} in lower-case ASCII letters, digits and underscores.")

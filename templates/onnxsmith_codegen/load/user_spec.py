@@ -36,7 +36,7 @@ def load_user_spec(spec: Path, standard: Vocabulary) -> tuple[Domain, ...]:
     if not documents:
         raise SpecError(spec, "there are no operators here.")
 
-    reader = OperatorReader(types, RuleNames(), standard.attribute_kinds)
+    reader = OperatorReader(types, RuleNames(), standard.attribute_kinds, standard.migrations)
     domains = []
     for name in sorted(documents):
         operators = reader.read(name, documents[name])

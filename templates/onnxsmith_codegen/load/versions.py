@@ -1,4 +1,4 @@
-"""Read the table of releases."""
+"""Read the tables of releases and of the file format's features."""
 
 from collections.abc import Iterator
 
@@ -22,3 +22,11 @@ def read_releases(table: Entry, newest_ir: int | None) -> Iterator[Release]:
         if newest_ir is not None and ir_version > newest_ir:
             raise record["ir"].error(f"IR_VERSION is still {newest_ir} in the .proto files. Raise it there first.")
         yield Release(name, ir_version, tuple(opsets.items()))
+
+
+def read_features(table: Entry) -> Iterator[tuple[str, int]]:
+    """The features of the file format, whose names become constants."""
+    for name, entry in table.mapping().items():
+        if not name.isidentifier():
+            raise entry.error(f"{name!r} is no valid name: use letters, digits and underscores.")
+        yield name, entry.integer(1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from onnxsmith_codegen.load.deltas import whole_versions
+from onnxsmith_codegen.load.deltas import SELF_EXPLAINING, whole_versions
 from onnxsmith_codegen.load.document import PLACEHOLDER, Entry
 from onnxsmith_codegen.model import Operator
 from onnxsmith_codegen.sync.facts import Described, applied, difference, facts_of, losses, without
@@ -12,8 +12,9 @@ from onnxsmith_codegen.sync.type_names import TypeSpeller
 from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree, plain, same
 
 _KEY_ORDER = (
-    *("note", "doc", "since", "inputs", "input_order", "outputs", "output_order", "output_counts", "types"),
-    *("attributes", "open_attributes", "shape", "determinism", "deprecated", "experimental", "changes"),
+    *("note", "doc", "since", "inputs", "input_order", "outputs", "output_order", "output_counts"),
+    *("outputs_counted_by", "control_results", "types", "attributes", "open_attributes", "shape", "propagates"),
+    *("determinism", "deprecated", "experimental", "changes"),
 )
 
 
@@ -131,7 +132,7 @@ def _as_deltas(versions: dict[int, _Version], old: Tree) -> Tree:
         change = written.get(str(since), {})
         if previous.edited or version.edited:
             delta = _delta(previous.whole, version.whole)
-            explains_itself = delta and delta.keys() <= {"types", "shape"} and not version.reworded
+            explains_itself = delta and delta.keys() <= SELF_EXPLAINING and not version.reworded
             change = _in_order(
                 delta if explains_itself and "note" not in change else delta | {"note": change.get("note", PLACEHOLDER)}
             )

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from onnxsmith_codegen.errors import Place
+from onnxsmith_codegen.errors import SourceLine
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Attribute, OperatorVersion, Parameter, Scalar, TypeSet
 from onnxsmith_codegen.sync.facts import Described, facts_of
 from onnxsmith_codegen.sync.yaml_edit import Tree
@@ -93,7 +93,7 @@ def _described(
         determinism=determinism,
         deprecated=schema.deprecated,
         experimental=schema.support_level.name == "EXPERIMENTAL",
-        place=Place(Path(), 0),
+        place=SourceLine(Path(), 0),
     )
     prose = [schema.doc or "", *(formal.description for formal in [*schema.inputs, *schema.outputs])]
     return Described(

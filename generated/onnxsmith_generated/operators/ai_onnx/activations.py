@@ -15,7 +15,7 @@ def Relu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -47,7 +47,7 @@ def LeakyRelu() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(
         since=6,
@@ -75,13 +75,13 @@ def PRelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v7 = v6._replace(
         since=7,
         note="The slope broadcasts to the shape of X as in numpy.",
-        shape=Rule("onnxsmith._inference.rules.activations", "with_broadcast", ("slope",)),
+        shape=Rule("with_broadcast_input", arguments=("slope",)),
     )
     v9 = v7._replace(
         since=9,
@@ -112,7 +112,7 @@ def ThresholdedRelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "The threshold.", default=1.0),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "ThresholdedRelu_10", (18,)),
     )
     v22 = v10._replace(since=22, types={"T": typesets.floats_ir4})
@@ -132,7 +132,7 @@ def Elu() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(
         since=6,
@@ -161,7 +161,7 @@ def Celu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "Very negative values tend to -alpha.", default=1.0),),
         types={"T": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Celu_12", (12,), contextual=True),
     )
     v28 = v12._replace(
@@ -186,7 +186,7 @@ def Selu() -> tuple[Operator, ...]:
             Attribute("gamma", "float", "Factor on the whole result.", default=1.0507),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(
         since=6,
@@ -226,7 +226,7 @@ def Gelu() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Gelu_20", (20,), contextual=True),
     )
     return (v20,)
@@ -253,7 +253,7 @@ def GeGLU() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.activations", "gate", ()),
+        shape=Rule("glu"),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "GeGLU_29", (29,), contextual=True),
     )
     return (v29,)
@@ -269,7 +269,7 @@ def Swish() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.0),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Swish_24", (24,)),
     )
     return (v24,)
@@ -288,7 +288,7 @@ def SwiGLU() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The gated values.", differentiable=True),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.0),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.activations", "gate", ()),
+        shape=Rule("glu"),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "SwiGLU_28", (28,)),
     )
     return (v28,)
@@ -303,7 +303,7 @@ def HardSwish() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "HardSwish_14", (14,)),
     )
     v22 = v14._replace(
@@ -323,7 +323,7 @@ def Mish() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Mish_18", (18,)),
     )
     v22 = v18._replace(
@@ -344,7 +344,7 @@ def Sigmoid() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -371,7 +371,7 @@ def HardSigmoid() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(
         since=6,
@@ -397,7 +397,7 @@ def Softplus() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softplus_1", (18,)),
     )
     v22 = v1._replace(
@@ -417,7 +417,7 @@ def Softsign() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "The activations, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softsign_1", (18,)),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
@@ -437,7 +437,7 @@ def Shrink() -> tuple[Operator, ...]:
             Attribute("lambd", "float", "Half the width of the band that is zeroed.", default=0.5),
         ),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Shrink_9", (18,)),
     )
     return (v9,)
@@ -460,7 +460,7 @@ def Softmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
+        shape=Rule("along_axes"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -492,7 +492,7 @@ def LogSoftmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
+        shape=Rule("along_axes"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -524,7 +524,7 @@ def Hardmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
+        shape=Rule("along_axes"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(

@@ -19,7 +19,7 @@ def Add() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v6 = v1._replace(
         since=6,
@@ -34,7 +34,8 @@ def Add() -> tuple[Operator, ...]:
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("add",)),
+        shape=Rule("arithmetic", arguments=("add",)),
+        propagates=True,
     )
     v13 = v7._replace(
         since=13,
@@ -64,7 +65,7 @@ def Sub() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v6 = v1._replace(
         since=6,
@@ -79,7 +80,8 @@ def Sub() -> tuple[Operator, ...]:
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("subtract",)),
+        shape=Rule("arithmetic", arguments=("subtract",)),
+        propagates=True,
     )
     v13 = v7._replace(
         since=13,
@@ -109,7 +111,7 @@ def Mul() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v6 = v1._replace(
         since=6,
@@ -124,7 +126,8 @@ def Mul() -> tuple[Operator, ...]:
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("multiply",)),
+        shape=Rule("arithmetic", arguments=("multiply",)),
+        propagates=True,
     )
     v13 = v7._replace(
         since=13,
@@ -154,7 +157,7 @@ def Div() -> tuple[Operator, ...]:
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v6 = v1._replace(
         since=6,
@@ -169,7 +172,8 @@ def Div() -> tuple[Operator, ...]:
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("divide",)),
+        shape=Rule("arithmetic", arguments=("divide",)),
+        propagates=True,
     )
     v13 = v7._replace(
         since=13,
@@ -202,7 +206,8 @@ def Mod() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "modulo", ()),
+        shape=Rule("mod"),
+        propagates=True,
     )
     v13 = v10._replace(
         since=13,
@@ -237,13 +242,13 @@ def Pow() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     v12 = v7._replace(
         since=12,
@@ -302,7 +307,8 @@ def Neg() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("negate",)),
+        shape=Rule("arithmetic", arguments=("negate",)),
+        propagates=True,
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), types={"T": typesets.signed_numbers_ir3})
     v13 = v6._replace(
@@ -325,7 +331,8 @@ def Abs() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("magnitude",)),
+        shape=Rule("arithmetic", arguments=("magnitude",)),
+        propagates=True,
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), types={"T": typesets.numbers_ir3})
     v13 = v6._replace(
@@ -347,7 +354,7 @@ def Sign() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape."),),
         outputs=(Parameter("output", "T", "One result for each value."),),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v13 = v9._replace(
         since=13,
@@ -369,7 +376,7 @@ def Reciprocal() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -392,7 +399,7 @@ def Sqrt() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -415,13 +422,14 @@ def Sum() -> tuple[Operator, ...]:
         outputs=(Parameter("sum", "T", "The total at each position."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data_0",)),
+        shape=Rule("same_as", arguments=("data_0",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("add",)),
+        shape=Rule("arithmetic", arguments=("add",)),
+        propagates=True,
     )
     v13 = v8._replace(
         since=13,
@@ -443,13 +451,13 @@ def Mean() -> tuple[Operator, ...]:
         outputs=(Parameter("mean", "T", "The average at each position."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data_0",)),
+        shape=Rule("same_as", arguments=("data_0",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     v13 = v8._replace(
         since=13,
@@ -471,13 +479,14 @@ def Min() -> tuple[Operator, ...]:
         outputs=(Parameter("min", "T", "The smallest value at each position."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data_0",)),
+        shape=Rule("same_as", arguments=("data_0",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("least",)),
+        shape=Rule("arithmetic", arguments=("least",)),
+        propagates=True,
     )
     v12 = v8._replace(since=12, note="", types={"T": typesets.numbers_ir3})
     v13 = v12._replace(
@@ -500,13 +509,14 @@ def Max() -> tuple[Operator, ...]:
         outputs=(Parameter("max", "T", "The largest value at each position."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data_0",)),
+        shape=Rule("same_as", arguments=("data_0",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("greatest",)),
+        shape=Rule("arithmetic", arguments=("greatest",)),
+        propagates=True,
     )
     v12 = v8._replace(since=12, note="", types={"T": typesets.numbers_ir3})
     v13 = v12._replace(
@@ -533,7 +543,7 @@ def Clip() -> tuple[Operator, ...]:
             Attribute("min", "float", "Scalar lower bound; none if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v6 = v1._replace(
         since=6,
@@ -552,7 +562,7 @@ def Clip() -> tuple[Operator, ...]:
             Parameter("max", "T", "Scalar upper bound; none if absent.", option="optional"),
         ),
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.activations", "with_scalars", ()),
+        shape=Rule("with_scalar_inputs"),
     )
     v12 = v11._replace(since=12, note="", types={"T": typesets.numbers_ir3})
     v13 = v12._replace(
@@ -580,7 +590,7 @@ def Ceil() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -603,7 +613,7 @@ def Floor() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -625,7 +635,7 @@ def Round() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)

@@ -45,7 +45,7 @@ def Attention() -> tuple[Operator, ...]:
             Attribute("softmax_precision", "int", "Code of the element type in which the softmax runs."),
         ),
         types={"T1": typesets.floats_ir4, "T2": typesets.floats_ir4, "U": typesets.reals_ir4},
-        shape=Rule("onnxsmith._inference.rules.attention", "attend", ()),
+        shape=Rule("attention"),
         body=Body("onnxsmith_generated.functions.ai_onnx.attention", "Attention_23", (23,), contextual=True),
     )
     v24 = v23._replace(
@@ -151,7 +151,7 @@ def LinearAttention() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "S": typesets.floats_ir4_to_32bit},
-        shape=Rule("onnxsmith._inference.rules.attention", "attend_linearly", ()),
+        shape=Rule("linear_attention"),
         determinism="unknown",
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.linear_attention",
@@ -226,7 +226,7 @@ def RotaryEmbedding() -> tuple[Operator, ...]:
             Attribute("rotary_embedding_dim", "int", "How many features of each head turn; 0 means all.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.attention", "rotate", ()),
+        shape=Rule("rotary_embedding"),
         body=Body("onnxsmith_generated.functions.ai_onnx.attention", "RotaryEmbedding_23", (23,), contextual=True),
     )
     return (v23,)
@@ -266,6 +266,6 @@ def TensorScatter() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.tensors_ir12},
-        shape=Rule("onnxsmith._inference.rules.scattering", "update_cache", ()),
+        shape=Rule("tensor_scatter"),
     )
     return (v24,)

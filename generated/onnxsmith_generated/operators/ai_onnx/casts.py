@@ -14,7 +14,8 @@ def Identity() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Any value."),),
         outputs=(Parameter("output", "T", "The same value."),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "identity", ()),
+        shape=Rule("identity"),
+        propagates=True,
     )
     v13 = v1._replace(
         since=13,
@@ -542,7 +543,8 @@ def Cast() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.reals_ir3, "T2": typesets.reals_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "cast", ()),
+        shape=Rule("cast"),
+        propagates=True,
     )
     v6 = v1._replace(
         since=6,
@@ -610,7 +612,8 @@ def CastLike() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T2", "The converted values, in the same shape.", differentiable=True),),
         types={"T1": typesets.castable_ir4, "T2": typesets.castable_ir4},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "cast_like", ()),
+        shape=Rule("cast_like"),
+        propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (15,), contextual=True),
     )
     v19 = v15._replace(
@@ -723,6 +726,6 @@ def BitCast() -> tuple[Operator, ...]:
                 "tensor(complex128)",
             ),
         },
-        shape=Rule("onnxsmith._inference.rules.quantization", "reinterpret", ()),
+        shape=Rule("bit_cast"),
     )
     return (v26,)

@@ -14,7 +14,8 @@ def Constant() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The stored tensor."),),
         attributes=(Attribute("value", "tensor", "Any tensor.", required=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.constants", "constant", ()),
+        shape=Rule("constant"),
+        propagates=True,
     )
     v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
     v11 = v9._replace(
@@ -60,7 +61,8 @@ def ConstantOfShape() -> tuple[Operator, ...]:
             Attribute("value", "tensor", "A tensor of one element that gives value and type; float32 zero if absent."),
         ),
         types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir3},
-        shape=Rule("onnxsmith._inference.rules.constants", "constant_of_shape", ()),
+        shape=Rule("constant_of_shape"),
+        propagates=True,
     )
     v20 = v9._replace(since=20, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir9})
     v21 = v20._replace(since=21, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir10})
@@ -83,7 +85,7 @@ def EyeLike() -> tuple[Operator, ...]:
             Attribute("k", "int", "Offset of the diagonal, positive above the main one.", default=0),
         ),
         types={"T1": typesets.reals_ir3, "T2": typesets.reals_ir3},
-        shape=Rule("onnxsmith._inference.rules.generators", "generate_like", (2,)),
+        shape=Rule("random_like", arguments=(2,)),
     )
     v22 = v9._replace(since=22, types={"T1": typesets.reals_ir4, "T2": typesets.reals_ir4})
     return (v9, v22)
@@ -102,7 +104,8 @@ def Range() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The values, as a vector."),),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(float)", "tensor(double)", "tensor(int16)")},
-        shape=Rule("onnxsmith._inference.rules.constants", "number_range", ()),
+        shape=Rule("range_"),
+        propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "Range_11", (11,)),
     )
     v27 = v11._replace(

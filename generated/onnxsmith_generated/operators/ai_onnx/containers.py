@@ -32,7 +32,7 @@ def SequenceEmpty() -> tuple[Operator, ...]:
                 "seq(tensor(complex128))",
             ),
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "empty_sequence", ()),
+        shape=Rule("sequence_empty"),
     )
     return (v11,)
 
@@ -65,7 +65,7 @@ def SequenceConstruct() -> tuple[Operator, ...]:
                 "seq(tensor(complex128))",
             ),
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "make_sequence", ()),
+        shape=Rule("sequence_construct"),
     )
     return (v11,)
 
@@ -98,7 +98,7 @@ def SequenceLength() -> tuple[Operator, ...]:
             ),
             "I": ("tensor(int64)",),
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "scalar", ()),
+        shape=Rule("scalar"),
     )
     return (v11,)
 
@@ -135,7 +135,7 @@ def SequenceAt() -> tuple[Operator, ...]:
             "T": typesets.tensors_ir3,
             "I": typesets.indices,
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "take_item", ()),
+        shape=Rule("sequence_at"),
     )
     return (v11,)
 
@@ -173,7 +173,7 @@ def SequenceInsert() -> tuple[Operator, ...]:
             ),
             "I": typesets.indices,
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "insert_item", ()),
+        shape=Rule("sequence_insert"),
     )
     return (v11,)
 
@@ -209,7 +209,7 @@ def SequenceErase() -> tuple[Operator, ...]:
             ),
             "I": typesets.indices,
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "erase_item", ()),
+        shape=Rule("sequence_erase"),
     )
     return (v11,)
 
@@ -261,7 +261,7 @@ def SequenceMap() -> tuple[Operator, ...]:
             ),
             "V": typesets.values_ir3,
         },
-        shape=Rule("onnxsmith._inference.rules.control", "sequence_map", ()),
+        shape=Rule("sequence_map"),
         determinism="random",
         body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "SequenceMap_17", (17,), contextual=True),
     )
@@ -309,7 +309,7 @@ def SplitToSequence() -> tuple[Operator, ...]:
                 "seq(tensor(complex128))",
             ),
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "split_to_sequence", ()),
+        shape=Rule("split_to_sequence"),
     )
     v24 = v11._replace(
         since=24,
@@ -371,7 +371,7 @@ def ConcatFromSequence() -> tuple[Operator, ...]:
             ),
             "T": typesets.tensors_ir3,
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "concat_sequence", ()),
+        shape=Rule("concat_from_sequence"),
     )
     return (v11,)
 
@@ -420,7 +420,7 @@ def Optional() -> tuple[Operator, ...]:
                 "optional(seq(tensor(complex128)))",
             ),
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "make_optional", ()),
+        shape=Rule("optional"),
     )
     v28 = v15._replace(
         since=28,
@@ -532,7 +532,7 @@ def OptionalHasElement() -> tuple[Operator, ...]:
             ),
             "B": ("tensor(bool)",),
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "scalar", ()),
+        shape=Rule("scalar"),
     )
     v18 = v15._replace(
         since=18,
@@ -771,7 +771,7 @@ def OptionalGetElement() -> tuple[Operator, ...]:
             ),
             "V": typesets.values_ir3,
         },
-        shape=Rule("onnxsmith._inference.rules.containers", "unwrap_optional", ()),
+        shape=Rule("optional_get_element"),
     )
     v18 = v15._replace(
         since=18,

@@ -18,7 +18,7 @@ def If() -> tuple[Operator, ...]:
             Attribute("then_branch", "graph", "Graph to run when the condition is true.", required=True),
         ),
         types={"V": typesets.tensors_ir3, "B": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.control", "branch", ()),
+        shape=Rule("if_"),
         determinism="random",
     )
     v11 = v1._replace(since=11, note="The branches may give different shapes.")
@@ -66,8 +66,9 @@ def Loop() -> tuple[Operator, ...]:
             ),
         ),
         types={"V": typesets.tensors_ir3, "I": ("tensor(int64)",), "B": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.control", "loop", ()),
+        shape=Rule("loop"),
         determinism="random",
+        control_results=1,
     )
     v11 = v1._replace(
         since=11,
@@ -153,7 +154,7 @@ def Scan() -> tuple[Operator, ...]:
             Attribute("num_scan_inputs", "int", "How many of the last inputs are sliced.", required=True),
         ),
         types={"I": ("tensor(int64)",), "V": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.control", "scan", ()),
+        shape=Rule("scan"),
         determinism="random",
     )
     v9 = v8._replace(

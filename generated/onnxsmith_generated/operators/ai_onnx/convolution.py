@@ -32,7 +32,7 @@ def Conv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ()),
+        shape=Rule("conv"),
     )
     v11 = v1._replace(
         since=11,
@@ -81,7 +81,7 @@ def ConvTranspose() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Spacing of the input cells in the output; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve_transposed", ()),
+        shape=Rule("conv_transpose"),
     )
     v11 = v1._replace(
         since=11,
@@ -120,7 +120,7 @@ def DeformConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve_deformed", ()),
+        shape=Rule("deform_conv"),
     )
     v22 = v19._replace(since=22, types={"T": typesets.floats_ir4})
     return (v19, v22)
@@ -158,7 +158,7 @@ def CausalConvWithState() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve_causally", ()),
+        shape=Rule("causal_conv_with_state"),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.products", "CausalConvWithState_27", (27,), contextual=True),
     )
@@ -198,6 +198,6 @@ def Col2Im() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.tensors_ir4},
-        shape=Rule("onnxsmith._inference.rules.convolution", "columns_to_image", ()),
+        shape=Rule("col2im"),
     )
     return (v18,)

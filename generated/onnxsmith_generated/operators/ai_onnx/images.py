@@ -23,7 +23,7 @@ def ImageDecoder() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": ("tensor(uint8)",), "T2": ("tensor(uint8)",)},
-        shape=Rule("onnxsmith._inference.rules.images", "decode_image", ()),
+        shape=Rule("image_decoder"),
     )
     return (v20,)
 
@@ -43,7 +43,7 @@ def Resize() -> tuple[Operator, ...]:
             Attribute("mode", "string", "Kind of interpolation.", default="nearest", choices=("nearest", "linear")),
         ),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.resizing", "resize", ()),
+        shape=Rule("resize"),
     )
     v11 = v10._replace(
         since=11,
@@ -261,7 +261,7 @@ def Upsample() -> tuple[Operator, ...]:
                 "tensor(bool)",
             ),
         },
-        shape=Rule("onnxsmith._inference.rules.resizing", "upsample_image", ()),
+        shape=Rule("upsample"),
         experimental=True,
     )
     v7 = v1._replace(
@@ -272,7 +272,7 @@ def Upsample() -> tuple[Operator, ...]:
             Attribute("scales", "floats", "Factor on the size of each axis, 1 or more.", required=True),
         ),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.resizing", "resize", ()),
+        shape=Rule("resize"),
         experimental=False,
     )
     v9 = v7._replace(
@@ -315,7 +315,7 @@ def AffineGrid() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.floats_ir4, "T2": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.images", "affine_grid", ()),
+        shape=Rule("affine_grid"),
         determinism="random",
         body=Body("onnxsmith_generated.functions.ai_onnx.images", "AffineGrid_20", (20,)),
     )
@@ -361,7 +361,7 @@ def GridSample() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.images", "sample_grid", ()),
+        shape=Rule("grid_sample"),
     )
     v20 = v16._replace(
         since=20,
@@ -418,7 +418,7 @@ def RoiAlign() -> tuple[Operator, ...]:
             Attribute("spatial_scale", "float", "Factor from the regions' coordinates to cells of X.", default=1.0),
         ),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.pooling", "align_regions", ()),
+        shape=Rule("roi_align"),
     )
     v16 = v10._replace(
         since=16,
@@ -463,7 +463,7 @@ def MaxRoiPool() -> tuple[Operator, ...]:
             Attribute("spatial_scale", "float", "Factor from the regions' coordinates to cells of X.", default=1.0),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool_regions", ()),
+        shape=Rule("max_roi_pool"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -501,7 +501,7 @@ def NonMaxSuppression() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
-        shape=Rule("onnxsmith._inference.rules.images", "suppress_boxes", ()),
+        shape=Rule("non_max_suppression"),
     )
     v11 = v10._replace(since=11, note="States that an overlap equal to the threshold does not suppress a box.")
     return (v10, v11)

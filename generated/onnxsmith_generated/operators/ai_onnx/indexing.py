@@ -18,7 +18,8 @@ def Gather() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The slices that were looked up."),),
         attributes=(Attribute("axis", "int", "Axis that the indices refer to.", default=0),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.indexing", "gather", ()),
+        shape=Rule("gather"),
+        propagates=True,
     )
     v11 = v1._replace(since=11, note="A negative index counts from the end.")
     v13 = v11._replace(
@@ -47,7 +48,7 @@ def GatherElements() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The elements, in the shape of the indices."),),
         attributes=(Attribute("axis", "int", "Axis that the indices refer to.", default=0),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.scattering", "gather_elements", ()),
+        shape=Rule("gather_elements"),
     )
     v13 = v11._replace(
         since=13,
@@ -74,7 +75,7 @@ def GatherND() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "One element or slice for each tuple."),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.scattering", "gather_slices", ()),
+        shape=Rule("gather_nd"),
     )
     v12 = v11._replace(
         since=12,
@@ -119,7 +120,7 @@ def Scatter() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The copy after the writes."),),
         attributes=(Attribute("axis", "int", "Axis that the indices refer to.", default=0),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.scattering", "scatter_elements", ()),
+        shape=Rule("scatter_elements"),
     )
     v11 = v9._replace(
         since=11,
@@ -149,7 +150,7 @@ def ScatterElements() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The copy after the writes."),),
         attributes=(Attribute("axis", "int", "Axis that the indices refer to.", default=0),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.scattering", "scatter_elements", ()),
+        shape=Rule("scatter_elements"),
     )
     v13 = v11._replace(
         since=13,
@@ -220,7 +221,7 @@ def ScatterND() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The copy after the writes."),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.scattering", "scatter_slices", ()),
+        shape=Rule("scatter_nd"),
     )
     v13 = v11._replace(
         since=13,
@@ -295,7 +296,7 @@ def OneHot() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T3", "The vectors, along a new axis."),),
         attributes=(Attribute("axis", "int", "Place of the new axis.", default=-1),),
         types={"T1": typesets.numbers_ir3, "T2": typesets.numbers_ir3, "T3": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.scattering", "one_hot", ()),
+        shape=Rule("one_hot"),
     )
     v11 = v9._replace(
         since=11,

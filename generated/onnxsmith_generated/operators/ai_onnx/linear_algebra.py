@@ -14,7 +14,7 @@ def MatMul() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T", "Left factor, [..., M, K]."), Parameter("B", "T", "Right factor, [..., K, N].")),
         outputs=(Parameter("Y", "T", "The product, [..., M, N]."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
+        shape=Rule("matmul"),
     )
     v9 = v1._replace(since=9, types={"T": typesets.wide_numbers_ir3})
     v13 = v9._replace(
@@ -56,7 +56,7 @@ def GroupedMatMul() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One product for each pick, [M, S, N].", differentiable=True),),
         attributes=(Attribute("transB", "int", "1 if the stack is stored as [G, N, K].", default=0),),
         types={"T": typesets.floats_ir4, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "grouped_matmul", ()),
+        shape=Rule("grouped_matmul"),
         body=Body("onnxsmith_generated.functions.ai_onnx.products", "GroupedMatMul_29", (29,), contextual=True),
     )
     return (v29,)
@@ -82,7 +82,7 @@ def Gemm() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "gemm", ()),
+        shape=Rule("gemm"),
     )
     v6 = v1._replace(since=6, note="Computes the same as before.")
     v7 = v6._replace(
@@ -125,7 +125,7 @@ def Gemm() -> tuple[Operator, ...]:
             Parameter("C", "T", "Term added to the product.", option="optional", differentiable=True),
         ),
         outputs=(Parameter("Y", "T", "The result, [..., N].", differentiable=True),),
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "gemm_batched", ()),
+        shape=Rule("batched_gemm"),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.products", "Gemm_29", (29,), contextual=True),
     )
@@ -157,7 +157,7 @@ def Einsum() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.einsum", "einsum", ()),
+        shape=Rule("einsum"),
     )
     v28 = v12._replace(since=28, types={"T": typesets.numbers_ir4})
     return (v12, v28)
@@ -172,7 +172,7 @@ def Det() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Matrices, [..., M, M].", differentiable=True),),
         outputs=(Parameter("Y", "T", "Determinants, in the shape of the leading axes.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "determinant", ()),
+        shape=Rule("det"),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)
@@ -199,6 +199,6 @@ def Trilu() -> tuple[Operator, ...]:
             Attribute("upper", "int", "1 keeps that diagonal and all above it; 0 keeps it and all below.", default=1),
         ),
         types={"T": typesets.tensors_ir4},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "triangle", ()),
+        shape=Rule("trilu"),
     )
     return (v14,)

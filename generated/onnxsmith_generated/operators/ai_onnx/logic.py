@@ -21,13 +21,14 @@ def Equal() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(bool)"), "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("equal",)),
+        shape=Rule("arithmetic", arguments=("equal",)),
+        propagates=True,
     )
     v11 = v7._replace(since=11, note="", types={"T": typesets.reals_ir3, "T1": ("tensor(bool)",)})
     v13 = v11._replace(
@@ -60,13 +61,14 @@ def Less() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("less",)),
+        shape=Rule("arithmetic", arguments=("less",)),
+        propagates=True,
     )
     v9 = v7._replace(since=9, note="", types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)})
     v13 = v9._replace(
@@ -94,7 +96,8 @@ def LessOrEqual() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("at_most",)),
+        shape=Rule("arithmetic", arguments=("at_most",)),
+        propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "LessOrEqual_12", (12,)),
     )
     v16 = v12._replace(
@@ -121,13 +124,14 @@ def Greater() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("greater",)),
+        shape=Rule("arithmetic", arguments=("greater",)),
+        propagates=True,
     )
     v9 = v7._replace(since=9, note="", types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)})
     v13 = v9._replace(
@@ -155,7 +159,8 @@ def GreaterOrEqual() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("at_least",)),
+        shape=Rule("arithmetic", arguments=("at_least",)),
+        propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "GreaterOrEqual_12", (12,)),
     )
     v16 = v12._replace(
@@ -179,7 +184,7 @@ def IsInf() -> tuple[Operator, ...]:
             Attribute("detect_positive", "int", "0 overlooks plus infinity.", default=1),
         ),
         types={"T1": ("tensor(float)", "tensor(double)"), "T2": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v20 = v10._replace(since=20, types={"T1": typesets.floats_ir9, "T2": ("tensor(bool)",)})
     return (v10, v20)
@@ -194,7 +199,7 @@ def IsNaN() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T1", "Values to test."),),
         outputs=(Parameter("Y", "T2", "True where the value is NaN."),),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     v13 = v9._replace(
         since=13,
@@ -216,7 +221,8 @@ def Not() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Truth values.", differentiable=False),),
         outputs=(Parameter("Y", "T", "Their opposites.", differentiable=False),),
         types={"T": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("invert",)),
+        shape=Rule("arithmetic", arguments=("invert",)),
+        propagates=True,
     )
     return (v1,)
 
@@ -234,7 +240,7 @@ def And() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v7 = v1._replace(
         since=7,
@@ -245,7 +251,8 @@ def And() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where both are.", differentiable=False),),
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("both",)),
+        shape=Rule("arithmetic", arguments=("both",)),
+        propagates=True,
     )
     return (v1, v7)
 
@@ -263,7 +270,7 @@ def Or() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v7 = v1._replace(
         since=7,
@@ -274,7 +281,8 @@ def Or() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where either is.", differentiable=False),),
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("either",)),
+        shape=Rule("arithmetic", arguments=("either",)),
+        propagates=True,
     )
     return (v1, v7)
 
@@ -292,7 +300,7 @@ def Xor() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("A",)),
+        shape=Rule("same_as", arguments=("A",)),
     )
     v7 = v1._replace(
         since=7,
@@ -303,7 +311,8 @@ def Xor() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where they differ.", differentiable=False),),
         attributes=(),
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("unequal",)),
+        shape=Rule("arithmetic", arguments=("unequal",)),
+        propagates=True,
     )
     return (v1, v7)
 
@@ -321,7 +330,8 @@ def Where() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The chosen elements.", differentiable=True),),
         types={"B": ("tensor(bool)",), "T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "arithmetic", ("choose",)),
+        shape=Rule("arithmetic", arguments=("choose",)),
+        propagates=True,
     )
     v16 = v9._replace(since=16, types={"B": ("tensor(bool)",), "T": typesets.tensors_ir4})
     return (v9, v16)
@@ -336,7 +346,7 @@ def BitwiseNot() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Integers.", differentiable=False),),
         outputs=(Parameter("Y", "T", "Their complements.", differentiable=False),),
         types={"T": typesets.ints},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v18,)
 
@@ -353,7 +363,7 @@ def BitwiseAnd() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The bits set in both.", differentiable=False),),
         types={"T": typesets.ints},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     return (v18,)
 
@@ -370,7 +380,7 @@ def BitwiseOr() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The bits set in either.", differentiable=False),),
         types={"T": typesets.ints},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     return (v18,)
 
@@ -387,7 +397,7 @@ def BitwiseXor() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The bits set in just one.", differentiable=False),),
         types={"T": typesets.ints},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     return (v18,)
 
@@ -407,7 +417,7 @@ def BitShift() -> tuple[Operator, ...]:
             Attribute("direction", "string", "LEFT is toward the high bits.", required=True, choices=("LEFT", "RIGHT")),
         ),
         types={"T": typesets.unsigned_ints},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     v28 = v11._replace(
         since=28,

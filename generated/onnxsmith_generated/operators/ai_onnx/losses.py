@@ -28,7 +28,7 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.training", "class_loss", ()),
+        shape=Rule("negative_log_likelihood_loss"),
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.losses",
             "NegativeLogLikelihoodLoss_12",
@@ -92,7 +92,7 @@ def SoftmaxCrossEntropyLoss() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.training", "class_loss", ()),
+        shape=Rule("negative_log_likelihood_loss"),
         body=Body("onnxsmith_generated.functions.ai_onnx.losses", "SoftmaxCrossEntropyLoss_12", (12,), contextual=True),
     )
     v13 = v12._replace(

@@ -38,7 +38,7 @@ def BatchNormalization() -> tuple[Operator, ...]:
             Attribute("spatial", "int", "1 keeps statistics for each channel, 0 for each cell.", default=1),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_batch", ()),
+        shape=Rule("batch_normalization"),
         output_counts=(1, 5),
     )
     v6 = v1._replace(
@@ -190,7 +190,7 @@ def InstanceNormalization() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added to the variance to keep the divisor above zero.", default=1e-05),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_instances", ()),
+        shape=Rule("instance_normalization"),
     )
     v6 = v1._replace(
         since=6,
@@ -231,7 +231,7 @@ def LayerNormalization() -> tuple[Operator, ...]:
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
         types={"T": typesets.floats_ir4, "U": ("tensor(bfloat16)", "tensor(float)")},
-        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_layer", ()),
+        shape=Rule("layer_normalization"),
         open_attributes=True,
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.normalization",
@@ -260,7 +260,7 @@ def GroupNormalization() -> tuple[Operator, ...]:
             Attribute("num_groups", "int", "Number of groups; it divides C.", required=True),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_groups", ("group",)),
+        shape=Rule("group_normalization", arguments=("group",)),
         deprecated=True,
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.normalization",
@@ -282,7 +282,7 @@ def GroupNormalization() -> tuple[Operator, ...]:
             Attribute("num_groups", "int", "Number of groups; it divides C.", required=True),
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
-        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_groups", ("channel",)),
+        shape=Rule("group_normalization", arguments=("channel",)),
         deprecated=False,
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.normalization",
@@ -308,7 +308,7 @@ def RMSNormalization() -> tuple[Operator, ...]:
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
         types={"T": typesets.floats_ir4, "V": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_layer", ()),
+        shape=Rule("layer_normalization"),
         body=Body("onnxsmith_generated.functions.ai_onnx.normalization", "RMSNormalization_23", (23,), contextual=True),
     )
     return (v23,)
@@ -324,7 +324,7 @@ def MeanVarianceNormalization() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The normalised values, in the same shape."),),
         attributes=(Attribute("axes", "ints", "Axes over which the statistics are taken.", default=(0, 2, 3)),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ("axes",)),
+        shape=Rule("along_axes", arguments=("axes",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.normalization", "MeanVarianceNormalization_9", (9,)),
     )
     v13 = v9._replace(
@@ -365,7 +365,7 @@ def LpNormalization() -> tuple[Operator, ...]:
             Attribute("p", "int", "Norm that measures the length, 1 or 2.", default=2),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
+        shape=Rule("along_axes"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -386,7 +386,7 @@ def LRN() -> tuple[Operator, ...]:
             Attribute("size", "int", "Number of channels in the neighbourhood.", required=True),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.normalization", "normalize_locally", ()),
+        shape=Rule("lrn"),
     )
     v13 = v1._replace(
         since=13,

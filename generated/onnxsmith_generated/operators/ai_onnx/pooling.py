@@ -26,7 +26,7 @@ def AveragePool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+        shape=Rule("pool"),
     )
     v7 = v1._replace(
         since=7,
@@ -62,7 +62,7 @@ def AveragePool() -> tuple[Operator, ...]:
             Attribute("count_include_pad", "int", "1 counts padding cells in the divisor.", default=0),
             Attribute("ceil_mode", "int", "1 keeps a last window that only partly fits.", default=0),
         ),
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool_with_overhang", ()),
+        shape=Rule("pool_with_overhang"),
     )
     v11 = v10._replace(
         since=11,
@@ -93,7 +93,7 @@ def AveragePool() -> tuple[Operator, ...]:
         since=22,
         note="With `ceil_mode`, a window that would begin in the trailing padding is dropped.",
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+        shape=Rule("pool"),
     )
     return (v1, v7, v10, v11, v19, v22)
 
@@ -119,7 +119,7 @@ def MaxPool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+        shape=Rule("pool"),
     )
     v8 = v1._replace(
         since=8,
@@ -161,7 +161,7 @@ def MaxPool() -> tuple[Operator, ...]:
             Attribute("ceil_mode", "int", "1 keeps a last window that only partly fits.", default=0),
             Attribute("dilations", "ints", "Gap between kernel taps on each spatial axis; 1 if absent."),
         ),
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool_with_overhang", ()),
+        shape=Rule("pool_with_overhang"),
     )
     v11 = v10._replace(since=11, note="States that `strides` and `dilations` default to 1.")
     v12 = v11._replace(
@@ -197,7 +197,7 @@ def MaxPool() -> tuple[Operator, ...]:
             ),
             "I": ("tensor(int64)",),
         },
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+        shape=Rule("pool"),
     )
     return (v1, v8, v10, v11, v12, v22)
 
@@ -224,7 +224,7 @@ def LpPool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+        shape=Rule("pool"),
     )
     v2 = v1._replace(
         since=2,
@@ -267,13 +267,13 @@ def LpPool() -> tuple[Operator, ...]:
             Attribute("ceil_mode", "int", "1 keeps a last window that only partly fits.", default=0),
             Attribute("dilations", "ints", "Gap between kernel taps on each spatial axis; 1 if absent."),
         ),
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool_with_overhang", ()),
+        shape=Rule("pool_with_overhang"),
     )
     v22 = v18._replace(
         since=22,
         note="With `ceil_mode`, a window that would begin in the trailing padding is dropped.",
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+        shape=Rule("pool"),
     )
     return (v1, v2, v11, v18, v22)
 
@@ -301,7 +301,7 @@ def MaxUnpool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.pooling", "unpool", ()),
+        shape=Rule("max_unpool"),
     )
     v11 = v9._replace(
         since=11,
@@ -332,7 +332,7 @@ def GlobalAveragePool() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
         outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...].", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool_globally", ()),
+        shape=Rule("global_pool"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -347,7 +347,7 @@ def GlobalMaxPool() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
         outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...].", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool_globally", ()),
+        shape=Rule("global_pool"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -363,7 +363,7 @@ def GlobalLpPool() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...]."),),
         attributes=(Attribute("p", "float", "Order of the norm.", default=2.0),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool_globally", ()),
+        shape=Rule("global_pool"),
     )
     v2 = v1._replace(
         since=2,

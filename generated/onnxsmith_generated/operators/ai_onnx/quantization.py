@@ -23,7 +23,7 @@ def QuantizeLinear() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("y", "T2", "The codes, in the shape of x."),),
         types={"T1": ("tensor(float)", "tensor(int32)"), "T2": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.quantization", "quantize", ()),
+        shape=Rule("quantize_linear"),
     )
     v13 = v10._replace(
         since=13,
@@ -154,7 +154,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("y", "tensor(float)", "Real values, in the shape of x."),),
         types={"T": ("tensor(int8)", "tensor(uint8)", "tensor(int32)")},
-        shape=Rule("onnxsmith._inference.rules.quantization", "dequantize", ()),
+        shape=Rule("dequantize_linear"),
     )
     v13 = v10._replace(
         since=13,
@@ -336,7 +336,7 @@ def DynamicQuantizeLinear() -> tuple[Operator, ...]:
             Parameter("y_zero_point", "T2", "The code that stands for zero, a scalar."),
         ),
         types={"T1": ("tensor(float)",), "T2": ("tensor(uint8)",)},
-        shape=Rule("onnxsmith._inference.rules.quantization", "quantize_dynamically", ()),
+        shape=Rule("dynamic_quantize_linear"),
         body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "DynamicQuantizeLinear_11", (11,)),
     )
     return (v11,)
@@ -358,7 +358,7 @@ def Pack() -> tuple[Operator, ...]:
             Attribute("radix", "int", "Number of values that a code can take, 2 to 256."),
         ),
         types={"T": ("tensor(uint8)",), "TStorage": ("tensor(uint8)", "tensor(uint32)")},
-        shape=Rule("onnxsmith._inference.rules.quantization", "pack", ()),
+        shape=Rule("pack"),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "Pack_29", (29,), contextual=True),
     )
@@ -383,7 +383,7 @@ def Unpack() -> tuple[Operator, ...]:
             Attribute("radix", "int", "Number of values that a code can take, 2 to 256."),
         ),
         types={"T": ("tensor(uint8)",), "TStorage": ("tensor(uint8)", "tensor(uint32)")},
-        shape=Rule("onnxsmith._inference.rules.quantization", "unpack", ()),
+        shape=Rule("unpack"),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "Unpack_29", (29,), contextual=True),
     )
@@ -438,7 +438,7 @@ def DequantizePacked() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "Shape of y.", required=True),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.quantization", "dequantize_packed", ()),
+        shape=Rule("dequantize_packed"),
     )
     return (v29,)
 
@@ -469,7 +469,7 @@ def MatMulInteger() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T3", "The product, [..., M, N].", differentiable=False),),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
+        shape=Rule("matmul"),
     )
     return (v10,)
 
@@ -492,7 +492,7 @@ def QLinearMatMul() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("y", "T3", "The quantised product, [..., M, N].", differentiable=False),),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ("a", "b")),
+        shape=Rule("matmul", arguments=("a", "b")),
     )
     v21 = v10._replace(
         since=21,
@@ -545,7 +545,7 @@ def ConvInteger() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ("w",)),
+        shape=Rule("conv", arguments=("w",)),
     )
     return (v10,)
 
@@ -583,6 +583,6 @@ def QLinearConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": typesets.ints_8bit, "T4": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ("w",)),
+        shape=Rule("conv", arguments=("w",)),
     )
     return (v10,)

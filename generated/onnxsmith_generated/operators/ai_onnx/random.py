@@ -20,7 +20,7 @@ def RandomNormal() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "Shape of the result.", required=True),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.generators", "generate", ()),
+        shape=Rule("random"),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
@@ -42,7 +42,7 @@ def RandomNormalLike() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.generators", "generate_like", ()),
+        shape=Rule("random_like"),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
@@ -64,7 +64,7 @@ def RandomUniform() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "Shape of the result.", required=True),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.generators", "generate", ()),
+        shape=Rule("random"),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
@@ -86,7 +86,7 @@ def RandomUniformLike() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.generators", "generate_like", ()),
+        shape=Rule("random_like"),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
@@ -106,7 +106,7 @@ def Bernoulli() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.floats_ir3, "T2": typesets.reals_ir4},
-        shape=Rule("onnxsmith._inference.rules.generators", "generate_like", ()),
+        shape=Rule("random_like"),
         determinism="random",
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "Bernoulli_15", (15,), contextual=True),
     )
@@ -132,7 +132,7 @@ def Multinomial() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.floats_ir3, "T2": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.generators", "sample_classes", ()),
+        shape=Rule("multinomial"),
         determinism="random",
     )
     v22 = v7._replace(since=22, types={"T1": typesets.floats_ir4, "T2": typesets.indices})
@@ -156,7 +156,7 @@ def Dropout() -> tuple[Operator, ...]:
             Attribute("ratio", "float", "Chance that an element is zeroed.", default=0.5),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data",)),
+        shape=Rule("same_as", arguments=("data",)),
         determinism="random",
     )
     v6 = v1._replace(
@@ -195,7 +195,7 @@ def Dropout() -> tuple[Operator, ...]:
         ),
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir3, "T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.activations", "with_scalars", ()),
+        shape=Rule("with_scalar_inputs"),
     )
     v13 = v12._replace(
         since=13,

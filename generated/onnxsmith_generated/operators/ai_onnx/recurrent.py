@@ -68,7 +68,7 @@ def RNN() -> tuple[Operator, ...]:
             Attribute("output_sequence", "int", "0 allows Y to be left out.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.recurrent", "recur", (1,)),
+        shape=Rule("rnn", arguments=(1,)),
     )
     v7 = v1._replace(
         since=7,
@@ -278,7 +278,7 @@ def GRU() -> tuple[Operator, ...]:
             Attribute("output_sequence", "int", "0 allows Y to be left out.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.recurrent", "recur", (3,)),
+        shape=Rule("rnn", arguments=(3,)),
     )
     v3 = v1._replace(
         since=3,
@@ -559,7 +559,7 @@ def LSTM() -> tuple[Operator, ...]:
             Attribute("output_sequence", "int", "0 allows Y to be left out.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.recurrent", "recur", (4,)),
+        shape=Rule("rnn", arguments=(4,)),
     )
     v7 = v1._replace(
         since=7,

@@ -18,7 +18,8 @@ def ReduceSum() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ("add",)),
+        shape=Rule("reduce", arguments=("add",)),
+        propagates=True,
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -56,7 +57,7 @@ def ReduceMean() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -99,7 +100,8 @@ def ReduceProd() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ("multiply",)),
+        shape=Rule("reduce", arguments=("multiply",)),
+        propagates=True,
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -142,7 +144,8 @@ def ReduceMin() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ("least",)),
+        shape=Rule("reduce", arguments=("least",)),
+        propagates=True,
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -234,7 +237,8 @@ def ReduceMax() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ("greatest",)),
+        shape=Rule("reduce", arguments=("greatest",)),
+        propagates=True,
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -326,7 +330,7 @@ def ReduceL1() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -370,7 +374,7 @@ def ReduceL2() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -414,7 +418,7 @@ def ReduceSumSquare() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -458,7 +462,7 @@ def ReduceLogSum() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -508,7 +512,7 @@ def ReduceLogSumExp() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(

@@ -18,7 +18,7 @@ def ArgMax() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -58,7 +58,7 @@ def ArgMin() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", default=1),
         ),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -101,7 +101,7 @@ def TopK() -> tuple[Operator, ...]:
             Attribute("k", "int", "How many to pick.", required=True),
         ),
         types={"T": typesets.floats_ir3, "I": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.searching", "top_k", ("k",)),
+        shape=Rule("top_k", arguments=("k",)),
     )
     v10 = v1._replace(
         since=10,
@@ -111,7 +111,7 @@ def TopK() -> tuple[Operator, ...]:
             Parameter("K", "tensor(int64)", "How many to pick, as a vector of one element."),
         ),
         attributes=(Attribute("axis", "int", "Axis to pick along.", default=-1),),
-        shape=Rule("onnxsmith._inference.rules.searching", "top_k", ("K",)),
+        shape=Rule("top_k", arguments=("K",)),
     )
     v11 = v10._replace(
         since=11,
@@ -171,7 +171,7 @@ def Unique() -> tuple[Operator, ...]:
             Attribute("sorted", "int", "1 gives ascending order, 0 the order of first occurrence.", default=1),
         ),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.searching", "unique", ()),
+        shape=Rule("unique"),
     )
     v28 = v11._replace(since=28, types={"T": typesets.tensors_ir4})
     return (v11, v28)
@@ -186,7 +186,7 @@ def NonZero() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values to search."),),
         outputs=(Parameter("Y", "tensor(int64)", "Coordinates, [rank, count]."),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.searching", "non_zero", ()),
+        shape=Rule("non_zero"),
     )
     v13 = v9._replace(
         since=13,
@@ -224,7 +224,7 @@ def CumSum() -> tuple[Operator, ...]:
             ),
             "T2": typesets.indices,
         },
-        shape=Rule("onnxsmith._inference.rules.normalization", "accumulate", ()),
+        shape=Rule("cum_sum"),
     )
     v14 = v11._replace(since=14, types={"T": typesets.wide_numbers_ir4, "T2": typesets.indices})
     return (v11, v14)
@@ -246,7 +246,7 @@ def CumProd() -> tuple[Operator, ...]:
             Attribute("reverse", "int", "1 runs from the end to the start.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir4, "T2": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.normalization", "accumulate", ()),
+        shape=Rule("cum_sum"),
     )
     return (v26,)
 
@@ -261,7 +261,7 @@ def LogCumSumExp() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The running results, in the same shape.", differentiable=True),),
         attributes=(Attribute("axis", "int", "Axis to run along.", default=0),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
+        shape=Rule("along_axes"),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "LogCumSumExp_29", (29,), contextual=True),
     )

@@ -14,7 +14,8 @@ def Shape() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Tensor to measure."),),
         outputs=(Parameter("shape", "T1", "The sizes, as a vector."),),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.constants", "shape_of", ()),
+        shape=Rule("shape"),
+        propagates=True,
     )
     v13 = v1._replace(
         since=13,
@@ -48,7 +49,8 @@ def Size() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Tensor to measure."),),
         outputs=(Parameter("size", "T1", "The count, a scalar."),),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.constants", "size_of", ()),
+        shape=Rule("size"),
+        propagates=True,
     )
     v13 = v1._replace(
         since=13,
@@ -78,7 +80,8 @@ def Reshape() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "The new sizes; one may be -1 for what is left, and 0 copies the old size."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.reshaping", "reshape", ()),
+        shape=Rule("reshape"),
+        propagates=True,
     )
     v5 = v1._replace(
         since=5,
@@ -132,7 +135,8 @@ def Flatten() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The matrix."),),
         attributes=(Attribute("axis", "int", "First axis that goes into the columns.", default=1),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.reshaping", "flatten", ()),
+        shape=Rule("flatten"),
+        propagates=True,
     )
     v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
     v11 = v9._replace(since=11, note="A negative axis counts from the end.")
@@ -160,7 +164,8 @@ def Squeeze() -> tuple[Operator, ...]:
         outputs=(Parameter("squeezed", "T", "The same elements without them."),),
         attributes=(Attribute("axes", "ints", "Axes to remove; all of size 1 if absent."),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.reshaping", "squeeze", ()),
+        shape=Rule("squeeze"),
+        propagates=True,
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -197,7 +202,8 @@ def Unsqueeze() -> tuple[Operator, ...]:
         outputs=(Parameter("expanded", "T", "The same elements with the new axes."),),
         attributes=(Attribute("axes", "ints", "Places of the new axes in the result.", required=True),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.reshaping", "unsqueeze", ()),
+        shape=Rule("unsqueeze"),
+        propagates=True,
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -230,7 +236,8 @@ def Transpose() -> tuple[Operator, ...]:
             Attribute("perm", "ints", "For each axis of the result, the axis that it was; reversed if absent."),
         ),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.reshaping", "transpose", ()),
+        shape=Rule("transpose"),
+        propagates=True,
     )
     v13 = v1._replace(
         since=13,
@@ -258,7 +265,8 @@ def Expand() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The stretched tensor."),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.indexing", "expand", ()),
+        shape=Rule("expand"),
+        propagates=True,
     )
     v13 = v8._replace(
         since=13,
@@ -286,7 +294,8 @@ def Tile() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The copies, joined."),),
         types={"T": typesets.floats_ir3, "T1": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.indexing", "tile", ()),
+        shape=Rule("tile"),
+        propagates=True,
     )
     v6 = v1._replace(
         since=6,
@@ -320,7 +329,7 @@ def DepthToSpace() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Images, [N, C / blocksize^2, H * blocksize, W * blocksize]."),),
         attributes=(Attribute("blocksize", "int", "Side of a block.", required=True),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.images", "depth_to_space", ()),
+        shape=Rule("depth_to_space"),
     )
     v11 = v1._replace(
         since=11,
@@ -369,7 +378,7 @@ def SpaceToDepth() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Images, [N, C * blocksize^2, H / blocksize, W / blocksize]."),),
         attributes=(Attribute("blocksize", "int", "Side of a block.", required=True),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.images", "space_to_depth", ()),
+        shape=Rule("space_to_depth"),
     )
     v13 = v1._replace(
         since=13,

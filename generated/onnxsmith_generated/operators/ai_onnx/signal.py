@@ -38,7 +38,7 @@ def DFT() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.floats_ir4, "T2": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.spectra", "fourier", ()),
+        shape=Rule("dft"),
     )
     v20 = v17._replace(
         since=20,
@@ -104,7 +104,7 @@ def STFT() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T1", "Complex spectra, [N, frames, bins, 2].", differentiable=False),),
         attributes=(Attribute("onesided", "int", "1 keeps just the first frame_length / 2 + 1 bins.", default=1),),
         types={"T1": typesets.floats_ir4, "T2": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.spectra", "short_time_fourier", ()),
+        shape=Rule("stft"),
     )
     return (v17,)
 
@@ -122,7 +122,7 @@ def HannWindow() -> tuple[Operator, ...]:
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
-        shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
+        shape=Rule("window"),
         body=Body("onnxsmith_generated.functions.ai_onnx.windows", "HannWindow_17", (17,)),
     )
     return (v17,)
@@ -141,7 +141,7 @@ def HammingWindow() -> tuple[Operator, ...]:
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
-        shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
+        shape=Rule("window"),
         body=Body("onnxsmith_generated.functions.ai_onnx.windows", "HammingWindow_17", (17,)),
     )
     v29 = v17._replace(
@@ -171,7 +171,7 @@ def BlackmanWindow() -> tuple[Operator, ...]:
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
-        shape=Rule("onnxsmith._inference.rules.spectra", "window", ()),
+        shape=Rule("window"),
         body=Body("onnxsmith_generated.functions.ai_onnx.windows", "BlackmanWindow_17", (17,)),
     )
     return (v17,)
@@ -193,6 +193,6 @@ def MelWeightMatrix() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T3", "Filters, [dft_length / 2 + 1, bands].", differentiable=False),),
         attributes=(Attribute("output_datatype", "int", "Code of the result's element type.", default=1),),
         types={"T1": typesets.indices, "T2": typesets.floats_ir4, "T3": typesets.numbers_ir4},
-        shape=Rule("onnxsmith._inference.rules.spectra", "mel_weights", ()),
+        shape=Rule("mel_weight_matrix"),
     )
     return (v17,)

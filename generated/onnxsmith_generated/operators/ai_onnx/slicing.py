@@ -15,7 +15,8 @@ def Concat() -> tuple[Operator, ...]:
         outputs=(Parameter("concat_result", "T", "The joined tensor."),),
         attributes=(Attribute("axis", "int", "Axis to join along; 1 if absent."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.indexing", "concat", ()),
+        shape=Rule("concat"),
+        propagates=True,
     )
     v4 = v1._replace(
         since=4,
@@ -52,7 +53,9 @@ def Split() -> tuple[Operator, ...]:
             Attribute("split", "ints", "Size of each part; equal if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.indexing", "split", ()),
+        shape=Rule("split"),
+        propagates=True,
+        outputs_counted_by=("split",),
     )
     v2 = v1._replace(
         since=2,
@@ -90,6 +93,7 @@ def Split() -> tuple[Operator, ...]:
             Attribute("axis", "int", "Axis to cut along.", default=0),
             Attribute("num_outputs", "int", "Number of equal parts, the last perhaps shorter; instead of split."),
         ),
+        outputs_counted_by=("num_outputs", "split"),
     )
     return (v1, v2, v11, v13, v18)
 
@@ -108,7 +112,8 @@ def Slice() -> tuple[Operator, ...]:
             Attribute("starts", "ints", "First position on each listed axis.", required=True),
         ),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.indexing", "slice_axes", ()),
+        shape=Rule("slice_"),
+        propagates=True,
     )
     v10 = v1._replace(
         since=10,
@@ -177,7 +182,7 @@ def Pad() -> tuple[Operator, ...]:
             Attribute("value", "float", "Fills new cells in constant mode.", default=0.0),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.resizing", "pad", ("paddings",)),
+        shape=Rule("pad", arguments=("paddings",)),
     )
     v2 = v1._replace(
         since=2,
@@ -193,7 +198,7 @@ def Pad() -> tuple[Operator, ...]:
             Attribute("value", "float", "Fills new cells in constant mode.", default=0.0),
             Attribute("pads", "ints", "Cells before each axis, then cells after each.", required=True),
         ),
-        shape=Rule("onnxsmith._inference.rules.resizing", "pad", ()),
+        shape=Rule("pad"),
     )
     v11 = v2._replace(
         since=11,
@@ -292,7 +297,7 @@ def CenterCropPad() -> tuple[Operator, ...]:
         outputs=(Parameter("output_data", "T", "The fitted tensor.", differentiable=True),),
         attributes=(Attribute("axes", "ints", "Axes that the sizes are for; all if absent."),),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.resizing", "crop_or_pad", ()),
+        shape=Rule("center_crop_pad"),
         body=Body("onnxsmith_generated.functions.ai_onnx.images", "CenterCropPad_18", (18,), contextual=True),
     )
     return (v18,)
@@ -311,7 +316,7 @@ def Compress() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The kept slices."),),
         attributes=(Attribute("axis", "int", "Axis to filter; the flattened tensor if absent."),),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.searching", "compress", ()),
+        shape=Rule("compress"),
     )
     v11 = v9._replace(
         since=11,
@@ -342,7 +347,7 @@ def ReverseSequence() -> tuple[Operator, ...]:
             Attribute("time_axis", "int", "Which of the first two axes is time.", default=0),
         ),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("onnxsmith._inference.rules.recurrent", "reverse_sequences", ()),
+        shape=Rule("reverse_sequence"),
     )
     v28 = v10._replace(since=28, types={"T": typesets.tensors_ir4})
     return (v10, v28)

@@ -16,7 +16,7 @@ def StringConcat() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Z", "T", "The joined strings.", differentiable=False),),
         types={"T": ("tensor(string)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     return (v20,)
 
@@ -37,7 +37,7 @@ def StringSplit() -> tuple[Operator, ...]:
             Attribute("maxsplit", "int", "Most cuts to make in a string, from the left."),
         ),
         types={"T1": ("tensor(string)",), "T2": ("tensor(string)",), "T3": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.strings", "split_strings", ()),
+        shape=Rule("string_split"),
     )
     return (v20,)
 
@@ -62,7 +62,7 @@ def StringNormalizer() -> tuple[Operator, ...]:
             Attribute("locale", "string", "Locale whose case rules apply."),
             Attribute("stopwords", "strings", "Words to remove."),
         ),
-        shape=Rule("onnxsmith._inference.rules.strings", "normalize_strings", ()),
+        shape=Rule("string_normalizer"),
     )
     return (v10,)
 
@@ -77,7 +77,7 @@ def RegexFullMatch() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T2", "True where the whole string matches.", differentiable=False),),
         attributes=(Attribute("pattern", "string", "The expression, in RE2 syntax."),),
         types={"T1": ("tensor(string)",), "T2": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v20,)
 
@@ -118,6 +118,6 @@ def TfIdfVectorizer() -> tuple[Operator, ...]:
             Attribute("weights", "floats", "Weight of each known n-gram."),
         ),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(string)"), "T1": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.strings", "count_ngrams", ()),
+        shape=Rule("tf_idf_vectorizer"),
     )
     return (v9,)

@@ -15,7 +15,7 @@ def Exp() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -37,7 +37,7 @@ def Expm1() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v29,)
 
@@ -52,7 +52,7 @@ def Log() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -74,7 +74,7 @@ def Log1p() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v29,)
 
@@ -88,7 +88,7 @@ def Erf() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape."),),
         outputs=(Parameter("output", "T", "One result for each value."),),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v13 = v9._replace(
         since=13,
@@ -109,7 +109,7 @@ def Sin() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -124,7 +124,7 @@ def Cos() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -139,7 +139,7 @@ def Tan() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -154,7 +154,7 @@ def Asin() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Sines, from -1 to 1.", differentiable=True),),
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -169,7 +169,7 @@ def Acos() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Cosines, from -1 to 1.", differentiable=True),),
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -184,7 +184,7 @@ def Atan() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Tangents.", differentiable=True),),
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -199,7 +199,7 @@ def Sinh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -214,7 +214,7 @@ def Cosh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -230,7 +230,7 @@ def Tanh() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -252,7 +252,7 @@ def Asinh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -267,7 +267,7 @@ def Acosh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of 1 or more.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -282,7 +282,7 @@ def Atanh() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values between -1 and 1.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)

@@ -19,7 +19,7 @@ def CategoryMapper() -> tuple[Operator, ...]:
             Attribute("default_string", "string", "String given for an unknown key.", default="_Unused"),
         ),
         types={"T1": ("tensor(int64)", "tensor(string)"), "T2": ("tensor(int64)", "tensor(string)")},
-        shape=Rule("onnxsmith._inference.rules.classical", "swap_labels", ()),
+        shape=Rule("category_mapper"),
     )
     return (v1,)
 
@@ -38,7 +38,7 @@ def LabelEncoder() -> tuple[Operator, ...]:
             Attribute("default_string", "string", "String given for an unknown key.", default="_Unused"),
         ),
         types={"T1": ("tensor(int64)", "tensor(string)"), "T2": ("tensor(int64)", "tensor(string)")},
-        shape=Rule("onnxsmith._inference.rules.classical", "swap_labels", ()),
+        shape=Rule("category_mapper"),
     )
     v2 = v1._replace(
         since=2,
@@ -58,7 +58,7 @@ def LabelEncoder() -> tuple[Operator, ...]:
             "T1": ("tensor(float)", "tensor(int64)", "tensor(string)"),
             "T2": ("tensor(float)", "tensor(int64)", "tensor(string)"),
         },
-        shape=Rule("onnxsmith._inference.rules.classical", "encode_labels", ()),
+        shape=Rule("label_encoder"),
     )
     v4 = v2._replace(
         since=4,
@@ -113,7 +113,7 @@ def OneHotEncoder() -> tuple[Operator, ...]:
             Attribute("zeros", "int", "For an unlisted category, 1 gives all zeros and 0 is an error.", default=1),
         ),
         types={"T": ("tensor(float)", "tensor(double)", "tensor(int32)", "tensor(int64)", "tensor(string)")},
-        shape=Rule("onnxsmith._inference.rules.classical", "encode_categories", ()),
+        shape=Rule("one_hot_encoder"),
     )
     return (v1,)
 
@@ -147,7 +147,7 @@ def CastMap() -> tuple[Operator, ...]:
             "T1": ("map(int64, float)", "map(int64, string)"),
             "T2": ("tensor(float)", "tensor(int64)", "tensor(string)"),
         },
-        shape=Rule("onnxsmith._inference.rules.classical", "map_to_row", ()),
+        shape=Rule("cast_map"),
     )
     return (v1,)
 
@@ -175,7 +175,7 @@ def DictVectorizer() -> tuple[Operator, ...]:
             ),
             "T2": ("tensor(float)", "tensor(double)", "tensor(int64)", "tensor(string)"),
         },
-        shape=Rule("onnxsmith._inference.rules.classical", "vectorize_map", ()),
+        shape=Rule("dict_vectorizer"),
     )
     return (v1,)
 
@@ -193,6 +193,6 @@ def ZipMap() -> tuple[Operator, ...]:
             Attribute("classlabels_strings", "strings", "Label of each class, if strings."),
         ),
         types={"T": ("seq(map(int64, float))", "seq(map(string, float))")},
-        shape=Rule("onnxsmith._inference.rules.classical", "rows_to_maps", ()),
+        shape=Rule("zip_map"),
     )
     return (v1,)

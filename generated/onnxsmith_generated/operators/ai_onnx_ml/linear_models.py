@@ -31,7 +31,7 @@ def LinearClassifier() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
-        shape=Rule("onnxsmith._inference.rules.classical", "classify", ()),
+        shape=Rule("classifier"),
     )
     return (v1,)
 
@@ -57,7 +57,7 @@ def LinearRegressor() -> tuple[Operator, ...]:
             Attribute("targets", "int", "Number of values to predict.", default=1),
         ),
         types={"T": typesets.ml_numbers},
-        shape=Rule("onnxsmith._inference.rules.classical", "regress", ("targets",)),
+        shape=Rule("regressor", arguments=("targets",)),
     )
     return (v1,)
 
@@ -103,7 +103,7 @@ def SVMClassifier() -> tuple[Operator, ...]:
             Attribute("vectors_per_class", "ints", "How many support vectors each class has."),
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
-        shape=Rule("onnxsmith._inference.rules.classical", "classify_by_margins", ()),
+        shape=Rule("svm_classifier"),
     )
     return (v1,)
 
@@ -143,6 +143,6 @@ def SVMRegressor() -> tuple[Operator, ...]:
             Attribute("support_vectors", "floats", "The support vectors, one after another."),
         ),
         types={"T": typesets.ml_numbers},
-        shape=Rule("onnxsmith._inference.rules.classical", "regress", (1,)),
+        shape=Rule("regressor", arguments=(1,)),
     )
     return (v1,)

@@ -17,7 +17,7 @@ def ArrayFeatureExtractor() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Z", "T", "The picked columns."),),
         types={"T": ("tensor(float)", "tensor(double)", "tensor(int32)", "tensor(int64)", "tensor(string)")},
-        shape=Rule("onnxsmith._inference.rules.classical", "select_features", ()),
+        shape=Rule("array_feature_extractor"),
     )
     return (v1,)
 
@@ -32,7 +32,7 @@ def FeatureVectorizer() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "tensor(float)", "All the features, [N, total width]."),),
         attributes=(Attribute("inputdimensions", "ints", "Width of each block."),),
         types={"T1": typesets.ml_numbers},
-        shape=Rule("onnxsmith._inference.rules.classical", "join_features", ()),
+        shape=Rule("feature_vectorizer"),
     )
     return (v1,)
 
@@ -47,7 +47,7 @@ def Binarizer() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "Zeros and ones, in the same shape."),),
         attributes=(Attribute("threshold", "float", "Largest value that gives 0.", default=0.0),),
         types={"T": typesets.ml_numbers},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -67,7 +67,7 @@ def Imputer() -> tuple[Operator, ...]:
             Attribute("replaced_value_int64", "int", "The marker among integers.", default=0),
         ),
         types={"T": typesets.ml_numbers},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -84,7 +84,7 @@ def Normalizer() -> tuple[Operator, ...]:
             Attribute("norm", "string", "Which norm to divide by.", default="MAX", choices=("MAX", "L1", "L2")),
         ),
         types={"T": typesets.ml_numbers},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -102,6 +102,6 @@ def Scaler() -> tuple[Operator, ...]:
             Attribute("scale", "floats", "Multiplied next, one for all or one for each column."),
         ),
         types={"T": typesets.ml_numbers},
-        shape=Rule("onnxsmith._inference.rules.classical", "per_feature", ("offset", "scale")),
+        shape=Rule("scaler", arguments=("offset", "scale")),
     )
     return (v1,)

@@ -47,7 +47,7 @@ def TreeEnsemble() -> tuple[Operator, ...]:
             Attribute("tree_roots", "ints", "First branch of each tree.", required=True),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.classical", "walk_trees", ()),
+        shape=Rule("tree_ensemble"),
     )
     return (v5,)
 
@@ -94,7 +94,7 @@ def TreeEnsembleClassifier() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
-        shape=Rule("onnxsmith._inference.rules.classical", "classify", ()),
+        shape=Rule("classifier"),
     )
     v3 = v1._replace(
         since=3,
@@ -183,7 +183,7 @@ def TreeEnsembleRegressor() -> tuple[Operator, ...]:
             Attribute("target_weights", "floats", "The leaf values."),
         ),
         types={"T": typesets.ml_numbers},
-        shape=Rule("onnxsmith._inference.rules.classical", "regress", ("n_targets",)),
+        shape=Rule("regressor", arguments=("n_targets",)),
     )
     v3 = v1._replace(
         since=3,

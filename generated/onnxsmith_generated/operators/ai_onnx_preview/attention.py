@@ -24,7 +24,7 @@ def FlexAttention() -> tuple[Operator, ...]:
             Attribute("softmax_precision", "int", "Code of the element type in which the softmax runs."),
         ),
         types={"T1": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.attention", "attend_flexibly", ()),
+        shape=Rule("flex_attention"),
         experimental=True,
         body=Body(
             "onnxsmith_generated.functions.ai_onnx_preview.attention",

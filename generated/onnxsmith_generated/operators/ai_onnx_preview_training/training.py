@@ -29,7 +29,7 @@ def Gradient() -> tuple[Operator, ...]:
             Attribute("zs", "strings", "Names of the other values that y depends on."),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.training", "gradient", ()),
+        shape=Rule("gradient"),
     )
     return (v1,)
 
@@ -82,7 +82,7 @@ def Momentum() -> tuple[Operator, ...]:
             "T2": ("tensor(int64)",),
             "T3": ("tensor(float)", "tensor(double)"),
         },
-        shape=Rule("onnxsmith._inference.rules.training", "optimize", (1,)),
+        shape=Rule("optimizer", arguments=(1,)),
     )
     return (v1,)
 
@@ -122,7 +122,7 @@ def Adagrad() -> tuple[Operator, ...]:
             "T2": ("tensor(int64)",),
             "T3": ("tensor(float)", "tensor(double)"),
         },
-        shape=Rule("onnxsmith._inference.rules.training", "optimize", (1,)),
+        shape=Rule("optimizer", arguments=(1,)),
     )
     return (v1,)
 
@@ -175,6 +175,6 @@ def Adam() -> tuple[Operator, ...]:
             "T2": ("tensor(int64)",),
             "T3": ("tensor(float)", "tensor(double)"),
         },
-        shape=Rule("onnxsmith._inference.rules.training", "optimize", (2,)),
+        shape=Rule("optimizer", arguments=(2,)),
     )
     return (v1,)

@@ -14,7 +14,7 @@ def Gelu() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape."),),
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -28,7 +28,7 @@ def BiasGelu() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T", "Values of any shape."), Parameter("B", "T", "Added along the last axis.")),
         outputs=(Parameter("C", "T", "The activations."),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "with_features", ("B",)),
+        shape=Rule("bias_gelu", arguments=("B",)),
     )
     return (v1,)
 
@@ -45,7 +45,7 @@ def FastGelu() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "with_features", ("bias",)),
+        shape=Rule("bias_gelu", arguments=("bias",)),
     )
     return (v1,)
 
@@ -60,7 +60,7 @@ def QuickGelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.702),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -74,7 +74,7 @@ def BiasSplitGelu() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape."), Parameter("bias", "T", "Added along the last axis.")),
         outputs=(Parameter("Y", "T", "The gated values, with half as many features."),),
         types={"T": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "gate_halves", ()),
+        shape=Rule("bias_split_gelu"),
     )
     return (v1,)
 
@@ -92,7 +92,7 @@ def ScaledSiLU() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         attributes=(Attribute("alpha", "float", "The factor when there is no scale.", default=1.0),),
         types={"T": typesets.floats_ir4_to_32bit, "M": typesets.floats_ir4_to_32bit},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -120,7 +120,7 @@ def SwiGLU() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "gate_halves", ()),
+        shape=Rule("bias_split_gelu"),
     )
     return (v1,)
 
@@ -148,7 +148,7 @@ def BiasSoftmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data",)),
+        shape=Rule("same_as", arguments=("data",)),
     )
     return (v1,)
 
@@ -172,7 +172,7 @@ def BiasDropout() -> tuple[Operator, ...]:
         ),
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": ("tensor(bool)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("data",)),
+        shape=Rule("same_as", arguments=("data",)),
         determinism="random",
         open_attributes=True,
     )

@@ -40,7 +40,7 @@ def Attention() -> tuple[Operator, ...]:
             Attribute("unidirectional", "int", "1 hides the keys that come after each query.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_projected", (3,)),
+        shape=Rule("projected_attention", arguments=(3,)),
     )
     return (v1,)
 
@@ -80,7 +80,7 @@ def QAttention() -> tuple[Operator, ...]:
             "T3": ("tensor(float16)", "tensor(float)"),
             "T4": ("tensor(int32)",),
         },
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_projected", (3,)),
+        shape=Rule("projected_attention", arguments=(3,)),
     )
     return (v1,)
 
@@ -121,7 +121,7 @@ def MultiHeadAttention() -> tuple[Operator, ...]:
             Attribute("unidirectional", "int", "1 hides the keys that come after each query.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "QK": typesets.floats_ir4_to_32bit, "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_multi_head", ()),
+        shape=Rule("multi_head_attention"),
     )
     return (v1,)
 
@@ -221,7 +221,7 @@ def GroupQueryAttention() -> tuple[Operator, ...]:
             "T_KV_SCALE": ("tensor(float)",),
             "M": ("tensor(int32)",),
         },
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_grouped", ()),
+        shape=Rule("group_query_attention"),
     )
     return (v1,)
 
@@ -289,7 +289,7 @@ def DecoderMaskedSelfAttention() -> tuple[Operator, ...]:
             Attribute("scale", "float", "Factor on the scores; 1 / sqrt(head size) by default."),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_projected", (3,)),
+        shape=Rule("projected_attention", arguments=(3,)),
     )
     return (v1,)
 
@@ -336,6 +336,6 @@ def DecoderMaskedMultiHeadAttention() -> tuple[Operator, ...]:
             "QK": ("tensor(float16)", "tensor(float)"),
             "M": ("tensor(int32)",),
         },
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_multi_head", ()),
+        shape=Rule("multi_head_attention"),
     )
     return (v1,)

@@ -80,7 +80,7 @@ def EmbedLayerNormalization() -> tuple[Operator, ...]:
             Attribute("mask_index_type", "int", "0 if mask_index is not produced, 1 if it is a vector."),
         ),
         types={"T1": ("tensor(int32)",), "T": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "embed_and_normalize", ()),
+        shape=Rule("embed_layer_normalization"),
     )
     return (v1,)
 
@@ -119,7 +119,7 @@ def QEmbedLayerNormalization() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
         ),
         types={"T1": ("tensor(int32)",), "T2": typesets.ints_8bit, "T": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "embed_and_normalize", ()),
+        shape=Rule("embed_layer_normalization"),
         experimental=True,
     )
     return (v1,)
@@ -204,7 +204,7 @@ def GatherBlockQuantized() -> tuple[Operator, ...]:
             "T2": typesets.floats_ir4_to_32bit,
             "Tind": typesets.indices,
         },
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "gather_quantized", ()),
+        shape=Rule("gather_block_quantized"),
     )
     return (v1,)
 

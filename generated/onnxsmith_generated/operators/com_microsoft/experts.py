@@ -54,7 +54,7 @@ def MoE() -> tuple[Operator, ...]:
             Attribute("use_sparse_mixer", "int", "1 routes by the SparseMixer method.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)
 
@@ -155,7 +155,7 @@ def QMoE() -> tuple[Operator, ...]:
             ),
             "T4": ("tensor(float)",),
         },
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)
 
@@ -206,7 +206,7 @@ def MoEPacked() -> tuple[Operator, ...]:
             "T2": ("tensor(uint8)",),
             "TR": typesets.floats_ir4_to_32bit,
         },
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)
 

@@ -283,7 +283,7 @@ def NGramRepeatBlock() -> tuple[Operator, ...]:
         outputs=(Parameter("scores_out", "T", "The same, with minus infinity for those ruled out."),),
         attributes=(Attribute("ngram_size", "int", "Length of the n-grams.", required=True),),
         types={"Tid": ("tensor(int64)",), "T": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("scores",)),
+        shape=Rule("same_as", arguments=("scores",)),
     )
     return (v1,)
 

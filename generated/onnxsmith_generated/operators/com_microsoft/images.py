@@ -35,7 +35,7 @@ def FusedConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ()),
+        shape=Rule("conv"),
     )
     return (v1,)
 
@@ -67,7 +67,7 @@ def NhwcConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve_channels_last", ()),
+        shape=Rule("nhwc_conv"),
     )
     return (v1,)
 
@@ -102,7 +102,7 @@ def NhwcFusedConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ("W", 1)),
+        shape=Rule("conv", arguments=("W", 1)),
     )
     return (v1,)
 
@@ -167,7 +167,7 @@ def NhwcMaxPool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", (1,)),
+        shape=Rule("pool", arguments=(1,)),
     )
     return (v1,)
 
@@ -197,7 +197,7 @@ def MaxpoolWithMask() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+        shape=Rule("pool"),
     )
     return (v1,)
 
@@ -258,6 +258,6 @@ def GridSample() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.images", "sample_grid", ()),
+        shape=Rule("grid_sample"),
     )
     return (v1,)

@@ -21,7 +21,7 @@ def FusedMatMul() -> tuple[Operator, ...]:
             Attribute("transBatchB", "int", "1 first moves the leading axis of B behind its batch axes.", default=0),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "transposed_matmul", ()),
+        shape=Rule("fused_matmul"),
     )
     return (v1,)
 
@@ -40,7 +40,7 @@ def TransposeMatMul() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "transposed_matmul", ()),
+        shape=Rule("fused_matmul"),
     )
     return (v1,)
 
@@ -71,7 +71,7 @@ def FusedMatMulActivation() -> tuple[Operator, ...]:
             Attribute("transBatchB", "int", "1 first moves the leading axis of B behind its batch axes.", default=0),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "transposed_matmul", ()),
+        shape=Rule("fused_matmul"),
     )
     return (v1,)
 
@@ -99,7 +99,7 @@ def FusedGemm() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "gemm", ()),
+        shape=Rule("gemm"),
     )
     return (v1,)
 
@@ -117,7 +117,7 @@ def GemmFastGelu() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The result, [..., N]."),),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
+        shape=Rule("matmul"),
     )
     return (v1,)
 
@@ -170,7 +170,7 @@ def GemmFloat8() -> tuple[Operator, ...]:
             ),
             "TS": ("tensor(float)",),
         },
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "gemm_typed", ()),
+        shape=Rule("gemm_float8"),
     )
     return (v1,)
 
@@ -227,7 +227,7 @@ def CDist() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": ("tensor(float)", "tensor(double)")},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "distances", ()),
+        shape=Rule("c_dist"),
     )
     return (v1,)
 
@@ -241,7 +241,7 @@ def Inverse() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Matrices, none of them singular."),),
         outputs=(Parameter("Y", "T", "Their inverses."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -255,7 +255,7 @@ def ComplexMul() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T", "Left factor."), Parameter("B", "T", "Right factor.")),
         outputs=(Parameter("C", "T", "The products."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     return (v1,)
 
@@ -269,7 +269,7 @@ def ComplexMulConj() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T", "Left factor."), Parameter("B", "T", "Right factor.")),
         outputs=(Parameter("C", "T", "The products."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "broadcast", ()),
+        shape=Rule("broadcast"),
     )
     return (v1,)
 

@@ -28,7 +28,7 @@ def SkipLayerNormalization() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "U": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "normalize_sum", ()),
+        shape=Rule("skip_layer_normalization"),
     )
     return (v1,)
 
@@ -55,7 +55,7 @@ def SkipSimplifiedLayerNormalization() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "U": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "normalize_sum", ()),
+        shape=Rule("skip_layer_normalization"),
     )
     return (v1,)
 
@@ -79,7 +79,7 @@ def GroupNorm() -> tuple[Operator, ...]:
             Attribute("groups", "int", "Number of groups; it divides the channels.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "normalize_image_groups", ()),
+        shape=Rule("group_norm"),
     )
     return (v1,)
 
@@ -108,7 +108,7 @@ def SkipGroupNorm() -> tuple[Operator, ...]:
             Attribute("groups", "int", "Number of groups; it divides the channels.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "normalize_image_groups", ()),
+        shape=Rule("group_norm"),
     )
     return (v1,)
 
@@ -136,7 +136,7 @@ def GatedRMSNorm() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -162,7 +162,7 @@ def BranchwiseRMSNorm() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": typesets.floats_ir4_to_32bit},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -180,7 +180,7 @@ def BiasAdd() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The sum."),),
         types={"T": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "with_features", ("bias",)),
+        shape=Rule("bias_gelu", arguments=("bias",)),
     )
     return (v1,)
 

@@ -20,7 +20,7 @@ def QuantizeWithOrder() -> tuple[Operator, ...]:
             Attribute("order_output", "int", "Layout code of the output.", required=True),
         ),
         types={"Q": ("tensor(int8)",), "F": ("tensor(float16)", "tensor(float)"), "S": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)
 
@@ -39,7 +39,7 @@ def DequantizeWithOrder() -> tuple[Operator, ...]:
             Attribute("to", "int", "Code of the result's element type.", required=True),
         ),
         types={"Q": ("tensor(int8)",), "F": ("tensor(float16)", "tensor(float)"), "S": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "dequantize_to", ()),
+        shape=Rule("dequantize_with_order"),
     )
     return (v1,)
 
@@ -67,7 +67,7 @@ def QOrderedMatMul() -> tuple[Operator, ...]:
             Attribute("order_Y", "int", "Layout code of Y.", required=True),
         ),
         types={"Q": ("tensor(int8)",), "S": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ("A", "B")),
+        shape=Rule("matmul", arguments=("A", "B")),
     )
     return (v1,)
 
@@ -86,7 +86,7 @@ def QOrderedGelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "Q", "The results, in the same shape."),),
         attributes=(Attribute("order_X", "int", "Layout code of X."), Attribute("order_Y", "int", "Layout code of Y.")),
         types={"Q": ("tensor(int8)",), "S": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -112,7 +112,7 @@ def QOrderedLayerNormalization() -> tuple[Operator, ...]:
             Attribute("order_Y", "int", "Layout code of Y.", default=1),
         ),
         types={"F": ("tensor(float16)", "tensor(float)"), "S": ("tensor(float)",), "Q": ("tensor(int8)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
         open_attributes=True,
     )
     return (v1,)
@@ -156,7 +156,7 @@ def QOrderedAttention() -> tuple[Operator, ...]:
             Attribute("unidirectional", "int", "1 hides the keys that come after each query.", default=0),
         ),
         types={"Q": ("tensor(int8)",), "S": ("tensor(float)",), "G": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)
 
@@ -193,6 +193,6 @@ def QOrderedLongformerAttention() -> tuple[Operator, ...]:
             Attribute("window", "int", "How far a token sees to each side.", required=True),
         ),
         types={"Q": ("tensor(int8)",), "S": ("tensor(float)",), "G": ("tensor(int32)",), "F": ("tensor(float16)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)

@@ -26,7 +26,7 @@ def RotaryEmbedding() -> tuple[Operator, ...]:
             Attribute("scale", "float", "A scaling factor for the embedding."),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)
 
@@ -54,7 +54,7 @@ def MRotaryEmbedding() -> tuple[Operator, ...]:
             Attribute("scale", "float", "A scaling factor for the embedding."),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)
 
@@ -74,7 +74,7 @@ def GemmaRotaryEmbedding() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output1", "T", "The turned queries."), Parameter("output2", "T", "The turned keys.")),
         types={"T": ("tensor(float16)",), "U": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("q",)),
+        shape=Rule("same_as", arguments=("q",)),
     )
     return (v1,)
 
@@ -135,7 +135,7 @@ def RelativePositionBias() -> tuple[Operator, ...]:
             Attribute("max_distance", "int", "Distance from which all fall in the last bucket.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "U": ("tensor(int64)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "position_bias", ()),
+        shape=Rule("relative_position_bias"),
     )
     return (v1,)
 
@@ -163,6 +163,6 @@ def GatedRelativePositionBias() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The scaled bias, [N, heads, L, L]."),),
         attributes=(Attribute("num_heads", "int", "Number of query heads.", required=True),),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "gated_position_bias", ()),
+        shape=Rule("gated_relative_position_bias"),
     )
     return (v1,)

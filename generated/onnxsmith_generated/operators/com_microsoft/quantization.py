@@ -27,7 +27,7 @@ def QuantizeLinear() -> tuple[Operator, ...]:
             "T1": ("tensor(float16)", "tensor(float)"),
             "T2": ("tensor(int16)", "tensor(uint16)", "tensor(int8)", "tensor(uint8)", "tensor(int4)", "tensor(uint4)"),
         },
-        shape=Rule("onnxsmith._inference.rules.quantization", "quantize", ()),
+        shape=Rule("quantize_linear"),
     )
     return (v1,)
 
@@ -62,7 +62,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
             ),
             "T2": ("tensor(float16)", "tensor(float)"),
         },
-        shape=Rule("onnxsmith._inference.rules.quantization", "dequantize", ()),
+        shape=Rule("dequantize_linear"),
     )
     return (v1,)
 
@@ -128,7 +128,7 @@ def QLinearAdd() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The sums."),),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "broadcast_of", ("A", "B")),
+        shape=Rule("broadcast_of", arguments=("A", "B")),
     )
     return (v1,)
 
@@ -151,7 +151,7 @@ def QLinearMul() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The products."),),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "broadcast_of", ("A", "B")),
+        shape=Rule("broadcast_of", arguments=("A", "B")),
     )
     return (v1,)
 
@@ -170,7 +170,7 @@ def MulInteger() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "The products."),),
         types={"T": typesets.ints_8bit, "T1": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "broadcast_of", ("A", "B")),
+        shape=Rule("broadcast_of", arguments=("A", "B")),
     )
     return (v1,)
 
@@ -191,7 +191,7 @@ def QLinearLeakyRelu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         attributes=(Attribute("alpha", "float", "Slope below zero.", default=0.01),),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -211,7 +211,7 @@ def QLinearSigmoid() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The results, in the same shape."),),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)
 
@@ -235,7 +235,7 @@ def QLinearSoftmax() -> tuple[Operator, ...]:
             Attribute("opset", "int", "Opset of the Softmax that this stands for.", required=True),
         ),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.normalization", "along_axes", ()),
+        shape=Rule("along_axes"),
     )
     return (v1,)
 
@@ -259,7 +259,7 @@ def QLinearWhere() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Z", "T", "The chosen elements."),),
         types={"B": ("tensor(bool)",), "TF": ("tensor(float)",), "T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "broadcast_of", ("condition", "X", "Y")),
+        shape=Rule("broadcast_of", arguments=("condition", "X", "Y")),
     )
     return (v1,)
 
@@ -288,7 +288,8 @@ def QLinearConcat() -> tuple[Operator, ...]:
             "TF": ("tensor(float)",),
             "TV": ("tensor(int8)", "tensor(uint8)", "tensor(float)"),
         },
-        shape=Rule("onnxsmith._inference.rules.indexing", "concat", (2, 3)),
+        shape=Rule("concat", arguments=(2, 3)),
+        propagates=True,
     )
     return (v1,)
 
@@ -312,7 +313,7 @@ def QLinearReduceMean() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", required=True),
         ),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.reduction", "reduce", ()),
+        shape=Rule("reduce"),
     )
     return (v1,)
 
@@ -364,7 +365,7 @@ def QLinearAveragePool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool", ()),
+        shape=Rule("pool"),
     )
     return (v1,)
 
@@ -387,7 +388,7 @@ def QLinearGlobalAveragePool() -> tuple[Operator, ...]:
             Attribute("channels_last", "int", "1 if the channels are the last axis, 0 if the second.", default=0),
         ),
         types={"T": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.pooling", "pool_globally", ()),
+        shape=Rule("global_pool"),
     )
     return (v1,)
 
@@ -426,6 +427,6 @@ def QLinearConv() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": typesets.ints_8bit, "T4": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.convolution", "convolve", ("w",)),
+        shape=Rule("conv", arguments=("w",)),
     )
     return (v1,)

@@ -20,7 +20,7 @@ def DynamicQuantizeMatMul() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T1", "The result, [..., N]."),),
         types={"T1": ("tensor(float)",), "T2": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
+        shape=Rule("matmul"),
     )
     return (v1,)
 
@@ -42,7 +42,7 @@ def MatMulIntegerToFloat() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T3", "The result, [..., N]."),),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "matmul", ()),
+        shape=Rule("matmul"),
     )
     return (v1,)
 
@@ -56,7 +56,7 @@ def MatMulInteger16() -> tuple[Operator, ...]:
         inputs=(Parameter("A", "T1", "Left factor, [..., K]."), Parameter("B", "T2", "Right factor, [..., K, N].")),
         outputs=(Parameter("Y", "T3", "The result, [..., N]."),),
         types={"T1": typesets.ints_16bit, "T2": typesets.ints_16bit, "T3": ("tensor(int32)", "tensor(uint32)")},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "matmul_widened", ()),
+        shape=Rule("matmul_integer16"),
     )
     return (v1,)
 
@@ -92,7 +92,7 @@ def QGemm() -> tuple[Operator, ...]:
             "TYZ": typesets.ints_8bit,
             "TY": ("tensor(int8)", "tensor(uint8)", "tensor(float)"),
         },
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "gemm_quantized", ()),
+        shape=Rule("q_gemm"),
     )
     return (v1,)
 
@@ -141,7 +141,7 @@ def MatMulNBits() -> tuple[Operator, ...]:
             "T3": ("tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(uint8)"),
             "T4": ("tensor(int32)",),
         },
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("N",)),
+        shape=Rule("matmul_n_bits", arguments=("N",)),
     )
     return (v1,)
 
@@ -182,7 +182,7 @@ def MatMulNBitsMlp() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("N",)),
+        shape=Rule("matmul_n_bits", arguments=("N",)),
     )
     return (v1,)
 
@@ -228,7 +228,7 @@ def MatMulNBitsQkv() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-06),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("Nq", "Nkv", "Nkv")),
+        shape=Rule("matmul_n_bits", arguments=("Nq", "Nkv", "Nkv")),
     )
     return (v1,)
 
@@ -264,7 +264,7 @@ def MatMulNBitsQLoRA() -> tuple[Operator, ...]:
             Attribute("lora_block_size", "int", "Adapter weights that share a scale.", default=32),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "TQ": ("tensor(uint8)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("N",)),
+        shape=Rule("matmul_n_bits", arguments=("N",)),
     )
     return (v1,)
 
@@ -290,7 +290,7 @@ def MatMulBnb4() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=1),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "project_either_way", ()),
+        shape=Rule("matmul_bnb4"),
     )
     return (v1,)
 
@@ -342,7 +342,7 @@ def MatMulBlockQuantizedFp4Weight() -> tuple[Operator, ...]:
             "T2": ("tensor(uint8)",),
             "T3": ("tensor(float)",),
         },
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "project_by_rows", (2,)),
+        shape=Rule("matmul_block_quantized", arguments=(2,)),
     )
     return (v1,)
 
@@ -363,7 +363,7 @@ def MatMulBlockQuantizedFp8Weight() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The result, [..., N]."),),
         attributes=(Attribute("block_size", "int", "Weights that share a scale.", default=128),),
         types={"T": ("tensor(float16)", "tensor(bfloat16)"), "T1": ("tensor(float8e4m3fn)",), "T2": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "project_by_rows", (1,)),
+        shape=Rule("matmul_block_quantized", arguments=(1,)),
     )
     return (v1,)
 
@@ -393,6 +393,6 @@ def MatMulPacked() -> tuple[Operator, ...]:
             Attribute("packed_type", "int", "Number of the block format.", required=True),
         ),
         types={"T1": ("tensor(float16)", "tensor(bfloat16)"), "T2": ("tensor(uint8)",), "Tscale": ("tensor(float)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_layers", "project", ("N",)),
+        shape=Rule("matmul_n_bits", arguments=("N",)),
     )
     return (v1,)

@@ -21,7 +21,7 @@ def RemovePadding() -> tuple[Operator, ...]:
             Parameter("max_seq_len", "M", "Length of the longest sequence."),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "remove_padding", ()),
+        shape=Rule("remove_padding"),
     )
     return (v1,)
 
@@ -38,7 +38,7 @@ def RestorePadding() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "Padded sequences, [N, L, hidden]."),),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "restore_padding", ()),
+        shape=Rule("restore_padding"),
     )
     return (v1,)
 
@@ -64,7 +64,7 @@ def PackedAttention() -> tuple[Operator, ...]:
             Attribute("scale", "float", "Factor on the scores; 1 / sqrt(head size) by default."),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_projected", (2,)),
+        shape=Rule("projected_attention", arguments=(2,)),
     )
     return (v1,)
 
@@ -91,7 +91,7 @@ def PackedMultiHeadAttention() -> tuple[Operator, ...]:
             Attribute("scale", "float", "Factor on the scores; 1 / sqrt(head size) by default."),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_unpadded", ()),
+        shape=Rule("packed_multi_head_attention"),
     )
     return (v1,)
 
@@ -183,6 +183,6 @@ def PagedAttention() -> tuple[Operator, ...]:
             "T_KV_SCALE": ("tensor(float)",),
             "S": ("tensor(int32)",),
         },
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_paged", ()),
+        shape=Rule("paged_attention"),
     )
     return (v1,)

@@ -481,6 +481,6 @@ def DynamicQuantizeLSTM() -> tuple[Operator, ...]:
             Attribute("input_forget", "int", "1 ties the forget gate to the input gate.", default=0),
         ),
         types={"T": ("tensor(float)",), "T1": ("tensor(int32)",), "T2": typesets.ints_8bit},
-        shape=Rule("onnxsmith._inference.rules.recurrent", "recur", (4, 1)),
+        shape=Rule("rnn", arguments=(4, 1)),
     )
     return (v1,)

@@ -26,7 +26,7 @@ def LongformerAttention() -> tuple[Operator, ...]:
             Attribute("window", "int", "How far a token sees to each side.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "G": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("input",)),
+        shape=Rule("same_as", arguments=("input",)),
     )
     return (v1,)
 
@@ -64,7 +64,7 @@ def SparseAttention() -> tuple[Operator, ...]:
             Attribute("sparse_block_size", "int", "Side of a block, in tokens.", required=True),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int32)",)},
-        shape=Rule("onnxsmith._inference.rules.fused_attention", "attend_grouped", ()),
+        shape=Rule("group_query_attention"),
     )
     return (v1,)
 

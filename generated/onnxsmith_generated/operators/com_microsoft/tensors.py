@@ -30,7 +30,7 @@ def GatherND() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "One element or slice for each tuple."),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
-        shape=Rule("onnxsmith._inference.rules.scattering", "gather_slices", ()),
+        shape=Rule("gather_nd"),
     )
     return (v1,)
 
@@ -57,7 +57,7 @@ def Pad() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("onnxsmith._inference.rules.resizing", "pad", ()),
+        shape=Rule("pad"),
     )
     return (v1,)
 
@@ -75,7 +75,8 @@ def Range() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The values, as a vector."),),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(float)", "tensor(double)", "tensor(int16)")},
-        shape=Rule("onnxsmith._inference.rules.constants", "number_range", ()),
+        shape=Rule("range_"),
+        propagates=True,
     )
     return (v1,)
 
@@ -100,7 +101,7 @@ def Trilu() -> tuple[Operator, ...]:
             Attribute("upper", "int", "1 keeps that diagonal and all above it; 0 keeps it and all below.", default=1),
         ),
         types={"T": typesets.reals_ir4},
-        shape=Rule("onnxsmith._inference.rules.linear_algebra", "triangle", ()),
+        shape=Rule("trilu"),
     )
     return (v1,)
 
@@ -167,6 +168,6 @@ def SampleOp() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Any tensor of numbers."),),
         outputs=(Parameter("Y", "T", "The same tensor."),),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("onnxsmith._inference.rules.elementwise", "same_as", ("X",)),
+        shape=Rule("same_as", arguments=("X",)),
     )
     return (v1,)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, pairwise
 
-from onnxsmith._errors import LimitError
-from onnxsmith._limits import MAX_DRAWN_CELLS
+from onnxsmith._core.errors import LimitError
+from onnxsmith._core.limits import MAX_DRAWN_CELLS
 
 ROW_GAP = 18
 COLUMN_GAP = 18

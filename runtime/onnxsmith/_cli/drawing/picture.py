@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from onnxsmith._cli.terminal import UsageError
-from onnxsmith._cli.wording import shaped, shortened, tensor_text, type_text, value_text
-from onnxsmith._errors import did_you_mean, printable
-from onnxsmith._graph.walk import captured_names, graphs_within, subgraphs
+from onnxsmith._cli.wording import shortened, tensor_text, value_text
+from onnxsmith._core.errors import did_you_mean, printable
+from onnxsmith._core.type_text import shaped_text, type_text
+from onnxsmith._core.walk import captured_names, graphs_within, subgraphs
+from onnxsmith._helper.arrays import to_array
 from onnxsmith._helper.attributes import get_attribute_value
-from onnxsmith.numpy_helper import to_array
 from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, TensorProto
 
 _LONGEST_LINE = 64
@@ -92,7 +93,7 @@ class _Flow:
         self.nodes = list(graph.node)
         self.types = {value.name: type_text(value.type) for value in (*graph.value_info, *graph.input, *graph.output)}
         self.constants = {tensor.name: _tensor_text(tensor) for tensor in graph.initializer}
-        self.constants |= {s.values.name: shaped(s.values.data_type, s.dims) for s in graph.sparse_initializer}
+        self.constants |= {s.values.name: shaped_text(s.values.data_type, s.dims) for s in graph.sparse_initializer}
         outputs = dict.fromkeys(value.name for value in graph.output)
         self.ports = [value.name for value in graph.input if value.name not in self.constants] + list(outputs)
         self.port_names = set(self.ports)

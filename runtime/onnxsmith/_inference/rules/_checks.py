@@ -5,8 +5,9 @@ from __future__ import annotations
 import struct
 
 from onnxsmith._inference.dims import Dim, at_least, differ, product
+from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.node import Key, Node
-from onnxsmith._inference.values import Shape, describe
+from onnxsmith._inference.values import Shape
 
 
 def expect(node: Node, key: Key, *dims: Dim | None) -> None:

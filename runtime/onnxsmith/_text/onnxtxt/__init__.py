@@ -4,9 +4,9 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from onnxsmith._interop import is_message
+from onnxsmith._core.messages import is_message
+from onnxsmith._files.serializers import EXTENSIONS
 from onnxsmith._text.onnxtxt import reader, writer
-from onnxsmith.serialization import EXTENSIONS
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
 
 _Proto = TypeVar("_Proto", bound=Message)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from onnxsmith._errors import LimitError
+from onnxsmith._core.errors import LimitError
 from onnxsmith._text import fidelity, textproto
 from onnxsmith._text.onnxtxt.scanner import NOTE_MARK, QUOTED, Scanner
 from onnxsmith._text.source import excerpt
@@ -101,8 +101,8 @@ def _act(message: Any, action: str) -> None:
     elif verb == WIRE:
         message.MergeFromString(bytes.fromhex(rest))
     elif action in (RAW, TYPED) and isinstance(message, TensorProto):
-        from onnxsmith._text.onnxtxt import tensor_data  # imports numpy
+        from onnxsmith._tensors.codec import move_values  # imports numpy
 
-        tensor_data.move(message, to_raw=action == RAW)
+        move_values(message, to_raw=action == RAW)
     else:
         textproto.merge(action, message)

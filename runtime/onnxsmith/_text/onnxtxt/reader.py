@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from onnxsmith._defs import registry
-from onnxsmith._helper.attributes import LIST_TYPES, VALUE_FIELDS
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
-from onnxsmith._text import fidelity, source
+from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.walk import refuse_deep_messages
+from onnxsmith._schemas import registry
+from onnxsmith._text import source
 from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.scanner import WORD
 from onnxsmith._text.onnxtxt.syntax import (
@@ -31,6 +31,7 @@ from onnxsmith_generated.messages import (
     TypeProto,
     ValueInfoProto,
 )
+from onnxsmith_generated.structure import LIST_TYPES, VALUE_FIELDS
 
 _Proto = TypeVar("_Proto", ModelProto, GraphProto, FunctionProto, NodeProto)
 
@@ -63,7 +64,7 @@ def read(serialized: bytes | str, proto: _Proto) -> _Proto:
         reader.expected("the end of the text")
     # The reader counts only what recurs. Near the limit, the rest matters too.
     if reader.deepest > MAX_MESSAGE_DEPTH // 2:
-        fidelity.check_depth(proto)
+        refuse_deep_messages(proto)
     return proto
 
 

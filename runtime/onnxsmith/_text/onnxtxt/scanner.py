@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NoReturn
 
-from onnxsmith._errors import ParseError
+from onnxsmith._core.errors import ParseError
 from onnxsmith._text.floats import read_float32
 from onnxsmith._text.source import excerpt, place
 

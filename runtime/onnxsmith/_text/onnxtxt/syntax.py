@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from onnxsmith._helper.attributes import LIST_TYPES
 from onnxsmith_generated.dtypes import BY_TEXT
 from onnxsmith_generated.messages import AttributeProto, TensorProto
+from onnxsmith_generated.structure import LIST_TYPES
 
 ELEMENT_CODES: dict[str, int] = {text: element.code for text, element in BY_TEXT.items()}
 ELEMENT_CODES["undefined"] = TensorProto.UNDEFINED

@@ -181,15 +181,3 @@ def listing(tensor: TensorProto, *, raw: bool) -> tuple[str, bool]:
 
 def _nan_bits(entries: Array) -> Array:
     return entries[np.isnan(entries)].view(f"u{entries.itemsize}")
-
-
-def move(tensor: TensorProto, *, to_raw: bool) -> None:
-    """Move the values between `raw_data` and the typed field."""
-    element = layout.element_type(tensor.data_type)
-    array = codec.decode(tensor)
-    tensor.ClearField("raw_data")
-    tensor.ClearField(element.field)  # type: ignore[arg-type]
-    if to_raw:
-        fields.set_raw_data(tensor, codec.encode_raw(array))
-    else:
-        codec.encode_field(array, element, tensor)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text.fidelity import too_deep_at
 from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.scanner import QUOTED, Scanner

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith._files.errors import too_deep
-from onnxsmith._limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.depth import require_depth
+from onnxsmith._core.walk import refuse_deep_messages
 from onnxsmith._text import fidelity, textproto
 from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.notes import Change
@@ -44,22 +44,21 @@ def strings(values: Iterable[bytes]) -> tuple[str, bool]:
     return ", ".join(quoted(text) for text, _ in texts), all(text.encode() == value for text, value in texts)
 
 
-class Place(NamedTuple):
+class FieldPath(NamedTuple):
     """Where a message is: its `path` from the element whose note gets the `changes`, and its `depth` overall."""
 
     changes: list[Change]
     path: str
     depth: int
 
-    def at(self, field: str, index: int | None = None) -> Place:
-        if self.depth == MAX_MESSAGE_DEPTH:
-            raise too_deep()
+    def at(self, field: str, index: int | None = None) -> FieldPath:
+        require_depth(self.depth + 1)
         step = f".{field}" if index is None else f".{field}[{index}]"
-        return Place(self.changes, self.path + step, self.depth + 1)
+        return FieldPath(self.changes, self.path + step, self.depth + 1)
 
-    def element(self) -> Place:
+    def element(self) -> FieldPath:
         """Return the place of an element below this one that has a note of its own."""
-        return Place([], "", self.at("").depth)
+        return FieldPath([], "", self.at("").depth)
 
     def change(self, action: str) -> None:
         self.changes.append(Change(self.path, action))
@@ -83,7 +82,7 @@ class Place(NamedTuple):
 
     def _wire(self, message: Any, keep: str | None) -> None:
         """Note the bytes of one field or, with None, of the unknown fields."""
-        fidelity.check_depth(message, self.depth)
+        refuse_deep_messages(message, self.depth)
         part = type(message)()
         part.CopyFrom(message)
         for field, _ in part.ListFields():
@@ -96,7 +95,7 @@ class Place(NamedTuple):
         self.change(f"{notes.WIRE} {wire.hex()}")
 
 
-def pairs(message: Any, field: str, place: Place) -> str:
+def pairs(message: Any, field: str, place: FieldPath) -> str:
     """Return a list of opsets, or of keys and values."""
     texts = []
     for index, entry in enumerate(getattr(message, field)):
@@ -114,7 +113,7 @@ class ValueWriter:
         self.sets_empty = sets_empty
         self.raw_by_default: bool | None = None
 
-    def type(self, proto: TypeProto, place: Place) -> str:
+    def type(self, proto: TypeProto, place: FieldPath) -> str:
         kind = proto.WhichOneof("value")
         if kind in ("tensor_type", "sparse_tensor_type"):
             text = _tensor_type(getattr(proto, kind), place.at(kind))
@@ -136,12 +135,12 @@ class ValueWriter:
         place.rest(proto, (kind,))
         return text
 
-    def _inner_type(self, holder: Any, field: str, place: Place, said: tuple[str, ...]) -> str:
+    def _inner_type(self, holder: Any, field: str, place: FieldPath, said: tuple[str, ...]) -> str:
         text = self.type(getattr(holder, field), place.at(field)) if holder.HasField(field) else _NO_TYPE
         place.rest(holder, (field, *said), (field,))
         return text
 
-    def tensor(self, proto: TensorProto, place: Place, *, is_initializer: bool) -> str:
+    def tensor(self, proto: TensorProto, place: FieldPath, *, is_initializer: bool) -> str:
         word, said = _element_word(proto, "data_type")
         text = f"{word}[{', '.join(map(str, proto.dims))}]" if proto.dims else word
         name = proto.name
@@ -162,7 +161,7 @@ class ValueWriter:
         place.rest(proto, ("dims", *said), ("data_type", "name") if sets_name else ("data_type",))
         return text
 
-    def _data(self, proto: TensorProto, place: Place) -> tuple[str, tuple[str, ...]]:
+    def _data(self, proto: TensorProto, place: FieldPath) -> tuple[str, tuple[str, ...]]:
         """Return the values as text, and the field that this says in full, if any."""
         element = ELEMENT_TYPES.get(proto.data_type)
         raw = proto.HasField("raw_data")
@@ -194,7 +193,7 @@ def _element_word(message: Any, field: str) -> tuple[str, tuple[str, ...]]:
     return (ELEMENT_WORDS[code], (field,)) if code in ELEMENT_TYPES else (ELEMENT_WORDS[TensorProto.UNDEFINED], ())
 
 
-def _tensor_type(proto: Any, place: Place) -> str:
+def _tensor_type(proto: Any, place: FieldPath) -> str:
     text, said = _element_word(proto, "elem_type")
     place.rest(proto, ("shape", *said))
     if not proto.HasField("shape"):

@@ -6,14 +6,16 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from onnxsmith._helper.attributes import VALUE_FIELDS
+from onnxsmith._core.walk import attribute_graphs
 from onnxsmith._text import fidelity, floats
+from onnxsmith._text.float_fields import write_float_field
 from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.notes import Change
 from onnxsmith._text.onnxtxt.scanner import FLOAT_WORDS, NOTE_MARK
 from onnxsmith._text.onnxtxt.syntax import HEADER_FIELDS, NODE_NAMES, SINGLE_OF, TYPE_NAMES, TYPE_WORDS, bytes_without
-from onnxsmith._text.onnxtxt.value_writer import Place, ValueWriter, dotted, named, pairs, quoted, strings
+from onnxsmith._text.onnxtxt.value_writer import FieldPath, ValueWriter, dotted, named, pairs, quoted, strings
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto
+from onnxsmith_generated.structure import VALUE_FIELDS
 
 _STEP = "   "
 _WIDTH = 100
@@ -28,14 +30,14 @@ def write(proto: Any) -> str:
     nodes = [proto] if kind == "NodeProto" else proto.graph.node if kind == "ModelProto" else proto.node
     sample = nodes[:: len(nodes) // _SAMPLED_NODES + 1]
     writer = _Writer(sets_empty=2 * sum([node.HasField("domain") for node in sample]) >= len(sample))
-    rules: dict[str, Callable[[Any, Place, str], None]] = {
+    rules: dict[str, Callable[[Any, FieldPath, str], None]] = {
         "ModelProto": writer.model,
         "GraphProto": writer.graph,
         "FunctionProto": writer.function,
         "NodeProto": writer.node,
     }
     try:
-        rules[kind](proto, Place([], "", 0), "")
+        rules[kind](proto, FieldPath([], "", 0), "")
     except (TypeError, AttributeError):
         fidelity.refuse_broken_strings(proto, "onnxtxt")
         raise
@@ -73,7 +75,7 @@ class _Writer(ValueWriter):
         self._calls: dict[tuple[int, bytes] | None, tuple[str, str]] = {}
         self._declarations: dict[tuple[int, bytes] | None, tuple[str, list[Change]]] = {}
 
-    def model(self, proto: ModelProto, place: Place, indent: str) -> None:
+    def model(self, proto: ModelProto, place: FieldPath, indent: str) -> None:
         said = self._header(proto, place)
         place.rest(proto, (*said, "graph", "functions"), ("graph",))
         self.parts.append(_own_lines(place.changes, indent) + "\n")
@@ -82,7 +84,7 @@ class _Writer(ValueWriter):
             self.parts.append("\n\n")
             self.function(function, place.element(), indent)
 
-    def _header(self, proto: Any, place: Place) -> tuple[str, ...]:
+    def _header(self, proto: Any, place: FieldPath) -> tuple[str, ...]:
         fields, lines = HEADER_FIELDS[proto.DESCRIPTOR.name], []
         for field in fields:
             value = getattr(proto, field)
@@ -94,7 +96,7 @@ class _Writer(ValueWriter):
         self.parts.append(f"<\n{_STEP}" + f",\n{_STEP}".join(lines) + "\n>")
         return fields
 
-    def graph(self, proto: GraphProto, place: Place, indent: str) -> None:
+    def graph(self, proto: GraphProto, place: FieldPath, indent: str) -> None:
         name = _subgraph_name(proto.name) if indent else proto.name
         said = ("node", "input", "output", "value_info", "initializer")
         place.rest(proto, (*said, "name") if name == proto.name else said, ("name",))
@@ -108,7 +110,7 @@ class _Writer(ValueWriter):
             declared.append((self.tensor(initializer, own, is_initializer=True), own.changes))
         self._body(proto, declared, place, indent)
 
-    def function(self, proto: FunctionProto, place: Place, indent: str) -> None:
+    def function(self, proto: FunctionProto, place: FieldPath, indent: str) -> None:
         said = self._header(proto, place)
         self.parts.append(f"\n{named(proto.name)} ")
         if proto.attribute or proto.attribute_proto:
@@ -122,7 +124,7 @@ class _Writer(ValueWriter):
         place.rest(proto, said, ("name",))
         self._body(proto, [], place, indent)
 
-    def _values(self, values: Any, place: Place) -> list[tuple[str, list[Change]]]:
+    def _values(self, values: Any, place: FieldPath) -> list[tuple[str, list[Change]]]:
         items, known = [], self._declarations
         for value in values:
             name = value.name
@@ -146,7 +148,7 @@ class _Writer(ValueWriter):
             self.parts += (f"\n{indent}{_STEP}", text, "," * (number < len(items)) + _trailing(changes))
         self.parts.append(f"\n{indent}{closing}")
 
-    def _body(self, proto: Any, declared: list[tuple[str, list[Change]]], place: Place, indent: str) -> None:
+    def _body(self, proto: Any, declared: list[tuple[str, list[Change]]], place: FieldPath, indent: str) -> None:
         if declared := declared + self._values(proto.value_info, place):
             self.parts.append(" ")
             self._list("<", ">", declared, indent)
@@ -156,10 +158,10 @@ class _Writer(ValueWriter):
             self._nodes(proto.node, place.element(), inner, "\n" + inner)
         self.parts.append(f"\n{indent}}}")
 
-    def node(self, proto: NodeProto, place: Place, indent: str) -> None:
+    def node(self, proto: NodeProto, place: FieldPath, indent: str) -> None:
         self._nodes([proto], place, indent, "")
 
-    def _nodes(self, nodes: Iterable[NodeProto], place: Place, indent: str, before: str) -> None:
+    def _nodes(self, nodes: Iterable[NodeProto], place: FieldPath, indent: str, before: str) -> None:
         parts, calls, depth = self.parts, self._calls, place.depth
         for node in nodes:
             name = f"[{named(node.name)}] " if node.HasField("name") else ""
@@ -173,19 +175,21 @@ class _Writer(ValueWriter):
             else:
                 key = (depth, bytes_without(node, NODE_NAMES))
             if (call := calls.get(key)) is None:
-                call = self._call(node, attributes, Place([], "", depth), indent)
-                if key and len(key[1]) < _SMALL_NODE and not any(map(_has_graph, attributes)):
+                call = self._call(node, attributes, FieldPath([], "", depth), indent)
+                if key and len(key[1]) < _SMALL_NODE and not any(map(attribute_graphs, attributes)):
                     calls[key] = call
             parts.append(f"{before}{name}{outputs} = {call[0]} ({inputs}){call[1]}")
 
-    def _call(self, node: NodeProto, attributes: list[AttributeProto], place: Place, indent: str) -> tuple[str, str]:
+    def _call(
+        self, node: NodeProto, attributes: list[AttributeProto], place: FieldPath, indent: str
+    ) -> tuple[str, str]:
         """Return what stands between a node's outputs and its inputs, and what follows them."""
         operator = f"{dotted(node.domain)}.{named(node.op_type)}" if node.domain else named(node.op_type)
         if node.HasField("overload"):
             operator += f":{named(node.overload)}"
         inner, after = indent + _STEP, ""
         texts = [self._attribute(each, place.at("attribute", index), inner) for index, each in enumerate(attributes)]
-        if any(map(_has_graph, attributes)):
+        if any(map(attribute_graphs, attributes)):
             after = f" <\n{inner}" + f",\n{inner}".join(texts) + f"\n{indent}>"
         elif texts:
             operator += f" <{', '.join(texts)}>"
@@ -193,7 +197,7 @@ class _Writer(ValueWriter):
         place.rest(node, (*NODE_NAMES, "overload", "attribute", *implied), implied)
         return operator, after + _trailing(place.changes)
 
-    def _attribute(self, proto: AttributeProto, place: Place, indent: str) -> str:
+    def _attribute(self, proto: AttributeProto, place: FieldPath, indent: str) -> str:
         kind: int = proto.type
         said = ["name", "type"] if kind else ["name"]
         start = f"{named(proto.name)}: {TYPE_NAMES[kind]} = " if kind else f"{named(proto.name)} = "
@@ -208,7 +212,7 @@ class _Writer(ValueWriter):
         if single == AttributeProto.INT:
             text = ", ".join(map(str, values))
         elif single == AttributeProto.FLOAT:
-            text = floats.write_all(values, single=True)
+            text = write_float_field(values, single=True)
             exact = "nan" not in text or not any(map(floats.has_payload, values))
         elif single == AttributeProto.STRING:
             text, exact = strings(values)
@@ -220,20 +224,16 @@ class _Writer(ValueWriter):
         place.rest(proto, (*said, field) if exact else said, ("name",) if is_list else ("name", field))
         return f"{start}[{text}]" if is_list else start + text
 
-    def _message(self, kind: int, value: Any, place: Place, indent: str) -> str:
+    def _message(self, kind: int, value: Any, place: FieldPath, indent: str) -> str:
         if kind == AttributeProto.TENSOR:
             return self.tensor(value, place, is_initializer=False)
         if kind == AttributeProto.TYPE_PROTO:
             return self.type(value, place)
         start = len(self.parts)
-        self.graph(value, Place([], "", place.depth), indent)
+        self.graph(value, FieldPath([], "", place.depth), indent)
         text = "".join(self.parts[start:])
         del self.parts[start:]
         return text
-
-
-def _has_graph(proto: AttributeProto) -> bool:
-    return proto.HasField("g") or bool(proto.graphs)
 
 
 def _has_form(proto: Any, field: str, single: int) -> bool:

@@ -1,1 +1,0 @@
-"""Walking, renaming and rewriting graphs: the work behind `compose`, `utils` and `inliner`."""

@@ -1,0 +1,207 @@
+"""Shape rules of ai.onnx: slicing."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+
+from onnxsmith._inference.contents import small_shape
+from onnxsmith._inference.dims import (
+    Dim,
+    Expr,
+    at_least,
+    ceil_div,
+    differ,
+    maximum,
+    minimum,
+    names_in,
+    shifted,
+    substitute,
+    total,
+)
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.rules._axes import elements_for_axes, input_shape, selection, with_axes
+from onnxsmith._inference.rules._checks import expect, expect_single, replaced, shape_of_rank
+from onnxsmith._inference.values import Element, NotKnown, Shape, TensorType, tensor
+
+_INT32_MAX = 2**31 - 1
+
+
+def slice_(node: Node) -> TensorType:
+    """Takes every `step`th element from `start` up to `end` on some axes."""
+    data = node.tensor("data")
+    lists = {key: node.values(key) for key in ("starts", "ends", "axes", "steps") if node.has(key)}
+    lengths = {len(values) for values in lists.values() if values is not None}
+    node.require(len(lengths) < 2, f"{', '.join(lists)} must have one length, not {sorted(lengths)}")
+    count = max(lengths, default=0)
+    axes = node.ints("axes") if "axes" in lists else range(count)
+    if axes is None or not lengths:
+        return data.with_shape(node.fresh_shape(data.rank))
+    starts, ends, steps = (lists.get(key, (1,) * count) or (None,) * count for key in ("starts", "ends", "steps"))
+    node.require(0 not in steps, "a step is 0")
+    dims = list(data.shape)
+    positions = {}
+    for axis, start, end, step in zip(node.axes(axes, data.rank), starts, ends, steps, strict=True):
+        first, length = _span(dims[axis], start, end, step)
+        dims[axis] = node.fresh() if length is None else length
+        if isinstance(first, int) and isinstance(length, int) and isinstance(step, int):
+            positions[axis] = range(first, first + length * step, step)
+    return selection(data, tuple(dims), positions) if len(positions) == count else data.with_shape(dims)
+
+
+def _span(
+    size: Dim, start: Element, end: Element, step: Element, *, retried: bool = False
+) -> tuple[Dim | None, Dim | None]:
+    """The first position and the number of elements of a slice."""
+    if not (isinstance(start, int | Expr) and isinstance(end, int | Expr) and isinstance(step, int)):
+        return None, None
+    if step > 0:
+        first, last = _position(start, size, 0, size), _position(end, size, 0, size)
+    elif isinstance(end, int) and end >= _INT32_MAX:
+        return None, None  # empty by the specification, but onnxruntime runs to the front
+    else:
+        first, last = _position(start, size, 0, size - 1), _position(end, size, -1, size - 1)
+    if first is None or last is None:
+        return None, None if retried else _length_given_size(size, start, end, step)
+    distance = last - first if step > 0 else first - last
+    # A size is never negative, though its expression may not show it.
+    ordered = distance == size or (step > 0 and first == 0)
+    return first, ceil_div(distance if ordered else maximum(distance, 0), abs(step))
+
+
+def _length_given_size(size: Dim, start: Dim, end: Dim, step: int) -> Dim | None:
+    """Learns the signs of the bounds from the axis: one of size 2*N - 1 shows that N - 1 is not negative."""
+    positive = [name for name in names_in(size) if at_least(-1, substitute(size, {name: 0}))]
+    size, start, end = (shifted(dim, positive, 1) for dim in (size, start, end))
+    _, length = _span(size, start, end, step, retried=True)
+    return None if length is None else shifted(length, positive, -1)
+
+
+def _is_far(index: int) -> bool:
+    """Whether a bound is an extreme of int32 or int64, which exporters write for "to the end"."""
+    return abs(index) in (_INT32_MAX, _INT32_MAX + 1) or abs(index) >= 2**62
+
+
+def _position(index: Dim, size: Dim, low: int, high: Dim) -> Dim | None:
+    """`index` counted from the front and clamped; None if its sign is unknown."""
+    if isinstance(index, int) and isinstance(size, Expr) and _is_far(index):
+        if index > 0:
+            return high
+        return low if low < 0 or high == size else minimum(low, high)
+    if index == 0 and high == size:
+        return 0
+    if index == size or at_least(index, 0):
+        return minimum(index, high)
+    if not at_least(-1, index):
+        return None
+    position = maximum(index + size, low)
+    return position if low < 0 or high == size else minimum(position, high)
+
+
+def concat(node: Node, start: int = 0, step: int = 1) -> TensorType:
+    """Joins tensors along one axis: every `step`th input from `start` on."""
+    parts = node.tensors(start)[::step]
+    shapes = [part.dims for part in parts if part.dims is not None]
+    if not shapes:
+        raise NotKnown
+    axis = node.axis(node.attribute("axis", 1), len(shapes[0]))
+    others = replaced(shapes[0], axis)
+    for shape in shapes[1:]:
+        rest = replaced(shape, axis)
+        if len(shape) != len(shapes[0]) or (rest != others and any(map(differ, others, rest))):
+            node.fail(f"shapes {list(shapes[0])} and {list(shape)} may differ only on axis {axis}")
+        others = node.unify_shapes(others, rest, "the other axes")
+    length = total(shape[axis] for shape in shapes) if len(shapes) == len(parts) else node.fresh()
+    dims = (*others[:axis], length, *others[axis:])
+    return TensorType(parts[0].dtype, dims, _joined(parts, dims, axis))
+
+
+def _joined(parts: Sequence[TensorType], dims: Shape, axis: int) -> tuple[Element, ...] | None:
+    if all(part.contents is None for part in parts) or (sizes := small_shape(dims)) is None:
+        return None
+    if any(part.dtype != parts[0].dtype for part in parts):
+        return None
+    rows, inner = math.prod(sizes[:axis]), math.prod(sizes[axis + 1 :])
+    elements: list[Element] = []
+    for row, part in itertools.product(range(rows), parts):
+        width = part.shape[axis] * inner
+        if not isinstance(width, int):
+            return None
+        elements += part.contents[row * width : (row + 1) * width] if part.contents else [None] * width
+    return tuple(elements)
+
+
+def split(node: Node) -> list[TensorType]:
+    """Cuts one axis into the lengths given, or into equal parts."""
+    data = node.tensor(0)
+    count = node.output_count
+    given = node.has("split")
+    if node.has("num_outputs"):
+        node.require(not given, "split and num_outputs exclude each other")
+        node.unify(node.attribute("num_outputs"), count, "num_outputs and the number of outputs")
+    else:
+        node.require(given or "num_outputs" not in node.signature.kinds, "split or num_outputs must be given")
+    axis = node.axis(node.attribute("axis", 0), data.rank)
+    size = data.shape[axis]
+    if given and node.values("split") != ():
+        lengths = node.fresh_shape(count) if node.values("split") is None else node.sizes("split")
+        node.unify(len(lengths), count, "the length of split and the number of outputs")
+        node.unify(total(lengths), size, f"the sum of split and the size of axis {axis}")
+    elif node.has("num_outputs"):
+        most = ceil_div(size, count)
+        last = size - most * (count - 1)
+        # The standard's own function bodies have such a split, in a branch that is then not taken.
+        lengths = (most,) * (count - 1) + (node.fresh() if at_least(-1, last) else last,)
+    else:
+        node.require(not differ(size % count, 0), f"size {size} of axis {axis} does not split into {count} equal parts")
+        lengths = (size // count,) * count
+    parts = [data.with_shape(replaced(data.shape, axis, length)) for length in lengths]
+    if data.contents is None:
+        return parts
+    numbers = [length for length in lengths if isinstance(length, int)]
+    if len(numbers) != count:
+        return parts
+    edges = itertools.pairwise(itertools.accumulate(numbers, initial=0))
+    return [selection(data, part.shape, {axis: range(*edge)}) for part, edge in zip(parts, edges, strict=True)]
+
+
+def reverse_sequence(node: Node) -> TensorType:
+    """A batch of sequences, each reversed up to its own length."""
+    axes = node.attribute("batch_axis"), node.attribute("time_axis")
+    node.require(sorted(axes) == [0, 1], f"batch_axis and time_axis are {list(axes)}, but must be 0 and 1 in any order")
+    shape = shape_of_rank(node, "input", 2)
+    expect(node, "sequence_lens", shape[axes[0]])
+    return tensor(shape)
+
+
+def pad(node: Node, key: str = "pads") -> TensorType:
+    """An input grown, or cropped, at both ends of its axes by the amounts in `key`."""
+    expect_single(node, "constant_value")
+    shape = input_shape(node, key, 2)
+    listed = node.ints("axes") if node.has("axes") else range(len(shape))
+    if listed is None:
+        return tensor(node.fresh_shape(len(shape)))
+    axes = node.axes(listed, len(shape))
+    amounts = elements_for_axes(node, key, 2 * len(axes))
+    padded = [
+        node.size(shape[axis] + before + after if isinstance(before, Dim) and isinstance(after, Dim) else None)
+        for axis, before, after in zip(axes, amounts, amounts[len(axes) :], strict=False)
+    ]
+    return with_axes(shape, axes, padded)
+
+
+def center_crop_pad(node: Node) -> TensorType:
+    """An input brought to given sizes, on all axes or on some."""
+    shape = input_shape(node, "shape", 1)
+    axes = node.axes(node.attribute("axes") or range(len(shape)), len(shape))
+    return with_axes(shape, axes, [node.size(size) for size in elements_for_axes(node, "shape", len(axes))])
+
+
+def compress(node: Node) -> TensorType:
+    """The slices along an axis, or else the elements, for which a condition holds."""
+    expect(node, "condition", None)
+    if not node.has("axis"):
+        return tensor((node.fresh(),))
+    shape = node.shape("input")
+    return tensor(replaced(shape, node.axis(node.attribute("axis"), len(shape)), node.fresh()))

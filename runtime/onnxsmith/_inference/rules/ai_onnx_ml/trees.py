@@ -1,0 +1,19 @@
+"""Shape rules of ai.onnx.ml: trees."""
+
+from __future__ import annotations
+
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.rules._features import attribute_length
+from onnxsmith._inference.rules.ai_onnx_ml.linear_models import regressor
+from onnxsmith._inference.values import TensorType
+
+
+def tree_ensemble(node: Node) -> TensorType:
+    """`regress`, for trees whose lists have one entry for each branch, or for each leaf."""
+    for prefix, counted in (("nodes_", "nodes_splits"), ("leaf_", "leaf_weights")):
+        count = attribute_length(node, counted)
+        for name in node.signature.kinds:
+            if name.startswith(prefix) and node.has(name):
+                node.unify(attribute_length(node, name), count, f"the lengths of {name} and {counted}")
+    node.shape("X", 2)
+    return regressor(node, "n_targets")

@@ -1,0 +1,1 @@
+"""Shape rules of com.microsoft."""

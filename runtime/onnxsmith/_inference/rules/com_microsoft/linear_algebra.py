@@ -1,0 +1,36 @@
+"""Shape rules of com.microsoft: linear algebra."""
+
+from __future__ import annotations
+
+from onnxsmith._inference.node import Node
+from onnxsmith._inference.rules._checks import (
+    shape_of_rank,
+)
+from onnxsmith._inference.rules._products import matrix_product, transposed
+from onnxsmith._inference.rules.ai_onnx.linear_algebra import gemm
+from onnxsmith._inference.values import Shape, TensorType, tensor
+
+
+def gemm_float8(node: Node) -> TensorType:
+    """`gemm` into the element type `dtype`."""
+    node.set_dtype(node.attribute("dtype"))
+    return gemm(node)
+
+
+def c_dist(node: Node) -> TensorType:
+    """The distance between each row of A and each row of B."""
+    (rows, left), (columns, right) = node.shape("A", 2), node.shape("B", 2)
+    node.unify(left, right, "the widths of A and B")
+    return tensor((rows, columns))
+
+
+def fused_matmul(node: Node) -> TensorType:
+    """`matmul` of inputs whose matrix and batch axes may be reordered first."""
+
+    def operand(name: str) -> Shape:
+        shape = shape_of_rank(node, name, 1)
+        if node.attribute(f"transBatch{name}") and len(shape) > 2:
+            shape = (*shape[1:-1], shape[0], shape[-1])
+        return transposed(node, name, shape)
+
+    return tensor(matrix_product(node, operand("A"), operand("B")))

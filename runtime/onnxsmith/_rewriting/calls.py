@@ -1,0 +1,220 @@
+"""Turning one call of a function into nodes that can stand in its place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from onnxsmith._core.errors import LimitError, ValidationError
+from onnxsmith._core.functions import FunctionKey, call_key
+from onnxsmith._core.limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
+from onnxsmith._core.messages import copy_all, copy_of
+from onnxsmith._core.opset_imports import imported_versions, short_domain
+from onnxsmith._core.walk import Body, Survey, all_nodes, attribute_graphs, graphs_within, inner_tensor_type, subgraphs
+from onnxsmith._rewriting.renaming import FreshNames, Renamer
+from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto, TypeProto, ValueInfoProto
+from onnxsmith_generated.versions import DEFAULT_OPSET
+
+
+@dataclass(slots=True)
+class PendingNode:
+    """A node that is yet to be written. Python's lists are far quicker to rewrite than a message is."""
+
+    callee: FunctionKey
+    message: NodeProto
+    """Has the operator and the attributes. Many pending nodes share one."""
+    inputs: list[str]
+    outputs: list[str]
+    name: str
+    holds_graphs: bool
+
+
+class NameSupply(NamedTuple):
+    """New names for values, and for nodes."""
+
+    values: FreshNames
+    nodes: FreshNames
+
+
+_IDENTITY = NodeProto(op_type="Identity")
+
+
+def pending_nodes(body: Body, survey: Survey) -> list[PendingNode]:
+    """Return the nodes of a graph or function, ready to be rewritten."""
+    holders = survey.holders
+    return [
+        PendingNode(call_key(node), node, node.input[:], node.output[:], node.name, position in holders)
+        for position, node in enumerate(body.node[:])
+    ]
+
+
+def write_nodes(pending: Iterable[PendingNode], nodes: Any) -> None:
+    """Append the nodes to a repeated field."""
+    add = nodes.add
+    for each in pending:
+        node = add()
+        node.CopyFrom(each.message)
+        node.input[:] = each.inputs
+        node.output[:] = each.outputs
+        if each.name:
+            node.name = each.name
+
+
+class Budget:
+    """What one inlining may still copy. A few nested functions can stand for more nodes than any memory holds."""
+
+    def __init__(self) -> None:
+        self._nodes, self._bytes = MAX_INLINED_NODES, MAX_MESSAGE_BYTES
+
+    def require(self, nodes: int, size: int) -> None:
+        """Refuse a copy that would pass the limits."""
+        if nodes > self._nodes:
+            raise LimitError(f"the function calls expand to more than {MAX_INLINED_NODES:,} nodes")
+        if size > self._bytes:
+            raise LimitError(f"the function calls expand to more than {MAX_MESSAGE_BYTES:,} bytes")
+
+    def spend(self, nodes: int, size: int) -> None:
+        """Count a copy, or refuse it."""
+        self._nodes -= nodes
+        self._bytes -= size
+        if self._nodes < 0 or self._bytes < 0:
+            self.require(0, 0)
+
+
+class PreparedBody:
+    """A function, with what all its calls have in common worked out once. The function is never changed."""
+
+    def __init__(self, function: FunctionProto) -> None:
+        self.name = function.name
+        self.defaults = {attribute.name: attribute for attribute in function.attribute_proto[:]}
+        self._inputs, self._outputs = function.input[:], function.output[:]
+        survey = Survey(function)
+        self._nodes = pending_nodes(function, survey)
+        self._locals = [name for name in survey.outputs if name]
+        # The positions of the nodes that each call needs its own copy of.
+        self._unshared = [
+            position for position, node in enumerate(self._nodes) if node.holds_graphs or _varies(node.message)
+        ]
+        self._declared = _declarations(function, set(self._locals).difference(self._outputs))
+        self.keys = [node.callee for node in self._nodes]
+        """What each node calls, at any depth."""
+        self.keys += [call_key(node) for graph in survey.nested for node in graph.node]
+        self.node_count, self.size = len(self.keys) + 1, function.ByteSize()
+        used = {short_domain(domain) for domain, _, _ in self.keys}
+        imported = imported_versions(function.opset_import[:])
+        self.opsets = {domain: version for domain, version in imported.items() if domain in used}
+        # An output that repeats an input or another output becomes an Identity node, of whatever version.
+        repeats = len({*self._inputs, *self._outputs}) < len(self._inputs) + len(self._outputs)
+        self.fallback_opsets = {"": imported.get("", DEFAULT_OPSET)} if repeats else {}
+
+    def instantiate(
+        self, call: PendingNode, suffix: str, fresh: NameSupply, budget: Budget, value_info: Any
+    ) -> list[PendingNode]:
+        """Return nodes that do what `call` does, and append the declarations of their inner values to `value_info`."""
+        budget.spend(self.node_count, self.size)
+        inputs, outputs = call.inputs, call.outputs
+        if len(inputs) != len(self._inputs) or len(outputs) != len(self._outputs):
+            inputs = self._padded(call.name, "inputs", inputs, self._inputs)
+            outputs = self._padded(call.name, "outputs", outputs, self._outputs)
+        names = dict(zip(self._inputs, inputs))  # noqa: B905 - the keyword would double the cost
+        aliases: list[PendingNode] = []
+        for formal, actual in zip(self._outputs, outputs):  # noqa: B905
+            if actual and formal in names:
+                aliases.append(PendingNode(call_key(_IDENTITY), _IDENTITY, [names[formal]], [actual], "", False))
+            elif actual:
+                names[formal] = actual
+        new_value, new_node = fresh
+        for name in self._locals:
+            if name not in names:
+                names[name] = new_value.like(f"{name}{suffix}")
+        renamed = names.get
+        nodes = [
+            PendingNode(
+                node.callee,
+                node.message,
+                [*map(renamed, node.inputs, node.inputs)],
+                [*map(renamed, node.outputs, node.outputs)],
+                node.name and new_node.like(f"{node.name}{suffix}"),
+                node.holds_graphs,
+            )
+            for node in self._nodes
+        ]
+        for position in self._unshared:
+            self._specialize(nodes[position], call.message, names, suffix, fresh, budget)
+        if self._declared:
+            for value in copy_all(value_info, self._declared):
+                value.name = names[value.name]
+        return nodes + aliases
+
+    def _specialize(
+        self,
+        pending: PendingNode,
+        call: NodeProto,
+        names: dict[str, str],
+        suffix: str,
+        fresh: NameSupply,
+        budget: Budget,
+    ) -> None:
+        """Give a node a message of its own, whose subgraphs are renamed and whose references are resolved."""
+        node = pending.message = copy_of(pending.message, NodeProto)
+        inner = _rename_within(node, names, suffix, fresh) if pending.holds_graphs or node.device_configurations else []
+        # After renaming, because a graph that the call passes in speaks of the caller's values.
+        arguments = self.defaults | {attribute.name: attribute for attribute in call.attribute[:]}
+        for bound in node, *inner:
+            pending.holds_graphs |= _bind(bound, arguments, budget)
+
+    def _padded(self, call_name: str, what: str, actual: list[str], formal: list[str]) -> list[str]:
+        if any(actual[len(formal) :]):
+            raise ValidationError(
+                f"node {call_name!r} has {len(actual)} {what}, but function {self.name!r} has {len(formal)}"
+            )
+        return actual + [""] * (len(formal) - len(actual))
+
+
+def _rename_within(node: NodeProto, names: dict[str, str], suffix: str, fresh: NameSupply) -> list[NodeProto]:
+    """Rename in a node's subgraphs and sharding specs, and return the nodes of those subgraphs."""
+    values, nodes = fresh
+    renamer = Renamer(names, lambda name: values.like(f"{name}{suffix}"), lambda name: nodes.like(f"{name}{suffix}"))
+    renamer.sharding(node)
+    for graph in subgraphs(node):
+        renamer.subgraph(graph)
+    return [inner for graph in graphs_within(subgraphs(node)) for inner in graph.node]
+
+
+def _varies(node: NodeProto) -> bool:
+    """Whether more than the node's name, inputs and outputs can differ from call to call."""
+    return bool(node.device_configurations or [entry for entry in node.attribute[:] if entry.ref_attr_name])
+
+
+def _bind(node: NodeProto, arguments: Mapping[str, AttributeProto], budget: Budget) -> bool:
+    """Replace a node's references by the call's attributes, and drop those left out. Tells if that brought a graph."""
+    brought = False
+    for position, attribute in reversed(list(enumerate(node.attribute[:]))):
+        if reference := attribute.ref_attr_name:
+            argument = arguments.get(reference)
+            if argument is None:
+                del node.attribute[position]
+                continue
+            graphs = attribute_graphs(argument)
+            brought |= bool(graphs)
+            budget.spend(sum(1 for graph in graphs for _ in all_nodes(graph)) if graphs else 0, argument.ByteSize())
+            name = attribute.name
+            attribute.CopyFrom(argument)
+            attribute.name = name
+    return brought
+
+
+def _declarations(function: FunctionProto, inner: set[str]) -> Sequence[ValueInfoProto]:
+    declared = [copy_of(value, ValueInfoProto) for value in function.value_info[:] if value.name in inner]
+    for value in declared:
+        _forget_dimension_names(value.type)
+    return declared
+
+
+def _forget_dimension_names(declared: TypeProto) -> None:
+    """In a function a name stands for a size in one call. In a graph it would claim that all calls agree."""
+    if (tensor := inner_tensor_type(declared)) is not None:
+        for dim in tensor.shape.dim:
+            if dim.HasField("dim_param"):
+                dim.ClearField("dim_param")

@@ -1,0 +1,1 @@
+"""Which operators exist, and in which versions."""
