@@ -9,7 +9,6 @@ from typing import Any
 from onnxsmith._core.errors import SchemaError
 from onnxsmith._core.messages import copy_of, require
 from onnxsmith._core.tensor_search import find_tensors
-from onnxsmith._files import origins
 from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.dims import fresh
 from onnxsmith._inference.encoding import type_message
@@ -68,7 +67,6 @@ def infer_shapes(
         find_tensors(part)
     result = copy_of(model, ModelProto)
     annotate(result.graph, inference, leftovers)
-    origins.inherit(result, model)
     return result
 
 

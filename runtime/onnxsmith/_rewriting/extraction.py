@@ -10,7 +10,6 @@ from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.functions import called_functions, refuse_deep_functions
 from onnxsmith._core.messages import append_copies, require
 from onnxsmith._core.walk import Survey, all_value_names, names_of
-from onnxsmith._files import origins
 from onnxsmith._helper.types import make_tensor_value_info
 from onnxsmith._rewriting.arguments import quoted
 from onnxsmith._rewriting.parts import Part, producers, select
@@ -51,7 +50,6 @@ class Extractor:
         refuse_deep_functions(functions)
         append_copies(result.functions, functions)
         append_copies(result.configuration, self.model.configuration[:])
-        origins.inherit(result, self.model)
         return result
 
     def _set_aside(self, cut: set[str], part: Part, copied: Part) -> None:

@@ -60,8 +60,6 @@ class Side:
     def __init__(self, graph: GraphProto, prefix: str | None) -> None:
         self.part = Part.whole(graph)
         self.prefix = prefix or ""
-        self.tensor_names: dict[str, str] = {}
-        """The initializers that the merge has renamed."""
 
     def prefixed(self, names: Collection[str]) -> set[str]:
         return set(prefixed(self.prefix, names))
@@ -163,7 +161,6 @@ class Join:
                 )
                 side.part = part.copies_in(result)
                 renamer.graph(side.part, survey)
-                side.tensor_names = renamer.tensor_names
 
 
 def _avoiding(taken: set[str], prefix: str, fresh: FreshNames) -> Naming:

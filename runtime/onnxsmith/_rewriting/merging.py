@@ -12,7 +12,6 @@ from onnxsmith._core.functions import function_key, refuse_deep_functions
 from onnxsmith._core.messages import append_copies, copy_of, require
 from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.walk import Graph, initializer_names, names_of
-from onnxsmith._files import origins
 from onnxsmith._rewriting.arguments import pairs
 from onnxsmith._rewriting.joining import Connections, Join, Names, Side
 from onnxsmith._rewriting.prefixing import prefix_functions
@@ -161,11 +160,10 @@ def merge_models(
     for model, side, names in zip((m1, m2), merge.sides, merge.names, strict=True):
         refuse_deep_functions(model.functions[:])
         own = [copy_of(function, FunctionProto) for function in model.functions[:]]
-        trained = carry_training(model, result, names, side.prefix, side.tensor_names)
+        trained = carry_training(model, result, names, side.prefix)
         if side.prefix:
             prefix_functions(own, [side.part, *trained], side.prefix)
         functions += own
-        origins.inherit(result, model, side.tensor_names)
     append_copies(result.functions, _union(functions, function_key, _bytes, "the function"))
     _describe(result.graph, m1.graph, m2.graph, name, doc_string)
     return result

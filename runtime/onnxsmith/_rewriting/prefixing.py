@@ -9,7 +9,6 @@ from typing import NamedTuple
 from onnxsmith._core.functions import default_graphs
 from onnxsmith._core.messages import copy_of, require
 from onnxsmith._core.walk import Body, Graph, Survey, all_nodes, defined_names, initializer_names, names_of, top_graphs
-from onnxsmith._files import origins
 from onnxsmith._rewriting.arguments import quoted
 from onnxsmith._rewriting.copies import copy_of_model
 from onnxsmith._rewriting.renaming import Renamer, prefixed, with_prefix
@@ -137,5 +136,4 @@ def add_prefix(
     renamer.bindings(result.training_info[:])
     if rename_functions:
         prefix_functions(result.functions, copies, prefix)
-    origins.inherit(result, result, renamer.tensor_names)
     return result

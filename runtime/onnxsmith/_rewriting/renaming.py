@@ -57,8 +57,6 @@ class Renamer:
         self._names = values
         self._inner_value = inner_value
         self._node = node
-        self.tensor_names: dict[str, str] = {}
-        """The new name of each initializer that has got one, at any depth."""
 
     def graph(self, graph: Graph, survey: Survey | None = None) -> None:
         """Rename throughout a graph. `survey` is that of the graph, or of the one that it is a copy of."""
@@ -68,7 +66,7 @@ class Renamer:
                 value.name = names[name]
         for tensor in (*graph.initializer[:], *[sparse.values for sparse in graph.sparse_initializer[:]]):
             if (name := tensor.name) in names:
-                tensor.name = self.tensor_names[name] = names[name]
+                tensor.name = names[name]
         for annotation in graph.quantization_annotation[:]:
             annotation.tensor_name = names.get(annotation.tensor_name, annotation.tensor_name)
             for entry in annotation.quant_parameter_tensor_names:

@@ -12,13 +12,10 @@ from onnxsmith._rewriting.renaming import FreshNames, Renamer, with_prefix
 from onnxsmith_generated.messages import GraphProto, ModelProto
 
 
-def carry_training(
-    source: ModelProto, result: ModelProto, names: Mapping[str, str], prefix: str, tensor_names: dict[str, str]
-) -> list[GraphProto]:
+def carry_training(source: ModelProto, result: ModelProto, names: Mapping[str, str], prefix: str) -> list[GraphProto]:
     """Append the training info of `source` to that of `result`, whose graph is complete. Returns the new graphs.
 
-    `names` has what the values of the source's graph are called in the result. `tensor_names` receives the new
-    names of initializers.
+    `names` has what the values of the source's graph are called in the result.
     """
     if not source.training_info:
         return []
@@ -39,7 +36,6 @@ def carry_training(
     for graph in copies:
         renamer.graph(graph)
     renamer.bindings(infos)
-    tensor_names |= renamer.tensor_names
     return copies
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from onnxsmith._core.messages import copy_of, require
 from onnxsmith._core.opset_imports import imported_versions
 from onnxsmith._core.walk import Survey, all_value_names, names_of, training_graphs
-from onnxsmith._files import origins
 from onnxsmith._rewriting.arguments import quoted
 from onnxsmith._rewriting.copies import copy_of_model
 from onnxsmith._rewriting.renaming import FreshNames, Renamer
@@ -92,5 +91,4 @@ def expand_out_dim(model: ModelProto, dim_idx: int, inplace: bool | None = False
     # Training goes on with the values that have the old shapes.
     for graph in training_graphs(result.training_info[:]):
         Renamer(inner).subgraph(graph)
-    origins.inherit(result, result, inner)
     return result
