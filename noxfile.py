@@ -58,10 +58,10 @@ def bench(session: nox.Session) -> None:
     session.run("python", "tests/benchmarks/run.py", *session.posargs)
 
 
-@nox.session
+@nox.session(venv_backend="virtualenv")
 def heavy(session: nox.Session) -> None:
     """Run the tests that need minutes, gigabytes or large peers."""
-    install(session, "test", "peers")
+    install(session, "test", "peers", "architectures")
     session.run("pytest", "-m", "heavy", *session.posargs)
 
 
