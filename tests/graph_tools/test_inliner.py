@@ -233,3 +233,11 @@ def test_operators_are_inlined_all_the_way_down_with_defaults_and_types():
 def test_an_operator_whose_types_are_unknown_stays():
     model = main("t = local.Unknown(x) y = CastLike(x, t)")
     assert inline_selected_functions(model, [], exclude=True, inline_schema_functions=True) == model
+
+
+def test_an_operator_whose_body_needs_a_later_opset_is_an_error():
+    model = main("y = Relu(x)")
+    next(entry for entry in model.opset_import if not entry.domain).version = 14
+    with pytest.raises(ValueError, match="the body of Relu-14 needs version 18 of domain '', not 14"):
+        inline_selected_functions(model, [("", "Relu")], inline_schema_functions=True)
+    assert inline_selected_functions(model, [("", "Relu")], exclude=True, inline_schema_functions=True) == model

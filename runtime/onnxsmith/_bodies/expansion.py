@@ -48,19 +48,25 @@ def serialized_body(
     title, body = f"{operator.name}-{operator.since}", operator.body
     if body is None:
         raise NoBodyError(f"{title} is not defined as a function")
-    imports = {}
-    for domain, lowest in {operator.domain: body.opsets[0], **body.imports}.items():
-        wanted = opsets.get(domain, lowest)
-        if wanted < lowest:
-            raise NoBodyError(f"the body of {title} needs version {lowest} of domain {domain!r}, not {wanted}")
-        known = registry.version_range(domain)
-        imports[domain] = min(wanted, max(known[1], lowest)) if known else wanted
-
+    imports = body_imports(operator, opsets)
     context = _Context(operator, node if body.contextual else None, input_types, imports.get("", 0))
     lines = tuple(getattr(import_module(body.module), body.function)(context))
     attributes = tuple([attribute.name for attribute in operator.attributes])
     signature = _Signature(operator.name, operator.domain, operator.doc, context.inputs, context.outputs, attributes)
     return _assembled(title, signature, tuple(imports.items()), lines)
+
+
+def body_imports(operator: Operator, opsets: Mapping[str, int]) -> dict[str, int]:
+    """What an operator's body imports in a model with these opsets. Raises `NoBodyError` if one is too early."""
+    imports, body = {}, operator.body
+    for domain, lowest in ({operator.domain: body.opsets[0], **body.imports} if body else {}).items():
+        wanted = opsets.get(domain, lowest)
+        if wanted < lowest:
+            title = f"{operator.name}-{operator.since}"
+            raise NoBodyError(f"the body of {title} needs version {lowest} of domain {domain!r}, not {wanted}")
+        known = registry.version_range(domain)
+        imports[domain] = min(wanted, max(known[1], lowest)) if known else wanted
+    return imports
 
 
 class _Signature(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Hashable, Mapping
 
-from onnxsmith._bodies.expansion import body_with_defaults
+from onnxsmith._bodies.expansion import body_imports, body_with_defaults
 from onnxsmith._inference.encoding import type_message
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
@@ -42,7 +42,7 @@ class OperatorBodies:
     def body_for(
         self, schema: Schema, call: PendingNode, opsets: Mapping[str, int], scope: Scope
     ) -> PreparedBody | None:
-        """Return the body for a node, or None if there is none, or none yet."""
+        """Return the body for a node, or None if there is none, or none yet. Too early an opset is an error."""
         node, inputs, outputs = call.message, call.inputs, call.outputs
         key: tuple[Hashable, ...] = (id(schema), *opsets.items())
         numbers: list[int | None] = []
@@ -54,6 +54,7 @@ class OperatorBodies:
             attributes = tuple(attribute.SerializeToString() for attribute in node.attribute)
             key += (attributes, tuple(numbers), tuple(map(bool, outputs)))
         if key not in self._bodies:
+            body_imports(schema.record, opsets)
             write_nodes([call], written := GraphProto().node)
             function = body_with_defaults(schema.record, written[0], list(map(self._type, numbers)), opsets)
             self._bodies[key] = None if function is None else PreparedBody(function)
