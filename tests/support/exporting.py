@@ -39,6 +39,8 @@ class FlatModel(torch.nn.Module):
                 cache.layers.append(layer)
         elif "decoder_input_ids" in arguments:
             arguments["use_cache"] = False
+            # Without one, BART makes a mask that torch.export refuses.
+            arguments.setdefault("decoder_attention_mask", torch.ones_like(arguments["decoder_input_ids"]))
         result = self.model(**arguments)
         present = [tensor for layer in cache.layers for tensor in (layer.keys, layer.values)] if past else []
         return *(result[name] for name in self.architecture.outputs), *present
