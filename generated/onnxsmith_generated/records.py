@@ -128,6 +128,18 @@ class Body(NamedTuple):
     """The other domains that it uses, each with the lowest version that will do."""
 
 
+class Kernel(NamedTuple):
+    """The function that computes an operator's outputs from arrays."""
+
+    function: str
+    module: str = ""
+    """Empty for one of onnxsmith's, which stands in the file that is named as the operator's."""
+    is_expression: bool = False
+    """Whether the generator compiled it from an expression."""
+    renamed: Mapping[str, str] = {}
+    """The parameter for each attribute whose name Python cannot spell."""
+
+
 class Operator(NamedTuple):
     """One version of an operator."""
 
@@ -157,3 +169,4 @@ class Operator(NamedTuple):
     """How many of its subgraph's results steer the operator, and are none of its outputs."""
     open_attributes: bool = False
     """Whether a node may have attributes besides `attributes`."""
+    kernel: Kernel | None = None

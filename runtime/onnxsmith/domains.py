@@ -37,8 +37,10 @@ def register(package: str, operators: Iterable[Operator], package_format: int = 
         )
     for record in operators:
         shape, body = record.shape, record.body
+        kernel = record.kernel
         placed = record._replace(
             shape=shape and shape._replace(module=resolve_name(shape.module, package)),
+            kernel=kernel and kernel._replace(module=resolve_name(kernel.module, package)),
             body=body and body._replace(module=resolve_name(body.module, package)),
         )
         if all(known.record != placed for known in registry.history(placed.name, placed.domain)):

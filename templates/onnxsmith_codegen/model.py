@@ -173,6 +173,26 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Kernel:
+    module: str
+    """Empty for one of onnxsmith's own."""
+    function: str
+    renamed: tuple[tuple[str, str], ...]
+    """Each attribute whose name Python cannot spell, with its parameter's."""
+
+
+@dataclass(frozen=True)
+class Expression:
+    source: str
+    inputs: tuple[str, ...]
+    """As parameters in Python, so a variadic one has a star."""
+    attributes: tuple[str, ...]
+    """Those that it uses."""
+    imports: tuple[str, ...]
+    renamed: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
 class OperatorVersion:
     name: str
     domain: str
@@ -194,6 +214,7 @@ class OperatorVersion:
     propagates: bool = False
     outputs_counted_by: tuple[str, ...] = ()
     control_results: int = 0
+    kernel: Kernel | Expression | None = None
 
 
 @dataclass(frozen=True)

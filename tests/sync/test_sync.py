@@ -40,6 +40,7 @@ def facts(spec):
             doc="",
             note="",
             shape=None,
+            kernel=None,
             output_counts=(),  # upstream's schemas show none of these
             propagates=False,
             outputs_counted_by=(),

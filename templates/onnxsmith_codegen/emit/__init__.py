@@ -21,6 +21,7 @@ _RENDERED_FROM_SPEC = (
     "versions.py",
     "ir_features.py",
     "records.py",
+    "expression_helpers.py",
     "rules.py",
 )
 

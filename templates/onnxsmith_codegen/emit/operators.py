@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from onnxsmith_codegen.emit.bodies import BodyEmitter
+from onnxsmith_codegen.emit.kernels import KernelEmitter
 from onnxsmith_codegen.emit.rendering import Files, render
 from onnxsmith_codegen.emit.source import Code, Group, call, identifiers
 from onnxsmith_codegen.model import Attribute, Domain, Operator, OperatorVersion, Parameter, Rule, TypeSet
 
-_RECORDS = ("Attribute", "Body", "Operator", "Parameter", "Rule")
+_RECORDS = ("Attribute", "Body", "Kernel", "Operator", "Parameter", "Rule")
 _RESERVED = (*_RECORDS, "typesets", "tuple", "float")
 _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "note": "",
@@ -22,6 +23,7 @@ _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "deprecated": False,
     "experimental": False,
     "body": None,
+    "kernel": None,
     "output_counts": (),
     "outputs_counted_by": (),
     "control_results": 0,
@@ -47,13 +49,15 @@ def emit_operators(domains: Sequence[Domain], typesets: Sequence[TypeSet], packa
     index: dict[str, dict[str, tuple[str, str, tuple[int, ...]]]] = {}
     for domain, folder in zip(domains, identifiers(domain.name for domain in domains).values(), strict=True):
         index[domain.name_in_models] = {}
-        bodies = BodyEmitter(domain, package, folder)
-        files |= bodies.files()
+        bodies, kernels = BodyEmitter(domain, package, folder), KernelEmitter(domain, package, folder)
+        files |= bodies.files() | kernels.files()
         subjects = identifiers(operator.subject.lower() for operator in domain.operators)
         for subject, module in subjects.items():
             operators = [operator for operator in domain.operators if operator.subject.lower() == subject]
             functions = identifiers((operator.name for operator in operators), _RESERVED)
-            definitions = [Definition(functions[op.name], dict(_versions(op, typesets, bodies))) for op in operators]
+            definitions = [
+                Definition(functions[op.name], dict(_versions(op, typesets, bodies, kernels))) for op in operators
+            ]
             files[f"operators/{folder}/__init__.py"] = render("package.py", doc=f"The operators of {domain.name}.")
             files[f"operators/{folder}/{module}.py"] = render(
                 "operators.py",
@@ -73,6 +77,7 @@ def _imports(operators: Sequence[Operator], typesets: Sequence[TypeSet]) -> dict
     used = {
         "Attribute": any(version.attributes for version in versions),
         "Body": any(version.body for version in versions),
+        "Kernel": any(version.kernel for version in versions),
         "Parameter": any(version.inputs or version.outputs for version in versions),
         "Rule": any(version.shape for version in versions),
     }
@@ -82,11 +87,14 @@ def _imports(operators: Sequence[Operator], typesets: Sequence[TypeSet]) -> dict
     }
 
 
-def _versions(operator: Operator, typesets: Sequence[TypeSet], bodies: BodyEmitter) -> Iterator[tuple[int, Group]]:
+def _versions(
+    operator: Operator, typesets: Sequence[TypeSet], bodies: BodyEmitter, kernels: KernelEmitter
+) -> Iterator[tuple[int, Group]]:
     constructor = "Operator"
     previous = _OPERATOR_DEFAULTS
     for version in operator.versions:
         fields = _fields(version, typesets) | {"body": version.body and bodies.record(version.body)}
+        fields["kernel"] = kernels.record(version)
         yield version.since, call(constructor, **_differing(fields, previous))
         constructor, previous = f"v{version.since}._replace", fields
 

@@ -30,7 +30,9 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     typesets = types.read_sets(read_document(schema / "typesets.yaml"))
 
     kinds = find_enum(find_message(descriptors, "AttributeProto", protos), "AttributeType", protos)
-    reader = OperatorReader(types, RuleNames(), [kind.name.lower() for kind in kinds.value if kind.number])
+    reader = OperatorReader(
+        types, RuleNames(), [kind.name.lower() for kind in kinds.value if kind.number], standard=True
+    )
     versions = read_document(schema / "versions.yaml").record(
         ["default_opset", "unlisted_domains", "withdrawn", "ir_features", "releases"]
     )

@@ -9,10 +9,11 @@ from onnxsmith_codegen.load.document import Entry
 _DEFINITION = (
     *("inputs", "outputs", "output_counts", "outputs_counted_by", "control_results"),
     *("types", "attributes", "open_attributes", "shape", "propagates"),
+    *("expression", "kernel"),
     *("determinism", "deprecated", "experimental"),
 )
 _ORDERS = {"input_order": "inputs", "output_order": "outputs"}
-SELF_EXPLAINING = {"types", "shape", "propagates"}
+SELF_EXPLAINING = {"types", "shape", "propagates", "expression", "kernel"}
 """The keys that a delta may set without a note."""
 
 

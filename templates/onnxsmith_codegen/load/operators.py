@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.load.deltas import whole_versions
 from onnxsmith_codegen.load.document import Entry
+from onnxsmith_codegen.load.kernels import read_kernel
 from onnxsmith_codegen.load.migrations import migrated
 from onnxsmith_codegen.load.rules import RuleNames
 from onnxsmith_codegen.load.typesets import TypeNames
@@ -45,6 +46,8 @@ class OperatorReader:
     attribute_kinds: Collection[str]
     migrations: Migrations = field(default_factory=dict)
     """For users' files alone: the schema itself says what holds today."""
+    standard: bool = False
+    """Whether the files are the schema's own, whose kernels the runtime has."""
 
     def read(self, domain: str, documents: Iterable[Entry]) -> tuple[Operator, ...]:
         operators: dict[str, Operator] = {}
@@ -52,11 +55,17 @@ class OperatorReader:
             for name, entry in document.mapping().items():
                 if name in operators:
                     raise entry.error(f"{name} is already defined at {operators[name].versions[0].place}.")
-                versions = (self._version(name, domain, *version) for version in whole_versions(entry))
+                wholes = list(whole_versions(entry))
+                attributes = dict.fromkeys(
+                    key for *_, whole in wholes for key in _section(whole.mapping(), "attributes")
+                )
+                versions = (self._version(name, domain, attributes, *version) for version in wholes)
                 operators[name] = Operator(name, document.place.path.stem, tuple(versions))
         return tuple(operators.values())
 
-    def _version(self, name: str, domain: str, since: int, note: str, entry: Entry) -> OperatorVersion:
+    def _version(
+        self, name: str, domain: str, all_attributes: Collection[str], since: int, note: str, entry: Entry
+    ) -> OperatorVersion:
         record = migrated(entry, self.migrations).mapping()
         if "doc" not in record:
             raise entry.error("an operator's doc cannot be removed.")
@@ -83,6 +92,7 @@ class OperatorReader:
             propagates=_flag(record, "propagates"),
             outputs_counted_by=_counters(record),
             control_results=record["control_results"].integer(minimum=0) if "control_results" in record else 0,
+            kernel=read_kernel(record, domain, all_attributes, standard=self.standard),
         )
 
     def _parameters(self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet]) -> Iterator[Parameter]:

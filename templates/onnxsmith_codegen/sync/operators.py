@@ -14,6 +14,7 @@ from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree, plain, same
 _KEY_ORDER = (
     *("note", "doc", "since", "inputs", "input_order", "outputs", "output_order", "output_counts"),
     *("outputs_counted_by", "control_results", "types", "attributes", "open_attributes", "shape", "propagates"),
+    *("expression", "kernel"),
     *("determinism", "deprecated", "experimental", "changes"),
 )
 
