@@ -11,6 +11,7 @@ Relu:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: np.maximum(X, 0)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -36,6 +37,7 @@ LeakyRelu:
     alpha: {type: float, default: 0.01, doc: Slope below zero.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: np.where(X < 0, alpha * X, X)
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
@@ -65,6 +67,7 @@ PRelu:
     7:
       note: The slope broadcasts to the shape of X as in numpy.
       shape: with_broadcast_input(slope)
+      expression: np.where(X < 0, slope * X, X)
     9:
       note: Declares differentiability.
       inputs:
@@ -86,6 +89,7 @@ ThresholdedRelu:
   attributes:
     alpha: {type: float, default: 1.0, doc: The threshold.}
   shape: same_as(X)
+  expression: np.where(X > alpha, X, 0)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -101,6 +105,7 @@ Elu:
     alpha: {type: float, default: 1.0, doc: Very negative values tend to -alpha.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: np.where(X < 0, alpha * np.expm1(X), X)
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
@@ -122,6 +127,7 @@ Celu:
   attributes:
     alpha: {type: float, default: 1.0, doc: Very negative values tend to -alpha.}
   shape: same_as(X)
+  expression: np.maximum(X, 0) + np.minimum(alpha * np.expm1(X / alpha), 0)
   changes:
     28: {types: {T: floats_ir4}}
 
@@ -138,6 +144,7 @@ Selu:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     gamma: {type: float, default: 1.0507, doc: Factor on the whole result.}
   shape: same_as(X)
+  expression: gamma * np.where(X > 0, X, alpha * np.expm1(X))
   changes:
     6:
       note: The defaults have full float32 precision. Drops `consumed_inputs` and declares differentiability.
@@ -187,6 +194,7 @@ Swish:
   attributes:
     alpha: {type: float, default: 1.0, doc: Steepness of the sigmoid.}
   shape: same_as(X)
+  expression: X / (1 + np.exp(-alpha * X))
 
 SwiGLU:
   doc: Computes Swish(A) * B for two tensors of one shape.
@@ -210,6 +218,7 @@ HardSwish:
     Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   shape: same_as(X)
+  expression: X * np.minimum(np.maximum(X / 6 + 0.5, 0), 1)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -222,6 +231,7 @@ Mish:
     Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   shape: same_as(X)
+  expression: X * np.tanh(np.logaddexp(X, 0))
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -236,6 +246,7 @@ Sigmoid:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: 1 / (1 + np.exp(-X))
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -261,6 +272,7 @@ HardSigmoid:
     beta: {type: float, default: 0.5, doc: Height of the ramp at zero.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: np.minimum(np.maximum(alpha * X + beta, 0), 1)
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
@@ -280,6 +292,7 @@ Softplus:
     Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   shape: same_as(X)
+  expression: np.logaddexp(X, 0)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -292,6 +305,7 @@ Softsign:
     output: {type: T, differentiable: true, doc: "The activations, in the same shape."}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: input / (1 + np.abs(input))
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -307,6 +321,7 @@ Shrink:
     bias: {type: float, default: 0.0, doc: How far the surviving elements move.}
     lambd: {type: float, default: 0.5, doc: Half the width of the band that is zeroed.}
   shape: same_as(input)
+  expression: np.where(input < -lambd, input + bias, np.where(input > lambd, input - bias, 0))
 
 Softmax:
   doc: Turns scores into probabilities, by scaling their exponentials to sum to one.

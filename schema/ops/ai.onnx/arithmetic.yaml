@@ -24,6 +24,7 @@ Add:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(add)
       propagates: true
+      expression: A + B
     13:
       note: Declares differentiability.
       inputs:
@@ -58,6 +59,7 @@ Sub:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(subtract)
       propagates: true
+      expression: A - B
     13:
       note: Declares differentiability.
       inputs:
@@ -92,6 +94,7 @@ Mul:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(multiply)
       propagates: true
+      expression: A * B
     13:
       note: Declares differentiability.
       inputs:
@@ -126,6 +129,7 @@ Div:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(divide)
       propagates: true
+      expression: A / B if A.dtype.kind == "f" else (A - np.fmod(A, B)) // B
     13:
       note: Declares differentiability.
       inputs:
@@ -152,6 +156,7 @@ Mod:
       doc: 0 gives the remainder the sign of B, for integers only; 1 gives it the sign of A.
   shape: mod
   propagates: true
+  expression: np.fmod(A, B) if fmod else np.mod(A, B)
   changes:
     13:
       note: Pins down the results for zeros, infinities and NaN, and declares differentiability.
@@ -184,6 +189,7 @@ Pow:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       attributes: {axis: null, broadcast: null}
       shape: broadcast
+      kernel: pow_
     12:
       note: The exponent has an element type of its own, and the base may be an integer.
       inputs:
@@ -211,6 +217,7 @@ Neg:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: arithmetic(negate)
   propagates: true
+  expression: np.negative(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -236,6 +243,7 @@ Abs:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: arithmetic(magnitude)
   propagates: true
+  expression: np.abs(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -258,6 +266,7 @@ Sign:
     output: {type: T, doc: One result for each value.}
   types: {T: numbers_ir3}
   shape: same_as(input)
+  expression: np.sign(input)
   changes:
     13:
       note: Declares differentiability.
@@ -278,6 +287,7 @@ Reciprocal:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: 1 / X
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -301,6 +311,7 @@ Sqrt:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: np.sqrt(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -324,6 +335,7 @@ Sum:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(data_0)
+  expression: reduce(np.add, data_0)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -351,6 +363,7 @@ Mean:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(data_0)
+  expression: reduce(np.add, data_0) / len(data_0)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -377,6 +390,7 @@ Min:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(data_0)
+  expression: reduce(np.minimum, data_0)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -405,6 +419,7 @@ Max:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(data_0)
+  expression: reduce(np.maximum, data_0)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -435,6 +450,7 @@ Clip:
     max: {type: float, doc: Scalar upper bound; none if absent.}
     min: {type: float, doc: Scalar lower bound; none if absent.}
   shape: same_as(input)
+  expression: np.minimum(input if min is None else np.maximum(input, min), highest(input.dtype) if max is None else max)
   changes:
     6:
       note: Drops `consumed_inputs`. The bounds default to the ends of the float32 range.
@@ -471,6 +487,7 @@ Ceil:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: np.ceil(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -494,6 +511,7 @@ Floor:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(X)
+  expression: np.floor(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -515,5 +533,6 @@ Round:
     Y: {type: T, differentiable: false, doc: One result for each value.}
   types: {T: floats_ir3}
   shape: same_as(X)
+  expression: np.rint(X)
   changes:
     22: {types: {T: floats_ir4}}

@@ -10,6 +10,7 @@ Identity:
   types: {T: tensors_ir3}
   shape: identity
   propagates: true
+  kernel: identity
   changes:
     13:
       note: Declares differentiability.
@@ -53,6 +54,7 @@ Cast:
       note: The target type is a code instead of a name.
       attributes:
         to: {type: int, doc: Code of the element type to convert to., choices: null}
+      kernel: cast
     9:
       note: Converts between numbers and their text.
       types: {T1: castable_ir3, T2: castable_ir3}
@@ -89,6 +91,7 @@ CastLike:
   types: {T1: castable_ir4, T2: castable_ir4}
   shape: cast_like
   propagates: true
+  kernel: cast_like
   changes:
     19:
       note: Adds 8-bit floats and `saturate`.
@@ -115,3 +118,4 @@ BitCast:
   attributes:
     to: {type: int, required: true, doc: Code of the new element type.}
   shape: bit_cast
+  kernel: bit_cast

@@ -10,6 +10,7 @@ Constant:
     value: {type: tensor, required: true, doc: Any tensor.}
   shape: constant
   propagates: true
+  kernel: constant
   changes:
     9: {types: {T: tensors_ir3}}
     11:
@@ -45,6 +46,7 @@ ConstantOfShape:
     value: {type: tensor, doc: A tensor of one element that gives value and type; float32 zero if absent.}
   shape: constant_of_shape
   propagates: true
+  kernel: constant_of_shape
   changes:
     20: {types: {T2: reals_ir9}}
     21: {types: {T2: reals_ir10}}
@@ -64,6 +66,7 @@ EyeLike:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     k: {type: int, default: 0, doc: "Offset of the diagonal, positive above the main one."}
   shape: random_like(2)
+  kernel: eye_like
   changes:
     22: {types: {T1: reals_ir4, T2: reals_ir4}}
 
@@ -79,6 +82,7 @@ Range:
   types: {T: [indices, float, double, int16]}
   shape: range_
   propagates: true
+  kernel: range_
   changes:
     27:
       note: Adds 16-bit floats and `stash_type`.

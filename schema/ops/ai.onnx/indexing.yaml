@@ -13,6 +13,7 @@ Gather:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   shape: gather
   propagates: true
+  kernel: gather
   changes:
     11: {note: A negative index counts from the end.}
     13:
@@ -36,6 +37,7 @@ GatherElements:
   attributes:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   shape: gather_elements
+  kernel: gather_elements
   changes:
     13:
       note: Declares differentiability.
@@ -56,6 +58,7 @@ GatherND:
     output: {type: T, doc: One element or slice for each tuple.}
   types: {T: tensors_ir3}
   shape: gather_nd
+  kernel: gather_nd
   changes:
     12:
       note: Adds `batch_dims`.
@@ -88,6 +91,7 @@ Scatter:
   attributes:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   shape: scatter_elements
+  kernel: scatter_elements
   changes:
     11:
       note: Deprecated in favour of ScatterElements. A negative index counts from the end.
@@ -112,6 +116,7 @@ ScatterElements:
   attributes:
     axis: {type: int, default: 0, doc: Axis that the indices refer to.}
   shape: scatter_elements
+  kernel: scatter_elements
   changes:
     13:
       note: Declares differentiability.
@@ -150,6 +155,7 @@ ScatterND:
     output: {type: T, doc: The copy after the writes.}
   types: {T: tensors_ir3}
   shape: scatter_nd
+  kernel: scatter_nd
   changes:
     13:
       note: Declares differentiability.
@@ -193,6 +199,7 @@ OneHot:
   attributes:
     axis: {type: int, default: -1, doc: Place of the new axis.}
   shape: one_hot
+  kernel: one_hot_9
   changes:
     11:
       note: Negative class numbers and axes count from the end. Declares differentiability.
@@ -202,4 +209,5 @@ OneHot:
         values: {differentiable: false}
       outputs:
         output: {differentiable: false}
+      kernel: one_hot
     28: {types: {T3: tensors_ir4}}

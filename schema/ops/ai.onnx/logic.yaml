@@ -19,6 +19,7 @@ Equal:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(equal)
       propagates: true
+      expression: A == B
     11: {types: {T: reals_ir3}}
     13:
       note: Declares differentiability.
@@ -49,6 +50,7 @@ Less:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(less)
       propagates: true
+      expression: A < B
     9: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -70,6 +72,7 @@ LessOrEqual:
   types: {T: numbers_ir3, T1: bool}
   shape: arithmetic(at_most)
   propagates: true
+  expression: A <= B
   changes:
     16: {types: {T: numbers_ir4}}
 
@@ -92,6 +95,7 @@ Greater:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(greater)
       propagates: true
+      expression: A > B
     9: {types: {T: numbers_ir3}}
     13:
       note: Declares differentiability.
@@ -113,6 +117,7 @@ GreaterOrEqual:
   types: {T: numbers_ir3, T1: bool}
   shape: arithmetic(at_least)
   propagates: true
+  expression: A >= B
   changes:
     16: {types: {T: numbers_ir4}}
 
@@ -128,6 +133,7 @@ IsInf:
     detect_negative: {type: int, default: 1, doc: 0 overlooks minus infinity.}
     detect_positive: {type: int, default: 1, doc: 0 overlooks plus infinity.}
   shape: same_as(X)
+  expression: (X == np.inf) & (detect_positive != 0) | (X == -np.inf) & (detect_negative != 0)
   changes:
     20: {types: {T1: floats_ir9}}
 
@@ -140,6 +146,7 @@ IsNaN:
     Y: {type: T2, doc: True where the value is NaN.}
   types: {T1: floats_ir3, T2: bool}
   shape: same_as(X)
+  expression: np.isnan(X)
   changes:
     13:
       note: Declares differentiability.
@@ -160,6 +167,7 @@ Not:
   types: {T: bool}
   shape: arithmetic(invert)
   propagates: true
+  expression: np.logical_not(X)
 
 And:
   doc: Tests whether both of each pair of truth values hold.
@@ -185,6 +193,7 @@ And:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(both)
       propagates: true
+      expression: A & B
 
 Or:
   doc: Tests whether at least one of each pair of truth values holds.
@@ -210,6 +219,7 @@ Or:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(either)
       propagates: true
+      expression: A | B
 
 Xor:
   doc: Tests whether exactly one of each pair of truth values holds.
@@ -235,6 +245,7 @@ Xor:
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(unequal)
       propagates: true
+      expression: A ^ B
 
 Where:
   doc: Chooses each element from X or from Y, broadcasting all three inputs.
@@ -248,6 +259,7 @@ Where:
   types: {B: bool, T: tensors_ir3}
   shape: arithmetic(choose)
   propagates: true
+  expression: np.where(condition, X, Y)
   changes:
     16: {types: {T: tensors_ir4}}
 
@@ -260,6 +272,7 @@ BitwiseNot:
     Y: {type: T, differentiable: false, doc: Their complements.}
   types: {T: ints}
   shape: same_as(X)
+  expression: np.invert(X)
 
 BitwiseAnd:
   doc: Computes A & B for each pair of integers, broadcasting both.
@@ -271,6 +284,7 @@ BitwiseAnd:
     C: {type: T, differentiable: false, doc: The bits set in both.}
   types: {T: ints}
   shape: broadcast
+  expression: A & B
 
 BitwiseOr:
   doc: Computes A | B for each pair of integers, broadcasting both.
@@ -282,6 +296,7 @@ BitwiseOr:
     C: {type: T, differentiable: false, doc: The bits set in either.}
   types: {T: ints}
   shape: broadcast
+  expression: A | B
 
 BitwiseXor:
   doc: Computes A ^ B for each pair of integers, broadcasting both.
@@ -293,6 +308,7 @@ BitwiseXor:
     C: {type: T, differentiable: false, doc: The bits set in just one.}
   types: {T: ints}
   shape: broadcast
+  expression: A ^ B
 
 BitShift:
   doc: Computes X << Y or X >> Y for each pair of integers, broadcasting both.
@@ -306,6 +322,7 @@ BitShift:
   attributes:
     direction: {type: string, required: true, choices: [LEFT, RIGHT], doc: LEFT is toward the high bits.}
   shape: broadcast
+  expression: X << Y if direction == "LEFT" else X >> Y
   changes:
     28:
       note: >-

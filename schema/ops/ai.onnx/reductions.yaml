@@ -13,6 +13,7 @@ ReduceSum:
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce(add)
   propagates: true
+  expression: np.sum(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -39,6 +40,7 @@ ReduceMean:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
+  expression: np.mean(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -69,6 +71,7 @@ ReduceProd:
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce(multiply)
   propagates: true
+  expression: np.prod(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -99,6 +102,8 @@ ReduceMin:
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce(least)
   propagates: true
+  expression: >-
+    np.min(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims, initial=highest(data.dtype))
   changes:
     11: {note: A negative axis counts from the end.}
     12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
@@ -133,6 +138,7 @@ ReduceMax:
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce(greatest)
   propagates: true
+  expression: np.max(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims, initial=lowest(data.dtype))
   changes:
     11: {note: A negative axis counts from the end.}
     12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
@@ -166,6 +172,7 @@ ReduceL1:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
+  expression: np.sum(np.abs(data), axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -195,6 +202,7 @@ ReduceL2:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
+  expression: np.sqrt(np.sum(data * data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -224,6 +232,7 @@ ReduceSumSquare:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
+  expression: np.sum(data * data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -253,6 +262,7 @@ ReduceLogSum:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
+  expression: np.log(np.sum(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
   changes:
     11: {note: A negative axis counts from the end.}
     13:

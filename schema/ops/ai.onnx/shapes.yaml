@@ -10,6 +10,7 @@ Shape:
   types: {T: tensors_ir3, T1: int64}
   shape: shape
   propagates: true
+  kernel: shape
   changes:
     13:
       note: Declares differentiability.
@@ -39,6 +40,7 @@ Size:
   types: {T: tensors_ir3, T1: int64}
   shape: size
   propagates: true
+  kernel: size
   changes:
     13:
       note: Declares differentiability.
@@ -66,6 +68,7 @@ Reshape:
     shape: {type: ints, doc: "The new sizes; one may be -1 for what is left, and 0 copies the old size."}
   shape: reshape
   propagates: true
+  kernel: reshape
   changes:
     5:
       note: The shape moves from an attribute to an input. Drops `consumed_inputs`.
@@ -103,6 +106,7 @@ Flatten:
     axis: {type: int, default: 1, doc: First axis that goes into the columns.}
   shape: flatten
   propagates: true
+  kernel: flatten
   changes:
     9: {types: {T: tensors_ir3}}
     11: {note: A negative axis counts from the end.}
@@ -130,6 +134,7 @@ Squeeze:
     axes: {type: ints, doc: Axes to remove; all of size 1 if absent.}
   shape: squeeze
   propagates: true
+  kernel: squeeze
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -158,6 +163,7 @@ Unsqueeze:
     axes: {type: ints, required: true, doc: Places of the new axes in the result.}
   shape: unsqueeze
   propagates: true
+  kernel: unsqueeze
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -186,6 +192,7 @@ Transpose:
     perm: {type: ints, doc: "For each axis of the result, the axis that it was; reversed if absent."}
   shape: transpose
   propagates: true
+  kernel: transpose
   changes:
     13:
       note: Declares differentiability.
@@ -210,6 +217,7 @@ Expand:
   types: {T: tensors_ir3}
   shape: expand
   propagates: true
+  kernel: expand
   changes:
     13:
       note: Declares differentiability.
@@ -240,6 +248,7 @@ Tile:
         tiles: null
         axis: null
       types: {T: tensors_ir3}
+      kernel: tile
     13:
       note: Declares differentiability.
       inputs:
@@ -260,6 +269,7 @@ DepthToSpace:
   attributes:
     blocksize: {type: int, required: true, doc: Side of a block.}
   shape: depth_to_space
+  kernel: depth_to_space
   changes:
     11:
       note: Adds `mode`.
@@ -289,6 +299,7 @@ SpaceToDepth:
   attributes:
     blocksize: {type: int, required: true, doc: Side of a block.}
   shape: space_to_depth
+  kernel: space_to_depth
   changes:
     13:
       note: Declares differentiability.

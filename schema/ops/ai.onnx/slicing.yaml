@@ -18,6 +18,7 @@ Concat:
       types: {T: tensors_ir3}
       attributes:
         axis: {required: true, doc: Axis to join along.}
+      kernel: concat
     11: {note: A negative axis counts from the end.}
     13:
       note: Declares differentiability.
@@ -52,6 +53,7 @@ Split:
       types: {T: tensors_ir3}
       attributes:
         axis: {default: 0}
+      kernel: split
     11: {note: A negative axis counts from the end.}
     13:
       note: The sizes move from an attribute to an input.
@@ -83,6 +85,7 @@ Slice:
     starts: {type: ints, required: true, doc: First position on each listed axis.}
   shape: slice_
   propagates: true
+  kernel: slice_
   changes:
     10:
       note: The bounds and axes move from attributes to inputs, and `steps` is new.
@@ -126,6 +129,7 @@ Pad:
         pads: {type: ints, required: true, doc: "Cells before each axis, then cells after each."}
         paddings: null
       shape: pad
+      kernel: pad
     11:
       note: The counts and the fill value move from attributes to inputs.
       inputs:
@@ -181,6 +185,7 @@ Compress:
   attributes:
     axis: {type: int, doc: Axis to filter; the flattened tensor if absent.}
   shape: compress
+  kernel: compress
   changes:
     11:
       note: A negative axis counts from the end. Declares differentiability.
@@ -204,5 +209,6 @@ ReverseSequence:
     batch_axis: {type: int, default: 1, doc: Which of the first two axes is the batch.}
     time_axis: {type: int, default: 0, doc: Which of the first two axes is time.}
   shape: reverse_sequence
+  kernel: reverse_sequence
   changes:
     28: {types: {T: tensors_ir4}}

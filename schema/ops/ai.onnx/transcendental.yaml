@@ -11,6 +11,7 @@ Exp:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(input)
+  expression: np.exp(input)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -32,6 +33,7 @@ Expm1:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir4}
   shape: same_as(input)
+  expression: np.expm1(input)
 
 Log:
   doc: Takes the natural logarithm of each element.
@@ -44,6 +46,7 @@ Log:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(input)
+  expression: np.log(input)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -65,6 +68,7 @@ Log1p:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir4}
   shape: same_as(input)
+  expression: np.log1p(input)
 
 Erf:
   doc: Applies the Gauss error function to each element.
@@ -75,6 +79,7 @@ Erf:
     output: {type: T, doc: One result for each value.}
   types: {T: numbers_ir3}
   shape: same_as(input)
+  kernel: erf
   changes:
     13:
       note: Integers are no longer accepted. Declares differentiability.
@@ -93,6 +98,7 @@ Sin:
     output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.sin(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -105,6 +111,7 @@ Cos:
     output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.cos(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -117,6 +124,7 @@ Tan:
     output: {type: T, differentiable: true, doc: One result for each angle.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.tan(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -129,6 +137,7 @@ Asin:
     output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.arcsin(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -141,6 +150,7 @@ Acos:
     output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.arccos(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -153,6 +163,7 @@ Atan:
     output: {type: T, differentiable: true, doc: Angles in radians.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.arctan(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -165,6 +176,7 @@ Sinh:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.sinh(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -177,6 +189,7 @@ Cosh:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.cosh(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -191,6 +204,7 @@ Tanh:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(input)
+  expression: np.tanh(input)
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -212,6 +226,7 @@ Asinh:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.arcsinh(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -224,6 +239,7 @@ Acosh:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.arccosh(input)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -236,5 +252,6 @@ Atanh:
     output: {type: T, differentiable: true, doc: One result for each value.}
   types: {T: floats_ir3}
   shape: same_as(input)
+  expression: np.arctanh(input)
   changes:
     22: {types: {T: floats_ir4}}

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: activations."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def Relu() -> tuple[Operator, ...]:
@@ -16,6 +16,7 @@ def Relu() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Relu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -48,6 +49,7 @@ def LeakyRelu() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("LeakyRelu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
@@ -82,6 +84,7 @@ def PRelu() -> tuple[Operator, ...]:
         since=7,
         note="The slope broadcasts to the shape of X as in numpy.",
         shape=Rule("with_broadcast_input", arguments=("slope",)),
+        kernel=Kernel("PRelu_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v9 = v7._replace(
         since=9,
@@ -114,6 +117,7 @@ def ThresholdedRelu() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "ThresholdedRelu_10", (18,)),
+        kernel=Kernel("ThresholdedRelu_10", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v10._replace(since=22, types={"T": typesets.floats_ir4})
     return (v10, v22)
@@ -133,6 +137,7 @@ def Elu() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Elu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
@@ -163,6 +168,7 @@ def Celu() -> tuple[Operator, ...]:
         types={"T": ("tensor(float)",)},
         shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Celu_12", (12,), contextual=True),
+        kernel=Kernel("Celu_12", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v28 = v12._replace(
         since=28,
@@ -187,6 +193,7 @@ def Selu() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Selu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
@@ -271,6 +278,7 @@ def Swish() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Swish_24", (24,)),
+        kernel=Kernel("Swish_24", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v24,)
 
@@ -305,6 +313,7 @@ def HardSwish() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "HardSwish_14", (14,)),
+        kernel=Kernel("HardSwish_14", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v14._replace(
         since=22,
@@ -325,6 +334,7 @@ def Mish() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Mish_18", (18,)),
+        kernel=Kernel("Mish_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v18._replace(
         since=22,
@@ -345,6 +355,7 @@ def Sigmoid() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Sigmoid_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -372,6 +383,7 @@ def HardSigmoid() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("HardSigmoid_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
@@ -399,6 +411,7 @@ def Softplus() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softplus_1", (18,)),
+        kernel=Kernel("Softplus_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v1._replace(
         since=22,
@@ -419,6 +432,7 @@ def Softsign() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softsign_1", (18,)),
+        kernel=Kernel("Softsign_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -439,6 +453,7 @@ def Shrink() -> tuple[Operator, ...]:
         types={"T": typesets.numbers_ir3},
         shape=Rule("same_as", arguments=("input",)),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Shrink_9", (18,)),
+        kernel=Kernel("Shrink_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v9,)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: arithmetic."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def Add() -> tuple[Operator, ...]:
@@ -36,6 +36,7 @@ def Add() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("add",)),
         propagates=True,
+        kernel=Kernel("Add_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v7._replace(
         since=13,
@@ -82,6 +83,7 @@ def Sub() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("subtract",)),
         propagates=True,
+        kernel=Kernel("Sub_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v7._replace(
         since=13,
@@ -128,6 +130,7 @@ def Mul() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("multiply",)),
         propagates=True,
+        kernel=Kernel("Mul_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v7._replace(
         since=13,
@@ -174,6 +177,7 @@ def Div() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("divide",)),
         propagates=True,
+        kernel=Kernel("Div_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v7._replace(
         since=13,
@@ -208,6 +212,7 @@ def Mod() -> tuple[Operator, ...]:
         types={"T": typesets.numbers_ir3},
         shape=Rule("mod"),
         propagates=True,
+        kernel=Kernel("Mod_10", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v10._replace(
         since=13,
@@ -249,6 +254,7 @@ def Pow() -> tuple[Operator, ...]:
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
         attributes=(),
         shape=Rule("broadcast"),
+        kernel=Kernel("pow_"),
     )
     v12 = v7._replace(
         since=12,
@@ -309,6 +315,7 @@ def Neg() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("arithmetic", arguments=("negate",)),
         propagates=True,
+        kernel=Kernel("Neg_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), types={"T": typesets.signed_numbers_ir3})
     v13 = v6._replace(
@@ -333,6 +340,7 @@ def Abs() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("arithmetic", arguments=("magnitude",)),
         propagates=True,
+        kernel=Kernel("Abs_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), types={"T": typesets.numbers_ir3})
     v13 = v6._replace(
@@ -355,6 +363,7 @@ def Sign() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value."),),
         types={"T": typesets.numbers_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Sign_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v9._replace(
         since=13,
@@ -377,6 +386,7 @@ def Reciprocal() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Reciprocal_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -400,6 +410,7 @@ def Sqrt() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Sqrt_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -423,6 +434,7 @@ def Sum() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("data_0",)),
+        kernel=Kernel("Sum_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
@@ -452,6 +464,7 @@ def Mean() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("data_0",)),
+        kernel=Kernel("Mean_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
@@ -480,6 +493,7 @@ def Min() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("data_0",)),
+        kernel=Kernel("Min_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
@@ -510,6 +524,7 @@ def Max() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("data_0",)),
+        kernel=Kernel("Max_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
@@ -544,6 +559,7 @@ def Clip() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Clip_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
@@ -563,6 +579,7 @@ def Clip() -> tuple[Operator, ...]:
         ),
         attributes=(),
         shape=Rule("with_scalar_inputs"),
+        kernel=Kernel("Clip_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v12 = v11._replace(since=12, note="", types={"T": typesets.numbers_ir3})
     v13 = v12._replace(
@@ -591,6 +608,7 @@ def Ceil() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Ceil_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -614,6 +632,7 @@ def Floor() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Floor_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -636,6 +655,7 @@ def Round() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("Round_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)

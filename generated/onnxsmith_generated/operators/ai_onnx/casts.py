@@ -2,7 +2,7 @@
 """Operators of ai.onnx: casts."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def Identity() -> tuple[Operator, ...]:
@@ -16,6 +16,7 @@ def Identity() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("identity"),
         propagates=True,
+        kernel=Kernel("identity"),
     )
     v13 = v1._replace(
         since=13,
@@ -550,6 +551,7 @@ def Cast() -> tuple[Operator, ...]:
         since=6,
         note="The target type is a code instead of a name.",
         attributes=(Attribute("to", "int", "Code of the element type to convert to.", required=True),),
+        kernel=Kernel("cast"),
     )
     v9 = v6._replace(
         since=9,
@@ -615,6 +617,7 @@ def CastLike() -> tuple[Operator, ...]:
         shape=Rule("cast_like"),
         propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (15,), contextual=True),
+        kernel=Kernel("cast_like"),
     )
     v19 = v15._replace(
         since=19,
@@ -727,5 +730,6 @@ def BitCast() -> tuple[Operator, ...]:
             ),
         },
         shape=Rule("bit_cast"),
+        kernel=Kernel("bit_cast"),
     )
     return (v26,)

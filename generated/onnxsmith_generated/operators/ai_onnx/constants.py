@@ -2,7 +2,7 @@
 """Operators of ai.onnx: constants."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def Constant() -> tuple[Operator, ...]:
@@ -16,6 +16,7 @@ def Constant() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("constant"),
         propagates=True,
+        kernel=Kernel("constant"),
     )
     v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
     v11 = v9._replace(
@@ -63,6 +64,7 @@ def ConstantOfShape() -> tuple[Operator, ...]:
         types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir3},
         shape=Rule("constant_of_shape"),
         propagates=True,
+        kernel=Kernel("constant_of_shape"),
     )
     v20 = v9._replace(since=20, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir9})
     v21 = v20._replace(since=21, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir10})
@@ -86,6 +88,7 @@ def EyeLike() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.reals_ir3, "T2": typesets.reals_ir3},
         shape=Rule("random_like", arguments=(2,)),
+        kernel=Kernel("eye_like"),
     )
     v22 = v9._replace(since=22, types={"T1": typesets.reals_ir4, "T2": typesets.reals_ir4})
     return (v9, v22)
@@ -107,6 +110,7 @@ def Range() -> tuple[Operator, ...]:
         shape=Rule("range_"),
         propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "Range_11", (11,)),
+        kernel=Kernel("range_"),
     )
     v27 = v11._replace(
         since=27,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: indexing."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 
 
 def Gather() -> tuple[Operator, ...]:
@@ -20,6 +20,7 @@ def Gather() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
         shape=Rule("gather"),
         propagates=True,
+        kernel=Kernel("gather"),
     )
     v11 = v1._replace(since=11, note="A negative index counts from the end.")
     v13 = v11._replace(
@@ -49,6 +50,7 @@ def GatherElements() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Axis that the indices refer to.", default=0),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
         shape=Rule("gather_elements"),
+        kernel=Kernel("gather_elements"),
     )
     v13 = v11._replace(
         since=13,
@@ -76,6 +78,7 @@ def GatherND() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One element or slice for each tuple."),),
         types={"T": typesets.tensors_ir3},
         shape=Rule("gather_nd"),
+        kernel=Kernel("gather_nd"),
     )
     v12 = v11._replace(
         since=12,
@@ -121,6 +124,7 @@ def Scatter() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Axis that the indices refer to.", default=0),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
         shape=Rule("scatter_elements"),
+        kernel=Kernel("scatter_elements"),
     )
     v11 = v9._replace(
         since=11,
@@ -151,6 +155,7 @@ def ScatterElements() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Axis that the indices refer to.", default=0),),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
         shape=Rule("scatter_elements"),
+        kernel=Kernel("scatter_elements"),
     )
     v13 = v11._replace(
         since=13,
@@ -222,6 +227,7 @@ def ScatterND() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The copy after the writes."),),
         types={"T": typesets.tensors_ir3},
         shape=Rule("scatter_nd"),
+        kernel=Kernel("scatter_nd"),
     )
     v13 = v11._replace(
         since=13,
@@ -297,6 +303,7 @@ def OneHot() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Place of the new axis.", default=-1),),
         types={"T1": typesets.numbers_ir3, "T2": typesets.numbers_ir3, "T3": typesets.tensors_ir3},
         shape=Rule("one_hot"),
+        kernel=Kernel("one_hot_9"),
     )
     v11 = v9._replace(
         since=11,
@@ -312,6 +319,7 @@ def OneHot() -> tuple[Operator, ...]:
             Parameter("values", "T3", "The off value, then the on value.", differentiable=False),
         ),
         outputs=(Parameter("output", "T3", "The vectors, along a new axis.", differentiable=False),),
+        kernel=Kernel("one_hot"),
     )
     v28 = v11._replace(
         since=28,

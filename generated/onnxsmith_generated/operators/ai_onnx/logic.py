@@ -2,7 +2,7 @@
 """Operators of ai.onnx: logic."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def Equal() -> tuple[Operator, ...]:
@@ -29,6 +29,7 @@ def Equal() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("equal",)),
         propagates=True,
+        kernel=Kernel("Equal_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v7._replace(since=11, note="", types={"T": typesets.reals_ir3, "T1": ("tensor(bool)",)})
     v13 = v11._replace(
@@ -69,6 +70,7 @@ def Less() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("less",)),
         propagates=True,
+        kernel=Kernel("Less_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v9 = v7._replace(since=9, note="", types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)})
     v13 = v9._replace(
@@ -99,6 +101,7 @@ def LessOrEqual() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("at_most",)),
         propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "LessOrEqual_12", (12,)),
+        kernel=Kernel("LessOrEqual_12", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v16 = v12._replace(
         since=16,
@@ -132,6 +135,7 @@ def Greater() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("greater",)),
         propagates=True,
+        kernel=Kernel("Greater_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v9 = v7._replace(since=9, note="", types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)})
     v13 = v9._replace(
@@ -162,6 +166,7 @@ def GreaterOrEqual() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("at_least",)),
         propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "GreaterOrEqual_12", (12,)),
+        kernel=Kernel("GreaterOrEqual_12", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v16 = v12._replace(
         since=16,
@@ -185,6 +190,7 @@ def IsInf() -> tuple[Operator, ...]:
         ),
         types={"T1": ("tensor(float)", "tensor(double)"), "T2": ("tensor(bool)",)},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("IsInf_10", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v20 = v10._replace(since=20, types={"T1": typesets.floats_ir9, "T2": ("tensor(bool)",)})
     return (v10, v20)
@@ -200,6 +206,7 @@ def IsNaN() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T2", "True where the value is NaN."),),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("IsNaN_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v9._replace(
         since=13,
@@ -223,6 +230,7 @@ def Not() -> tuple[Operator, ...]:
         types={"T": ("tensor(bool)",)},
         shape=Rule("arithmetic", arguments=("invert",)),
         propagates=True,
+        kernel=Kernel("Not_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1,)
 
@@ -253,6 +261,7 @@ def And() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("both",)),
         propagates=True,
+        kernel=Kernel("And_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v7)
 
@@ -283,6 +292,7 @@ def Or() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("either",)),
         propagates=True,
+        kernel=Kernel("Or_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v7)
 
@@ -313,6 +323,7 @@ def Xor() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("arithmetic", arguments=("unequal",)),
         propagates=True,
+        kernel=Kernel("Xor_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v7)
 
@@ -332,6 +343,7 @@ def Where() -> tuple[Operator, ...]:
         types={"B": ("tensor(bool)",), "T": typesets.tensors_ir3},
         shape=Rule("arithmetic", arguments=("choose",)),
         propagates=True,
+        kernel=Kernel("Where_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v16 = v9._replace(since=16, types={"B": ("tensor(bool)",), "T": typesets.tensors_ir4})
     return (v9, v16)
@@ -347,6 +359,7 @@ def BitwiseNot() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "Their complements.", differentiable=False),),
         types={"T": typesets.ints},
         shape=Rule("same_as", arguments=("X",)),
+        kernel=Kernel("BitwiseNot_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v18,)
 
@@ -364,6 +377,7 @@ def BitwiseAnd() -> tuple[Operator, ...]:
         outputs=(Parameter("C", "T", "The bits set in both.", differentiable=False),),
         types={"T": typesets.ints},
         shape=Rule("broadcast"),
+        kernel=Kernel("BitwiseAnd_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v18,)
 
@@ -381,6 +395,7 @@ def BitwiseOr() -> tuple[Operator, ...]:
         outputs=(Parameter("C", "T", "The bits set in either.", differentiable=False),),
         types={"T": typesets.ints},
         shape=Rule("broadcast"),
+        kernel=Kernel("BitwiseOr_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v18,)
 
@@ -398,6 +413,7 @@ def BitwiseXor() -> tuple[Operator, ...]:
         outputs=(Parameter("C", "T", "The bits set in just one.", differentiable=False),),
         types={"T": typesets.ints},
         shape=Rule("broadcast"),
+        kernel=Kernel("BitwiseXor_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v18,)
 
@@ -418,6 +434,7 @@ def BitShift() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.unsigned_ints},
         shape=Rule("broadcast"),
+        kernel=Kernel("BitShift_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v28 = v11._replace(
         since=28,

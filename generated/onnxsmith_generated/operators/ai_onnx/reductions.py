@@ -2,7 +2,7 @@
 """Operators of ai.onnx: reductions."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def ReduceSum() -> tuple[Operator, ...]:
@@ -20,6 +20,7 @@ def ReduceSum() -> tuple[Operator, ...]:
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce", arguments=("add",)),
         propagates=True,
+        kernel=Kernel("ReduceSum_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -40,6 +41,7 @@ def ReduceSum() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.wide_numbers_ir4},
+        kernel=Kernel("ReduceSum_13", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v11, v13)
 
@@ -58,6 +60,7 @@ def ReduceMean() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce"),
+        kernel=Kernel("ReduceMean_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -83,6 +86,7 @@ def ReduceMean() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        kernel=Kernel("ReduceMean_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v11, v13, v18)
 
@@ -102,6 +106,7 @@ def ReduceProd() -> tuple[Operator, ...]:
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce", arguments=("multiply",)),
         propagates=True,
+        kernel=Kernel("ReduceProd_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -127,6 +132,7 @@ def ReduceProd() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        kernel=Kernel("ReduceProd_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v11, v13, v18)
 
@@ -146,6 +152,7 @@ def ReduceMin() -> tuple[Operator, ...]:
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce", arguments=("least",)),
         propagates=True,
+        kernel=Kernel("ReduceMin_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -201,6 +208,7 @@ def ReduceMin() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        kernel=Kernel("ReduceMin_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v20 = v18._replace(
         since=20,
@@ -239,6 +247,7 @@ def ReduceMax() -> tuple[Operator, ...]:
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce", arguments=("greatest",)),
         propagates=True,
+        kernel=Kernel("ReduceMax_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -294,6 +303,7 @@ def ReduceMax() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        kernel=Kernel("ReduceMax_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v20 = v18._replace(
         since=20,
@@ -331,6 +341,7 @@ def ReduceL1() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce"),
+        kernel=Kernel("ReduceL1_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -357,6 +368,7 @@ def ReduceL1() -> tuple[Operator, ...]:
             ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceL1_18", (18,)),
+        kernel=Kernel("ReduceL1_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v11, v13, v18)
 
@@ -375,6 +387,7 @@ def ReduceL2() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce"),
+        kernel=Kernel("ReduceL2_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -401,6 +414,7 @@ def ReduceL2() -> tuple[Operator, ...]:
             ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceL2_18", (18,)),
+        kernel=Kernel("ReduceL2_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v11, v13, v18)
 
@@ -419,6 +433,7 @@ def ReduceSumSquare() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce"),
+        kernel=Kernel("ReduceSumSquare_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -445,6 +460,7 @@ def ReduceSumSquare() -> tuple[Operator, ...]:
             ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceSumSquare_18", (18,)),
+        kernel=Kernel("ReduceSumSquare_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v11, v13, v18)
 
@@ -463,6 +479,7 @@ def ReduceLogSum() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce"),
+        kernel=Kernel("ReduceLogSum_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -489,6 +506,7 @@ def ReduceLogSum() -> tuple[Operator, ...]:
             ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSum_18", (18,)),
+        kernel=Kernel("ReduceLogSum_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v28 = v18._replace(
         since=28,

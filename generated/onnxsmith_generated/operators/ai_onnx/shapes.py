@@ -2,7 +2,7 @@
 """Operators of ai.onnx: shapes."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def Shape() -> tuple[Operator, ...]:
@@ -16,6 +16,7 @@ def Shape() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3, "T1": ("tensor(int64)",)},
         shape=Rule("shape"),
         propagates=True,
+        kernel=Kernel("shape"),
     )
     v13 = v1._replace(
         since=13,
@@ -51,6 +52,7 @@ def Size() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3, "T1": ("tensor(int64)",)},
         shape=Rule("size"),
         propagates=True,
+        kernel=Kernel("size"),
     )
     v13 = v1._replace(
         since=13,
@@ -82,6 +84,7 @@ def Reshape() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("reshape"),
         propagates=True,
+        kernel=Kernel("reshape"),
     )
     v5 = v1._replace(
         since=5,
@@ -137,6 +140,7 @@ def Flatten() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("flatten"),
         propagates=True,
+        kernel=Kernel("flatten"),
     )
     v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
     v11 = v9._replace(since=11, note="A negative axis counts from the end.")
@@ -166,6 +170,7 @@ def Squeeze() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("squeeze"),
         propagates=True,
+        kernel=Kernel("squeeze"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -204,6 +209,7 @@ def Unsqueeze() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("unsqueeze"),
         propagates=True,
+        kernel=Kernel("unsqueeze"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -238,6 +244,7 @@ def Transpose() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("transpose"),
         propagates=True,
+        kernel=Kernel("transpose"),
     )
     v13 = v1._replace(
         since=13,
@@ -267,6 +274,7 @@ def Expand() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("expand"),
         propagates=True,
+        kernel=Kernel("expand"),
     )
     v13 = v8._replace(
         since=13,
@@ -305,6 +313,7 @@ def Tile() -> tuple[Operator, ...]:
             Parameter("repeats", "T1", "Number of copies along each axis."),
         ),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(int64)",)},
+        kernel=Kernel("tile"),
     )
     v13 = v6._replace(
         since=13,
@@ -330,6 +339,7 @@ def DepthToSpace() -> tuple[Operator, ...]:
         attributes=(Attribute("blocksize", "int", "Side of a block.", required=True),),
         types={"T": typesets.tensors_ir3},
         shape=Rule("depth_to_space"),
+        kernel=Kernel("depth_to_space"),
     )
     v11 = v1._replace(
         since=11,
@@ -379,6 +389,7 @@ def SpaceToDepth() -> tuple[Operator, ...]:
         attributes=(Attribute("blocksize", "int", "Side of a block.", required=True),),
         types={"T": typesets.tensors_ir3},
         shape=Rule("space_to_depth"),
+        kernel=Kernel("space_to_depth"),
     )
     v13 = v1._replace(
         since=13,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: slicing."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def Concat() -> tuple[Operator, ...]:
@@ -23,6 +23,7 @@ def Concat() -> tuple[Operator, ...]:
         note="Requires `axis`.",
         attributes=(Attribute("axis", "int", "Axis to join along.", required=True),),
         types={"T": typesets.tensors_ir3},
+        kernel=Kernel("concat"),
     )
     v11 = v4._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -67,6 +68,7 @@ def Split() -> tuple[Operator, ...]:
             Attribute("split", "ints", "Size of each part; equal if absent."),
         ),
         types={"T": typesets.tensors_ir3},
+        kernel=Kernel("split"),
     )
     v11 = v2._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -114,6 +116,7 @@ def Slice() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("slice_"),
         propagates=True,
+        kernel=Kernel("slice_"),
     )
     v10 = v1._replace(
         since=10,
@@ -199,6 +202,7 @@ def Pad() -> tuple[Operator, ...]:
             Attribute("pads", "ints", "Cells before each axis, then cells after each.", required=True),
         ),
         shape=Rule("pad"),
+        kernel=Kernel("pad"),
     )
     v11 = v2._replace(
         since=11,
@@ -317,6 +321,7 @@ def Compress() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Axis to filter; the flattened tensor if absent."),),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(bool)",)},
         shape=Rule("compress"),
+        kernel=Kernel("compress"),
     )
     v11 = v9._replace(
         since=11,
@@ -348,6 +353,7 @@ def ReverseSequence() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.tensors_ir3},
         shape=Rule("reverse_sequence"),
+        kernel=Kernel("reverse_sequence"),
     )
     v28 = v10._replace(since=28, types={"T": typesets.tensors_ir4})
     return (v10, v28)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: transcendental."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 
 
 def Exp() -> tuple[Operator, ...]:
@@ -16,6 +16,7 @@ def Exp() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Exp_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -38,6 +39,7 @@ def Expm1() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir4},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Expm1_29", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v29,)
 
@@ -53,6 +55,7 @@ def Log() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Log_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -75,6 +78,7 @@ def Log1p() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir4},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Log1p_29", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v29,)
 
@@ -89,6 +93,7 @@ def Erf() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value."),),
         types={"T": typesets.numbers_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("erf"),
     )
     v13 = v9._replace(
         since=13,
@@ -110,6 +115,7 @@ def Sin() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Sin_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -125,6 +131,7 @@ def Cos() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Cos_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -140,6 +147,7 @@ def Tan() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Tan_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -155,6 +163,7 @@ def Asin() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Asin_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -170,6 +179,7 @@ def Acos() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Acos_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -185,6 +195,7 @@ def Atan() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Atan_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
@@ -200,6 +211,7 @@ def Sinh() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Sinh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -215,6 +227,7 @@ def Cosh() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Cosh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -231,6 +244,7 @@ def Tanh() -> tuple[Operator, ...]:
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Tanh_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v13 = v6._replace(
@@ -253,6 +267,7 @@ def Asinh() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Asinh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -268,6 +283,7 @@ def Acosh() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Acosh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
@@ -283,6 +299,7 @@ def Atanh() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("input",)),
+        kernel=Kernel("Atanh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)

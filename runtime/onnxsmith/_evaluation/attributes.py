@@ -1,0 +1,82 @@
+"""A node's attributes as Python values, and a function's references to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from onnxsmith._core.errors import did_you_mean
+from onnxsmith._core.messages import copy_into, copy_of
+from onnxsmith._core.walk import all_nodes
+from onnxsmith._evaluation.errors import EvaluationError
+from onnxsmith._helper.attributes import get_attribute_value
+from onnxsmith._schemas import registry
+from onnxsmith._tensors.dtypes import Array
+from onnxsmith_generated.messages import AttributeProto, FunctionProto
+from onnxsmith_generated.records import Attribute, Operator
+
+TENSOR_KINDS = frozenset(
+    {AttributeProto.TENSOR, AttributeProto.TENSORS, AttributeProto.SPARSE_TENSOR, AttributeProto.SPARSE_TENSORS}
+)
+
+
+def attribute_value(attribute: AttributeProto, read: Callable[[Any], Array]) -> Any:
+    """Return a number, a `str`, an array that `read` made, a message, or a tuple of those."""
+    value = get_attribute_value(attribute)
+    if attribute.type in TENSOR_KINDS:
+        return tuple(map(read, value)) if isinstance(value, list) else read(value)
+    if attribute.type == AttributeProto.STRINGS:
+        return tuple([text.decode() for text in value])
+    return value.decode() if isinstance(value, bytes) else tuple(value) if isinstance(value, list) else value
+
+
+def default_value(attribute: Attribute) -> Any:
+    """Return the default as a node would hold it, so a float is rounded to 32 bits."""
+    if attribute.default is None or not attribute.kind.startswith("float"):
+        return attribute.default
+    rounded = np.array(attribute.default, np.float32).tolist()
+    return tuple(rounded) if isinstance(rounded, list) else rounded
+
+
+def check_attributes(operator: Operator, attributes: Iterable[AttributeProto]) -> None:
+    """Refuse what a kernel would overlook: an unknown attribute, a missing one, or an unknown choice."""
+    declared = {attribute.name: attribute for attribute in operator.attributes}
+    given = {attribute.name: attribute for attribute in attributes}
+    for name, attribute in given.items():
+        if name not in declared and not operator.open_attributes:
+            raise EvaluationError(f"version {operator.since} has no attribute {name!r}.{did_you_mean(name, declared)}")
+        if name in declared and declared[name].choices:
+            choices = _all_choices(operator, name)
+            for text in {*attribute.strings} if attribute.type == AttributeProto.STRINGS else [attribute.s]:
+                if (choice := text.decode()) not in choices:
+                    raise EvaluationError(f"attribute {name!r} is {choice!r}, which is none of {choices}")
+    for name in declared.keys() - given:
+        if declared[name].required:
+            raise EvaluationError(f"attribute {name!r} is missing")
+
+
+def _all_choices(operator: Operator, name: str) -> list[str]:
+    """Exporters write the choices of other versions too, and onnxruntime takes them."""
+    attributes = (
+        each for schema in registry.history(operator.name, operator.domain) for each in schema.record.attributes
+    )
+    return sorted({choice for attribute in attributes if attribute.name == name for choice in attribute.choices})
+
+
+def with_attributes(function: FunctionProto, given: Mapping[str, AttributeProto]) -> FunctionProto:
+    """Return the function with each reference replaced by the caller's attribute or the default, or else dropped."""
+    if not any(attribute.ref_attr_name for node in all_nodes(function) for attribute in node.attribute[:]):
+        return function
+    values = {**{attribute.name: attribute for attribute in function.attribute_proto}, **given}
+    copy = copy_of(function, FunctionProto)
+    for node in list(all_nodes(copy)):
+        for position, attribute in reversed(list(enumerate(node.attribute))):
+            name, reference = attribute.name, attribute.ref_attr_name
+            if reference and reference in values:
+                copy_into(attribute, values[reference])
+                attribute.name = name
+            elif reference:
+                del node.attribute[position]
+    return copy

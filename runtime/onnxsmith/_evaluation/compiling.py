@@ -1,0 +1,247 @@
+"""From nodes to steps. A node runs as a caller's class, a local function, a kernel or a body: the first that it has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from onnxsmith._bodies.expansion import body_with_defaults, serialized_body
+from onnxsmith._core.depth import require_depth
+from onnxsmith._core.functions import FunctionKey, call_key
+from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.messages import append_copies
+from onnxsmith._core.opset_imports import imported_versions, short_domain
+from onnxsmith._core.tensor_search import BULKY_KINDS
+from onnxsmith._core.walk import attribute_graphs, captured_names, names_of, subgraphs
+from onnxsmith._evaluation.attributes import attribute_value, check_attributes, with_attributes
+from onnxsmith._evaluation.bounds import Bounds, Call
+from onnxsmith._evaluation.errors import BoundError, EvaluationError, MissingKernelError, at_node
+from onnxsmith._evaluation.operations import Operation, kernel_operation, load_kernel, within_bounds
+from onnxsmith._evaluation.running import SCOPE, Program, Scope, Step, Stored, Subgraph, read_only
+from onnxsmith._helper.arrays import to_array
+from onnxsmith._helper.types import make_sequence_type_proto, make_tensor_type_proto
+from onnxsmith._inference.keys import LARGEST_KEPT, operation_key, remember, small_tensor_key
+from onnxsmith._schemas import registry
+from onnxsmith._schemas.schema import Schema, arity
+from onnxsmith._tensors.dtypes import element_type_of
+from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto, TensorProto, TypeProto
+from onnxsmith_generated.records import Operator
+from onnxsmith_generated.structure import GRAPH_HOLDERS
+
+Override = Callable[[NodeProto, "Compiler"], Operation]
+
+_shared_operations: dict[Hashable, Operation] = {}
+"""Equal nodes share an operation, also between models that have no functions or overrides."""
+_settings: dict[Hashable, object] = {}
+"""A short stand-in, in the keys of operations, for all else that they depend on."""
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """What the nodes of one graph or function mean."""
+
+    opsets: Mapping[str, int]
+    bounds: Bounds = field(default_factory=Bounds)
+    functions: Mapping[FunctionKey, FunctionProto] = field(default_factory=dict)
+    overrides: Mapping[tuple[str, str], Override] = field(default_factory=dict)
+    """By domain and operator."""
+    depth: int = 0
+    """How many graphs lie around."""
+    _called: dict[Hashable, Program] = field(default_factory=dict)
+    """Each local function, for each set of attributes that it has been called with."""
+
+    def graph(self, graph: GraphProto) -> Program:
+        stored: dict[str, Stored] = {tensor.name: tensor for tensor in graph.initializer[:]}
+        stored.update({sparse.values.name: sparse for sparse in graph.sparse_initializer[:]})
+        inputs, outputs = names_of(graph.input[:]), names_of(graph.output[:])
+        return Program(*self._steps(graph.node[:]), inputs, outputs, stored, graph)
+
+    def function(self, function: FunctionProto, attributes: Mapping[str, AttributeProto]) -> Program:
+        inner = replace(self, opsets={**self.opsets, **imported_versions(function.opset_import)}, depth=0)
+        nodes = with_attributes(function, attributes).node[:]
+        return Program(*inner._steps(nodes), function.input[:], function.output[:], {})
+
+    def node(self, node: NodeProto) -> Program:
+        return Program(*self._steps([node]), node.input[:], node.output[:], {})
+
+    def subgraph(self, graph: GraphProto) -> Program:
+        require_depth(graphs=self.depth + 1)
+        return replace(self, depth=self.depth + 1).graph(graph)
+
+    def _steps(self, nodes: Sequence[NodeProto]) -> tuple[list[Step], dict[int, Collection[str]]]:
+        known = {} if self.functions or self.overrides else _shared_operations
+        settings_key = (*self.opsets.items(), self.bounds, registry.revision)
+        settings = _settings.get(settings_key) or remember(_settings, settings_key, object())
+        steps: list[Step] = []
+        captures: dict[int, Collection[str]] = {}
+        for node in nodes:
+            inputs, outputs = node.input[:], node.output[:]
+            attributes = node.attribute
+            parts = operation_key(node, len(outputs), attributes, small_tensor_key)
+            key = settings, len(inputs), "" in outputs, parts
+            if (operation := known.get(key)) is None:
+                try:
+                    operation = self._operation(node)
+                except Exception as error:
+                    raise at_node(node, error) from error
+                if "" not in outputs and self._is_shareable(node, parts):
+                    remember(known, key, operation)
+                elif graphs := subgraphs(node):
+                    captures[len(steps)] = captured_names(graphs)
+            steps.append((operation, inputs + operation.padding, outputs or [""], node))
+        return steps, captures
+
+    def _is_shareable(self, node: NodeProto, parts: Sequence[Any]) -> bool:
+        """Whether the node's key is short, and says all that its operation depends on."""
+        if None in parts or (short_domain(node.domain), node.op_type) in self.overrides:
+            return False
+        is_short = all(len(part) <= LARGEST_KEPT for part in parts if isinstance(part, bytes))
+        return is_short and not any(map(_is_read_when_run, node.attribute))
+
+    def _operation(self, node: NodeProto) -> Operation:
+        call = Call(len(node.output), self.bounds)
+        if override := self.overrides.get((short_domain(node.domain), node.op_type)):
+            operation = override(node, self)
+        elif call_key(node) in self.functions:
+            operation = self._call(node)
+        else:
+            operation = self.standard_operation(node)
+        return operation if self.bounds.max_bytes is None else within_bounds(operation, call)
+
+    def schema(self, op_type: str, domain: str) -> Schema:
+        """Return the operator's version for these opsets, if it can be run."""
+        domain = short_domain(domain)
+        if domain not in self.opsets:
+            raise MissingKernelError(f"there is no function {op_type!r}, and domain {domain!r} is not imported")
+        schema = registry.find(op_type, self.opsets[domain], domain)
+        if schema is None:
+            raise MissingKernelError(registry.explain_missing(op_type, self.opsets[domain], domain))
+        if schema.record.kernel is None and schema.record.body is None:
+            title = f"{op_type}-{schema.since_version} of domain {domain!r}"
+            raise MissingKernelError(f"{title} has no kernel and no function body. Pass a class for it in new_ops.")
+        return schema
+
+    def standard_operation(self, node: NodeProto, *, prefer_body: bool = False) -> Operation:
+        """Return what the operator's schema says of the node."""
+        schema = self.schema(node.op_type, node.domain)
+        operator, input_count, outputs = schema.record, len(node.input), node.output[:]
+        fewest, most = arity(operator.inputs)
+        if not fewest <= input_count <= most:
+            takes = f"at least {fewest}" if input_count < fewest else f"at most {most}"
+            raise EvaluationError(f"it has {input_count} inputs, but version {operator.since} takes {takes}")
+        check_attributes(operator, node.attribute)
+        while (
+            len(outputs) > arity(operator.outputs)[0] and not outputs[-1] and operator.outputs[-1].option != "variadic"
+        ):
+            outputs.pop()
+        if operator.body and (prefer_body or operator.kernel is None):
+            return self._body(operator, node, len(outputs))
+        kernel, call = load_kernel(schema), Call(len(outputs), self.bounds)
+        late = [attribute for attribute in node.attribute if _is_read_when_run(attribute)]
+        values = {
+            attribute.name: read_only(attribute_value(attribute, to_array))
+            for attribute in node.attribute
+            if not _is_read_when_run(attribute)
+        }
+        if not late:
+            return kernel_operation(operator, kernel.bound(values, call), input_count, len(outputs))
+        readers = {attribute.name: self.reader(attribute) for attribute in late}
+
+        def with_scope(*inputs: Any) -> Any:
+            read = {name: reader(inputs[-1]) for name, reader in readers.items()}
+            return kernel.bound(values | read, call)(*inputs[:-1])
+
+        operation = kernel_operation(operator, with_scope, input_count, len(outputs))
+        return operation._replace(padding=[*operation.padding, SCOPE])
+
+    def reader(self, attribute: AttributeProto) -> Callable[[Scope], Any]:
+        """Return what gives an attribute's value in a scope, where graphs can be called and weights be read."""
+        if attribute.type not in GRAPH_HOLDERS or attribute.ref_attr_name:
+            return lambda scope: attribute_value(attribute, scope.run.read)
+        programs = [self.subgraph(graph) for graph in attribute_graphs(attribute)]
+        if attribute.type == AttributeProto.GRAPH and programs:
+            return partial(Subgraph.within, program=programs[0])
+        return lambda scope: tuple(Subgraph.within(scope, program) for program in programs)
+
+    def _call(self, node: NodeProto) -> Operation:
+        """A function is compiled when it first runs, so that the bounds hold for that too."""
+        function = self.functions[call_key(node)]
+        attributes = {attribute.name: attribute for attribute in node.attribute}
+        key = call_key(node), *(attribute.SerializeToString() for attribute in attributes.values())
+
+        def call(*inputs: Any) -> tuple[Any, ...]:
+            inputs[-1].run.count_iteration()
+            if key not in self._called:
+                self._called[key] = self.function(function, attributes)
+            return run_function(self._called[key], inputs[:-1], inputs[-1])
+
+        return Operation(call, [SCOPE])
+
+    def _body(self, operator: Operator, node: NodeProto, output_count: int) -> Operation:
+        """A body may depend on the types of the inputs, so it is compiled when they are known."""
+        assert operator.body is not None
+        lowest, is_contextual = (
+            {operator.domain: operator.body.opsets[0], **operator.body.imports},
+            operator.body.contextual,
+        )
+        opsets = {domain: max(version, self.opsets.get(domain, 0)) for domain, version in lowest.items()}
+        # A copy, because a part of a message keeps the whole model alive.
+        bare = NodeProto(output=["output"] * output_count)
+        append_copies(bare.attribute, node.attribute)
+        programs: dict[Hashable, Program] = {}
+
+        def compiled(inputs: Sequence[Any]) -> Program:
+            typed = NodeProto(input=["" if value is None else "input" for value in inputs])
+            typed.MergeFrom(bare)
+            types = [*map(_type_proto, inputs)]
+            # Where there is no body for the node, `serialized_body` raises the reason.
+            function = body_with_defaults(operator, typed, types, opsets) or FunctionProto.FromString(
+                serialized_body(operator, typed, types, opsets)
+            )
+            return self.function(function, {attribute.name: attribute for attribute in bare.attribute})
+
+        def call(*inputs: Any) -> tuple[Any, ...]:
+            key = tuple(map(_type_key, inputs[:-1])) if is_contextual else ()
+            program = programs.get(key) or remember(programs, key, compiled(inputs[:-1]))
+            return run_function(program, inputs[:-1], inputs[-1], sees_caller=True)
+
+        return Operation(call, [SCOPE])
+
+
+def run_function(
+    program: Program, inputs: Sequence[Any], caller: Scope, *, sees_caller: bool = False
+) -> tuple[Any, ...]:
+    """Run a function. Inputs that are left out at the end are absent."""
+    if caller.depth >= MAX_MESSAGE_DEPTH:
+        raise BoundError(f"functions call each other more than {MAX_MESSAGE_DEPTH} deep")
+    if len(inputs) > len(program.inputs):
+        raise EvaluationError(f"it has {len(inputs)} inputs, but the function takes {len(program.inputs)}")
+    scope = Scope(caller.run, {}, caller if sees_caller else None, caller.depth + 1)
+    scope.update(dict.fromkeys(program.inputs))
+    scope.update(zip(program.inputs, inputs, strict=False))
+    return tuple(program.run(scope))
+
+
+def _is_read_when_run(attribute: AttributeProto) -> bool:
+    """Whether it holds a graph or a weight."""
+    if attribute.type not in BULKY_KINDS:
+        return False
+    return small_tensor_key(attribute) is None or attribute.t.data_location == TensorProto.EXTERNAL
+
+
+def _type_key(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape
+    return (list, *map(_type_key, value[:1])) if isinstance(value, list) else None
+
+
+def _type_proto(value: Any) -> TypeProto | None:
+    if isinstance(value, np.ndarray):
+        return make_tensor_type_proto(element_type_of(value.dtype).code, value.shape)
+    return (
+        make_sequence_type_proto((value and _type_proto(value[0])) or TypeProto()) if isinstance(value, list) else None
+    )

@@ -1,0 +1,177 @@
+"""The interpreter: it runs the steps of a graph or function in order, and frees each value after its last use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from onnxsmith._core.errors import printable
+from onnxsmith._core.messages import is_message
+from onnxsmith._evaluation.bounds import Bounds, Call
+from onnxsmith._evaluation.errors import BoundError, EvaluationError, at_node
+from onnxsmith._evaluation.operations import Operation
+from onnxsmith._helper.arrays import Folder, to_array
+from onnxsmith._tensors import layout
+from onnxsmith._tensors.dtypes import Array, numpy_dtype
+from onnxsmith_generated.messages import GraphProto, NodeProto, SparseTensorProto, TensorProto
+
+SCOPE = object()
+"""As the name of an input, it stands for the scope that the node runs in."""
+
+Stored = TensorProto | SparseTensorProto
+Observer = Callable[["Program", NodeProto, "Scope"], None]
+
+
+class Run:
+    """What all the graphs and functions of one run share."""
+
+    def __init__(self, bounds: Bounds, base_dir: Folder = None, observe: Observer | None = None) -> None:
+        self.bounds, self.base_dir = bounds, base_dir
+        self.observe = observe
+        """Is called after each node, while its inputs and outputs are still in the scope."""
+        self._iterations = 0
+
+    def count_iteration(self) -> None:
+        self._iterations += 1
+        if (most := self.bounds.max_iterations) is not None and self._iterations > most:
+            raise BoundError(f"subgraphs and functions have run {most:,} times, which is max_iterations")
+
+    def read(self, tensor: Stored) -> Array:
+        """Return the values of a weight."""
+        if self.bounds.max_bytes is not None and is_message(tensor, SparseTensorProto):
+            itemsize = numpy_dtype(layout.element_type(tensor.values.data_type).code).itemsize
+            Call(1, self.bounds).reserve(tensor.dims, itemsize)
+        return to_array(tensor, self.base_dir)
+
+
+class Scope(dict[Any, Any]):
+    """The values of one graph by name. A weight is read when it is first asked for."""
+
+    __slots__ = ("depth", "outer", "run", "stored")
+
+    def __init__(self, run: Run, stored: Mapping[str, Stored], outer: Scope | None = None, depth: int = 0) -> None:
+        self.run, self.stored, self.outer = run, stored, outer
+        self.depth = depth
+        """How many calls of functions lead here."""
+
+    def __missing__(self, name: Any) -> Any:
+        if not name:
+            return None
+        if name is SCOPE:
+            return self
+        if name in self.stored:
+            value = self[name] = self.run.read(self.stored[name])
+            return value
+        if self.outer is None:
+            raise EvaluationError(f"no input, initializer or earlier node gives '{printable(name)}'")
+        return self.outer[name]
+
+
+Step = tuple[Operation, list[Any], list[str], NodeProto]
+"""An operation, the names of its inputs, those of its outputs, and its node."""
+
+
+class Program:
+    """A graph or a function, compiled."""
+
+    def __init__(
+        self,
+        steps: Sequence[Step],
+        captures: Mapping[int, Collection[str]],
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+        stored: Mapping[str, Stored],
+        graph: GraphProto | None = None,
+    ) -> None:
+        """`captures` has, by a step's position, the names that its subgraphs take from around them."""
+        self.steps, self.inputs, self.outputs, self.stored, self.graph = steps, inputs, outputs, stored, graph
+        self._captures = captures
+        self._last_uses = self.last_uses(outputs)
+
+    def last_uses(self, kept: Iterable[str]) -> list[list[str]]:
+        """Return, for each step, the values that nothing needs after it."""
+        needed = {*kept, SCOPE, ""}
+        found = []
+        for position in range(len(self.steps) - 1, -1, -1):
+            _, inputs, outputs, _ = self.steps[position]
+            names = [*inputs, *outputs, *self._captures[position]] if position in self._captures else inputs + outputs
+            found.append([name for name in names if name not in needed])
+            needed.update(names)
+        return found[::-1]
+
+    def run(self, scope: Scope, wanted: Sequence[str] | None = None) -> list[Any]:
+        """Run all steps on the inputs in `scope`. Returns the outputs, or else the values named in `wanted`."""
+        last_uses = self._last_uses if wanted is None else self.last_uses(wanted)
+        fetch, free, observe, ndarray = scope.__getitem__, scope.pop, scope.run.observe, np.ndarray
+        for (operation, inputs, outputs, node), dead in zip(self.steps, last_uses, strict=True):
+            arguments: list[Any] = []
+            try:
+                arguments = [*map(fetch, inputs)]
+                result = operation.function(*arguments)
+                like, dtype = operation.output_types[0]
+                if like is not None:
+                    dtype = getattr(arguments[like], "dtype", None)
+                if type(result) is ndarray and (dtype is None or result.dtype is dtype) and outputs[0]:
+                    scope[outputs[0]] = result
+                else:
+                    _store(scope, outputs, operation.results(result, arguments))
+                if observe:
+                    observe(self, node, scope)
+            except Exception as error:
+                raise at_node(node, _explained(error, operation, arguments)) from error
+            for name in dead:
+                free(name, None)
+        return [*map(fetch, self.outputs if wanted is None else wanted)]
+
+
+def _store(scope: Scope, names: Sequence[str], values: Sequence[Any]) -> None:
+    if any(names[len(values) :]):
+        raise EvaluationError(f"it has {len(names)} outputs, but gives only {len(values)}")
+    for name, value in zip(names, values, strict=False):
+        if name:
+            scope[name] = value
+
+
+def _explained(error: Exception, operation: Operation, arguments: Sequence[Any]) -> Exception:
+    """Python's words for a None where an array should be name no cause."""
+    missing = None if isinstance(error, EvaluationError) else operation.missing_input(arguments)
+    return EvaluationError(f"input {missing} has no value") if missing else error
+
+
+class Subgraph(NamedTuple):
+    """A graph attribute as a kernel gets it: call it with the graph's inputs for a list of its outputs."""
+
+    program: Program
+    weights: Scope
+    """Holds the graph's own initializers from one iteration to the next."""
+
+    @classmethod
+    def within(cls, scope: Scope, program: Program) -> Subgraph:
+        return cls(program, Scope(scope.run, program.stored, scope, scope.depth))
+
+    def __call__(self, *inputs: Any) -> list[Any]:
+        names, weights = self.program.inputs, self.weights
+        if len(inputs) > len(names) or not all(name in weights.stored for name in names[len(inputs) :]):
+            raise EvaluationError(f"its subgraph has {len(names)} inputs, but gets {len(inputs)}")
+        weights.run.count_iteration()
+        scope = Scope(weights.run, {}, weights, weights.depth)
+        scope.update(zip(names, inputs, strict=False))
+        return self.program.run(scope)
+
+
+def read_only(value: Any) -> Any:
+    """Return a view through which no kernel can change an array, or the arrays of a sequence."""
+    if isinstance(value, np.ndarray):
+        view = value.view(np.ndarray)
+        view.setflags(write=False)
+        return view
+    return [*map(read_only, value)] if isinstance(value, list) else value
+
+
+def owned(value: Any) -> Any:
+    """Return a value that its taker may change. Feeds and cached constants are read-only, and so get copied."""
+    if isinstance(value, np.ndarray):
+        return value if value.flags.writeable else value.copy()
+    return [*map(owned, value)] if isinstance(value, list) else dict(value) if isinstance(value, dict) else value
