@@ -40,6 +40,10 @@ class Parameter(NamedTuple):
     homogeneous: bool = True
     """Whether all values of a variadic parameter share one type."""
     differentiable: bool | None = None
+    shape: str = ""
+    """Its shape pattern, as the schema writes it."""
+    dtype: str = ""
+    """Of an output, what decides its element type where no type variable does."""
 
 
 class Attribute(NamedTuple):
@@ -51,8 +55,10 @@ class Attribute(NamedTuple):
     doc: str
     required: bool = False
     default: int | float | str | tuple[int | float | str, ...] | None = None
-    choices: tuple[str, ...] = ()
-    """The allowed strings; none for free text."""
+    choices: tuple[Any, ...] = ()
+    """The allowed strings or integers; none if any will do."""
+    minimum: int | None = None
+    """The least integer that gives the outputs a shape."""
 
     @property
     def code(self) -> AttrType:
@@ -67,6 +73,8 @@ class Rule(NamedTuple):
     arguments: tuple[int | str, ...] = ()
     module: str = ""
     """Where a user's own function is. Empty for one of onnxsmith's, so that no package names its private modules."""
+    is_compiled: bool = False
+    """Whether it was generated from shape patterns, and so takes a `ShapeContext` and returns dimensions."""
 
 
 Lines = Iterator[tuple[str, int, str]]

@@ -1,7 +1,10 @@
 """Every limit on what a schema may hold. `docs/limits.md` lists them beside the runtime's."""
 
 MAX_DEPTH = 20
-"""How deep lists, mappings and type expressions nest."""
+"""How deep lists, mappings, type expressions and shape patterns nest."""
+
+MAX_PATTERN_LENGTH = 500
+"""Characters in a shape pattern."""
 
 MAX_ALIASED_ENTRIES = 100_000
 """Entries that the aliases of one YAML file may expand to."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from onnxsmith_codegen.errors import SourceLine
+from onnxsmith_codegen.patterns import Term
 from onnxsmith_codegen.routines import Body, BodyFile
 
 DEFAULT_DOMAIN = "ai.onnx"
@@ -151,6 +152,8 @@ class Parameter:
     min_arity: int
     homogeneous: bool
     differentiable: bool | None
+    shape: Term | None = None
+    dtype: Term | None = None
 
 
 @dataclass(frozen=True)
@@ -161,7 +164,12 @@ class Attribute:
     doc: str
     required: bool
     default: Scalar | tuple[Scalar, ...] | None
-    choices: tuple[str, ...]
+    choices: tuple[str, ...] | tuple[int, ...]
+    minimum: int | None = None
+
+    @property
+    def may_be_absent(self) -> bool:
+        return not self.required and self.default is None
 
 
 @dataclass(frozen=True)
@@ -215,6 +223,10 @@ class OperatorVersion:
     outputs_counted_by: tuple[str, ...] = ()
     control_results: int = 0
     kernel: Kernel | Expression | None = None
+
+    @property
+    def has_patterns(self) -> bool:
+        return any(parameter.shape or parameter.dtype for parameter in (*self.inputs, *self.outputs))
 
 
 @dataclass(frozen=True)

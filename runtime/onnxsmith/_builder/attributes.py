@@ -70,19 +70,21 @@ _CONVERTERS: dict[str, Converter] = {
 
 def converter(attribute: Attribute) -> Converter:
     """A function that gives a value in the form that `attribute` holds, or raises ValueError or TypeError."""
-    convert = _one_of(attribute.choices) if attribute.choices else _CONVERTERS[attribute.kind.removesuffix("s")]
+    convert = _CONVERTERS[attribute.kind.removesuffix("s")]
+    if attribute.choices:
+        convert = _one_of(attribute.choices, convert)
     if attribute.kind == "graph":
         return lambda value: value if callable(value) else convert(value)
     return _list_of(convert) if attribute.kind.endswith("s") else convert
 
 
-def _one_of(choices: tuple[str, ...]) -> Converter:
-    allowed = {choice.encode() for choice in choices}
+def _one_of(choices: tuple[Any, ...], convert_any: Converter) -> Converter:
+    allowed = set(map(convert_any, choices))
 
-    def convert(value: Any) -> bytes:
-        if (text := _text(value)) not in allowed:
+    def convert(value: Any) -> Any:
+        if (converted := convert_any(value)) not in allowed:
             raise ValueError(f"{value!r} is not one of {', '.join(map(repr, choices))}")
-        return text
+        return converted
 
     return convert
 

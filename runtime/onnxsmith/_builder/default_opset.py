@@ -48,7 +48,7 @@ def _fits(node: NodeProto, version: int) -> bool:
     for attribute in node.attribute[:]:
         if (allowed := choices.get(attribute.name)) is None:
             return False
-        if allowed and attribute.s and attribute.s not in map(str.encode, allowed):
+        if allowed and attribute.s and attribute.s not in (str(choice).encode() for choice in allowed):
             return False
     return True
 

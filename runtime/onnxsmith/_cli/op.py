@@ -55,8 +55,8 @@ def _show(operator: Operator, history: Sequence[Operator]) -> None:
     show()
     for line in _wrapped(operator.doc, indent=2):
         show("  ", line)
-    _section("Inputs", [(p.name, _kind(p), p.doc) for p in operator.inputs])
-    _section("Outputs", [(p.name, _kind(p), p.doc) for p in operator.outputs])
+    _section("Inputs", list(map(_parameter, operator.inputs)))
+    _section("Outputs", list(map(_parameter, operator.outputs)))
     _section("Attributes", [(a.name, _declaration(a), _with_choices(a)) for a in operator.attributes])
     _section("Types", [(variable, _types(allowed)) for variable, allowed in operator.types.items()])
     changes = [_change(before, after) for before, after in zip([None, *history], history, strict=False)]
@@ -89,8 +89,11 @@ def _names(parameters: Sequence[Parameter]) -> str:
     return ", ".join(forms[parameter.option].format(parameter.name) for parameter in parameters)
 
 
-def _kind(parameter: Parameter) -> str:
-    return _types([parameter.type]) + ("" if parameter.option == "single" else f", {parameter.option}")
+def _parameter(parameter: Parameter) -> tuple[str, str, str]:
+    kind = _types([parameter.type]) + ("" if parameter.option == "single" else f", {parameter.option}")
+    shape = f" Shape: {parameter.shape}." if parameter.shape else ""
+    dtype = f" Element type: {parameter.dtype}." if parameter.dtype else ""
+    return parameter.name, kind, parameter.doc + shape + dtype
 
 
 def _declaration(attribute: Attribute) -> str:
@@ -100,7 +103,8 @@ def _declaration(attribute: Attribute) -> str:
 
 
 def _with_choices(attribute: Attribute) -> str:
-    return attribute.doc + (f" One of: {', '.join(attribute.choices)}." if attribute.choices else "")
+    choices = f" One of: {', '.join(map(str, attribute.choices))}." if attribute.choices else ""
+    return attribute.doc + choices + ("" if attribute.minimum is None else f" At least {attribute.minimum}.")
 
 
 def _types(allowed: Sequence[str]) -> str:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import importlib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.type_text import dtype_text
 from onnxsmith._inference.encoding import type_string
 from onnxsmith._inference.keys import remember
+from onnxsmith._inference.matching import Matcher
 from onnxsmith._inference.merging import container_depth, is_complete, merge_known, without_shape
 from onnxsmith._inference.node import Node, Parameters, Rule
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import parse_type
-from onnxsmith._inference.values import Contradiction, NotKnown, TensorType, ValueType
+from onnxsmith._inference.values import Contradiction, NotKnown, Shape, TensorType, ValueType
 from onnxsmith._schemas.schema import UNBOUNDED, Schema, arity
 from onnxsmith_generated import records
 from onnxsmith_generated.messages import AttributeProto
@@ -61,7 +62,9 @@ class Signature(Parameters):
         self._inputs, self._outputs = (list(map(self._slot, side)) for side in (record.inputs, record.outputs))
         self._input_arity, self._output_arity = arity(record.inputs), arity(record.outputs)
         self._runs_graphs = AttrType.GRAPH in self.kinds.values()
-        self.needs_body = record.body is not None and not schema.has_type_and_shape_inference_function
+        self._minimums = [(each.name, each.minimum) for each in record.attributes if each.minimum is not None]
+        is_partial = record.shape and record.shape.is_compiled and not all(output.shape for output in record.outputs)
+        self.needs_body = record.body is not None and not self._users_rule and (not record.shape or bool(is_partial))
         """Whether the outputs are inferred through the operator's function body."""
         self.is_pure = not (self._runs_graphs or self.needs_body or self._users_rule)
         """Whether the outputs follow from the attributes and the inputs' types alone."""
@@ -126,12 +129,14 @@ class Signature(Parameters):
         """The types of a node's outputs. What is wrong is added to `findings`."""
         if typing is None:
             typing = self.typing(node.inputs, node.output_count, findings)
-        results: Sequence[ValueType | None] = ()
+        results: Sequence[ValueType | Shape | None] = ()
         if use_rule and (shapes or self._runs_graphs or any(output.fixed is None for output in typing)):
             results = self._run_rule(node, findings)
         outputs: list[ValueType | None] = [None] * node.output_count
         for index, (fixed, is_bound, slot) in enumerate(typing):
-            result = results[index] if index < len(results) else None
+            result: Any = results[index] if index < len(results) else None
+            if type(result) is tuple:  # the dimensions that a pattern gives
+                result = TensorType(fixed.dtype if type(fixed) is TensorType else 0, result)
             if type(result) is TensorType and type(fixed) is TensorType and result.dtype == fixed.dtype:
                 outputs[index] = result
             elif fixed is not None:
@@ -179,19 +184,22 @@ class Signature(Parameters):
         # A long chain of nodes could otherwise nest containers without end.
         return result if container_depth(result) < _DEEPEST_TYPE else None
 
-    def _run_rule(self, node: Node, findings: list[Finding]) -> Sequence[ValueType | None]:
+    def _run_rule(self, node: Node, findings: list[Finding]) -> Sequence[ValueType | Shape | None]:
         try:
             if self._users_rule is not None:
                 from onnxsmith._inference.context import run_users_rule
 
                 return run_users_rule(self._users_rule, node)
+            for name, least in self._minimums:
+                if (given := node.attributes.get(name)) is not None and given.i < least:
+                    node.fail(f"{name} must be at least {least}, but is {given.i}")
             named = self.record.shape
             if named is None:
                 return ()
             if self._rule is None:
                 self._rule = _function_of(named)
             try:
-                result = self._rule(node, *named.arguments)
+                result = self._rule(Matcher(node)) if named.is_compiled else self._rule(node, *named.arguments)
             except (ArithmeticError, IndexError) as error:
                 # Such as a stride of 0, which rules need not each guard against.
                 raise Contradiction(f"its attributes and inputs give no shape ({error})") from None

@@ -23,6 +23,7 @@ _RENDERED_FROM_SPEC = (
     "records.py",
     "expression_helpers.py",
     "rules.py",
+    "shape_context.py",
 )
 
 

@@ -51,7 +51,7 @@ class BuilderModule:
 
     def __init__(self, operators: Sequence[Operator]) -> None:
         self._used = {"Opset", "Value"}
-        self._aliases: dict[tuple[str, ...], str] = {}
+        self._aliases: dict[tuple[str | int, ...], str] = {}
         self._builders: list[Builder] = []
         self.functions: dict[tuple[str, int], str] = {}
         """The function for each operator and version. A deprecated version has none."""
@@ -138,7 +138,7 @@ class BuilderModule:
             return f"{name}: {annotation} = ", call("default", attribute.default)
         return "", Code(f"{name}: {annotation}" + ("" if attribute.required else " | None = None"))
 
-    def _choices(self, choices: tuple[str, ...]) -> str:
+    def _choices(self, choices: tuple[str | int, ...]) -> str:
         self._used.add("Literal")
         inline = literal(subscript("Literal", choices))
         if len(inline) <= _LONGEST_INLINE_CHOICES:

@@ -1,16 +1,17 @@
 """Emit operator records: a module for each subject, and an index that finds them without importing them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from onnxsmith_codegen.emit.bodies import BodyEmitter
 from onnxsmith_codegen.emit.kernels import KernelEmitter
 from onnxsmith_codegen.emit.rendering import Files, render
+from onnxsmith_codegen.emit.shapes import shape_statements
 from onnxsmith_codegen.emit.source import Code, Group, call, identifiers
 from onnxsmith_codegen.model import Attribute, Domain, Operator, OperatorVersion, Parameter, Rule, TypeSet
 
 _RECORDS = ("Attribute", "Body", "Kernel", "Operator", "Parameter", "Rule")
-_RESERVED = (*_RECORDS, "typesets", "tuple", "float")
+_RESERVED = (*_RECORDS, "typesets", "tuple", "float", "range", "Dims", "ShapeContext")
 _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "note": "",
     "inputs": (),
@@ -37,6 +38,8 @@ class Definition:
 
     function: str
     versions: dict[int, Group]
+    shape_functions: dict[tuple[str, ...], str]
+    """The name of each function that its patterns compile to, by the function's statements."""
 
     @property
     def variables(self) -> tuple[Code, ...]:
@@ -55,9 +58,7 @@ def emit_operators(domains: Sequence[Domain], typesets: Sequence[TypeSet], packa
         for subject, module in subjects.items():
             operators = [operator for operator in domain.operators if operator.subject.lower() == subject]
             functions = identifiers((operator.name for operator in operators), _RESERVED)
-            definitions = [
-                Definition(functions[op.name], dict(_versions(op, typesets, bodies, kernels))) for op in operators
-            ]
+            definitions = [_definition(op, functions[op.name], typesets, bodies, kernels) for op in operators]
             files[f"operators/{folder}/__init__.py"] = render("package.py", doc=f"The operators of {domain.name}.")
             files[f"operators/{folder}/{module}.py"] = render(
                 "operators.py",
@@ -79,24 +80,32 @@ def _imports(operators: Sequence[Operator], typesets: Sequence[TypeSet]) -> dict
         "Body": any(version.body for version in versions),
         "Kernel": any(version.kernel for version in versions),
         "Parameter": any(version.inputs or version.outputs for version in versions),
-        "Rule": any(version.shape for version in versions),
+        "Rule": any(version.shape or version.has_patterns for version in versions),
     }
     return {
         "records": [record for record in _RECORDS if used.get(record, True)],
+        "uses_patterns": any(version.has_patterns for version in versions),
         "uses_typesets": any(allowed in typesets for version in versions for _, allowed in version.types),
     }
 
 
-def _versions(
-    operator: Operator, typesets: Sequence[TypeSet], bodies: BodyEmitter, kernels: KernelEmitter
-) -> Iterator[tuple[int, Group]]:
+def _definition(
+    operator: Operator, function: str, typesets: Sequence[TypeSet], bodies: BodyEmitter, kernels: KernelEmitter
+) -> Definition:
+    definition = Definition(function, {}, {})
     constructor = "Operator"
     previous = _OPERATOR_DEFAULTS
     for version in operator.versions:
         fields = _fields(version, typesets) | {"body": version.body and bodies.record(version.body)}
         fields["kernel"] = kernels.record(version)
-        yield version.since, call(constructor, **_differing(fields, previous))
+        if version.has_patterns:
+            # No operator's function starts with an underscore.
+            statements, name = tuple(shape_statements(version)), f"_{function}_{version.since}"
+            name = definition.shape_functions.setdefault(statements, name)
+            fields["shape"] = call("Rule", name, module=Code("__name__"), is_compiled=True)
+        definition.versions[version.since] = call(constructor, **_differing(fields, previous))
         constructor, previous = f"v{version.since}._replace", fields
+    return definition
 
 
 def _differing(fields: Mapping[str, object], baseline: Mapping[str, object]) -> dict[str, object]:
@@ -139,10 +148,11 @@ def _rule(rule: Rule) -> Group:
 def _parameter(parameter: Parameter) -> Group:
     defaults = {"option": "single", "min_arity": 1, "homogeneous": True, "differentiable": None}
     options = _differing({key: getattr(parameter, key) for key in defaults}, defaults)
-    return call("Parameter", parameter.name, parameter.type, parameter.doc, **options)
+    patterns = {key: term.source for key in ("shape", "dtype") if (term := getattr(parameter, key))}
+    return call("Parameter", parameter.name, parameter.type, parameter.doc, **options, **patterns)
 
 
 def _attribute(attribute: Attribute) -> Group:
-    defaults = {"required": False, "default": None, "choices": ()}
+    defaults = {"required": False, "default": None, "choices": (), "minimum": None}
     options = _differing({key: getattr(attribute, key) for key in defaults}, defaults)
     return call("Attribute", attribute.name, attribute.kind, attribute.doc, **options)

@@ -46,21 +46,24 @@ def _allowed(types: TypeSet) -> str:
 
 def _parameter(role: str, parameter: Parameter) -> tuple[str, ...]:
     role = role if parameter.option == "single" else f"{parameter.option} {role}"
-    return role, parameter.name, _listed((parameter.type,)), _text(parameter.doc)
+    chosen = f", by `{parameter.dtype.source}`" if parameter.dtype else ""
+    shape = _text(f"`{parameter.shape.source}`") if parameter.shape else ""
+    return role, parameter.name, _listed((parameter.type,)) + chosen, shape, _text(parameter.doc)
 
 
 def _attribute(attribute: Attribute) -> tuple[str, ...]:
     default = "" if attribute.default is None else f" = `{' '.join(literal(attribute.default).split())}`"
-    choices = f" One of: {', '.join(attribute.choices)}." if attribute.choices else ""
+    choices = f" One of: {', '.join(map(str, attribute.choices))}." if attribute.choices else ""
+    least = "" if attribute.minimum is None else f" At least {attribute.minimum}."
     role = "required attribute" if attribute.required else "attribute"
-    return role, attribute.name, attribute.kind + default, _text(attribute.doc + choices)
+    return role, attribute.name, attribute.kind + default, "", _text(attribute.doc + choices + least)
 
 
 def _rows(version: OperatorVersion) -> Iterator[tuple[str, ...]]:
     yield from (_parameter("input", parameter) for parameter in version.inputs)
     yield from (_parameter("output", parameter) for parameter in version.outputs)
     yield from map(_attribute, version.attributes)
-    yield from (("type", variable, _allowed(allowed), "") for variable, allowed in version.types)
+    yield from (("type", variable, _allowed(allowed), "", "") for variable, allowed in version.types)
 
 
 def _history(operator: Operator) -> Iterator[tuple[int, str]]:
@@ -68,4 +71,4 @@ def _history(operator: Operator) -> Iterator[tuple[int, str]]:
         retyped = [
             f"{name} becomes {_allowed(types)}." for name, types in after.types if (name, types) not in before.types
         ]
-        yield after.since, " ".join([_text(after.note), *retyped]).strip()
+        yield after.since, " ".join([_text(after.note), *retyped]).strip() or "Its shapes change."

@@ -1,10 +1,11 @@
 """Turn an operator's first version and its changes into one whole entry for each version."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.limits import MAX_VERSION
-from onnxsmith_codegen.load.document import Entry
+from onnxsmith_codegen.load.document import Entry, plain
 
 _DEFINITION = (
     *("inputs", "outputs", "output_counts", "outputs_counted_by", "control_results"),
@@ -13,8 +14,19 @@ _DEFINITION = (
     *("determinism", "deprecated", "experimental"),
 )
 _ORDERS = {"input_order": "inputs", "output_order": "outputs"}
-SELF_EXPLAINING = {"types", "shape", "propagates", "expression", "kernel"}
-"""The keys that a delta may set without a note."""
+_SELF_EXPLAINING = {"types", "shape", "propagates", "expression", "kernel"}
+_PATTERNS = {"shape", "dtype"}
+
+
+def explains_itself(delta: Mapping[str, Any]) -> bool:
+    """Whether a delta needs no note, since it sets only types, or what is inferred and computed."""
+    parameters = [entry for side in _ORDERS.values() if side in delta for entry in _entries(delta[side])]
+    only_patterns = all(isinstance(entry, dict) and entry.keys() <= _PATTERNS for entry in parameters)
+    return bool(delta) and only_patterns and delta.keys() <= {*_SELF_EXPLAINING, *_ORDERS.values()}
+
+
+def _entries(section: Any) -> list[Any]:
+    return list(section.values()) if isinstance(section, dict) else [section]
 
 
 def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
@@ -30,7 +42,7 @@ def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
             raise change.error(f"version {version} must be later than version {since} above it.")
         since = version
         delta = dict(change.record([], ["note", "doc", *_DEFINITION, *_ORDERS]))
-        if "note" not in delta and not (delta and delta.keys() <= SELF_EXPLAINING):
+        if "note" not in delta and not explains_itself(plain(change)):
             raise change.error(f"version {version} needs a note that says what changed.")
         note = delta.pop("note").finished() if "note" in delta else ""
         orders = {section: delta.pop(order) for order, section in _ORDERS.items() if order in delta}

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -110,6 +111,13 @@ class Entry:
         """Whether `key` comes straight after a scalar on the same line, as the rest of its text would."""
         pairs = pairwise(self.mapping().items())
         return any(name == key and a.place == b.place and isinstance(a.value, str) for (_, a), (name, b) in pairs)
+
+
+def plain(entry: Entry) -> Any:
+    """An entry's value without the places."""
+    if isinstance(entry.value, dict):
+        return {key: plain(child) for key, child in entry.value.items()}
+    return [plain(item) for item in entry.value] if isinstance(entry.value, list) else entry.value
 
 
 def read_text(path: Path) -> str:

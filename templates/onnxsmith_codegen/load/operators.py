@@ -10,6 +10,7 @@ from onnxsmith_codegen.load.document import Entry
 from onnxsmith_codegen.load.kernels import read_kernel
 from onnxsmith_codegen.load.migrations import migrated
 from onnxsmith_codegen.load.rules import RuleNames
+from onnxsmith_codegen.load.shapes import with_patterns
 from onnxsmith_codegen.load.typesets import TypeNames
 from onnxsmith_codegen.model import (
     Attribute,
@@ -71,8 +72,8 @@ class OperatorReader:
             raise entry.error("an operator's doc cannot be removed.")
         types = {variable: self.types.resolve(allowed) for variable, allowed in _section(record, "types").items()}
         determinism, counts = record.get("determinism"), record.get("output_counts")
-        outputs = tuple(self._parameters(_section(record, "outputs"), types))
-        return OperatorVersion(
+        outputs = tuple(self._parameters(_section(record, "outputs"), types, "dtype"))
+        version = OperatorVersion(
             name=name,
             domain=domain_in_models(domain),
             since=since,
@@ -94,10 +95,15 @@ class OperatorReader:
             control_results=record["control_results"].integer(minimum=0) if "control_results" in record else 0,
             kernel=read_kernel(record, domain, all_attributes, standard=self.standard),
         )
+        return with_patterns(version, _section(record, "inputs"), _section(record, "outputs"), self.types.dtypes)
 
-    def _parameters(self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet]) -> Iterator[Parameter]:
+    def _parameters(
+        self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet], *keys: str
+    ) -> Iterator[Parameter]:
         for position, (name, entry) in enumerate(entries.items(), 1):
-            record = entry.record(["type", "doc"], ["optional", "variadic", "min", "mixed", "differentiable"])
+            record = entry.record(
+                ["type", "doc"], ["optional", "variadic", "min", "mixed", "differentiable", "shape", *keys]
+            )
             optional, variadic = _flag(record, "optional"), _flag(record, "variadic")
             if variadic and optional:
                 raise entry.error(f"{name!r} cannot be both optional and variadic. Write `min: 0`.")
@@ -128,11 +134,16 @@ class OperatorReader:
         return members[0]
 
     def _attribute(self, name: str, entry: Entry) -> Attribute:
-        record = entry.record(["type", "doc"], ["required", "default", "choices"])
+        record = entry.record(["type", "doc"], ["required", "default", "choices", "min"])
         kind = record["type"].choice("attribute type", self.attribute_kinds)
         choices = _choices(name, kind, entry)
         if _flag(record, "required") and "default" in record:
             raise entry.error(f"{name!r} cannot both be required and have a default.")
+        if "min" in record and kind != "int":
+            raise record["min"].error(f"only an int attribute has a `min`, and {name!r} is {kind}.")
+        minimum = record["min"].integer() if "min" in record else None
+        if minimum is not None and "default" in record:
+            record["default"].integer(minimum)
         return Attribute(
             name=name,
             kind=kind,
@@ -140,6 +151,7 @@ class OperatorReader:
             required=_flag(record, "required"),
             default=_default(kind, record["default"], choices) if "default" in record else None,
             choices=choices,
+            minimum=minimum,
         )
 
 
@@ -155,11 +167,15 @@ def _counters(record: Mapping[str, Entry]) -> tuple[str, ...]:
     return tuple(entry.choice("attribute or input", known) for entry in entries)
 
 
-def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...]:
+def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...] | tuple[int, ...]:
     entry = attribute.mapping().get("choices")
+    if entry and kind.removesuffix("s") == "int":
+        if not entry.items():
+            raise entry.error(f"{name!r} has no choices. List its allowed values, or leave the key out.")
+        return tuple(choice.integer() for choice in entry.items())
     if kind.removesuffix("s") != "string":
         if entry:
-            raise entry.error(f"only string attributes have choices, and {name!r} is {kind}.")
+            raise entry.error(f"only string and integer attributes have choices, and {name!r} is {kind}.")
         return ()
     if entry is None:
         raise attribute.error(f"{name!r} needs `choices`: its allowed values, or `any` for free text.")
@@ -170,10 +186,13 @@ def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...]:
     return tuple(choice.text() for choice in entry.items())
 
 
-def _default(kind: str, entry: Entry, choices: tuple[str, ...]) -> Scalar | tuple[Scalar, ...]:
+def _default(kind: str, entry: Entry, choices: Sequence[Scalar]) -> Scalar | tuple[Scalar, ...]:
     read = _SCALAR_READERS.get(kind.removesuffix("s"))
     if read is None:
         raise entry.error(f"an attribute of type {kind} cannot have a default.")
     items = entry.items() if kind.endswith("s") else [entry]
-    values = tuple(item.choice("choice", choices) if choices else read(item) for item in items)
+    values = tuple(map(read, items))
+    for item, value in zip(items, values, strict=True):
+        if choices and value not in choices:
+            raise unknown(item.place, "choice", str(value), map(str, choices))
     return values if kind.endswith("s") else values[0]

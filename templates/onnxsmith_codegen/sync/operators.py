@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from onnxsmith_codegen.load.deltas import SELF_EXPLAINING, whole_versions
-from onnxsmith_codegen.load.document import PLACEHOLDER, Entry
+from onnxsmith_codegen.load.deltas import explains_itself, whole_versions
+from onnxsmith_codegen.load.document import PLACEHOLDER, Entry, plain
 from onnxsmith_codegen.model import Operator
 from onnxsmith_codegen.sync.facts import Described, applied, difference, facts_of, losses, without
 from onnxsmith_codegen.sync.report import Report
 from onnxsmith_codegen.sync.type_names import TypeSpeller
-from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree, plain, same
+from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree, same
 
 _KEY_ORDER = (
     *("note", "doc", "since", "inputs", "input_order", "outputs", "output_order", "output_counts"),
@@ -115,6 +115,9 @@ def _documented(record: Tree) -> Tree:
 
 
 def _with_choices(attribute: Tree) -> Tree:
+    is_numbered = all(str(choice).lstrip("-").isdecimal() for choice in attribute.get("choices", ()))
+    if attribute["type"] in ("int", "ints") and is_numbered:
+        return attribute
     if attribute["type"] not in ("string", "strings"):
         return {key: value for key, value in attribute.items() if key != "choices"}
     choices, default = attribute.get("choices", PLACEHOLDER), attribute.get("default", [])
@@ -133,9 +136,9 @@ def _as_deltas(versions: dict[int, _Version], old: Tree) -> Tree:
         change = written.get(str(since), {})
         if previous.edited or version.edited:
             delta = _delta(previous.whole, version.whole)
-            explains_itself = delta and delta.keys() <= SELF_EXPLAINING and not version.reworded
+            is_clear = explains_itself(delta) and not version.reworded
             change = _in_order(
-                delta if explains_itself and "note" not in change else delta | {"note": change.get("note", PLACEHOLDER)}
+                delta if is_clear and "note" not in change else delta | {"note": change.get("note", PLACEHOLDER)}
             )
         changes[str(since)] = change
         previous = version

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from onnxsmith_codegen.errors import SpecError
-from onnxsmith_codegen.load.document import Entry, read_document, read_text
+from onnxsmith_codegen.load.document import Entry, plain, read_document, read_text
 
 Tree = dict[str, Any]
 """Nested mappings and lists, with text or `None` at the leaves."""
@@ -19,13 +19,6 @@ ORDERED = ("inputs", "outputs")
 _WIDTH = 120
 _PLAIN = re.compile(r"[\w.+-][\w.+()-]*(?: [\w.+()-]+)*", re.ASCII)
 _QUOTED_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|(?<!\S)(#.*)""")
-
-
-def plain(entry: Entry) -> Any:
-    """An entry's value without the places."""
-    if isinstance(entry.value, dict):
-        return {key: plain(child) for key, child in entry.value.items()}
-    return [plain(item) for item in entry.value] if isinstance(entry.value, list) else entry.value
 
 
 def same(old: object, new: object, key: str = "") -> bool:
