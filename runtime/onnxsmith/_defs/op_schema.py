@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, TypeAlias
@@ -49,6 +50,10 @@ class OpSchema(FunctionBodies):
         attributes: Sequence[parts.Attribute] = (),
         node_determinism: parts.NodeDeterminism = parts.NodeDeterminism.Unknown,
     ) -> None:
+        for label, value in ("name", name), ("domain", domain), ("doc", doc):
+            if not isinstance(value, str):
+                raise TypeError(f"an operator's {label} is a string, not {value!r}")
+        since_version = operator.index(since_version)
         if node_determinism == parts.NodeDeterminism.Unknown:
             has_graph = any(item.type in GRAPH_HOLDERS for item in attributes)
             node_determinism = _DETERMINISM["random" if has_graph else "deterministic"]

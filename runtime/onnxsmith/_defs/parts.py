@@ -142,6 +142,7 @@ class Attribute:
         """The allowed values of a string attribute; none for free text."""
         self.default: Any = None
         """The default as a Python value, with a tuple for a list; None where there is none."""
+        self._default_name = name
         if isinstance(type, int):
             self.type, self.required = AttrType(type), required
             return
@@ -150,7 +151,7 @@ class Attribute:
         from onnxsmith_generated.messages import AttributeProto
 
         default = adopt(type if default_value is None else default_value, AttributeProto)
-        self.type, self.required = AttrType(default.type), False
+        self.type, self.required, self._default_name = AttrType(default.type), False, default.name
         self.default = _plain(get_attribute_value(AttributeProto.FromString(default.SerializeToString())))
 
     @classmethod
@@ -171,7 +172,7 @@ class Attribute:
 
         if self.default is None:
             return AttributeProto()
-        return make_attribute(self.name, self.default, attr_type=self.type.value)
+        return make_attribute(self._default_name, self.default, attr_type=self.type.value)
 
     def __repr__(self) -> str:
         return (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -168,6 +169,9 @@ def _store_dict(entries: Mapping[Any, Any], made: MapProto) -> None:
     if len(key_types) > 1:
         raise TypeError(f"the keys of a map have one type, not {sorted(element.name for element in key_types)}")
     set_keys(made, key_types.pop().code, list(entries))
+    if len(set(made.string_keys)) < len(made.string_keys):
+        twice = Counter(made.string_keys).most_common(1)[0][0]
+        raise ValueError(f"the keys of a map must differ, but {twice!r} is there both as text and as bytes")
     _store_list(list(entries.values()), made.values)
     value_types = {layout.element_type(tensor.data_type).name for tensor in made.values.tensor_values}
     if len(value_types) > 1:

@@ -128,14 +128,26 @@ def saturate_cast(x: Array, dtype: npt.DTypeLike) -> Array:
         return np.asarray(array.astype(exact, copy=False).clip(*_float_limits(target)), target)
     least, greatest = integer_range(element)
     if array.dtype.kind in "iu":
-        source = np.iinfo(array.dtype)
-        return np.asarray(array.clip(max(least, source.min), min(greatest, source.max)), target)
+        source, own = np.iinfo(array.dtype), array.dtype.type
+        # Bounds of the array's own type keep numpy 1 from comparing as floats.
+        return np.asarray(array.clip(own(max(least, source.min)), own(min(greatest, source.max))), target)
     rounded = np.nan_to_num(np.rint(array.astype(np.float64)))
     # The greatest 64-bit integers round up as floats, and would then overflow.
     too_great = rounded >= float(greatest)
     result = np.asarray(np.where(too_great, 0, np.maximum(rounded, least)), target)
     result[too_great] = greatest
     return result
+
+
+def _float32_rounded_to_odd(values: Array) -> Array:
+    """Return the bits of the magnitudes. An inexact one gets an odd last bit, so that rounding it again is exact."""
+    with np.errstate(over="ignore"):
+        narrow = np.abs(values.astype(np.float32))
+    bits: Array = narrow.view(np.uint32)
+    if np.can_cast(values.dtype, np.float32):
+        return bits
+    wide = np.abs(values.astype(np.float64))
+    return np.asarray(bits - (narrow > wide) | (narrow != wide), np.uint32)
 
 
 def to_float8e8m0(x: Array, saturate: bool = True, round_mode: str = "up") -> Array:
@@ -153,8 +165,7 @@ def to_float8e8m0(x: Array, saturate: bool = True, round_mode: str = "up") -> Ar
     if round_mode not in increments:
         raise ValueError(f"round_mode is {round_mode!r}, not one of {list(increments)}")
     source = np.asarray(x)
-    with np.errstate(over="ignore"):
-        magnitude = np.abs(source.astype(np.float32).ravel()).view(np.uint32)
+    magnitude = _float32_rounded_to_odd(source.ravel())
     exponent = (magnitude + increments[round_mode]) >> fraction_bits
     # The least power is the subnormal float32 `half`, which has nothing below it to round to.
     exponent[magnitude <= half] = 0

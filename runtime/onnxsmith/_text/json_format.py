@@ -35,6 +35,7 @@ _NOT_FINITE_VALUES = {quoted.strip('"'): float(text) for text, quoted in _NOT_FI
 _LARGEST_SHORT = "3.4028235e+38"
 _LARGEST_EXACT = repr(floats.read_float32(_LARGEST_SHORT))
 _FITS_NOTHING = 400
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_BASE64 = re.compile(r"[^\w\s+/=-]", re.ASCII)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
@@ -244,6 +245,9 @@ def _fill(message: Any, members: Any, depth: int) -> None:
         except _Misfit as misfit:
             raise misfit.inside(2 * position + 1) from None
         except (ValueError, TypeError, KeyError, OverflowError):
+            # Looking such text up among an enum's names would be a SystemError in protobuf.
+            if isinstance(value, str) and _SURROGATE.search(value):
+                raise _Misfit(f"{source.excerpt(value)} has an unpaired surrogate").inside(2 * position + 1) from None
             try:
                 json_format.ParseDict({key: value}, message)
             except (json_format.ParseError, OverflowError) as error:

@@ -216,6 +216,7 @@ class _Reader(ValueReader):
             self.expect("]")
         self._names(proto.output, "=")
         start = self.start
+        self.accept(".")  # after an empty domain
         *domain, proto.op_type = self.dotted_name("an operator")
         if domain or self.sets_empty:
             proto.domain = ".".join(domain)
