@@ -18,6 +18,7 @@ from onnxsmith._checker.api import (
     check_tensor,
     check_value_info,
     find_problems,
+    find_warnings,
 )
 from onnxsmith._checker.problems import Problem
 from onnxsmith._core.errors import ValidationError
@@ -43,6 +44,7 @@ __all__ = [
     "check_tensor",
     "check_value_info",
     "find_problems",
+    "find_warnings",
 ]
 
 

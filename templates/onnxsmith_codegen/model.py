@@ -257,6 +257,18 @@ class Domain:
 
 
 @dataclass(frozen=True)
+class Departure:
+    """A kind of problem that the checker only warns of."""
+
+    codes: tuple[str, ...]
+    excluded_codes: tuple[str, ...]
+    operators: tuple[str, ...]
+    attributes: tuple[str, ...]
+    when: str
+    passes_full_check: bool
+
+
+@dataclass(frozen=True)
 class Spec:
     protos: tuple[ProtoFile, ...]
     dtypes: tuple[ElementType, ...]
@@ -271,6 +283,7 @@ class Spec:
     rule_modules: tuple[tuple[str, str], ...]
     """Each named shape rule, with its module in the runtime's package of rules."""
     migrations: Migrations
+    departures: tuple[Departure, ...]
 
     @property
     def messages(self) -> list[Message]:

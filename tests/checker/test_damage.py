@@ -6,7 +6,7 @@ from functools import cache
 
 from checker.oracles import onnx_refusal, runtime_refusal
 from onnxsmith._core.walk import all_nodes, nested_graphs
-from onnxsmith.checker import find_problems
+from onnxsmith.checker import find_problems, find_warnings
 from support import operator_cases
 from support.damage import DAMAGES, damaged, variant
 
@@ -15,14 +15,8 @@ from support.damage import DAMAGES, damaged, variant
 NOT_ABOUT_VALIDITY = re.compile(
     r"NOT_IMPLEMENTED|during initialization|not currently registered|(local|other):\w*\(-1\) is not a registered"
 )
-# The rules of the specification that both oracles let pass at times.
-STRICTER = {
-    "attribute-reference-invalid",
-    "attribute-value-not-allowed",
-    "data-type-invalid",
-    "declaration-mismatch",
-    "node-name-duplicate",
-}
+# onnxruntime loads these, and fails or crashes only when it runs them.
+FAILS_WHEN_RUN = re.compile(r"may have an empty name|0 is not an element type|attribute 'approximate' is")
 
 
 @cache
@@ -52,16 +46,16 @@ def disagreement(model, *, onnx_in_full, in_runtime):
     assert all(problem.place.graph and problem.message for problem in in_full)
     if refusal := onnx_refusal(model):
         return None if by_default else f"onnx refuses it by default: {refusal}"
-    if {problem.code for problem in by_default} & STRICTER or (in_full and not by_default):
+    if not by_default and (in_full or find_warnings(model)):
         return None
+    if by_default and FAILS_WHEN_RUN.search(by_default[0].message):
+        return None
+    if by_default:
+        return f"only we refuse it: {by_default[0]}" if in_runtime and not runtime_refusal(model) else None
     comparable = onnx_in_full and not has_negative_dimension(model) and not has_attribute_without_value(model)
     refusal = comparable and onnx_refusal(model, full_check=True)
     if not refusal and in_runtime:
         refusal = runtime_refusal(model)
-    if by_default and "may have an empty name" in by_default[0].message:
-        return None  # onnxruntime loads it, and crashes when it runs
-    if by_default:
-        return f"only we refuse it: {by_default[0]}" if onnx_in_full and in_runtime and not refusal else None
     return f"only we pass it: {refusal}" if refusal and not NOT_ABOUT_VALIDITY.search(refusal) else None
 
 
@@ -78,7 +72,7 @@ def compare(seeds):
             copy, name = damaged(model, rng)
             if verdict := disagreement(copy, **able):
                 found.append((seed, case.name, name, verdict))
-            elif name not in refused and find_problems(copy, full_check=True):
+            elif name not in refused and (find_problems(copy, full_check=True) or find_warnings(copy)):
                 refused.add(name)
     return found, refused
 

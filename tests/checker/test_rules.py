@@ -5,7 +5,7 @@ import pytest
 
 from checker.samples import branching, calling, parse, plain, sparse, then_branch, weight
 from onnxsmith import AttributeProto, TensorProto, TypeProto, helper
-from onnxsmith.checker import ValidationError, check_model, find_problems
+from onnxsmith.checker import ValidationError, check_model, find_problems, find_warnings
 
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 declare = helper.make_tensor_value_info
@@ -19,6 +19,12 @@ def assert_refused(model, code, text):
         onnx.checker.check_model(model.SerializeToString())
     except onnx.checker.ValidationError as error:
         assert error.code in (None, code)
+
+
+def assert_warned(model, code, text):
+    check_model(model)
+    warnings = find_warnings(model)
+    assert (warnings[0].code, text in "\n".join(map(str, warnings))) == (code, True), warnings
 
 
 def put(message, **fields):
@@ -125,7 +131,6 @@ def cases(*rows):
     (lambda m: put(alpha(m), name=""), "required-field-empty", "the name of an attribute"),
     (lambda m: alpha(m).ClearField("type"), "required-field-missing", "attribute 'alpha': its type is missing"),
     (lambda m: put(alpha(m), i=1), "attribute-invalid", "its type is FLOAT, but it holds FLOAT and INT"),
-    (lambda m: put(alpha(m), ref_attr_name="k"), "attribute-reference-invalid", "is in no function"),
     (lambda m: act(m).attribute.append(alpha(m)), "node-schema-mismatch", "'alpha' is given more than once"),
     (
         lambda m: m.graph.node.add(op_type="Constant", output=["z"]).attribute.add(
@@ -236,7 +241,7 @@ def test_an_operator_that_takes_only_some_counts_of_outputs():
 def test_a_reference_is_found_on_a_node_that_is_otherwise_like_an_earlier_one():
     model = parse("g () => (float y) { x = Constant <value = float {1}> () y = Constant <value = float {1}> () }")
     model.graph.node[1].attribute[0].ref_attr_name = "k"
-    assert_refused(model, "attribute-reference-invalid", "node #1 (Constant-21)")
+    assert_warned(model, "attribute-reference-invalid", "node #1 (Constant-21)")
 
 
 def test_an_input_that_a_call_leaves_out_may_not_reach_a_variadic_one():
@@ -274,11 +279,11 @@ def trained():
     (lambda t: put(t.algorithm.input[0].type.tensor_type, elem_type=INT64), "type-mismatch", "in graph 'step'"),
     (lambda t: put(t.initialization.node[0], op_type="Random"), "operator-not-registered", "in graph 'start'"),
 )
-def test_a_fault_in_training_information_is_refused(change, code, text):
+def test_a_fault_in_training_information_is_a_warning(change, code, text):
     model = trained()
     assert find_problems(model, full_check=True) == []
     change(model.training_info[0])
-    assert_refused(model, code, text)
+    assert_warned(model, code, text)
 
 
 @cases(
@@ -296,10 +301,80 @@ def test_a_fault_in_training_information_is_refused(change, code, text):
         "it shards 'x'",
     ),
 )
-def test_a_fault_in_a_device_configuration_is_refused(change, code, text):
+def test_a_fault_in_a_device_configuration_is_a_warning(change, code, text):
     model = plain()
     model.configuration.add(name="pair", num_devices=2, device=["a", "b"])
     act(model).device_configurations.add(configuration_id="pair").sharding_spec.add(tensor_name="sum")
     assert find_problems(model) == []
     change(model)
-    assert_refused(model, code, text)
+    assert_warned(model, code, text)
+
+
+def with_default(default, nodes="b = If(c) <then_branch: graph = @way, else_branch: graph = @way> after = Neg(a)"):
+    return parse(
+        f"""g (bool c, float x) => (float y) {{ y = local.F(c, x) }}
+        <domain: "local", opset_import: ["": 21]> F <gain: float = 2.0, {default}> (c, a) => (b) {{ {nodes} }}""",
+        '"": 21, "local": 1',
+    )
+
+
+@pytest.mark.parametrize(
+    ("default", "code", "text"),
+    [
+        ("way: int = 3", "function-invalid", "is GRAPH, but the default of 'way' is INT"),
+        ("way: graph = w () => (float r) { r = Abs(after) }", "input-not-defined", "the default of 'way' uses 'after'"),
+        (
+            "way: graph = w () => (float r) { r = Abz(a) }",
+            "operator-not-registered",
+            "in default graph 'w' of function",
+        ),
+        (
+            "way: graph = w () => (float r) { r = Elu <alpha: float = @gain> (a) }",
+            "attribute-reference-invalid",
+            "the default of 'way' holds a reference, to 'gain'",
+        ),
+    ],
+)
+def test_a_default_must_fit_where_it_is_used(default, code, text):
+    check_model(with_default("way: graph = w () => (float r) { r = Abs(a) }"), full_check=True)
+    assert code in [problem.code for problem in find_problems(with_default(default)) if text in str(problem)]
+
+
+@pytest.mark.parametrize("text", ["main", "add", "sum", "maker", "remark"])
+def test_names_and_the_model_s_texts_must_be_utf8(text):
+    model = plain()
+    model.producer_name = "maker"
+    model.metadata_props.add(key="k", value="remark")
+    broken = model.SerializeToString().replace(text.encode(), text.encode()[:-1] + b"\xff")
+    with pytest.raises(ValidationError, match="UTF-8|corrupt"):  # noqa: RUF043 - pure-Python protobuf cannot parse it
+        check_model(broken)
+
+
+def test_a_tensor_without_an_element_type_lacks_a_field():
+    store(model := plain(), dims=[0])
+    assert_refused(model, "required-field-missing", "initializer 't': the element type is missing")
+
+
+def test_a_sparse_tensor_may_stand_for_more_than_2_to_the_63_elements():
+    model, dims = plain(), [2**40, 2**40]
+    model.graph.sparse_initializer.append(sparse([1, 2], [[5, 2**39], [2**39, 0]], dims))
+    check_model(model)
+    model.graph.sparse_initializer.append(sparse([1, 2], [[2**39, 1], [2**39, 0]], dims, "t"))
+    assert_refused(model, "sparse-tensor-invalid", "its indices must ascend, but #1 does not")
+
+
+def test_bytes_that_are_no_model_are_a_value_error_too():
+    with pytest.raises(ValidationError) as caught:
+        check_model(b"\x0f\x0f\x0f")
+    assert isinstance(caught.value, ValueError)
+
+
+def test_an_error_has_the_phrases_that_tools_search_for():
+    put(act(model := plain()), op_type="Elk")
+    with pytest.raises(ValidationError) as caught:
+        check_model(model)
+    assert str(caught.value).endswith("(No Op registered for Elk. Bad node spec for node. Name: act OpType: Elk)")
+    put(alpha(model := plain()), name="alfa")
+    with pytest.raises(ValidationError, match="Bad node spec for node") as caught:
+        check_model(model)
+    assert "No Op" not in str(caught.value)

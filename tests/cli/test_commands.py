@@ -383,3 +383,74 @@ def test_run_passes_arguments_and_exit_code_under_the_alias(folder, program):
     assert (result.returncode, result.stdout) == (7, "__main__ onnxsmith --help -m\n")
     missing = process("run", *program[:-1], "nothing", capture_output=True)
     assert (missing.returncode, len(missing.stderr.splitlines())) == (2, 1)
+
+
+def write(name, text, opsets='"": 18'):
+    onnx.save(onnx.parser.parse_model(f"<ir_version: 9, opset_import: [{opsets}]> {text}"), name)
+
+
+def test_check_shows_a_warning_and_fails_for_it_only_if_strict(cli):
+    write("w.onnx", 'g (float[2] x, int64[2] p) => (float[N] y) { y = Pad <mode = "wrap"> (x, p) }')
+    warning, verdict = cli("check", "w.onnx").splitlines()
+    assert warning.startswith("warning: node #0 (Pad-18)")
+    assert warning.endswith("Pad-19 allows it. [attribute-value-not-allowed]")
+    assert verdict == "w.onnx: no problems, 1 warning"
+    assert [entry["severity"] for entry in json.loads(cli("check", "w.onnx", "--strict", "--json", code=1))] == [
+        "warning"
+    ]
+    cli("check", "m.onnx", "--strict")
+
+
+def test_check_says_what_it_had_no_schemas_for(cli):
+    nodes = "a = nobody.Op(x) b = com.microsoft.Novel(a) y = Abs(b)"
+    write("u.onnx", f"g (float x) => (float y) {{ {nodes} }}", '"": 18, "nobody": 1, "com.microsoft": 1')
+    assert "lack of schemas: domain 'nobody', operator 'Novel' of domain 'com.microsoft'." in cli("check", "u.onnx")
+    assert "not checked" not in cli("check", "m.onnx")
+
+
+def test_diff_can_leave_out_inferred_shapes(cli):
+    cli("convert", "m.onnx", "inferred.onnx", "--infer-shapes")
+    assert "value_info" in cli("diff", "m.onnx", "inferred.onnx", code=1)
+    assert cli("diff", "m.onnx", "inferred.onnx", "--ignore-value-info") == "No differences\n"
+    cli("extract", "m.onnx", "part.onnx", "--outputs", "sum")
+    rest = cli("diff", "m.onnx", "part.onnx", "--ignore-value-info", code=1)
+    assert "+ graph > output 'sum'" in rest
+    assert "value_info" not in rest
+
+
+def test_extract_keeps_an_old_fault_and_never_replaces_its_input(cli):
+    write("f.onnx", "g (float[2] x) => (float[2] y) { a = Abs(x) y = Unheard(a) }")
+    cli("extract", "f.onnx", "part.onnx", "--inputs", "a")
+    assert [node.op_type for node in onnx.load("part.onnx").graph.node] == ["Unheard"]
+    assert "would replace the whole model" in cli("extract", "f.onnx", "./f.onnx", "--inputs", "a", code=2)
+
+
+OWN_OPERATOR = """
+domain: org.lab
+Boost:
+  doc: Raises the values.
+  since: 1
+  inputs: {X: {type: float, doc: Values.}}
+  outputs: {Y: {type: float, doc: Raised values.}}
+  attributes: {gain: {type: float, default: 2.0, doc: The factor.}}
+  shape: same_as(X)
+"""
+
+
+def test_ops_makes_a_generated_package_known_to_any_command(cli, folder):
+    def command(*words):  # in a process of its own, since the operators stay registered
+        result = subprocess.run([sys.executable, "-m", "onnxsmith", *words], capture_output=True, text=True)
+        return result.returncode, result.stdout + result.stderr
+
+    (folder / "ops.yaml").write_text(OWN_OPERATOR)
+    (folder / "show.py").write_text("import onnx; print(onnx.defs.has('Boost', 'org.lab'))")
+    cli("generate", "ops.yaml", "-o", "build/lab_ops")
+    write("o.onnx", "g (float x) => (float y) { y = org.lab.Boost <gian = 3.0> (x) }", '"": 18, "org.lab": 1')
+    assert "not checked" in cli("check", "o.onnx")
+    code, text = command("check", "o.onnx", "--ops", "build.lab_ops")
+    assert (code, "Did you mean 'gain'?" in text) == (1, True)
+    code, text = command("op", "Boost", "--ops", "build/lab_ops/")
+    assert (code, text.splitlines()[0]) == (0, "Boost-1  org.lab")
+    assert command("run", "--ops", "build/lab_ops", "show.py") == (0, "True\n")
+    assert "No module named 'absent'" in command("info", "o.onnx", "--ops", "absent")[1]
+    assert "registers no operators" in command("info", "o.onnx", "--ops", "build")[1]

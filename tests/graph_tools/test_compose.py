@@ -130,7 +130,6 @@ def test_bad_connections_are_refused(first, second, options, message):
     ("other", "message"),
     [
         (parse(FIRST), "both graphs have values named 's', 'u'"),
-        (parse(SECOND, ir_version=9), "IR version: 10 and 9"),
         (parse(SECOND, opset=20), "opset of domain ''"),
         (parse(SECOND + function("Double (p) => (q) { q = Neg(p) }")), "the function .*'Double'"),
     ],
@@ -138,6 +137,12 @@ def test_bad_connections_are_refused(first, second, options, message):
 def test_models_that_disagree_are_refused(first, other, message):
     with pytest.raises(ValueError, match=message):
         compose.merge_models(first, other, [])
+
+
+@pytest.mark.parametrize("other", [9, 11])
+def test_a_merge_has_the_higher_ir_version(first, other):
+    merged = compose.merge_models(first, parse(SECOND, ir_version=other), [("y", "i")])
+    assert merged.ir_version == max(first.ir_version, other)
 
 
 def test_metadata_is_united(first, second):

@@ -95,7 +95,7 @@ def test_a_long_chain_needs_no_recursion():
 
 
 @pytest.mark.parametrize("external", [False, True])
-@pytest.mark.parametrize("target", ["model.onnx", "part.onnx", "other/part.onnx"])
+@pytest.mark.parametrize("target", ["part.onnx", "other/part.onnx"])
 def test_files_are_cut_at_inferred_values_with_their_weights(tmp_path, external, target):
     source = onnx.load_from_string(small_model())
     w, b = map(onnx.numpy_helper.to_array, source.graph.initializer)
@@ -111,13 +111,46 @@ def test_files_are_cut_at_inferred_values_with_their_weights(tmp_path, external,
 
 
 def test_a_part_that_fails_the_check_is_not_saved(tmp_path):
-    onnxsmith.save(parse("g (float[3] x) => (float[3] y) { y = Neg <bad = 1> (x) }"), tmp_path / "model.onnx")
-    arguments = tmp_path / "model.onnx", tmp_path / "part.onnx", ["x"], ["y"]
-    with pytest.raises(onnxsmith.checker.ValidationError, match="bad"):
+    text = "g (float[3] x, int64[N] s) => (float[3] y) { t = Reshape(x, s) y = Neg <bad = 1> (t) }"
+    onnxsmith.save(parse(text), tmp_path / "model.onnx")
+    arguments = tmp_path / "model.onnx", tmp_path / "part.onnx", ["t"], ["y"]
+    with pytest.raises(onnxsmith.checker.ValidationError, match=r"input 't': the shape is missing[^\n]*$"):
         utils.extract_model(*arguments)
     assert not arguments[1].exists()
     utils.extract_model(*arguments, check_model=False)
     assert arguments[1].exists()
+
+
+def test_a_part_keeps_the_faults_and_the_metadata_of_its_model(tmp_path):
+    model = parse("g (float[3] x) => (float[3] y) { a = Abs(x) [n] b = Neg <bad = 1> (a) [n] y = Unheard(b) }")
+    model.doc_string, model.domain, model.model_version = "About it.", "org.example", 7
+    model.metadata_props.add(key="labels", value="cat,dog")
+    model.graph.metadata_props.add(key="stage", value="final")
+    onnxsmith.save(model, tmp_path / "model.onnx")
+    utils.extract_model(tmp_path / "model.onnx", tmp_path / "part.onnx", ["a"], ["y"])
+    part = onnxsmith.load(tmp_path / "part.onnx")
+    assert part.graph.node == model.graph.node[1:]
+    assert (part.doc_string, part.domain, part.model_version) == ("About it.", "org.example", 7)
+    assert (part.metadata_props, part.graph.metadata_props) == (model.metadata_props, model.graph.metadata_props)
+
+
+def test_a_value_inside_a_branch_is_an_error_that_names_the_branch():
+    model = parse(
+        """g (bool c, float x) => (float y) { [pick] y = If(c) <
+            then_branch = t () => (float p) { p = Abs(x) }, else_branch = e () => (float q) { q = Neg(x) }> }"""
+    )
+    with pytest.raises(ValueError, match=r"'q' is inside else_branch of node 'pick' \(If\)"):
+        utils.Extractor(model).extract_model(["x"], ["q"])
+
+
+@pytest.mark.parametrize("target", ["model.onnx", "other/../model.onnx", "link.onnx"])
+def test_a_part_never_replaces_its_model(tmp_path, target):
+    (source := tmp_path / "model.onnx").write_bytes(small_model())
+    (tmp_path / "other").mkdir()
+    (tmp_path / "link.onnx").symlink_to(source)
+    with pytest.raises(ValueError, match="would replace the whole model"):
+        utils.extract_model(source, tmp_path / target, ["x"], ["sum"])
+    assert source.read_bytes() == small_model()
 
 
 def test_missing_arguments_are_refused(tmp_path):

@@ -11,7 +11,10 @@ from support.models import ROOT
 def copy_schema(folder, *, operators=True):
     """A copy of `schema/` in `folder`. Without operators it loads ten times faster."""
     left_out = () if operators else ("ops", "functions")
-    return shutil.copytree(ROOT / "schema", folder / "schema", ignore=shutil.ignore_patterns(*left_out))
+    schema = shutil.copytree(ROOT / "schema", folder / "schema", ignore=shutil.ignore_patterns(*left_out))
+    if not operators:
+        (schema / "departures.yaml").write_text("{corrupt_data: [], departures: []}", encoding="utf-8")
+    return schema
 
 
 def edit(path, old, new):

@@ -147,7 +147,7 @@ class GraphBuilder:
         if self._draft.holds_messages or self._draft.revised:
             from onnxsmith._checker import api as checker
 
-            checker.check_model(model, full_check=True)
+            checker.check_strictly(model)
         return model
 
     def _learn(self, value: DraftValue, known: ValueType | None) -> None:

@@ -11,9 +11,9 @@ from onnxsmith._checker import model as models
 from onnxsmith._checker.fields import empty
 from onnxsmith._checker.graphs import Checker
 from onnxsmith._checker.nodes import lone_node_key
-from onnxsmith._checker.problems import Problem, collect, refuse
+from onnxsmith._checker.problems import Problem, Report, UnreadableError, collect, refuse
 from onnxsmith._checker.reading import read_bytes, read_file
-from onnxsmith._core.errors import ParseError, ValidationError
+from onnxsmith._core.errors import ParseError
 from onnxsmith._core.limits import MAX_MESSAGE_BYTES
 from onnxsmith._core.messages import require
 from onnxsmith._core.walk import attribute_graphs
@@ -60,14 +60,14 @@ LEXICAL_SCOPE_CONTEXT = LexicalScopeContext()
 _sound_nodes: dict[Hashable, None] = {}
 
 
-def find_problems(
+def examine(
     model: ModelProto | str | bytes | os.PathLike[str],
     full_check: bool = False,
     skip_opset_compatibility_check: bool = False,
     check_custom_domain: bool = False,
     check_external_data_files: bool = True,
-) -> list[Problem]:
-    """Everything that `check_model` would refuse, as data. A file that cannot be read raises as in `load`."""
+) -> Report:
+    """Run every check on a model. A file that cannot be read raises as in `load`."""
     with ExitStack() as cleanup:
         folder = None
         if isinstance(model, str | os.PathLike):
@@ -85,6 +85,36 @@ def find_problems(
         )
 
 
+def find_problems(
+    model: ModelProto | str | bytes | os.PathLike[str],
+    full_check: bool = False,
+    skip_opset_compatibility_check: bool = False,
+    check_custom_domain: bool = False,
+    check_external_data_files: bool = True,
+) -> list[Problem]:
+    """Everything that `check_model` would refuse, as data. A file that cannot be read raises as in `load`."""
+    options = full_check, skip_opset_compatibility_check, check_custom_domain, check_external_data_files
+    return list(examine(model, *options).problems)
+
+
+def find_warnings(
+    model: ModelProto | str | bytes | os.PathLike[str],
+    full_check: bool = False,
+    skip_opset_compatibility_check: bool = False,
+    check_custom_domain: bool = False,
+    check_external_data_files: bool = True,
+) -> list[Problem]:
+    """The departures from the specification that `check_model` lets pass, because runtimes accept them."""
+    options = full_check, skip_opset_compatibility_check, check_custom_domain, check_external_data_files
+    return list(examine(model, *options).warnings)
+
+
+def check_strictly(model: ModelProto) -> None:
+    """Raise for any departure from the specification, shapes included."""
+    report = examine(model, full_check=True)
+    refuse([*report.problems, *report.warnings])
+
+
 def check_model(
     model: ModelProto | str | bytes | os.PathLike[str],
     full_check: bool = False,
@@ -92,7 +122,7 @@ def check_model(
     check_custom_domain: bool = False,
     check_external_data_files: bool = True,
 ) -> None:
-    """Raise unless a model follows the specification, element types included.
+    """Raise unless a model follows the specification, or departs from it only as runtimes allow.
 
     Args:
         model: A message, its bytes, or the path of a file in any format and of any size.
@@ -110,7 +140,7 @@ def check_model(
     try:
         problems = find_problems(model, *options)
     except (OSError, FileFormatError, ParseError) as error:
-        raise ValidationError(str(error)) from error
+        raise UnreadableError(str(error)) from error
     refuse(problems, os.fsdecode(model) if isinstance(model, str | os.PathLike) else None)
 
 
@@ -126,7 +156,7 @@ def check_graph(
     require(graph, GraphProto)
     checker = _checker(ctx)
     checker.run_graph(graph, _visible(lexical_scope_ctx))
-    refuse(collect(checker))
+    refuse(collect(checker).problems)
 
 
 def check_node(
@@ -141,7 +171,7 @@ def check_node(
     if key not in _sound_nodes:
         checker = _checker(ctx)
         checker.check_lone_node(node, outer)
-        refuse(collect(checker))
+        refuse(collect(checker).problems)
         if key[0] is not None:
             remember(_sound_nodes, key, None)
 
@@ -158,7 +188,7 @@ def check_function(
     require(function, FunctionProto)
     checker = _checker(ctx or CheckerContext(IR_VERSION, opset_versions(function.opset_import)))
     functions.check_function(checker, function, dict(checker.opsets))
-    refuse(collect(checker))
+    refuse(collect(checker).problems)
 
 
 def check_attribute(
@@ -174,7 +204,7 @@ def check_attribute(
         checker = _checker(ctx)
         checker.needs_interface = False
         checker.run_graph(graph, _visible(lexical_scope_ctx))
-        refuse(collect(checker))
+        refuse(collect(checker).problems)
 
 
 def check_tensor(tensor: TensorProto, ctx: CheckerContext = DEFAULT_CONTEXT) -> None:

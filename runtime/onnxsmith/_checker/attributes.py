@@ -9,12 +9,15 @@ from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tenso
 from onnxsmith._checker.types import check_type
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._inference.problems import Finding
+from onnxsmith._schemas import registry
 from onnxsmith_generated import ir_features
 from onnxsmith_generated.messages import AttributeProto, GraphProto
-from onnxsmith_generated.records import Operator
+from onnxsmith_generated.records import Attribute, Operator
 from onnxsmith_generated.structure import VALUE_FIELDS
 
 MISMATCH = "node-schema-mismatch"
+BARE_REFERENCE = "reference without a value"
+UNKNOWN_CHOICE, EMPTY_CHOICE, CHOICE_OF_ANOTHER_VERSION = "unknown choice", "empty choice", "choice of another version"
 
 _FIELDS = {kind: AttributeProto.DESCRIPTOR.fields_by_name[name] for kind, name in VALUE_FIELDS.items()}
 _KINDS = {field.number: kind for kind, field in _FIELDS.items()}
@@ -76,6 +79,25 @@ def check_choices(attributes: Mapping[str, AttributeProto], operator: Operator) 
             value = text.decode(errors="replace")
             # Early exporters wrote an empty string for what was later called NOTSET.
             if value not in known.choices and (value or known.default != "NOTSET"):
-                problem = f"attribute {known.name!r} is {value!r}, but must be one of {', '.join(known.choices)}."
-                yield Finding("attribute-value-not-allowed", problem + did_you_mean(value, known.choices))
+                yield _wrong_choice(value, known, operator)
                 break
+
+
+def _wrong_choice(value: str, known: Attribute, operator: Operator) -> Finding:
+    problem = f"attribute {known.name!r} is {value!r}, but must be one of {', '.join(known.choices)}."
+    versions = [
+        schema.since_version
+        for schema in registry.history(operator.name, operator.domain)
+        if any(other.name == known.name and value in other.choices for other in schema.record.attributes)
+    ]
+    if versions:
+        nearest = min(versions, key=lambda version: abs(version - operator.since))
+        return Finding(CHOICE_OF_ANOTHER_VERSION, f"{problem} {operator.name}-{nearest} allows it.", known.name)
+    return Finding(UNKNOWN_CHOICE if value else EMPTY_CHOICE, problem + did_you_mean(value, known.choices), known.name)
+
+
+def stray_reference(attribute: AttributeProto) -> Finding:
+    """A reference that is outside any function."""
+    holds_value = any(field.number in _KINDS for field, _ in attribute.ListFields())
+    kind = "attribute-reference-invalid" if holds_value else BARE_REFERENCE
+    return Finding(kind, f"attribute {attribute.name!r} refers to {attribute.ref_attr_name!r}, but is in no function")

@@ -31,3 +31,12 @@ def repeated(names: Sequence[T]) -> list[T]:
 def about(what: str, findings: Iterable[Finding]) -> Iterator[Finding]:
     """`findings`, each starting with the part that it is about."""
     return (Finding(finding.kind, f"{what}: {finding.message}") for finding in findings)
+
+
+def check_text(what: str, texts: Iterable[str]) -> Sequence[Finding]:
+    """Each string must be UTF-8. Protobuf gives bytes for one that is not. `texts` is read twice."""
+    try:
+        "".join(texts)
+    except TypeError:
+        return [Finding("string-not-utf8", f"{what} {text!r} is not UTF-8") for text in texts if type(text) is not str]
+    return ()

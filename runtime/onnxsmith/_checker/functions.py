@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from onnxsmith._checker.attributes import check_attribute
-from onnxsmith._checker.fields import about, empty, repeated
+from onnxsmith._checker.defaults import check_defaults
+from onnxsmith._checker.fields import check_text, empty, repeated
 from onnxsmith._checker.graphs import Checker, enclosing, function_place, place_of
 from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.types import check_declarations
@@ -29,6 +29,8 @@ def check_function(checker: Checker, function: FunctionProto, shared_opsets: dic
     for domain, version in opsets.items():
         shared_opsets.setdefault(domain, version)
     checker.check_body(function, place, opsets)
+    if function.attribute_proto:
+        check_defaults(checker, function, place, opsets)
     declared = {*function.attribute[:], *(attribute.name for attribute in function.attribute_proto[:])}
     # A call has shown all that a run without one would, but for the attributes that it left out.
     if declared or (function.domain, function.name, function.overload) not in checker.called:
@@ -64,10 +66,7 @@ def _check_signature(checker: Checker, function: FunctionProto) -> Iterator[Find
         yield Finding(_INVALID, f"output {name!r} is an input. It must pass through a node, such as Identity.")
     for name in repeated([*function.attribute, *(attribute.name for attribute in defaults)]):
         yield Finding(_INVALID, f"two attributes are named {name!r}")
-    for attribute in defaults:
-        yield from about("a default", check_attribute(attribute, checker.setting))
-        if attribute.ref_attr_name:
-            yield Finding("attribute-reference-invalid", f"the default of {attribute.name!r} is itself a reference")
+    yield from check_text("the name", [function.name, function.domain, function.overload, *inputs, *outputs])
     yield from check_declarations("value_info", function.value_info[:], checker.ir_version)
 
 

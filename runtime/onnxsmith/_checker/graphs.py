@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
-from onnxsmith._checker.attributes import MISMATCH, check_attribute, check_choices
-from onnxsmith._checker.fields import about, empty, missing, repeated
+from onnxsmith._checker.attributes import MISMATCH, check_attribute, check_choices, stray_reference
+from onnxsmith._checker.fields import about, check_text, empty, missing, repeated
 from onnxsmith._checker.storage import with_data
 from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
 from onnxsmith._checker.types import check_declarations
@@ -18,9 +18,11 @@ from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import Attributes, Frame, NodeCache, domain_of
 from onnxsmith._inference.plans import is_standard
 from onnxsmith._inference.problems import Finding, Place, Problem
+from onnxsmith._inference.values import Types, ValueType
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated import ir_features
+from onnxsmith_generated.departures import DEPARTURES
 from onnxsmith_generated.messages import (
     AttributeProto,
     FunctionProto,
@@ -29,6 +31,9 @@ from onnxsmith_generated.messages import (
 )
 
 NOT_REGISTERED = "operator-not-registered"
+FED_INPUT, UNFED_INPUT = "fed input with initializer", "unfed input with initializer"
+UNUSED_DECLARATION = "unused declaration"
+_SAME_NAME = "node-name-duplicate"
 
 
 def function_place(function: FunctionProto) -> Place:
@@ -80,6 +85,12 @@ class Checker(Inference):
         self.bodies: dict[Place, Body] = {}
         self.called: set[tuple[str, str, str]] = set()
         self.deepest = 0
+        self.main_graph: GraphProto | None = None
+        self.of_training: set[int] = set()
+        self.of_devices: set[int] = set()
+        """The ids of the problems in those parts of the model."""
+        self.unchecked: set[str] = set()
+        """The domains that have no schemas, and the operators that one with schemas lacks."""
         self._overloads: dict[tuple[str, str], list[str]] = {}
         for domain, name, overload in self.functions:
             self._overloads.setdefault((domain, name), []).append(overload)
@@ -93,6 +104,23 @@ class Checker(Inference):
         """Check a node whose inputs, like the `outer` values, are of unknown types."""
         self.run_nodes([node], {**outer, **dict.fromkeys(node.input[:])})
 
+    def run_default_graph(self, graph: GraphProto, place: Place, opsets: dict[str, int], outer: Iterable[str]) -> None:
+        """Check a graph that is a default in the function at `place`, and uses the values `outer`."""
+        own, self.opsets = self.opsets, {**self.opsets, **opsets}
+        frame = self._frame(Place(f"default graph {graph.name!r}", place), dict.fromkeys(outer))
+        self.run_in_frame(graph, frame, ())
+        self.opsets = own
+
+    def run_in_frame(self, graph: GraphProto, frame: Frame, given: Sequence[ValueType | None]) -> Types:
+        if frame.trials:
+            return super().run_in_frame(graph, frame, given)
+        if frame.depth and graph.initializer and self.ir_version >= ir_features.INITIALIZERS_WITHOUT_INPUTS:
+            self.report(frame.place, _check_subgraph_inputs(graph, len(given)))
+        outputs = super().run_in_frame(graph, frame, given)
+        if not frame.calls and (findings := check_text("the name", self.annotations[-1].values)):
+            self.report(frame.place, findings)
+        return outputs
+
     def check_node(
         self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema | None
     ) -> Iterator[Finding]:
@@ -105,6 +133,11 @@ class Checker(Inference):
         elif function := self.functions.get((node.domain, node.op_type, node.overload)):
             self.called.add((node.domain, node.op_type, node.overload))
             yield from _check_call(node, function)
+        elif not is_standard(domain_of(node)):
+            is_known = registry.version_range(node.domain) is not None
+            self.unchecked.add(f"operator {node.op_type!r} of " * is_known + f"domain {node.domain!r}")
+        if schema is None:
+            yield from check_text("the name", [node.op_type, node.domain, *attributes])
         if schema is None and not node.input and not node.output:
             yield Finding(MISMATCH, "has neither inputs nor outputs")
         own = node.attribute[:]
@@ -115,7 +148,7 @@ class Checker(Inference):
             for name in repeated([attribute.name for attribute in own]):
                 yield Finding(MISMATCH, f"attribute {name!r} is given more than once")
         if self.in_model:
-            yield from [_stray_reference(attribute) for attribute in attributes.values() if attribute.ref_attr_name]
+            yield from [stray_reference(attribute) for attribute in attributes.values() if attribute.ref_attr_name]
 
     def _why_unknown(self, node: NodeProto) -> str | None:
         """What inference lets pass of a node without a schema."""
@@ -138,7 +171,7 @@ class Checker(Inference):
 
     def check_bulky_attribute(self, attribute: AttributeProto) -> Sequence[Finding]:
         if attribute.ref_attr_name and self.in_model:
-            return [_stray_reference(attribute)]
+            return [stray_reference(attribute)]
         return check_attribute(attribute, self.setting)
 
     def check_graph(self, graph: GraphProto, place: Place) -> None:
@@ -153,17 +186,22 @@ class Checker(Inference):
         self.bodies[place] = body
         nodes = body.node
         names = [node.name for node in nodes]
+        if findings := check_text("the node name", names):
+            self.report(place, findings)
         if not repeated(names):
             return
-        first: dict[str, int] = {}
-        for index, name in enumerate(names):
-            if name and first.setdefault(name, index) != index:
-                problem = f"nodes #{first[name]} and #{index} have the same name"
-                self.report(place_of(place, nodes[index], index, opsets), [Finding("node-name-duplicate", problem)])
+        # Of two nodes, the one that runtimes excuse is the one to report.
+        excused = {name for departure in DEPARTURES if _SAME_NAME in departure.codes for name in departure.operators}
+        owners: dict[str, int] = {}
+        for index in sorted(range(len(names)), key=lambda index: nodes[index].op_type in excused):
+            if (name := names[index]) and owners.setdefault(name, index) != index:
+                problem = "nodes #{} and #{} have the same name".format(*sorted((owners[name], index)))
+                self.report(place_of(place, nodes[index], index, opsets), [Finding(_SAME_NAME, problem)])
 
     def _check_parts(self, graph: GraphProto, *, is_subgraph: bool) -> Iterator[Finding]:
         if not graph.name:
             yield empty("the graph's name")
+        yield from check_text("the text", [graph.name, graph.doc_string])
         complete = self.needs_interface and not is_subgraph
         inputs, outputs = graph.input[:], graph.output[:]
         fed, results = names_of(inputs), names_of(outputs)
@@ -172,8 +210,8 @@ class Checker(Inference):
                 yield empty(f"the name of {role} #{names.index('')}")
             if infos:
                 yield from check_declarations(role, infos, self.ir_version, complete=complete)
-        if declared := graph.value_info:
-            yield from check_declarations("value_info", declared, self.ir_version)
+        if (declared := graph.value_info) and any(check_declarations("value_info", declared, self.ir_version)):
+            yield from self._check_value_info(graph)
         for name in repeated(fed):
             yield Finding("not-ssa", f"two inputs are named {name!r}")
         stored = initializer_names(graph) if graph.initializer or graph.sparse_initializer else []
@@ -181,6 +219,16 @@ class Checker(Inference):
             yield from self._check_initializers(graph, stored, fed)
         if is_subgraph:
             yield from _check_own_outputs(graph, set(results).difference(fed, stored, [""]))
+
+    def _check_value_info(self, graph: GraphProto) -> Iterator[Finding]:
+        """Runtimes heed it only for what a node computes from its inputs, and is no output of the graph."""
+        computed = {name for node in graph.node if node.input for name in node.output}
+        heeded = computed.difference(names_of(graph.output))
+        for info in graph.value_info:
+            tensor = info.type.tensor_type
+            is_unused = info.name not in heeded and tensor.HasField("elem_type") and not tensor.elem_type
+            for finding in check_declarations("value_info", [info], self.ir_version):
+                yield finding._replace(kind=UNUSED_DECLARATION) if is_unused else finding
 
     def _check_initializers(self, graph: GraphProto, names: list[str], inputs: list[str]) -> Iterator[Finding]:
         for name in repeated(names):
@@ -220,15 +268,18 @@ def _check_operator(
         yield from check_choices(attributes, operator)
 
 
-def _stray_reference(attribute: AttributeProto) -> Finding:
-    problem = f"attribute {attribute.name!r} refers to {attribute.ref_attr_name!r}, but is in no function"
-    return Finding("attribute-reference-invalid", problem)
-
-
 def _check_call(node: NodeProto, function: FunctionProto) -> Iterator[Finding]:
     if len(node.output) < len(function.output):
         counts = f"has {len(node.output)} outputs, but function {function.name!r} has {len(function.output)}"
         yield Finding(MISMATCH, f"{counts}. Give an empty name to each that is not wanted.")
+
+
+def _check_subgraph_inputs(graph: GraphProto, fed_count: int) -> Iterator[Finding]:
+    stored = set(names_of(graph.initializer))
+    for position, name in enumerate(names_of(graph.input)):
+        if name in stored:
+            problem = f"{name!r} is both an input and an initializer, which only a main graph's value may be"
+            yield Finding(FED_INPUT if position < fed_count else UNFED_INPUT, problem)
 
 
 def _check_own_outputs(graph: GraphProto, wanted: set[str]) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from onnxsmith._checker.extras import check_devices, check_training
+from onnxsmith._checker.fields import check_text
 from onnxsmith._checker.functions import check_function
 from onnxsmith._checker.graphs import Checker, function_place
 from onnxsmith._checker.opsets import check_imports
@@ -40,14 +41,18 @@ def check_model(
     checker = Checker(opsets, setting, model.functions, shapes=shapes, custom_domains=custom_domains)
     checker.report(_MODEL, _check_header(model))
     if model.HasField("graph"):
-        checker.in_model = True
+        checker.in_model, checker.main_graph = True, model.graph
         checker.run_graph(model.graph)
         if model.training_info:
+            before = len(checker.problems)
             check_training(checker, model)
+            checker.of_training = set(map(id, checker.problems[before:]))
         checker.in_model = False
     _check_functions(checker, model.functions[:], compare_opsets)
     if model.configuration:
+        before = len(checker.problems)
         check_devices(checker, model, _MODEL)
+        checker.of_devices = set(map(id, checker.problems[before:]))
     if checker.deepest >= _NEAR_THE_LIMIT:
         ProtobufSerializer().serialize_proto(model)
     return checker
@@ -76,6 +81,10 @@ def _check_header(model: ModelProto) -> Iterator[Finding]:
     for key, count in Counter(entry.key for entry in model.metadata_props).items():
         if count > 1:
             yield Finding("metadata-props-duplicate-key", f"metadata_props has the key {key!r} more than once")
+    texts = [model.producer_name, model.producer_version, model.domain, model.doc_string]
+    for entry in model.metadata_props:
+        texts += entry.key, entry.value
+    yield from check_text("the text", texts)
     has_opsets = usable_version(version) >= ir_features.OPSET_IMPORTS
     if has_opsets and not model.opset_import:
         yield Finding("opset-import-missing", "it imports no opset")

@@ -5,8 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from onnxsmith._checker.attributes import MISMATCH
-from onnxsmith._checker.graphs import NOT_REGISTERED, Checker, enclosing
+from onnxsmith._checker.attributes import (
+    BARE_REFERENCE,
+    CHOICE_OF_ANOTHER_VERSION,
+    EMPTY_CHOICE,
+    MISMATCH,
+    UNKNOWN_CHOICE,
+)
+from onnxsmith._checker.departures import Departures
+from onnxsmith._checker.graphs import FED_INPUT, NOT_REGISTERED, UNFED_INPUT, UNUSED_DECLARATION, Checker, enclosing
 from onnxsmith._checker.hints import Hints
 from onnxsmith._core.errors import InferenceError, ValidationError, printable
 from onnxsmith._inference.problems import Place, summary
@@ -20,7 +27,19 @@ _CODES = {
     "operator": NOT_REGISTERED,
     "signature": MISMATCH,
     "attribute": MISMATCH,
+    BARE_REFERENCE: "attribute-reference-invalid",
+    UNUSED_DECLARATION: "data-type-invalid",
+    **dict.fromkeys((UNKNOWN_CHOICE, EMPTY_CHOICE, CHOICE_OF_ANOTHER_VERSION), "attribute-value-not-allowed"),
+    **dict.fromkeys((FED_INPUT, UNFED_INPUT), "subgraph-input-has-initializer"),
     **_INFERRED_CODES,
+}
+# onnx's checker leaves some faults of each of these kinds to its inference, whose error programs then catch.
+_FOUND_BY_ONNX_IN_INFERENCE = {
+    *_INFERRED_CODES.values(),
+    "attribute-value-not-allowed",
+    "data-type-invalid",
+    "subgraph-input-has-initializer",
+    "tensor-data-invalid",
 }
 _SAID_TWICE = ("graph-output-not-produced", "opset-import-missing")
 
@@ -38,16 +57,32 @@ class Problem(NamedTuple):
         return printable(f"{place}: {self.message}" if (place := str(self.place)) else self.message)
 
 
+class Report(NamedTuple):
+    """All that one check found."""
+
+    problems: Sequence[Problem]
+    warnings: Sequence[Problem]
+    """The departures from the specification that runtimes accept."""
+    unchecked: Sequence[str]
+    """What has neither a schema nor a function, such as `domain 'com.example'`."""
+
+
+class UnreadableError(ValidationError, ValueError):
+    """What was to be checked is no model. Programs written for onnx catch that as either base."""
+
+
 class ContradictionError(ValidationError, InferenceError):
     """Types or shapes contradict each other. Programs written for onnx catch that as either base."""
 
 
-def collect(checker: Checker) -> list[Problem]:
+def collect(checker: Checker) -> Report:
     """What `checker` found, each problem once, however many calls of a function met it."""
+    unchecked = sorted(checker.unchecked)
     if not checker.problems:
-        return []
-    hints = Hints(checker.bodies)
+        return Report((), (), unchecked)
+    hints, departures = Hints(checker.bodies), Departures(checker)
     problems: dict[Hashable, Problem] = {}
+    warnings: dict[Hashable, Problem] = {}
     for found in checker.problems:
         place, kind, message, subject = found.place, found.kind, found.message, found.subject
         # Exporters give an output the names of the input whatever its size, and runtimes do not mind.
@@ -62,17 +97,32 @@ def collect(checker: Checker) -> list[Problem]:
         steps = tuple((step.graph, step.node_index) for step in enclosing(place))
         # Inference and the checks around it may each say the same of one name.
         key = steps, code, subject if subject and code in _SAID_TWICE else message
-        if key not in problems:
+        kept = warnings if departures.include(found, code) else problems
+        if key not in kept:
             hint = hints.explain(place, subject) if kind == "undefined" else ""
-            problems[key] = Problem(place, code, message + hint)
+            kept[key] = Problem(place, code, message + hint)
     # A broken rule of the format comes first: the contradictions may be its consequences.
-    return sorted(problems.values(), key=lambda problem: problem.code in _INFERRED_CODES.values())
+    ordered = sorted(problems.values(), key=lambda problem: problem.code in _INFERRED_CODES.values())
+    return Report(ordered, [warning for key, warning in warnings.items() if key not in problems], unchecked)
 
 
 def refuse(problems: Sequence[Problem], path: str | None = None) -> None:
     """Raise with the first few problems, if there are any."""
     if problems:
-        kind = ContradictionError if problems[-1].code in _INFERRED_CODES.values() else ValidationError
-        error = kind(summary(problems) if path is None else f"{path}: {summary(problems)}")
+        is_inferred = any(problem.code in _FOUND_BY_ONNX_IN_INFERENCE for problem in problems)
+        text = summary(problems) + _phrases_for_tools(problems)
+        error = (ContradictionError if is_inferred else ValidationError)(text if path is None else f"{path}: {text}")
         error.code = problems[0].code
         raise error
+
+
+def _phrases_for_tools(problems: Sequence[Problem]) -> str:
+    """A last line with the words that tools written for onnx search an error for."""
+    at_nodes = [problem for problem in problems if problem.place.node_index is not None]
+    if not at_nodes:
+        return ""
+    unknown = [problem for problem in at_nodes if problem.code == NOT_REGISTERED]
+    place = (unknown or at_nodes)[0].place
+    name, op_type = printable(place.name), printable(place.op_type)
+    missing = f"No Op registered for {op_type}. " if unknown else ""
+    return f"\n({missing}Bad node spec for node. Name: {name} OpType: {op_type})"

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from onnxsmith._checker.fields import about, missing
 from onnxsmith._checker.storage import find_stored, with_data
 from onnxsmith._checker.types import check_element_type
+from onnxsmith._core.messages import copy_of
 from onnxsmith._core.type_text import dtype_text
 from onnxsmith._files.references import EXTERNAL, DataFolder
 from onnxsmith._files.source import Span
@@ -58,6 +59,8 @@ def check_tensor(tensor: TensorProto, setting: Setting) -> Sequence[Finding]:
             external = value == EXTERNAL
         elif number == _SEGMENT:
             segment = value
+    if not dtype and not tensor.HasField("data_type"):
+        return [missing("the element type")]
     if segment is not None:
         if finding := _check_segment(segment, dims):
             return [finding]
@@ -106,10 +109,14 @@ def _check_sizes(
 
 
 def _check_external(tensor: TensorProto, dims: tuple[int, ...], setting: Setting) -> Sequence[Finding]:
+    dtype = tensor.data_type
+    if tensor.HasField("segment"):
+        # A reference without a length takes what the segment needs.
+        tensor = copy_of(tensor, TensorProto)
+        tensor.dims[:] = dims
     stored = find_stored(tensor, setting.folder)
     if isinstance(stored, Finding):
         return [stored]
-    dtype = tensor.data_type
     if findings := list(check_element_type(dtype, setting.ir_version)):
         return findings
     element = ELEMENT_TYPES[dtype]
@@ -159,17 +166,21 @@ def _sparse_problem(sparse: SparseTensorProto, setting: Setting) -> str | None:
         return "it has values, but no indices" if shape[0] else None
     if indices.data_type != TensorProto.INT64:
         return f"its indices are {dtype_text(indices.data_type)}, but must be int64"
+    if indices.dims[:] not in (shape, [*shape, len(dims)]):
+        return f"indices of shape {indices.dims[:]} do not fit values of shape {shape}"
+    if shape[0] > layout.capped_count(dims):
+        return f"it has {shape[0]} values, which is more than the dims {dims} hold"
     if indices.data_location == EXTERNAL:
         indices = with_data(indices, setting.folder)
         if indices.data_location == EXTERNAL:
             return None
 
     from onnxsmith._tensors.codec import decode
-    from onnxsmith._tensors.sparse import flat_positions
+    from onnxsmith._tensors.sparse import check_bounds, first_descent
 
     try:
-        positions = flat_positions(decode(indices), shape, dims)
+        check_bounds(positions := decode(indices), dims)
     except ValueError as error:
         return str(error)
-    (descents,) = (positions[1:] <= positions[:-1]).nonzero()
-    return f"its indices must ascend, but #{descents[0] + 1} does not" if descents.size else None
+    descent = first_descent(positions)
+    return None if descent is None else f"its indices must ascend, but #{descent} does not"

@@ -25,6 +25,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return run_program(words[1:])
     try:
         arguments = make_parser().parse_args(words)
+        if arguments.ops:
+            from onnxsmith._cli.own_operators import import_operators
+
+            import_operators(arguments.ops)
         code: int = import_module(f"onnxsmith._cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:

@@ -9,6 +9,8 @@ from onnxsmith._cli.terminal import FAILED, complain
 from onnxsmith._files.serializers import EXTENSIONS
 from onnxsmith_generated.versions import RELEASES
 
+_OPS_HELP = "import this generated package of operators first, by its name or folder; may be repeated"
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -39,6 +41,7 @@ def make_parser() -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         for positional in positionals:
             added.add_argument(positional, metavar=positional.upper())
+        added.add_argument("--ops", action="append", default=[], metavar="PACKAGE", help=_OPS_HELP)
         return added
 
     info = command("info", "show opsets, inputs, outputs, operators and weights", "model")
@@ -46,6 +49,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     check = command("check", "list every problem, with its place", "model")
     check.add_argument("--full", action="store_true", help="check shapes too")
+    check.add_argument("--strict", action="store_true", help="exit with 1 for warnings too")
     check.add_argument("--json", action="store_true", help="print JSON")
 
     convert = command("convert", "write a model in another format or layout", "input", "output")
@@ -58,7 +62,8 @@ def make_parser() -> argparse.ArgumentParser:
     convert.add_argument("--size-threshold", type=_count, metavar="BYTES", help="move out those of this size and more")
     convert.add_argument("--infer-shapes", action="store_true", help="add the type and shape of every value")
 
-    command("diff", "show what differs in graph, attributes, metadata and weights", "a", "b")
+    diff = command("diff", "show what differs in graph, attributes, metadata and weights", "a", "b")
+    diff.add_argument("--ignore-value-info", action="store_true", help="leave out the types and shapes of inner values")
 
     op = command("op", "show an operator's signature, types, docs and history", "name")
     op.epilog = "NAME may include the domain and the version: com.microsoft.Attention, Softmax-11."
@@ -82,5 +87,5 @@ def make_parser() -> argparse.ArgumentParser:
     generate.add_argument("-o", "--output", required=True, metavar="DIR", help="the package's folder")
 
     run = command("run", "run a Python program in which `import onnx` gives onnxsmith", "program")
-    run.usage = "onnxsmith run (SCRIPT | -m MODULE) [ARGS ...]"
+    run.usage = "onnxsmith run [--ops PACKAGE] (SCRIPT | -m MODULE) [ARGS ...]"
     return parser

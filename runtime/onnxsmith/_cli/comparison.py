@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -42,8 +42,8 @@ _KEYS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def differences(first: Any, second: Any, path: Path = ()) -> Iterator[Difference]:
-    """How a tensor is stored, and whether a default is spelled out, make no difference."""
+def differences(first: Any, second: Any, path: Path = (), *, ignored: Collection[str] = ()) -> Iterator[Difference]:
+    """How a tensor is stored, and whether a default is spelled out, make no difference. Nor do `ignored` fields."""
     is_tensor = isinstance(first, TensorProto)
     # Stand-ins of two open models never equal each other, so this shortcut skips no weights.
     if first.DESCRIPTOR.name not in ("ModelProto", "GraphProto") and _same_bytes(first, second):
@@ -58,8 +58,8 @@ def differences(first: Any, second: Any, path: Path = ()) -> Iterator[Difference
         yield Difference("~", path, f"{type_text(first)} -> {type_text(second)}")
         return
     for field in first.DESCRIPTOR.fields:
-        if not (is_tensor and field.name in _STORAGE):
-            yield from _field_differences(first, second, field, path)
+        if field.name not in ignored and not (is_tensor and field.name in _STORAGE):
+            yield from _field_differences(first, second, field, path, ignored)
     if _unknown(UnknownFieldSet(first)) != _unknown(UnknownFieldSet(second)):
         yield Difference("~", path, "fields of a newer IR version differ")
 
@@ -72,7 +72,9 @@ def _unknown(fields: Any) -> list[object]:
     return [(f.field_number, f.data if isinstance(f.data, int | bytes) else _unknown(f.data)) for f in fields]
 
 
-def _field_differences(first: Any, second: Any, field: Any, path: Path) -> Iterator[Difference]:
+def _field_differences(
+    first: Any, second: Any, field: Any, path: Path, ignored: Collection[str]
+) -> Iterator[Difference]:
     old, new, here = getattr(first, field.name), getattr(second, field.name), (*path, field.name)
     if field.message_type is None:
         # By repr, so that NaN equals itself and the two zeros differ.
@@ -80,9 +82,9 @@ def _field_differences(first: Any, second: Any, field: Any, path: Path) -> Itera
             names = field.enum_type and field.enum_type.values_by_number
             yield Difference("~", here, f"{names[old].name} -> {names[new].name}" if names else _change(old, new))
     elif not field.has_presence:
-        yield from _list_differences(old, new, field, path)
+        yield from _list_differences(old, new, field, path, ignored)
     elif first.HasField(field.name) and second.HasField(field.name):
-        yield from differences(old, new, here)
+        yield from differences(old, new, here, ignored=ignored)
     elif first.HasField(field.name):
         yield Difference("-", here, _summary(old))
     elif second.HasField(field.name):
@@ -106,11 +108,13 @@ def _labelled(items: Sequence[Any], field: Any) -> dict[str, Any]:
     return labelled
 
 
-def _list_differences(first: Sequence[Any], second: Sequence[Any], field: Any, path: Path) -> Iterator[Difference]:
+def _list_differences(
+    first: Sequence[Any], second: Sequence[Any], field: Any, path: Path, ignored: Collection[str]
+) -> Iterator[Difference]:
     old, new = _labelled(first, field), _labelled(second, field)
     for label, item in old.items():
         if label in new:
-            yield from differences(item, new[label], (*path, label))
+            yield from differences(item, new[label], (*path, label), ignored=ignored)
         else:
             yield Difference("-", (*path, label), _summary(item))
     for label, item in new.items():

@@ -11,8 +11,9 @@ _STYLES = {"-": "red", "+": "green", "~": "yellow", "?": "magenta"}
 
 
 def run(arguments: Namespace) -> int:
+    ignored = {"value_info"} if arguments.ignore_value_info else set()
     with progress("Comparing"), open_model(arguments.a) as first, open_model(arguments.b) as second:
-        found = list(differences(first.proto, second.proto))
+        found = list(differences(first.proto, second.proto, ignored=ignored))
     for sign, path, detail in found:
         show((f"{sign} {' > '.join(path) or 'model'}", _STYLES[sign]), f": {detail}" if detail else "")
     if unread := sum(difference.sign == "?" for difference in found):

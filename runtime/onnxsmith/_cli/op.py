@@ -25,18 +25,19 @@ def run(arguments: Namespace) -> int:
         qualified, version = arguments.name, ""
     prefix, _, name = qualified.rpartition(".")
     wanted = prefix or arguments.domain
-    domains = [key for key, domain in DOMAINS.items() if wanted in (None, key, domain.full_name)]
+    ranges = registry.version_ranges(include_unlisted=True)
+    domains = [domain for domain in ranges if wanted in (None, domain, _full_name(domain))]
     if not domains:
-        raise UsageError(f"there is no domain {wanted!r}.{did_you_mean(wanted, DOMAINS)}")
+        raise UsageError(f"there is no domain {wanted!r}.{did_you_mean(wanted, ranges)}")
     domain = next((domain for domain in domains if registry.history(name, domain)), None)
     if domain is None:
         # The default domain comes last, so that its spelling of a name is the one suggested.
         known = [other for domain in reversed(domains) for other in registry.operator_names(domain)]
         raise UsageError(f"there is no operator {name!r}.{did_you_mean(name, known)}")
-    latest = DOMAINS[domain].latest
+    latest = ranges[domain][1]
     opset = int(version or latest) if arguments.opset is None else arguments.opset
     if opset > latest:
-        raise UsageError(f"the newest version of {DOMAINS[domain].full_name} is {latest}, not {opset}.")
+        raise UsageError(f"the newest version of {_full_name(domain)} is {latest}, not {opset}.")
     schema = registry.find(name, opset, domain)
     if schema is None:
         raise UsageError(registry.explain_missing(name, opset, domain))
@@ -44,11 +45,15 @@ def run(arguments: Namespace) -> int:
     return FINE
 
 
+def _full_name(domain: str) -> str:
+    return DOMAINS[domain].full_name if domain in DOMAINS else domain
+
+
 def _show(operator: Operator, history: Sequence[Operator]) -> None:
     marks = [mark for mark in ("deprecated", "experimental") if getattr(operator, mark)]
     show(
         (f"{operator.name}-{operator.since}", "bold"),
-        (f"  {', '.join([DOMAINS[operator.domain].full_name, *marks])}", "dim"),
+        (f"  {', '.join([_full_name(operator.domain), *marks])}", "dim"),
     )
     show()
     show(f"  {_names(operator.outputs)} = {operator.name}({_names(operator.inputs)})")

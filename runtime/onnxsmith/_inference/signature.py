@@ -180,7 +180,7 @@ class Signature(Parameters):
             result = _with_type(result, TensorType(dtype))
         bare = _bare(result)
         if bare is not None and bare not in slot.allowed:
-            findings.append(Finding("type", f"output {slot.parameter.name} {_refusal(bare, slot)}"))
+            findings.append(Finding("type", f"output {slot.parameter.name} {_refusal(bare, slot)}", type_string(bare)))
         # A long chain of nodes could otherwise nest containers without end.
         return result if container_depth(result) < _DEEPEST_TYPE else None
 

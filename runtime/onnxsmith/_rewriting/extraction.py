@@ -6,16 +6,18 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
+from onnxsmith._core.depth import require_depth
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.functions import called_functions, refuse_deep_functions
 from onnxsmith._core.messages import append_copies, require
-from onnxsmith._core.walk import Survey, all_value_names, names_of
+from onnxsmith._core.order import node_label
+from onnxsmith._core.walk import Survey, all_value_names, attribute_graphs, defined_names, names_of
 from onnxsmith._helper.types import make_tensor_value_info
 from onnxsmith._rewriting.arguments import quoted
 from onnxsmith._rewriting.parts import Part, producers, select
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith_generated import ir_features
-from onnxsmith_generated.messages import ModelProto, ValueInfoProto
+from onnxsmith_generated.messages import ModelProto, NodeProto, ValueInfoProto
 
 
 class Extractor:
@@ -42,6 +44,7 @@ class Extractor:
             part = part._replace(input=[*inputs, *(value for value in self._whole.input if value.name in unlisted)])
         result = ModelProto(ir_version=self.model.ir_version, producer_name="onnx.utils.extract_model")
         result.graph.name = f"Extracted from {{{self.graph.name}}}"
+        self._copy_metadata(result)
         part.append_to(result.graph)
         if cut := self.outmap.keys() & input_names:
             self._set_aside(cut, part, part.copies_in(result.graph))
@@ -51,6 +54,15 @@ class Extractor:
         append_copies(result.functions, functions)
         append_copies(result.configuration, self.model.configuration[:])
         return result
+
+    def _copy_metadata(self, result: ModelProto) -> None:
+        for source, target in (self.model, result), (self.graph, result.graph):
+            append_copies(target.metadata_props, source.metadata_props[:])
+            if source.doc_string:
+                target.doc_string = source.doc_string
+        for field in ("domain", "model_version"):
+            if value := getattr(self.model, field):
+                setattr(result, field, value)
 
     def _set_aside(self, cut: set[str], part: Part, copied: Part) -> None:
         """A node that is kept for one output must no longer define another that has become an input."""
@@ -79,8 +91,30 @@ class Extractor:
                 return make_tensor_value_info(name, sparse.values.data_type, sparse.dims)
         if name in self.outmap:
             raise ValueError(f"the type of {name!r} is not known. Run shape inference, or add it to value_info.")
+        if scope := _subgraph_with(name, self._whole.node):
+            raise ValueError(f"{name!r} is inside {scope}. Only values of the main graph can be cut at.")
         known = [*self.value_infos, *self.outmap, *self.initializers]
         raise ValueError(f"graph {self.graph.name!r} has no value {name!r}.{did_you_mean(name, known)}")
+
+
+def _subgraph_with(name: str, nodes: Sequence[NodeProto], depth: int = 0) -> str | None:
+    """Says which subgraph of these nodes defines a value, if any does."""
+    require_depth(graphs=depth)
+    for node in nodes:
+        for attribute in node.attribute:
+            for graph in attribute_graphs(attribute):
+                scope = f"{attribute.name} of {node_label(node)}"
+                if name in defined_names(graph):
+                    return scope
+                if inner := _subgraph_with(name, graph.node, depth + 1):
+                    return f"{inner} in {scope}"
+    return None
+
+
+def refuse_replacing(input_path: str | os.PathLike[str], output_path: str | os.PathLike[str]) -> None:
+    """Raise ValueError if saving a part would replace the model that it is cut from."""
+    if os.path.exists(output_path) and os.path.samefile(input_path, output_path):
+        raise ValueError(f"the part would replace the whole model at {os.fspath(input_path)!r}. Choose another path.")
 
 
 def extract_model(
@@ -98,7 +132,7 @@ def extract_model(
         output_path: Where the part goes. It holds its weights, unless it is too large for one file.
         input_names: The values that become its inputs.
         output_names: The values that become its outputs.
-        check_model: Check the part before it is saved.
+        check_model: Check the part before it is saved. Faults that the model had before are let through.
         infer_shapes: Infer the types at the cut, and not only use those that the model declares.
     """
     extract_file(input_path, output_path, input_names, output_names, check_model, infer_shapes)
@@ -125,16 +159,18 @@ def extract_file(
     for name, value in ("output_path", output_path), ("input_names", input_names), ("output_names", output_names):
         if not value:
             raise ValueError(f"{name} is empty")
+    refuse_replacing(input_path, output_path)
     with open_model(input_path) as source:
         if infer_shapes:
             infer_model(
                 source.proto, os.path.dirname(input_path), Options(data_prop=True, constant_defaults=constant_defaults)
             )
-        source.proto = Extractor(source.proto).extract_model(input_names, output_names)
+        part = Extractor(source.proto).extract_model(input_names, output_names)
         if check_model:
-            from onnxsmith._checker import api as checker
+            from onnxsmith._checker.inherited import refuse_new_problems
 
-            checker.check_model(source.proto)
+            refuse_new_problems(part, source.proto)
+        source.proto = part
         try:
             source.save(output_path, save_as_external_data=False)
         except TooLargeError:

@@ -130,15 +130,13 @@ def merge_models(
 ) -> ModelProto:
     """Return a new model whose graph is that of `merge_graphs`. The prefixes also go before functions' names.
 
-    Training info and doc strings are kept. The models must have the same IR version, and agree on each opset,
-    function and metadata key that they share.
+    Training info and doc strings are kept. The result has the higher of the two IR versions. The models must agree on
+    each opset, function and metadata key that they share.
     """
     require(m1, ModelProto)
     require(m2, ModelProto)
-    if m1.ir_version != m2.ir_version:
-        raise ValueError(f"the two models differ in their IR version: {m1.ir_version} and {m2.ir_version}")
     result = ModelProto(
-        ir_version=m1.ir_version,
+        ir_version=max(m1.ir_version, m2.ir_version),
         producer_name=producer_name,
         producer_version=producer_version,
         domain=domain,

@@ -23,8 +23,8 @@ def element_type(code: int) -> ElementType:
         raise ElementTypeError(f"the element type {problem}") from None
 
 
-def element_count(dims: Sequence[int]) -> int:
-    """Return the number of elements in a tensor with these dims."""
+def capped_count(dims: Sequence[int]) -> int:
+    """Return the number of elements in a tensor with these dims, or 2**63 if that is less."""
     count = 1
     for dim in dims:
         if dim < 0:
@@ -33,6 +33,12 @@ def element_count(dims: Sequence[int]) -> int:
         if count > _MAX_COUNT:
             # Capped rather than refused here, because a later zero makes the tensor empty.
             count = _MAX_COUNT + 1
+    return count
+
+
+def element_count(dims: Sequence[int]) -> int:
+    """Return the number of elements in a tensor with these dims."""
+    count = capped_count(dims)
     if count > _MAX_COUNT:
         raise ValueError("the dims multiply to more than 2**63 elements")
     return count

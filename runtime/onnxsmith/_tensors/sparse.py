@@ -15,14 +15,11 @@ from onnxsmith._tensors.dtypes import Array, element_type_of
 
 def flat_positions(indices: Array, value_shape: Sequence[int], dims: Sequence[int]) -> Array:
     """Return where the values stand in the flattened tensor. `indices` has those positions, or rows of coordinates."""
-    count = layout.element_count(dims)
     if len(value_shape) != 1 or indices.shape not in ((*value_shape,), (*value_shape, len(dims))):
         raise ValueError(f"indices of shape {list(indices.shape)} do not fit values of shape {list(value_shape)}")
     if indices.dtype.kind not in "iu":
         raise ValueError(f"its indices are {indices.dtype}, not integers")
-    outside = (indices < 0) | (indices >= (count if indices.ndim == 1 else np.array(dims, np.int64)))
-    if outside.any():
-        raise ValueError(f"index {indices[outside.nonzero()[0][0]].tolist()} is outside the dims {list(dims)}")
+    check_bounds(indices, dims)
     positions = indices.astype(np.int64)
     if indices.ndim == 1:
         return positions
@@ -30,10 +27,26 @@ def flat_positions(indices: Array, value_shape: Sequence[int], dims: Sequence[in
     return np.asarray(positions @ strides)
 
 
+def check_bounds(indices: Array, dims: Sequence[int]) -> None:
+    """Raise ValueError unless the flat positions, or the rows of coordinates, lie within the dims."""
+    last = layout.capped_count(dims) - 1 if indices.ndim == 1 else np.array(dims, np.int64) - 1
+    outside = (indices < 0) | (indices > last)
+    if outside.any():
+        raise ValueError(f"index {indices[outside.nonzero()[0][0]].tolist()} is outside the dims {list(dims)}")
+
+
+def first_descent(indices: Array) -> int | None:
+    """Return the first of these indices, which are within bounds, that does not come after the one before it."""
+    steps = np.diff(indices if indices.ndim == 2 else indices[:, None], axis=0)
+    deciding = np.take_along_axis(steps, (steps != 0).argmax(axis=1)[:, None], axis=1)
+    descents = np.flatnonzero(deciding <= 0)
+    return int(descents[0]) + 1 if descents.size else None
+
+
 def densify(values: Array, indices: Array, dims: Sequence[int]) -> Array:
     """Return zeros (or empty strings) with `values` at `indices`."""
-    positions = flat_positions(indices, values.shape, dims)
     count = layout.element_count(dims)
+    positions = flat_positions(indices, values.shape, dims)
     # The dims alone decide the size, so a few bytes could otherwise ask for terabytes.
     if count * values.itemsize > MAX_MESSAGE_BYTES:
         raise LimitError(f"a dense array of shape {list(dims)} would be over {MAX_MESSAGE_BYTES} bytes")

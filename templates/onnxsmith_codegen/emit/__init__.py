@@ -20,6 +20,7 @@ _RENDERED_FROM_SPEC = (
     "typesets.py",
     "versions.py",
     "ir_features.py",
+    "departures.py",
     "records.py",
     "expression_helpers.py",
     "rules.py",

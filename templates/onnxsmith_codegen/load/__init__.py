@@ -6,6 +6,7 @@ from pathlib import Path
 
 from onnxsmith_codegen.errors import SpecError, unknown
 from onnxsmith_codegen.load.bodies import attach_bodies
+from onnxsmith_codegen.load.departures import read_departures
 from onnxsmith_codegen.load.document import Entry, read_document
 from onnxsmith_codegen.load.dtypes import read_dtypes
 from onnxsmith_codegen.load.migrations import read_migrations
@@ -50,6 +51,7 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
         withdrawn=tuple((name.text(), withdrawn["before"].integer(1)) for name in withdrawn["operators"].items()),
         ir_features=tuple(read_features(versions["ir_features"])),
         rule_modules=reader.rules.modules,
+        departures=tuple(read_departures(schema / "departures.yaml", domains)),
         migrations=read_migrations(read_document(schema / "migrations.yaml")),
         domains=domains if facts_only else attach_bodies(schema / "functions", domains, dtypes),
     )
