@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias, TypeGuard
 
 from onnxsmith._core.functions import default_graphs
-from onnxsmith._core.messages import require
-from onnxsmith._core.walk import captured_names, nested_graphs, top_graphs, training_graphs
+from onnxsmith._core.messages import is_message, require
+from onnxsmith._core.walk import captured_names, defined_names, nested_graphs, top_graphs, training_graphs
 from onnxsmith._files.open_model import OpenModel
-from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto
+from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, ValueInfoProto
 
 Model: TypeAlias = ModelProto | OpenModel
 AnyBody: TypeAlias = GraphProto | FunctionProto
@@ -42,3 +42,29 @@ def keep_only(field: Any, kept: Sequence[object]) -> None:
     if list(ranks) != list(map(id, field[:])):
         field.sort(key=lambda message: ranks.get(id(message), len(ranks)))
         del field[len(ranks) :]
+
+
+def is_graph(body: AnyBody) -> TypeGuard[GraphProto]:
+    """Whether a body is a graph, and no function."""
+    return is_message(body, GraphProto)
+
+
+def boundary_names(values: Iterable[ValueInfoProto | str]) -> list[str]:
+    """Return the names of a graph's or a function's inputs or outputs."""
+    return [value if isinstance(value, str | bytes) else value.name for value in values]
+
+
+def own_names(body: AnyBody) -> set[str]:
+    """Return the names of the values that a graph or function defines, its subgraphs aside."""
+    if is_graph(body):
+        return defined_names(body)
+    return {*boundary_names(body.input), *(name for node in body.node for name in node.output[:])} - {""}
+
+
+def require_text(names: Iterable[object]) -> None:
+    """Refuse names that could not be written. Protobuf gives bytes for one that is not UTF-8."""
+    for name in names:
+        if isinstance(name, bytes) or (isinstance(name, str) and name != name.encode(errors="ignore").decode()):
+            raise ValueError(f"the name {name!r} is not UTF-8 text")
+        if not isinstance(name, str):
+            raise TypeError(f"a name must be a string, not {name!r}")

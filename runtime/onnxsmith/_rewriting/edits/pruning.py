@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from itertools import compress
+from typing import Any
 
 from onnxsmith._core.functions import called_functions, default_graphs
-from onnxsmith._core.messages import is_message
 from onnxsmith._core.opset_imports import short_domain
-from onnxsmith._core.walk import Body, all_nodes, held_graphs, initializer_names, names_of, top_graphs
-from onnxsmith._rewriting.edits.models import AnyBody, Model, all_bodies, keep_only, message_of, training_names
+from onnxsmith._core.walk import Body, all_nodes, captured_names, held_graphs, initializer_names, names_of, top_graphs
+from onnxsmith._rewriting.edits.models import AnyBody, Model, all_bodies, boundary_names, is_graph, keep_only, message_of, training_names
 from onnxsmith_generated import ir_features
-from onnxsmith_generated.messages import GraphProto, ModelProto
+from onnxsmith_generated.messages import ModelProto
 
 
 def prune(model: Model) -> None:
@@ -37,7 +37,7 @@ def remove_unused_values(model: ModelProto, only: Collection[str] | None = None)
     lists_weights = model.ir_version < ir_features.INITIALIZERS_WITHOUT_INPUTS
     _prune(model.graph, training_names(model), only, with_inputs=lists_weights)
     for function in model.functions:
-        _prune(function, (), only)
+        _prune(function, captured_names(default_graphs([function])), only)
 
 
 def _domains(bodies: Iterable[Body]) -> set[str]:
@@ -46,7 +46,7 @@ def _domains(bodies: Iterable[Body]) -> set[str]:
 
 def _prune(body: AnyBody, wanted: Iterable[str], only: Collection[str] | None, with_inputs: bool = False) -> set[str]:
     """Returns the names that the body still takes from around it. `with_inputs` lets a weight's input go with it."""
-    graph = body if is_message(body, GraphProto) else None
+    graph = body if is_graph(body) else None
     nodes = body.node[:]
     outputs = [node.output[:] for node in nodes]
     producers: dict[str, list[int]] = {}
@@ -54,8 +54,8 @@ def _prune(body: AnyBody, wanted: Iterable[str], only: Collection[str] | None, w
         for name in filter(None, names):
             producers.setdefault(name, []).append(position)
     stored = initializer_names(graph) if graph else []
-    inputs = [each if isinstance(each, str | bytes) else each.name for each in body.input]
-    pending = [*wanted, *(each if isinstance(each, str | bytes) else each.name for each in body.output)]
+    inputs = boundary_names(body.input)
+    pending = [*wanted, *boundary_names(body.output)]
     pending += set(inputs).difference(stored) if with_inputs else inputs
     parameters: dict[str, list[str]] = {}
     for annotation in graph.quantization_annotation if graph else ():
@@ -94,9 +94,9 @@ def forget(body: AnyBody, names: Collection[str]) -> None:
     """Remove the initializers of these values, and all that a body declares of them."""
     if not names:
         return
-    fields = [body.value_info]
-    if is_message(body, GraphProto):
-        fields += [body.input, body.initializer]  # type: ignore[list-item]
+    fields: list[Any] = [body.value_info]
+    if is_graph(body):
+        fields += [body.input, body.initializer]
         keep_only(body.sparse_initializer, [each for each in body.sparse_initializer if each.values.name not in names])
         annotations = body.quantization_annotation
         keep_only(annotations, [each for each in annotations if each.tensor_name not in names])
