@@ -177,4 +177,9 @@ class Operator(NamedTuple):
     """How many of its subgraph's results steer the operator, and are none of its outputs."""
     open_attributes: bool = False
     """Whether a node may have attributes besides `attributes`."""
+    no_op: tuple[tuple[str, str, float | None], ...] = ()
+    """When the first output is just an input of its type and shape: that input, any argument that decides, and the
+    number that all its elements must be, or None if they must ascend."""
+    simplify: Literal["", "keep", "constant", "reshape", "expand", "slice", "branch"] = ""
+    """How `edit.simplify` treats a node, besides folding it."""
     kernel: Kernel | None = None

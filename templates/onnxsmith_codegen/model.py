@@ -201,6 +201,13 @@ class Expression:
 
 
 @dataclass(frozen=True)
+class NoOp:
+    input: str
+    argument: str
+    equals: float | None
+
+
+@dataclass(frozen=True)
 class OperatorVersion:
     name: str
     domain: str
@@ -222,6 +229,8 @@ class OperatorVersion:
     propagates: bool = False
     outputs_counted_by: tuple[str, ...] = ()
     control_results: int = 0
+    no_op: tuple[NoOp, ...] = ()
+    simplify: str = ""
     kernel: Kernel | Expression | None = None
 
     @property

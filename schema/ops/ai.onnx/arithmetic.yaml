@@ -14,6 +14,7 @@ Add:
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(A)
+  no_op: [A if B = -0.0, B if A = -0.0]
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -49,6 +50,7 @@ Sub:
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(A)
+  no_op: [A if B = 0]
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -84,6 +86,7 @@ Mul:
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(A)
+  no_op: [A if B = 1, B if A = 1]
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -119,6 +122,7 @@ Div:
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
   shape: same_as(A)
+  no_op: [A if B = 1]
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -184,6 +188,7 @@ Pow:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   shape: same_as(X)
+  no_op: [X if Y = 1]
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.

@@ -11,6 +11,7 @@ Identity:
   shape: identity
   propagates: true
   kernel: identity
+  no_op: [input]
   changes:
     13:
       note: Declares differentiability.
@@ -49,6 +50,7 @@ Cast:
       doc: Name of the element type to convert to.
   shape: cast
   propagates: true
+  no_op: [input]
   changes:
     6:
       note: The target type is a code instead of a name.
@@ -92,6 +94,7 @@ CastLike:
   shape: cast_like
   propagates: true
   kernel: cast_like
+  no_op: [input]
   changes:
     19:
       note: Adds 8-bit floats and `saturate`.

@@ -11,6 +11,7 @@ Constant:
   shape: constant
   propagates: true
   kernel: constant
+  simplify: constant
   changes:
     9: {types: {T: tensors_ir3}}
     11:

@@ -13,6 +13,7 @@ If:
     then_branch: {type: graph, required: true, doc: Graph to run when the condition is true.}
   shape: if_
   determinism: random
+  simplify: branch
   changes:
     11: {note: The branches may give different shapes.}
     13: {types: {V: values_ir3}}

@@ -182,6 +182,7 @@ And:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   shape: same_as(A)
+  no_op: [A if B = 1, B if A = 1]
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
@@ -208,6 +209,7 @@ Or:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
   shape: same_as(A)
+  no_op: [A if B = 0, B if A = 0]
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
@@ -260,6 +262,7 @@ Where:
   shape: arithmetic(choose)
   propagates: true
   expression: np.where(condition, X, Y)
+  no_op: [X if condition = 1, Y if condition = 0]
   changes:
     16: {types: {T: tensors_ir4}}
 

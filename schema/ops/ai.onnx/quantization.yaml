@@ -57,6 +57,7 @@ DequantizeLinear:
     y: {type: float, doc: "Real values, in the shape of x."}
   types: {T: [ints_8bit, int32]}
   shape: dequantize_linear
+  simplify: keep
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
@@ -132,6 +133,7 @@ Unpack:
     radix: {type: int, doc: "Number of values that a code can take, 2 to 256."}
   shape: unpack
   determinism: unknown
+  simplify: keep
 
 DequantizePacked:
   doc: Decodes a tensor that is stored in one of the GGUF block formats.
@@ -153,6 +155,7 @@ DequantizePacked:
     output_dtype: {type: int, default: 1, doc: Code of the element type of y.}
     shape: {type: ints, required: true, doc: Shape of y.}
   shape: dequantize_packed
+  simplify: keep
 
 MatMulInteger:
   doc: Multiplies 8-bit matrices in int32, after subtracting their zero points.

@@ -125,6 +125,7 @@ Dropout:
     7:
       note: Drops `is_test`.
       attributes: {is_test: null}
+      no_op: [data]
     10:
       note: The mask is bool.
       outputs:
@@ -142,6 +143,7 @@ Dropout:
         seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
         ratio: null
       shape: with_scalar_inputs
+      no_op: [data if training_mode = 0]
     13:
       note: Declares differentiability.
       inputs:

@@ -69,6 +69,7 @@ Reshape:
   shape: reshape
   propagates: true
   kernel: reshape
+  no_op: [data]
   changes:
     5:
       note: The shape moves from an attribute to an input. Drops `consumed_inputs`.
@@ -76,6 +77,7 @@ Reshape:
         shape: {type: int64, doc: "The new sizes; one may be -1 for what is left, and 0 copies the old size."}
       types: {T: tensors_ir3}
       attributes: {consumed_inputs: null, shape: null}
+      simplify: reshape
     13:
       note: Declares differentiability.
       inputs:
@@ -107,6 +109,7 @@ Flatten:
   shape: flatten
   propagates: true
   kernel: flatten
+  no_op: [input]
   changes:
     9: {types: {T: tensors_ir3}}
     11: {note: A negative axis counts from the end.}
@@ -135,6 +138,7 @@ Squeeze:
   shape: squeeze
   propagates: true
   kernel: squeeze
+  no_op: [data]
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -193,6 +197,7 @@ Transpose:
   shape: transpose
   propagates: true
   kernel: transpose
+  no_op: [data if perm ascends]
   changes:
     13:
       note: Declares differentiability.
@@ -218,6 +223,8 @@ Expand:
   shape: expand
   propagates: true
   kernel: expand
+  no_op: [input]
+  simplify: expand
   changes:
     13:
       note: Declares differentiability.
@@ -240,6 +247,7 @@ Tile:
   types: {T: floats_ir3, T1: int64}
   shape: tile
   propagates: true
+  no_op: [input]
   changes:
     6:
       note: One count for every axis, `repeats`, replaces `tiles` and `axis`.

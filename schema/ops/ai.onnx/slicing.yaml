@@ -12,6 +12,7 @@ Concat:
     axis: {type: int, doc: Axis to join along; 1 if absent.}
   shape: concat
   propagates: true
+  no_op: [inputs]
   changes:
     4:
       note: Requires `axis`.
@@ -43,6 +44,7 @@ Split:
   shape: split
   propagates: true
   outputs_counted_by: [split]
+  no_op: [input]
   changes:
     2:
       note: The sizes come from the attribute alone, and `axis` defaults to 0.
@@ -86,6 +88,7 @@ Slice:
   shape: slice_
   propagates: true
   kernel: slice_
+  no_op: [data]
   changes:
     10:
       note: The bounds and axes move from attributes to inputs, and `steps` is new.
@@ -96,6 +99,8 @@ Slice:
         steps: {type: Tind, optional: true, doc: "Stride on each listed axis, negative to go backward; 1 if absent."}
       types: {Tind: indices}
       attributes: {axes: null, ends: null, starts: null}
+      no_op: [data if steps = 1]
+      simplify: slice
     11: {note: A negative axis counts from the end.}
     13:
       note: Spells out how bounds are clamped, and declares differentiability.
@@ -130,6 +135,7 @@ Pad:
         paddings: null
       shape: pad
       kernel: pad
+      no_op: [data if pads = 0]
     11:
       note: The counts and the fill value move from attributes to inputs.
       inputs:

@@ -29,6 +29,7 @@ DequantizeWithOrder:
     order_output: {type: int, required: true, doc: Layout code of the output.}
     to: {type: int, required: true, doc: Code of the result's element type.}
   shape: dequantize_with_order
+  simplify: keep
 
 QOrderedMatMul:
   doc: Multiplies int8 matrices in cuBLASLt layouts, adds a bias and a third matrix, and quantises the result.

@@ -30,6 +30,7 @@ DequantizeLinear:
   attributes:
     axis: {type: int, doc: "Axis along which the scale varies, unless it is a scalar."}
   shape: dequantize_linear
+  simplify: keep
 
 QuantizeBFP:
   doc: Encodes a tensor as block floating point, in which neighbouring values share an exponent.
@@ -59,6 +60,7 @@ DequantizeBFP:
     bfp_type: {type: int, required: true, doc: Number of the block format.}
     block_dim: {type: int, default: -1, doc: Axis that the blocks run along.}
     dtype: {type: int, default: 1, doc: Code of the result's element type.}
+  simplify: keep
 
 QLinearAdd:
   doc: Adds quantised tensors, broadcasting both, and quantises the sum.

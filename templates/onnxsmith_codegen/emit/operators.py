@@ -28,6 +28,8 @@ _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "output_counts": (),
     "outputs_counted_by": (),
     "control_results": 0,
+    "no_op": (),
+    "simplify": "",
     "open_attributes": False,
 }
 
@@ -136,6 +138,8 @@ def _fields(version: OperatorVersion, typesets: Sequence[TypeSet]) -> dict[str, 
         "output_counts": version.output_counts,
         "outputs_counted_by": version.outputs_counted_by,
         "control_results": version.control_results,
+        "no_op": tuple((case.input, case.argument, case.equals) for case in version.no_op),
+        "simplify": version.simplify,
         "open_attributes": version.open_attributes,
     }
 

@@ -11,10 +11,11 @@ _DEFINITION = (
     *("inputs", "outputs", "output_counts", "outputs_counted_by", "control_results"),
     *("types", "attributes", "open_attributes", "shape", "propagates"),
     *("expression", "kernel"),
+    *("no_op", "simplify"),
     *("determinism", "deprecated", "experimental"),
 )
 _ORDERS = {"input_order": "inputs", "output_order": "outputs"}
-_SELF_EXPLAINING = {"types", "shape", "propagates", "expression", "kernel"}
+_SELF_EXPLAINING = {"types", "shape", "propagates", "expression", "kernel", "no_op", "simplify"}
 _PATTERNS = {"shape", "dtype"}
 
 

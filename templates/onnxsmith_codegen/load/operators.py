@@ -11,6 +11,7 @@ from onnxsmith_codegen.load.kernels import read_kernel
 from onnxsmith_codegen.load.migrations import migrated
 from onnxsmith_codegen.load.rules import RuleNames
 from onnxsmith_codegen.load.shapes import with_patterns
+from onnxsmith_codegen.load.simplification import read_no_op, read_treatment
 from onnxsmith_codegen.load.typesets import TypeNames
 from onnxsmith_codegen.model import (
     Attribute,
@@ -91,6 +92,11 @@ class OperatorReader:
             place=entry.place,
             output_counts=_output_counts(counts, outputs) if counts else (),
             propagates=_flag(record, "propagates"),
+            no_op=tuple(
+                read_no_op(case, _section(record, "inputs"), _section(record, "attributes"))
+                for case in (record["no_op"].items() if "no_op" in record else ())
+            ),
+            simplify=read_treatment(record["simplify"]) if "simplify" in record else "",
             outputs_counted_by=_counters(record),
             control_results=record["control_results"].integer(minimum=0) if "control_results" in record else 0,
             kernel=read_kernel(record, domain, all_attributes, standard=self.standard),

@@ -20,6 +20,7 @@ def Add() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("A",)),
+        no_op=(("A", "B", -0.0), ("B", "A", -0.0)),
     )
     v6 = v1._replace(
         since=6,
@@ -67,6 +68,7 @@ def Sub() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("A",)),
+        no_op=(("A", "B", 0.0),),
     )
     v6 = v1._replace(
         since=6,
@@ -114,6 +116,7 @@ def Mul() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("A",)),
+        no_op=(("A", "B", 1.0), ("B", "A", 1.0)),
     )
     v6 = v1._replace(
         since=6,
@@ -161,6 +164,7 @@ def Div() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("A",)),
+        no_op=(("A", "B", 1.0),),
     )
     v6 = v1._replace(
         since=6,
@@ -248,6 +252,7 @@ def Pow() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("same_as", arguments=("X",)),
+        no_op=(("X", "Y", 1.0),),
     )
     v7 = v1._replace(
         since=7,

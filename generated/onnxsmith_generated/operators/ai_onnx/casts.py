@@ -16,6 +16,7 @@ def Identity() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("identity"),
         propagates=True,
+        no_op=(("input", "", None),),
         kernel=Kernel("identity"),
     )
     v13 = v1._replace(
@@ -546,6 +547,7 @@ def Cast() -> tuple[Operator, ...]:
         types={"T1": typesets.reals_ir3, "T2": typesets.reals_ir3},
         shape=Rule("cast"),
         propagates=True,
+        no_op=(("input", "", None),),
     )
     v6 = v1._replace(
         since=6,
@@ -616,6 +618,7 @@ def CastLike() -> tuple[Operator, ...]:
         types={"T1": typesets.castable_ir4, "T2": typesets.castable_ir4},
         shape=Rule("cast_like"),
         propagates=True,
+        no_op=(("input", "", None),),
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (15,), contextual=True),
         kernel=Kernel("cast_like"),
     )

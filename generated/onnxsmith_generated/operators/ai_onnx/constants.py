@@ -16,6 +16,7 @@ def Constant() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("constant"),
         propagates=True,
+        simplify="constant",
         kernel=Kernel("constant"),
     )
     v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})

@@ -20,6 +20,7 @@ def If() -> tuple[Operator, ...]:
         types={"V": typesets.tensors_ir3, "B": ("tensor(bool)",)},
         shape=Rule("if_"),
         determinism="random",
+        simplify="branch",
     )
     v11 = v1._replace(since=11, note="The branches may give different shapes.")
     v13 = v11._replace(since=13, note="", types={"V": typesets.values_ir3, "B": ("tensor(bool)",)})

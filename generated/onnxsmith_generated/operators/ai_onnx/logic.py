@@ -249,6 +249,7 @@ def And() -> tuple[Operator, ...]:
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
         shape=Rule("same_as", arguments=("A",)),
+        no_op=(("A", "B", 1.0), ("B", "A", 1.0)),
     )
     v7 = v1._replace(
         since=7,
@@ -280,6 +281,7 @@ def Or() -> tuple[Operator, ...]:
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
         shape=Rule("same_as", arguments=("A",)),
+        no_op=(("A", "B", 0.0), ("B", "A", 0.0)),
     )
     v7 = v1._replace(
         since=7,
@@ -343,6 +345,7 @@ def Where() -> tuple[Operator, ...]:
         types={"B": ("tensor(bool)",), "T": typesets.tensors_ir3},
         shape=Rule("arithmetic", arguments=("choose",)),
         propagates=True,
+        no_op=(("X", "condition", 1.0), ("Y", "condition", 0.0)),
         kernel=Kernel("Where_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v16 = v9._replace(since=16, types={"B": ("tensor(bool)",), "T": typesets.tensors_ir4})

@@ -155,6 +155,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
         outputs=(Parameter("y", "tensor(float)", "Real values, in the shape of x."),),
         types={"T": ("tensor(int8)", "tensor(uint8)", "tensor(int32)")},
         shape=Rule("dequantize_linear"),
+        simplify="keep",
     )
     v13 = v10._replace(
         since=13,
@@ -385,6 +386,7 @@ def Unpack() -> tuple[Operator, ...]:
         types={"T": ("tensor(uint8)",), "TStorage": ("tensor(uint8)", "tensor(uint32)")},
         shape=Rule("unpack"),
         determinism="unknown",
+        simplify="keep",
         body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "Unpack_29", (29,), contextual=True),
     )
     return (v29,)
@@ -439,6 +441,7 @@ def DequantizePacked() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4},
         shape=Rule("dequantize_packed"),
+        simplify="keep",
     )
     return (v29,)
 

@@ -171,6 +171,7 @@ def Dropout() -> tuple[Operator, ...]:
         since=7,
         note="Drops `is_test`.",
         attributes=(Attribute("ratio", "float", "Chance that an element is zeroed.", default=0.5),),
+        no_op=(("data", "", None),),
     )
     v10 = v7._replace(
         since=10,
@@ -196,6 +197,7 @@ def Dropout() -> tuple[Operator, ...]:
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir3, "T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
         shape=Rule("with_scalar_inputs"),
+        no_op=(("data", "training_mode", 0.0),),
     )
     v13 = v12._replace(
         since=13,

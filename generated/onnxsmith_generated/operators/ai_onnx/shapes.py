@@ -84,6 +84,7 @@ def Reshape() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("reshape"),
         propagates=True,
+        no_op=(("data", "", None),),
         kernel=Kernel("reshape"),
     )
     v5 = v1._replace(
@@ -99,6 +100,7 @@ def Reshape() -> tuple[Operator, ...]:
         ),
         attributes=(),
         types={"T": typesets.tensors_ir3},
+        simplify="reshape",
     )
     v13 = v5._replace(
         since=13,
@@ -140,6 +142,7 @@ def Flatten() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("flatten"),
         propagates=True,
+        no_op=(("input", "", None),),
         kernel=Kernel("flatten"),
     )
     v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
@@ -170,6 +173,7 @@ def Squeeze() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("squeeze"),
         propagates=True,
+        no_op=(("data", "", None),),
         kernel=Kernel("squeeze"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
@@ -244,6 +248,7 @@ def Transpose() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("transpose"),
         propagates=True,
+        no_op=(("data", "perm", None),),
         kernel=Kernel("transpose"),
     )
     v13 = v1._replace(
@@ -274,6 +279,8 @@ def Expand() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("expand"),
         propagates=True,
+        no_op=(("input", "", None),),
+        simplify="expand",
         kernel=Kernel("expand"),
     )
     v13 = v8._replace(
@@ -304,6 +311,7 @@ def Tile() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3, "T1": ("tensor(int64)",)},
         shape=Rule("tile"),
         propagates=True,
+        no_op=(("input", "", None),),
     )
     v6 = v1._replace(
         since=6,

@@ -17,6 +17,7 @@ def Concat() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("concat"),
         propagates=True,
+        no_op=(("inputs", "", None),),
     )
     v4 = v1._replace(
         since=4,
@@ -57,6 +58,7 @@ def Split() -> tuple[Operator, ...]:
         shape=Rule("split"),
         propagates=True,
         outputs_counted_by=("split",),
+        no_op=(("input", "", None),),
     )
     v2 = v1._replace(
         since=2,
@@ -116,6 +118,7 @@ def Slice() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("slice_"),
         propagates=True,
+        no_op=(("data", "", None),),
         kernel=Kernel("slice_"),
     )
     v10 = v1._replace(
@@ -135,6 +138,8 @@ def Slice() -> tuple[Operator, ...]:
         ),
         attributes=(),
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
+        no_op=(("data", "steps", 1.0),),
+        simplify="slice",
     )
     v11 = v10._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -202,6 +207,7 @@ def Pad() -> tuple[Operator, ...]:
             Attribute("pads", "ints", "Cells before each axis, then cells after each.", required=True),
         ),
         shape=Rule("pad"),
+        no_op=(("data", "pads", 0.0),),
         kernel=Kernel("pad"),
     )
     v11 = v2._replace(

@@ -40,6 +40,7 @@ def DequantizeWithOrder() -> tuple[Operator, ...]:
         ),
         types={"Q": ("tensor(int8)",), "F": ("tensor(float16)", "tensor(float)"), "S": ("tensor(float)",)},
         shape=Rule("dequantize_with_order"),
+        simplify="keep",
     )
     return (v1,)
 

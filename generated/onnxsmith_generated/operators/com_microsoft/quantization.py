@@ -63,6 +63,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
             "T2": ("tensor(float16)", "tensor(float)"),
         },
         shape=Rule("dequantize_linear"),
+        simplify="keep",
     )
     return (v1,)
 
@@ -106,6 +107,7 @@ def DequantizeBFP() -> tuple[Operator, ...]:
             Attribute("dtype", "int", "Code of the result's element type.", default=1),
         ),
         types={"T1": ("tensor(uint8)",), "T2": ("tensor(int64)",), "T3": typesets.floats_ir4_to_32bit},
+        simplify="keep",
     )
     return (v1,)
 
