@@ -27,6 +27,7 @@ _SUBMODULES = (
     "onnx_pb",
     "parser",
     "printer",
+    "reference",
     "serialization",
     "shape_inference",
     "utils",
@@ -73,6 +74,7 @@ if TYPE_CHECKING:
     from onnxsmith import onnx_pb as onnx_pb
     from onnxsmith import parser as parser
     from onnxsmith import printer as printer
+    from onnxsmith import reference as reference
     from onnxsmith import serialization as serialization
     from onnxsmith import shape_inference as shape_inference
     from onnxsmith import utils as utils

@@ -10,17 +10,17 @@ from contextlib import suppress
 from functools import cache, partial, reduce, update_wrapper
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import module_from_spec
+from importlib.util import find_spec, module_from_spec
 from types import ModuleType
 
 _PACKAGE = "onnxsmith"
 _MESSAGE_MODULES = ("onnx_ml_pb2", "onnx_data_pb", "onnx_data_pb2", "onnx_operators_pb", "onnx_operators_ml_pb2")
 _NATIVE = "onnx_cpp2py_export"
 _NATIVE_PARTS = ("checker", "defs", "shape_inference", "version_converter")
-_BORROWED = ("backend", "bin", "model_container", "reference", "tools")
+_BORROWED = ("backend", "bin", "model_container", "tools")
 _STAND_INS = (*_MESSAGE_MODULES, _NATIVE, *(f"{_NATIVE}.{part}" for part in _NATIVE_PARTS))
-# The borrowed modules call private helpers of these, which are then borrowed too.
-_WITH_PRIVATE_HELPERS = ("numpy_helper", "external_data_helper", f"{_NATIVE}.checker")
+# The borrowed `model_container` calls private helpers of these, which are then borrowed too.
+_WITH_PRIVATE_HELPERS = ("external_data_helper", f"{_NATIVE}.checker")
 # Tools written for onnx hand over every constant as both an input and an initializer.
 _WITH_CONSTANT_DEFAULTS = {
     "shape_inference": ("infer_shapes", "infer_shapes_in_place", "infer_shapes_path"),
@@ -113,7 +113,8 @@ class _Finder:
         package, _, name = fullname.partition(".")
         if package != "onnx":
             return None
-        if name in _STAND_INS or name in sys.modules[_PACKAGE]._SUBMODULES:
+        is_ours = name.partition(".")[0] in sys.modules[_PACKAGE]._SUBMODULES and find_spec(f"{_PACKAGE}.{name}")
+        if name in _STAND_INS or is_ours:
             return ModuleSpec(fullname, self)  # type: ignore[arg-type]
         spec = None if "." in name else PathFinder.find_spec(fullname, _installed_folders)
         if spec is None and name in _BORROWED:

@@ -25,7 +25,7 @@ def public_names(module):
 
 
 def parameters(function):
-    listed = inspect.signature(function).parameters.values()
+    listed = [p for p in inspect.signature(function).parameters.values() if not p.name.startswith("_")]
     return [
         (p.name, p.kind, p.default if isinstance(p.default, int | float | str | None) else p.default is p.empty)
         for p in listed

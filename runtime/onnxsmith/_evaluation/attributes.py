@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from onnxsmith._core.errors import did_you_mean
-from onnxsmith._core.messages import copy_into, copy_of
-from onnxsmith._core.walk import all_nodes
+from onnxsmith._core.messages import copy_into, copy_of, is_message
+from onnxsmith._core.walk import Body, all_nodes
 from onnxsmith._evaluation.errors import EvaluationError
-from onnxsmith._helper.attributes import get_attribute_value
+from onnxsmith._helper.arrays import from_array, sparse_from_array
+from onnxsmith._helper.attributes import get_attribute_value, make_attribute
 from onnxsmith._schemas import registry
 from onnxsmith._tensors.dtypes import Array
-from onnxsmith_generated.messages import AttributeProto, FunctionProto
+from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto
 from onnxsmith_generated.records import Attribute, Operator
+
+_Body = TypeVar("_Body", FunctionProto, GraphProto)
 
 TENSOR_KINDS = frozenset(
     {AttributeProto.TENSOR, AttributeProto.TENSORS, AttributeProto.SPARSE_TENSOR, AttributeProto.SPARSE_TENSORS}
@@ -65,12 +68,28 @@ def _all_choices(operator: Operator, name: str) -> list[str]:
     return sorted({choice for attribute in attributes if attribute.name == name for choice in attribute.choices})
 
 
-def with_attributes(function: FunctionProto, given: Mapping[str, AttributeProto]) -> FunctionProto:
-    """Return the function with each reference replaced by the caller's attribute or the default, or else dropped."""
-    if not any(attribute.ref_attr_name for node in all_nodes(function) for attribute in node.attribute[:]):
-        return function
-    values = {**{attribute.name: attribute for attribute in function.attribute_proto}, **given}
-    copy = copy_of(function, FunctionProto)
+def as_attribute(name: str, value: Any, declared: Attribute | None = None) -> AttributeProto:
+    """Return the attribute that holds a caller's value, which may be an attribute already."""
+    if is_message(value, AttributeProto):
+        return value
+    kind = declared.code if declared else None
+    if isinstance(value, np.ndarray) and kind in (None, *TENSOR_KINDS):
+        value = sparse_from_array(value) if kind == AttributeProto.SPARSE_TENSOR else from_array(value)
+    elif kind == AttributeProto.FLOAT:
+        value = float(value)
+    return make_attribute(name, value, attr_type=kind)
+
+
+def has_references(body: Body) -> bool:
+    """Return whether a node, at any depth, refers to an attribute of a function."""
+    return any(attribute.ref_attr_name for node in all_nodes(body) for attribute in node.attribute[:])
+
+
+def with_attributes(body: _Body, values: Mapping[str, AttributeProto]) -> _Body:
+    """Return a function or a graph with each reference replaced by the attribute of that name, or else dropped."""
+    if not has_references(body):
+        return body
+    copy = copy_of(body, type(body))
     for node in list(all_nodes(copy)):
         for position, attribute in reversed(list(enumerate(node.attribute))):
             name, reference = attribute.name, attribute.ref_attr_name

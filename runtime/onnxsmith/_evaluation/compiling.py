@@ -62,7 +62,8 @@ class Compiler:
 
     def function(self, function: FunctionProto, attributes: Mapping[str, AttributeProto]) -> Program:
         inner = replace(self, opsets={**self.opsets, **imported_versions(function.opset_import)}, depth=0)
-        nodes = with_attributes(function, attributes).node[:]
+        defaults = {attribute.name: attribute for attribute in function.attribute_proto}
+        nodes = with_attributes(function, {**defaults, **attributes}).node[:]
         return Program(*inner._steps(nodes), function.input[:], function.output[:], {})
 
     def node(self, node: NodeProto) -> Program:

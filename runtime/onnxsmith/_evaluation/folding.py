@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,7 +16,7 @@ from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler
 from onnxsmith._evaluation.errors import EvaluationError, at_node
 from onnxsmith._evaluation.running import Run, Scope, owned, read_only
-from onnxsmith._helper.arrays import Folder
+from onnxsmith._helper.arrays import Folder, to_array
 from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import FunctionProto, NodeProto
 
@@ -47,7 +48,7 @@ def fold_node(
         _refuse_random(node, compiler)
     except (EvaluationError, ValueError) as error:
         raise at_node(node, error) from error
-    scope = Scope(Run(bounds, base_dir), {})
+    scope = Scope(Run(bounds, partial(to_array, base_dir=base_dir)), {})
     given = [*(captured or {}).items(), *zip(program.inputs, inputs, strict=True)]
     scope.update({name: read_only(_as_array(value)) for name, value in given if name})
     with np.errstate(all="ignore"):

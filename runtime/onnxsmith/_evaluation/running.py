@@ -12,7 +12,7 @@ from onnxsmith._core.messages import is_message
 from onnxsmith._evaluation.bounds import Bounds, Call
 from onnxsmith._evaluation.errors import BoundError, EvaluationError, at_node
 from onnxsmith._evaluation.operations import Operation
-from onnxsmith._helper.arrays import Folder, to_array
+from onnxsmith._helper.arrays import to_array
 from onnxsmith._tensors import layout
 from onnxsmith._tensors.dtypes import Array, numpy_dtype
 from onnxsmith_generated.messages import GraphProto, NodeProto, SparseTensorProto, TensorProto
@@ -27,10 +27,12 @@ Observer = Callable[["Program", NodeProto, "Scope"], None]
 class Run:
     """What all the graphs and functions of one run share."""
 
-    def __init__(self, bounds: Bounds, base_dir: Folder = None, observe: Observer | None = None) -> None:
-        self.bounds, self.base_dir = bounds, base_dir
-        self.observe = observe
-        """Is called after each node, while its inputs and outputs are still in the scope."""
+    def __init__(
+        self, bounds: Bounds, read: Callable[[Any], Array] = to_array, observers: Sequence[Observer] = ()
+    ) -> None:
+        self.bounds, self._read = bounds, read
+        self.observers = observers
+        """Each is called after each node, while its inputs and outputs are still in the scope."""
         self._iterations = 0
 
     def count_iteration(self) -> None:
@@ -43,7 +45,7 @@ class Run:
         if self.bounds.max_bytes is not None and is_message(tensor, SparseTensorProto):
             itemsize = numpy_dtype(layout.element_type(tensor.values.data_type).code).itemsize
             Call(1, self.bounds).reserve(tensor.dims, itemsize)
-        return to_array(tensor, self.base_dir)
+        return self._read(tensor)
 
 
 class Scope(dict[Any, Any]):
@@ -104,7 +106,7 @@ class Program:
     def run(self, scope: Scope, wanted: Sequence[str] | None = None) -> list[Any]:
         """Run all steps on the inputs in `scope`. Returns the outputs, or else the values named in `wanted`."""
         last_uses = self._last_uses if wanted is None else self.last_uses(wanted)
-        fetch, free, observe, ndarray = scope.__getitem__, scope.pop, scope.run.observe, np.ndarray
+        fetch, free, observers, ndarray = scope.__getitem__, scope.pop, scope.run.observers, np.ndarray
         for (operation, inputs, outputs, node), dead in zip(self.steps, last_uses, strict=True):
             arguments: list[Any] = []
             try:
@@ -117,13 +119,18 @@ class Program:
                     scope[outputs[0]] = result
                 else:
                     _store(scope, outputs, operation.results(result, arguments))
-                if observe:
+                for observe in observers:
                     observe(self, node, scope)
             except Exception as error:
                 raise at_node(node, _explained(error, operation, arguments)) from error
             for name in dead:
                 free(name, None)
-        return [*map(fetch, self.outputs if wanted is None else wanted)]
+        try:
+            return [*map(fetch, self.outputs if wanted is None else wanted)]
+        except EvaluationError:
+            raise
+        except (ValueError, TypeError, IndexError, OSError, MemoryError) as error:
+            raise EvaluationError(f"an output is a weight that cannot be read: {error}") from error
 
 
 def _store(scope: Scope, names: Sequence[str], values: Sequence[Any]) -> None:

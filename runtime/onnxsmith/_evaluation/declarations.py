@@ -1,0 +1,111 @@
+"""Holding values against the types that a model declares: feeds always, and the rest on request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from onnxsmith._evaluation.errors import FeedError, ShapeAnnotationError
+from onnxsmith._evaluation.running import Program, Scope, read_only
+from onnxsmith._tensors import layout
+from onnxsmith._tensors.casting import cast_checked
+from onnxsmith._tensors.dtypes import Array, element_type_of
+from onnxsmith_generated.messages import GraphProto, TypeProto
+
+
+def declared_types(graph: GraphProto) -> dict[str, TypeProto]:
+    """Return the type of each value that a graph declares."""
+    return {value.name: value.type for value in (*graph.value_info, *graph.output, *graph.input)}
+
+
+def accepted_feed(name: str, value: Any, declared: TypeProto) -> Any:
+    """Return a feed in the form that kernels take, and read-only. Raises FeedError if it is not of its type."""
+    try:
+        return _accepted(value, declared)
+    except (ValueError, TypeError) as error:
+        raise FeedError(f"input {name!r}: {error}") from None
+
+
+def _accepted(value: Any, declared: TypeProto) -> Any:
+    kind = declared.WhichOneof("value")
+    if kind == "optional_type":
+        return None if value is None else _accepted(value, declared.optional_type.elem_type)
+    if kind == "map_type" or (kind is None and isinstance(value, Mapping)):
+        return _accepted_map(value, declared.map_type)
+    if kind == "sequence_type" or (kind is None and isinstance(value, list)):
+        if not isinstance(value, list | tuple):
+            raise TypeError(f"it is a sequence, so it takes a list, not {type(value).__name__}")
+        return [_accepted(item, declared.sequence_type.elem_type) for item in value]
+    if value is None:
+        if kind is None:
+            return None
+        raise TypeError("it takes an array, not None")
+    tensor = declared.sparse_tensor_type if kind == "sparse_tensor_type" else declared.tensor_type
+    array = _accepted_array(value, tensor.elem_type)
+    if tensor.HasField("shape") and (problem := _misfit(array, tensor.shape.dim[:], None)):
+        raise ValueError(problem)
+    return read_only(array)
+
+
+def _accepted_array(value: Any, code: int) -> Array:
+    """Python's numbers and lists take the declared element type. An array must have it."""
+    is_plain = code and not hasattr(value, "dtype")
+    array = cast_checked(value, layout.element_type(code)) if is_plain else np.asarray(value)
+    element = element_type_of(array.dtype)
+    if code and element.code != code:
+        raise ValueError(f"it takes {layout.element_type(code).text} elements, but the array has {array.dtype}")
+    if element.kind != "string":
+        return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+    texts = [text.decode() if isinstance(text, bytes) else text for text in array.ravel().tolist()]
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError("an array of objects must hold strings")
+    return np.array(texts, object).reshape(array.shape)
+
+
+def _accepted_map(value: Any, declared: TypeProto.Map) -> dict[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise TypeError(f"it is a map, so it takes a dict, not {type(value).__name__}")
+    keys = _accepted_array(list(value), declared.key_type).tolist()
+    return dict(
+        zip(keys, (_accepted(item, _without_shape(declared.value_type)) for item in value.values()), strict=True)
+    )
+
+
+def _without_shape(declared: TypeProto) -> TypeProto:
+    """Exporters declare a map's numbers as scalars or as vectors of one, and feeds are plain numbers."""
+    if not declared.HasField("tensor_type"):
+        return declared
+    return TypeProto(tensor_type=TypeProto.Tensor(elem_type=declared.tensor_type.elem_type))
+
+
+def _misfit(array: Array, dims: list[Any], named: dict[str, int] | None) -> str | None:
+    """Say how an array differs from a declared shape. Named axes count only with `named`, which learns their sizes."""
+    fits = len(dims) == array.ndim
+    for dim, size in zip(dims, array.shape, strict=False):
+        if dim.HasField("dim_value"):
+            fits &= dim.dim_value == size or dim.dim_value < 0
+        elif named is not None and dim.dim_param and named.setdefault(dim.dim_param, size) != size:
+            return f"it has the shape {list(array.shape)}, but {dim.dim_param} is {named[dim.dim_param]} elsewhere"
+    if fits:
+        return None
+    shown = ", ".join(str(dim.dim_value) if dim.HasField("dim_value") else dim.dim_param or "?" for dim in dims)
+    return f"it has the shape {list(array.shape)}, but is declared as [{shown}]"
+
+
+class ShapeCheck:
+    """Holds the tensors of one run against their declared shapes. An axis's name has one size in all graphs."""
+
+    def __init__(self) -> None:
+        self._named: dict[str, int] = {}
+        self._declared: dict[Program, dict[str, TypeProto]] = {}
+
+    def __call__(self, program: Program, names: Iterable[str], scope: Scope) -> None:
+        if program not in self._declared:
+            self._declared[program] = declared_types(program.graph) if program.graph else {}
+        for name in names:
+            tensor = self._declared[program].get(name, TypeProto()).tensor_type
+            is_checked = tensor.HasField("shape") and isinstance(scope[name], np.ndarray)
+            if is_checked and (problem := _misfit(scope[name], tensor.shape.dim[:], self._named)):
+                raise ShapeAnnotationError(f"value {name!r}: {problem}")
