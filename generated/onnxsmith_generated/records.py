@@ -95,6 +95,9 @@ class BodyContext(Protocol):
     def has(self, name: str) -> bool:
         """Whether the node gives this input or attribute, or has a place for this output."""
 
+    def is_reference(self, name: str) -> bool:
+        """Whether the node takes this attribute from an enclosing function, so that its value is not known."""
+
     def names(self, parameter: str) -> list[str]:
         """The values that a parameter stands for: several if it is variadic."""
 

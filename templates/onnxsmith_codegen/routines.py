@@ -16,6 +16,7 @@ NUMBERS = ("opset", "version")
 QUERIES = {
     "attribute": (1, 1),
     "has": (1, 1),
+    "is_reference": (1, 1),
     "names": (1, 1),
     "dtype": (1, 2),
     "rank": (1, 1),

@@ -112,3 +112,21 @@ def test_an_attribute_of_an_enclosing_function_is_not_read_as_zero():
 def test_an_opset_before_the_first_is_refused():
     with pytest.raises(ValueError, match="needs version 18"):
         defs.get_schema("Relu").function_for(helper.make_node("Relu", ["x"], ["y"]), [], {"": 14})
+
+
+def test_a_reference_passes_through_a_body_that_can_hand_it_on():
+    node = helper.make_node("GeGLU", ["a", "b"], ["y"])
+    node.attribute.add(name="approximate", type=onnx.AttributeProto.STRING, ref_attr_name="how")
+    gate, *_ = (each for each in defs.get_schema("GeGLU").function_for(node, [MATRIX] * 2, {}).node if each.attribute)
+    assert (gate.op_type, gate.attribute[0].ref_attr_name) == ("Gelu", "approximate")
+    node.op_type = "Gelu"
+    with pytest.raises(ValueError, match="enclosing function"):
+        defs.get_schema("Gelu").function_for(node, [MATRIX], {})
+
+
+def test_the_body_of_a_normalization_needs_no_epsilon_from_a_node_that_has_none():
+    node = helper.make_node("MeanVarianceNormalization", ["x"], ["y"], axes=[0])
+    body = defs.get_schema(node.op_type, 29).function_for(node, [MATRIX], {})
+    attributes = [attribute for each in body.node for attribute in each.attribute]
+    assert "epsilon" not in {attribute.ref_attr_name for attribute in attributes}
+    assert pytest.approx(1e-9) in [attribute.f for attribute in attributes]

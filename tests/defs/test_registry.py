@@ -157,3 +157,14 @@ def test_enums_print_as_in_onnx(kind):
     for name, theirs in getattr(onnx.defs.OpSchema, kind).__members__.items():
         ours = getattr(OpSchema, kind)[name]
         assert (str(ours), repr(ours), f"{ours}") == (str(theirs), repr(theirs), f"{theirs}")
+
+
+@pytest.mark.parametrize("arguments", [(7, "own", 1), ("Op", None, 1), ("Op", "own", "1")])
+def test_a_schema_refuses_arguments_of_the_wrong_type(arguments):
+    with pytest.raises(TypeError):
+        defs.OpSchema(*arguments)
+
+
+def test_an_attribute_gives_back_the_default_that_it_was_made_from():
+    default = defs.get_schema("Elu").attributes["alpha"].default_value
+    assert defs.OpSchema.Attribute("gain", default).default_value == default

@@ -356,3 +356,11 @@ def test_unloaded_weights_follow_a_chain_of_tools(tmp_path):
     merged = compose.merge_models(saved("a", 2), compose.add_prefix(saved("b", 3), "q"), [("y", "qx")])
     onnxsmith.save(compose.expand_out_dim(inliner.inline_local_functions(merged), 0), tmp_path / "m.onnx")
     assert run(onnxsmith.load(tmp_path / "m.onnx"), x=X) == {"qy": [[6, -12, 18]]}
+
+
+def test_an_unread_initializer_is_an_edge_only_if_no_other_kind_reports_it():
+    stored = parse("g (float a) => (float b) <float k = {1}> { b = Abs(a) }").graph
+    also_stored = parse("g (float c) => (float d) <float k = {2}> { d = Abs(c) }").graph
+    computed = parse("g (float c) => (float k) { k = Abs(c) }").graph
+    assert compose.check_overlapping_names(stored, also_stored) == [("initializer", ["k"])]
+    assert compose.check_overlapping_names(stored, computed) == [("edge", ["k"])]

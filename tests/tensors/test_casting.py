@@ -165,3 +165,21 @@ def test_create_random_int_equals_onnx(dtype):
 
 def test_tobytes_little_endian_swaps_bytes_and_writes_in_row_order():
     assert numpy_helper.tobytes_little_endian(np.array([[1, 2], [3, 4]], ">i2").T) == b"\1\0\3\0\2\0\4\0"
+
+
+@pytest.mark.parametrize(
+    ("value", "mode", "power"),
+    [
+        (4 - 2**-40, "down", 2),
+        (4 + 2**-40, "up", 8),
+        (6 - 2**-40, "nearest", 4),
+        (6, "nearest", 8),
+        (1e300, "down", 2**127),
+    ],
+)
+def test_a_float64_is_rounded_to_a_power_of_two_once(value, mode, power):
+    assert numpy_helper.to_float8e8m0(np.array([-value], np.float64), round_mode=mode).astype(float) == [float(power)]
+
+
+def test_an_unsigned_integer_saturates_at_the_greatest_signed_one():
+    assert numpy_helper.saturate_cast(2**63, np.int64) == 2**63 - 1

@@ -104,3 +104,8 @@ def test_both_forms_of_sparse_indices_give_the_same_array(indices):
 def test_a_damaged_sparse_tensor_is_refused_by_name(indices, dims, message):
     with pytest.raises(ValueError, match=f"tensor 's': .*{message}"):
         numpy_helper.to_array(sparse_tensor(indices, dims))
+
+
+def test_keys_that_are_equal_as_bytes_are_refused():
+    with pytest.raises(ValueError, match="b'cat' is there both as text and as bytes"):
+        numpy_helper.from_dict({"cat": np.ones(1), "dog": np.ones(1), b"cat": np.ones(1)})

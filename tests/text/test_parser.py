@@ -167,3 +167,7 @@ def parses(text):
 
 def test_a_narrow_float_keeps_an_infinity_that_it_can_hold():
     assert parser.parse_node("y = A<t = float8e5m2[2] {inf, -inf}>(x)").attribute[0].t.int32_data == [0x7C, 0xFC]
+
+
+def test_an_operator_may_follow_an_empty_domain():
+    assert parser.parse_node("y = .Abs(x)") == parser.parse_node("y = Abs(x)")

@@ -262,3 +262,8 @@ def test_brackets_in_strings_and_comments_are_no_nesting():
 def test_types_nested_too_deep_are_refused():
     with pytest.raises(LimitError, match="line 1"):
         read("onnxtxt", "g (" + "seq(" * 30_000, GraphProto)
+
+
+def test_a_lone_surrogate_for_an_enum_is_a_parse_error():
+    with pytest.raises(onnxsmith.parser.ParseError, match=r"column 17: .* unpaired surrogate"):
+        onnxsmith.load_tensor_from_string(r'{"dataLocation":"\udc00"}', "json")

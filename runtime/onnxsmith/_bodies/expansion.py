@@ -169,6 +169,9 @@ class _Context:
     def has(self, name: str) -> bool:
         return name in self._given or not self._given.isdisjoint(self.names(name))
 
+    def is_reference(self, name: str) -> bool:
+        return name in self._attributes and bool(self._attributes[name].ref_attr_name)
+
     def names(self, parameter: str) -> list[str]:
         return self._names.get(parameter, [])
 

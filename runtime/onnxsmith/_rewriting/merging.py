@@ -26,11 +26,10 @@ def _edges(graph: Graph) -> set[str]:
     names: set[str] = set()
     for node in graph.node:
         names.update(node.input[:], node.output[:])
-    return names.union(names_of(graph.input[:]), initializer_names(graph))
+    return names.union(names_of(graph.input[:]))
 
 
 _KINDS_OF_NAME: dict[str, Callable[[Graph], Iterable[str]]] = {
-    "edge": _edges,
     "value_info": lambda graph: names_of(graph.value_info[:]),
     "initializer": lambda graph: names_of(graph.initializer[:]),
     "sparse_initializer": lambda graph: [sparse.values.name for sparse in graph.sparse_initializer[:]],
@@ -47,8 +46,18 @@ def check_overlapping_names(
     require(g1, GraphProto)
     require(g2, GraphProto)
     exempt = {"", *(target for _, target in pairs(io_map or (), "io_map"))}
-    shared = {kind: set(names(g1)).intersection(names(g2)) - exempt for kind, names in _KINDS_OF_NAME.items()}
-    return [(kind, sorted(names, key=str)) for kind, names in shared.items() if names]
+
+    def shared(names: Callable[[Graph], Iterable[str]]) -> list[str]:
+        return sorted(set(names(g1)).intersection(names(g2)) - exempt, key=str)
+
+    found = {kind: shared(names) for kind, names in _KINDS_OF_NAME.items()}
+    # An initializer that nothing reads counts as an edge only where no other kind reports the clash.
+    only_stored = {*found["initializer"], *found["sparse_initializer"]}.difference(shared(_edges))
+    edges = [
+        name for name in shared(lambda graph: [*_edges(graph), *initializer_names(graph)]) if name not in only_stored
+    ]
+    found["sparse_initializer"] += shared(lambda graph: [sparse.indices.name for sparse in graph.sparse_initializer[:]])
+    return [(kind, names) for kind, names in {"edge": edges, **found}.items() if names]
 
 
 def _joined(first: str, second: str) -> str:

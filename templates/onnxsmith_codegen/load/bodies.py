@@ -216,6 +216,7 @@ def _check_query(query: str, subject: str, place: SourceLine, versions: Sequence
     outputs = {parameter.name for version in versions for parameter in version.outputs}
     subjects: dict[str, tuple[str, Collection[str]]] = {
         "attribute": ("attribute", attributes),
+        "is_reference": ("attribute", attributes),
         "result_dtype": ("graph attribute", [name for name in attributes if attributes[name].kind == "graph"]),
         "has": ("input, output or attribute", {*inputs, *outputs, *attributes}),
         "names": ("input or output", inputs | outputs),

@@ -52,26 +52,28 @@ def softplus(node: BodyContext, out: Any) -> Lines:
 
 def gelu(node: BodyContext, name: Any) -> Lines:
     yield from widened(node, "value", name)
-    if node.attribute("approximate") == "tanh":
+    if node.is_reference("approximate"):
+        yield (SOURCE, 163, "gated = Gelu<approximate: string = @approximate>(value)")
+    elif node.attribute("approximate") == "tanh":
         root_of_two_over_pi = 0.7978845608028654
         yield from scalar(node, "linear", -2 * root_of_two_over_pi, "value", "double")
         yield from scalar(node, "cubic", -2 * root_of_two_over_pi * 0.044715, "value", "double")
         yield from scalar(node, "one", 1, "value")
-        yield (SOURCE, 168, "square = Mul(value, value)")
-        yield (SOURCE, 169, "bend = Mul(square, cubic)")
-        yield (SOURCE, 170, "slope = Add(bend, linear)")
-        yield (SOURCE, 171, "exponent = Mul(value, slope)")
-        yield (SOURCE, 172, "odds_against = Exp(exponent)")
-        yield (SOURCE, 173, "divisor = Add(odds_against, one)")
-        yield (SOURCE, 174, "gated = Div(value, divisor)")
+        yield (SOURCE, 170, "square = Mul(value, value)")
+        yield (SOURCE, 171, "bend = Mul(square, cubic)")
+        yield (SOURCE, 172, "slope = Add(bend, linear)")
+        yield (SOURCE, 173, "exponent = Mul(value, slope)")
+        yield (SOURCE, 174, "odds_against = Exp(exponent)")
+        yield (SOURCE, 175, "divisor = Add(odds_against, one)")
+        yield (SOURCE, 176, "gated = Div(value, divisor)")
     else:
         yield from scalar(node, "root_of_half", pow(0.5, 0.5), "value", "double")
-        yield (SOURCE, 177, "argument = Mul(value, root_of_half)")
-        yield (SOURCE, 178, "signed = Erf(argument)")
+        yield (SOURCE, 179, "argument = Mul(value, root_of_half)")
+        yield (SOURCE, 180, "signed = Erf(argument)")
         yield from scalar(node, "half", 0.5, "value")
-        yield (SOURCE, 180, "centred = Mul(signed, half)")
-        yield (SOURCE, 181, "probability = Add(centred, half)")
-        yield (SOURCE, 182, "gated = Mul(value, probability)")
+        yield (SOURCE, 182, "centred = Mul(signed, half)")
+        yield (SOURCE, 183, "probability = Add(centred, half)")
+        yield (SOURCE, 184, "gated = Mul(value, probability)")
 
 
 def Relu_14(node: BodyContext) -> Lines:
@@ -184,6 +186,7 @@ def SwiGLU_28(node: BodyContext) -> Lines:
 
 
 def Gelu_20(node: BodyContext) -> Lines:
+    node.require(not node.is_reference("approximate"), "its form depends on an attribute of an enclosing function")
     yield from gelu(node, "X")
     yield from narrowed(node, "Y", "gated", "X")
 
@@ -191,7 +194,7 @@ def Gelu_20(node: BodyContext) -> Lines:
 def GeGLU_29(node: BodyContext) -> Lines:
     yield from gelu(node, "A")
     yield from widened(node, "carried", "B")
-    yield (SOURCE, 194, "product = Mul(gated, carried)")
+    yield (SOURCE, 197, "product = Mul(gated, carried)")
     yield from narrowed(node, "Y", "product", "A")
 
 
@@ -199,10 +202,10 @@ def Softmax_13(node: BodyContext) -> Lines:
     axes = [node.attribute("axis")]
     yield from widened(node, "logits", "input")
     yield from along(node, "peak", "ReduceMax", "logits", axes)
-    yield (SOURCE, 202, "lowered = Sub(logits, peak)")
-    yield (SOURCE, 203, "weights = Exp(lowered)")
+    yield (SOURCE, 205, "lowered = Sub(logits, peak)")
+    yield (SOURCE, 206, "weights = Exp(lowered)")
     yield from along(node, "total", "ReduceSum", "weights", axes)
-    yield (SOURCE, 205, "shares = Div(weights, total)")
+    yield (SOURCE, 208, "shares = Div(weights, total)")
     yield from narrowed(node, "output", "shares", "input")
 
 

@@ -134,16 +134,19 @@ def MeanVarianceNormalization_9(node: BodyContext) -> Lines:
 def MeanVarianceNormalization_29(node: BodyContext) -> Lines:
     yield from widened(node, "values", "X")
     yield from moments(node, "values")
-    yield (SOURCE, 143, "cushion_number = Constant<value_float: float = @epsilon>()")
+    if node.has("epsilon"):
+        yield (SOURCE, 144, "cushion_number = Constant<value_float: float = @epsilon>()")
+    else:
+        yield (SOURCE, 146, node.join("cushion_number = Constant<value_float = ", node.attribute("epsilon"), ">()"))
     yield (
         SOURCE,
-        144,
+        148,
         node.join(
             "cushion = Cast<to = ",
             TensorProto.DOUBLE if node.dtype("X") == TensorProto.DOUBLE else TensorProto.FLOAT,
             ">(cushion_number)",
         ),
     )
-    yield (SOURCE, 145, "divisor = Add(spread, cushion)")
-    yield (SOURCE, 146, "scores = Div(deviations, divisor)")
+    yield (SOURCE, 149, "divisor = Add(spread, cushion)")
+    yield (SOURCE, 150, "scores = Div(deviations, divisor)")
     yield from narrowed(node, "Y", "scores", "X")
