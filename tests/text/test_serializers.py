@@ -265,5 +265,5 @@ def test_types_nested_too_deep_are_refused():
 
 
 def test_a_lone_surrogate_for_an_enum_is_a_parse_error():
-    with pytest.raises(onnxsmith.parser.ParseError, match=r"column 17: .* unpaired surrogate"):
-        onnxsmith.load_tensor_from_string(r'{"dataLocation":"\udc00"}', "json")
+    with pytest.raises(ParseError, match=r"column 17: .* unpaired surrogate"):
+        registry.get("json").deserialize_proto(r'{"dataLocation":"\udc00"}', TensorProto())
