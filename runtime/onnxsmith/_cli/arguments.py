@@ -79,7 +79,18 @@ def make_parser() -> argparse.ArgumentParser:
     extract.add_argument("--inputs", nargs="*", metavar="NAME", help="where it starts; by default, the model's inputs")
     extract.add_argument("--outputs", nargs="+", metavar="NAME", help="where it ends; by default, the model's outputs")
 
-    for writer in (convert, extract):
+    edit = command("edit", "pin sizes, rename, add outputs, sort, simplify or prune", "input", "output")
+    edit.add_argument("--sort", action="store_true", help="put the nodes in order")
+    for option, metavar, summary in (
+        ("--set-dims", "DIM=SIZE", "DIM is a dimension's name or INPUT:AXIS, and SIZE a number or a name"),
+        ("--add-outputs", "NAME", "make these values outputs"),
+        ("--rename", "OLD=NEW", "rename values; the other options take the old names"),
+    ):
+        edit.add_argument(option, nargs="+", action="extend", metavar=metavar, help=summary)
+    edit.add_argument("--simplify", action="store_true", help="fold constants, drop idle nodes, and prune")
+    edit.add_argument("--prune", action="store_true", help="remove what no output needs")
+
+    for writer in (convert, extract, edit):
         writer.add_argument("--to", dest="target_format", choices=EXTENSIONS, help="by default, from the extension")
         writer.epilog = "If OUTPUT is -, the model goes to standard output, by default as onnxtxt."
 

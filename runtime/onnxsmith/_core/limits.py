@@ -21,6 +21,12 @@ MAX_INFERRED_NODES = 2_000_000
 MAX_INLINED_NODES = 2_000_000
 """Nodes that inlining may copy out of function bodies."""
 
+MAX_FOLDED_BYTES = 2**20
+"""The largest constant that `simplify` reads or computes."""
+
+MAX_FOLDED_TOTAL = 2**28
+"""Bytes of constants that one `simplify` folds in all."""
+
 MAX_DATA_REUSE = 64
 """How many times over the external tensors of one model may claim the bytes of their data files (1 MiB at least)."""
 

@@ -68,9 +68,9 @@ class Renamer:
             if (name := tensor.name) in names:
                 tensor.name = names[name]
         for annotation in graph.quantization_annotation[:]:
-            annotation.tensor_name = names.get(annotation.tensor_name, annotation.tensor_name)
+            self._field(annotation, "tensor_name")
             for entry in annotation.quant_parameter_tensor_names:
-                entry.value = names.get(entry.value, entry.value)
+                self._field(entry, "value")
         self._nodes(graph, survey or Survey(graph))
 
     def _nodes(self, graph: Graph, survey: Survey) -> None:
@@ -96,14 +96,18 @@ class Renamer:
         """Rename in a node's sharding specs."""
         for configuration in node.device_configurations:
             for spec in configuration.sharding_spec:
-                spec.tensor_name = self._names.get(spec.tensor_name, spec.tensor_name)
+                self._field(spec, "tensor_name")
 
     def bindings(self, infos: Iterable[TrainingInfoProto]) -> None:
         """Rename in the bindings of some training info."""
-        renamed = self._names.get
         for info in infos:
             for binding in (*info.initialization_binding, *info.update_binding):
-                binding.key, binding.value = renamed(binding.key, binding.key), renamed(binding.value, binding.value)
+                self._field(binding, "key")
+                self._field(binding, "value")
+
+    def _field(self, message: object, field: str) -> None:
+        if (name := getattr(message, field)) in self._names:
+            setattr(message, field, self._names[name])
 
     def subgraph(self, graph: Graph) -> None:
         """Rename throughout a graph that has a scope of its own."""

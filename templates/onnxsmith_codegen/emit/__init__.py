@@ -6,6 +6,7 @@ from onnxsmith_codegen import vocabulary
 from onnxsmith_codegen.emit.operators import emit_operators
 from onnxsmith_codegen.emit.opsets import emit_opsets
 from onnxsmith_codegen.emit.rendering import Files, render
+from onnxsmith_codegen.emit.views import emit_views
 from onnxsmith_codegen.model import Domain, Spec, TypeSet
 from onnxsmith_codegen.structure import Structure
 
@@ -37,6 +38,8 @@ def emit_package(spec: Spec) -> Files:
         **emit_operators(spec.domains, spec.typesets, PACKAGE),
         "opsets/base.py": render("opset_base.py"),
         **emit_opsets(spec.domains),
+        "views/base.py": render("view_base.py"),
+        **emit_views(spec.domains),
         vocabulary.FILE: vocabulary.write_vocabulary(spec),
     }
 
@@ -53,4 +56,5 @@ def emit_user_package(domains: Sequence[Domain], standard_typesets: Sequence[Typ
         "py.typed": "",
         **emit_operators(domains, standard_typesets, ""),
         **emit_opsets(domains),
+        **emit_views(domains),
     }

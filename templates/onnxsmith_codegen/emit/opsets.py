@@ -36,7 +36,8 @@ def emit_opsets(domains: Sequence[Domain]) -> Files:
                 builder_import=import_statement(".", sorted({each.partition(".")[0] for each in members.values()})),
                 methods={method: members[name] for name, method in methods.items() if name in members},
             )
-    files["opsets/__init__.py"] = render("opset_index.py", homes=homes)
+    doc = "A class of operator builders for each version of each domain. Each is imported when first asked for."
+    files["opsets/__init__.py"] = render("lazy_index.py", doc=doc, homes=homes)
     return files
 
 

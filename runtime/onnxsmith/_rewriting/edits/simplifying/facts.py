@@ -1,0 +1,95 @@
+"""The types that hold on every run: inference node by node, without what the model merely declares."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from onnxsmith._core.limits import MAX_RANK
+from onnxsmith._inference.dims import Dim, Expr, at_least, fresh
+from onnxsmith._inference.engine import Inference
+from onnxsmith._inference.expressions import terms_of
+from onnxsmith._inference.merging import fresh_names_of, instantiate, map_tensor, without_shape
+from onnxsmith._inference.protos import read_type
+from onnxsmith._inference.values import VARIES, Element, Shape, TensorType, Types, ValueType
+from onnxsmith._rewriting.edits.simplifying.plan import Step
+from onnxsmith_generated.messages import ValueInfoProto
+
+
+def input_type(declared: ValueInfoProto) -> ValueType | None:
+    """What a runtime enforces of a model's input: its type, rank and numbers. Axes of one name may yet differ."""
+
+    def unnamed(tensor: TensorType) -> TensorType:
+        return tensor.with_shape(tensor.dims and (dim if isinstance(dim, int) else VARIES for dim in tensor.dims))
+
+    return instantiate(map_tensor(read_type(declared.type), unnamed), fresh)
+
+
+def declared_kind(declared: ValueInfoProto) -> ValueType | None:
+    """What a runtime enforces of any other declaration: its type, without the shape."""
+    return without_shape(read_type(declared.type))
+
+
+def allows_zero(step: Step) -> bool:
+    """Whether a 0 in a reshaping node's target is a size, and copies none."""
+    return any(attribute.name == "allowzero" and attribute.i for attribute in step.node.attribute)
+
+
+class Facts:
+    """Infers nodes under one set of opsets."""
+
+    def __init__(self, opsets: dict[str, int]) -> None:
+        self._inference = Inference(opsets)
+        self._cache: dict[Hashable, Types] = {}
+        self._stand_ins: dict[tuple[Dim, Dim], Dim] = {}
+
+    def outputs(self, step: Step, operation: Hashable) -> Types | None:
+        """The types of a node's outputs; None if the node is faulty. `operation` keys the cache."""
+        inputs = [value.type if value else None for value in step.inputs]
+        key = operation, tuple(inputs)
+        if (types := self._cache.get(key)) is not None:
+            return types
+        if step.operator and step.operator.simplify == "reshape":
+            match inputs:
+                case [data, TensorType(dims=(int(length),)) as target] if target.contents or 0 < length <= MAX_RANK:
+                    dims = data.dims if isinstance(data, TensorType) else None
+                    sizes = self._exact_target(dims, target.contents or (None,) * length, allows_zero(step))
+                    inputs = [data, target._replace(contents=sizes)]
+        names = step.node.input[:]
+        given = {name: value for name, value in zip(names, inputs, strict=True) if name}
+        self._inference.problems.clear()
+        types = self._inference.run_node(step.node, given)
+        if self._inference.problems:
+            return None
+        if fresh_names_of(types) <= fresh_names_of(key[1]):
+            self._cache[key] = types
+        return types
+
+    def _exact_target(self, dims: Shape | None, target: Sequence[Element], allow_zero: bool) -> tuple[Element, ...]:
+        """Inference takes a computed size at its word. Here one that may be 0 or -1 is replaced by what it comes to."""
+        sizes: list[Element] = []
+        doubtful = []
+        for axis, size in enumerate(target):
+            copied = fresh() if dims is None else dims[axis] if axis < len(dims) else 0
+            if isinstance(size, int | float):
+                sizes.append(size)
+            elif size is None or not (-1 in target or size in (dims or ()) or at_least(size, 0)):
+                doubtful.append(axis)
+                sizes.append(fresh())
+            elif allow_zero or at_least(size, 1) or _is_zero_with(copied, size):
+                sizes.append(size)
+            else:
+                doubtful.append(axis)
+                sizes.append(self._stand_ins.setdefault((size, copied), fresh()))
+        if len(doubtful) == 1 and dims is not None:
+            others = sizes[: doubtful[0]] + sizes[doubtful[0] + 1 :]
+            if all(isinstance(size, int | Expr) and at_least(size, 1) for size in others):
+                sizes[doubtful[0]] = -1
+        return tuple(sizes)
+
+
+def _is_zero_with(dim: Dim, size: Expr) -> bool:
+    """Whether `dim` is 0 whenever `size` is."""
+    if dim == size or dim == 0:
+        return True
+    factors, *more = terms_of(size)
+    return not more and all(set(factors) <= set(term) for term in terms_of(dim))

@@ -1,0 +1,51 @@
+"""Nodes that do nothing, by the schema's key `no_op`."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from onnxsmith._helper.attributes import get_attribute_value
+from onnxsmith._inference.merging import is_complete, without_contents
+from onnxsmith._inference.values import TensorType
+from onnxsmith._rewriting.edits.simplifying.constants import elements_of
+from onnxsmith._rewriting.edits.simplifying.plan import Step, Value
+from onnxsmith_generated.records import Operator
+
+
+def passed_input(step: Step, operator: Operator, result: Value) -> Value | None:
+    """Return the input that a node only hands on as `result`, if there is one."""
+    inputs = dict(zip((parameter.name for parameter in operator.inputs), step.inputs, strict=False))
+    for name, argument, number in operator.no_op:
+        source = inputs.get(name)
+        is_like = source and _is_like(operator, name, source, result)
+        if is_like and (not argument or _holds(step, inputs.get(argument), argument, number)):
+            return source
+    return None
+
+
+def _is_like(operator: Operator, name: str, source: Value, result: Value) -> bool:
+    if [each.option for each in (*operator.inputs, *operator.outputs)] == [
+        "single",
+        "single",
+    ] and not operator.attributes:
+        return True  # nothing could make it differ
+    if not (isinstance(source.type, TensorType) and is_complete(source.type)):
+        return False
+    if source.type.dims is None:
+        # Only a change of the element type needs no shape to judge.
+        variable = next(each.type for each in operator.inputs if each.name == name)
+        return variable != operator.outputs[0].type and source.type == result.type
+    return without_contents(source.type) == without_contents(result.type)
+
+
+def _holds(step: Step, given: Value | None, argument: str, number: float | None) -> bool:
+    attribute = next((each for each in step.node.attribute if each.name == argument), None)
+    if given is None and attribute is None:
+        return number is not None
+    elements = elements_of(given) if given else np.asarray(attribute and get_attribute_value(attribute))
+    if elements is None or elements.dtype.kind in "OSU":
+        return False
+    if number is None:
+        return elements.size > 0 and bool(np.all(np.diff(elements.ravel()) > 0))
+    # By bytes, because x + 0.0 loses the sign of a zero, and x + -0.0 does not.
+    return elements.tobytes() == np.full(elements.shape, number).astype(elements.dtype).tobytes()
