@@ -24,17 +24,14 @@ class ShapeContext(Protocol):
     def attribute(self, name: str) -> Any:
         """The node's value, else the default, else None."""
 
-    def listed(self, name: str) -> Dims:
-        """An attribute's numbers, as sizes."""
-
-    def item(self, name: str, index: int) -> int:
-        """One of an attribute's numbers."""
+    def item(self, name: str, index: int) -> Size:
+        """One element of an input or attribute."""
 
     def value(self, key: str) -> Size:
         """The one element of an input, as a size."""
 
     def values(self, key: str) -> Dims:
-        """The elements of an input, as sizes."""
+        """The elements of an input or attribute, as sizes."""
 
     def constant(self, key: str) -> int | None:
         """The one element of an input, if it is a known integer."""

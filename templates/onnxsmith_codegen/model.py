@@ -17,6 +17,9 @@ Scalar = int | float | str
 Migrations = Mapping[str, Mapping[str, Any]]
 """For each earlier name of a rule, the keys that it stands for, as plain text, lists and mappings."""
 
+RuleNeeds = Mapping[str, Mapping[str, Any]]
+"""For each rule, what an operator must have to name it, in the same form."""
+
 
 def domain_in_models(name: str) -> str:
     """The spelling that nodes and opset imports use for a domain."""
@@ -173,6 +176,15 @@ class Attribute:
 
 
 @dataclass(frozen=True)
+class NamedRule:
+    name: str
+    module: str
+    """In the runtime's package of rules."""
+    parameters: tuple[str, ...]
+    doc: str
+
+
+@dataclass(frozen=True)
 class Rule:
     module: str
     """Empty for one of onnxsmith's own."""
@@ -289,10 +301,14 @@ class Spec:
     ir_features: tuple[tuple[str, int], ...]
     """Each feature of the file format, with the IR version that it came with."""
     domains: tuple[Domain, ...]
-    rule_modules: tuple[tuple[str, str], ...]
-    """Each named shape rule, with its module in the runtime's package of rules."""
+    rules: tuple[NamedRule, ...]
+    rule_needs: RuleNeeds
     migrations: Migrations
     departures: tuple[Departure, ...]
+
+    @property
+    def rule_modules(self) -> dict[str, str]:
+        return {rule.name: rule.module for rule in self.rules}
 
     @property
     def messages(self) -> list[Message]:

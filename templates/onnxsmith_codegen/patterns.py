@@ -10,7 +10,7 @@ Kind = Literal[
     # Sizes. A `multiple` is a product of a known factor and of a name, which it can bind.
     "number", "size", "attribute", "value", "any", "open", "multiple", "arithmetic", "extreme", "len", "prod", "item",
     # Runs of axes, and the axis that an attribute or input places between two of them.
-    "run", "any run", "attribute run", "value run", "ones", "at",
+    "run", "any run", "value run", "ones", "at",
     # Whole shapes.
     "axes", "alternatives", "same_as", "broadcast", "broadcasts_to", "single",
     # Conditions, and the choice that one makes between two sizes, shapes or element types.
@@ -19,7 +19,7 @@ Kind = Literal[
     "input", "dtype",
 ]  # fmt: skip
 
-RUNS = ("run", "any run", "attribute run", "value run", "ones")
+RUNS = ("run", "any run", "value run", "ones")
 
 
 @dataclass(frozen=True)

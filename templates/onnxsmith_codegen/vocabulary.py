@@ -9,7 +9,17 @@ from importlib.resources import files
 from pathlib import Path
 
 from onnxsmith_codegen.errors import SourceLine
-from onnxsmith_codegen.model import Attribute, Domain, ElementType, Migrations, Operator, OperatorVersion, Spec, TypeSet
+from onnxsmith_codegen.model import (
+    Attribute,
+    Domain,
+    ElementType,
+    Migrations,
+    Operator,
+    OperatorVersion,
+    RuleNeeds,
+    Spec,
+    TypeSet,
+)
 
 FILE = "vocabulary.json"
 
@@ -20,6 +30,7 @@ class Vocabulary:
     typesets: tuple[TypeSet, ...]
     attribute_kinds: tuple[str, ...]
     migrations: Migrations
+    rule_needs: RuleNeeds
     domains: tuple[Domain, ...]
     """Of their operators, only the names and the names of the attributes are known."""
 
@@ -31,6 +42,7 @@ def write_vocabulary(spec: Spec) -> str:
         "typesets": [(typeset.name, typeset.members) for typeset in spec.typesets],
         "attribute_kinds": list(spec.attribute_kinds),
         "migrations": list(spec.migrations.items()),
+        "rule_needs": list(spec.rule_needs.items()),
         "domains": [(domain.name, domain.latest, domain.listed) for domain in spec.domains],
         "operators": [
             (domain.name, operator.name, sorted({each.name for v in operator.versions for each in v.attributes}))
@@ -50,6 +62,7 @@ def read_vocabulary(package: str) -> Vocabulary:
         typesets=tuple(TypeSet(tuple(members), name) for name, members in tables["typesets"]),
         attribute_kinds=tuple(tables["attribute_kinds"]),
         migrations=dict(tables["migrations"]),
+        rule_needs=dict(tables["rule_needs"]),
         domains=tuple(
             Domain(name, latest, listed, tuple(_outline(*row) for row in tables["operators"] if row[0] == name))
             for name, latest, listed in tables["domains"]

@@ -110,7 +110,7 @@ def test_new_files_messages_domains_and_narrow_types_need_only_data(tmp_path):
   outputs: {{Y: {{type: T, doc: After.}}}}
   types: {{T: [float, nibble]}}
   attributes: {{times: {{type: int, doc: How often.}}}}
-  shape: same_as(X)
+  shape: identity
 """)
 
     assert generate(schema, tmp_path / "generated") == 0

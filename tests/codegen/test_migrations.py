@@ -64,10 +64,10 @@ def package(tmp_path):
     return tmp_path / "old_ops"
 
 
-def test_every_rule_name_of_0_1_0_leads_to_a_rule():
-    rules, migrations = dict(RuleNames().modules), read_vocabulary(PACKAGE).migrations
-    today = {name: migrations[name]["shape"] if name in migrations else name for name in RULES_OF_0_1_0}
-    assert [name for name, rule in today.items() if rule not in rules] == []
+def test_every_rule_name_of_0_1_0_leads_to_a_rule_or_to_patterns():
+    rules, migrations = {rule.name for rule in RuleNames().rules}, read_vocabulary(PACKAGE).migrations
+    today = {name: migrations[name].get("shape") if name in migrations else name for name in RULES_OF_0_1_0}
+    assert [name for name, rule in today.items() if rule not in rules and "outputs" not in migrations[name]] == []
     # Otherwise a user who names one of today's rules would get another.
     assert [name for name, rule in today.items() if name in rules and rule != name] == []
 

@@ -39,7 +39,7 @@ Scale:
 def reader(tmp_path_factory):
     spec = load_spec(copy_schema(tmp_path_factory.mktemp("spec"), operators=False))
     types = TypeNames(spec.dtypes, [TypeSet(("tensor(float)", "tensor(double)"), "reals")])
-    return OperatorReader(types, RuleNames(), spec.attribute_kinds)
+    return OperatorReader(types, RuleNames(spec.rule_needs, spec.migrations), spec.attribute_kinds, spec.migrations)
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_deltas_merge_remove_and_reorder(reader, path):
         ("N", "tensor(int64)", "optional"),
         ("X", "T", "single"),
     ]
-    assert second.shape == first.shape
+    assert second.outputs[0].shape.source == first.outputs[0].shape.source == "same_as(X)"
 
 
 @pytest.mark.parametrize(

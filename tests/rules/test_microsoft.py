@@ -1,18 +1,22 @@
 """The rules of com.microsoft: against onnxruntime where it has a kernel for the CPU, else against its descriptions."""
 
 import numpy as np
+import onnx
+import onnxruntime
 import pytest
 from onnx import TensorProto
 
 from onnxsmith import defs
-from rules.nodes import MICROSOFT, assert_as_onnxruntime, floats, infer, one_node, spell
+from rules.nodes import MICROSOFT, assert_as_onnxruntime, assert_fits, floats, infer, one_node, spell
+from support.runtime import runtime_session
 
 RUNNABLE, DESCRIBED = [], []
 
 
-def runnable(op_type, inputs, outputs=1, **attributes):
+def runnable(op_type, inputs, outputs=1, *, exact=True, **attributes):
+    """Unless `exact`, some size depends on the data."""
     model = one_node(op_type, inputs, attributes, outputs=outputs, domain=MICROSOFT)
-    RUNNABLE.append(pytest.param(model, id=op_type))
+    RUNNABLE.append(pytest.param(model, exact, id=op_type))
 
 
 def described(op_type, inputs, expected, **attributes):
@@ -180,10 +184,171 @@ described("RestorePadding", ["float[T,8]", "int32[B,S]"], Y)
 described("RelativePositionBias", ["float[32,2]", 5, 7], "float[1,2,5,7]", max_distance=128)
 described("GatedRelativePositionBias", [Y, *["float[]"] * 5], "float[B,2,S,S]", num_heads=2)
 
+WORDS = np.array([["a b c", "d"], ["e f", "g"]], object)
+runnable("Tokenizer", [WORDS], exact=False, mark=1, mincharnum=1, pad_value="#", separators=[" "])
+runnable("MurmurHash3", ["int32[2,3]"])
+runnable("MurmurHash3", ["string[4]"], positive=0)
+runnable("WordConvEmbedding", [ones(3, 5, dtype=np.int32), "float[4,1,2,6]", "float[4]", "float[9,6]"])
+runnable("GatherPacked", ["uint8[5,34]", "int64[2,3]"], K=32, packed_type=8, output_dtype=TensorProto.FLOAT)
+NGRAMS, HASHING = {"max_ngram_size": 3, "n_head_per_ngram": 2, "pad_id": 0}, [[3, 5, 7], [11, 13, 17, 19]]
+runnable("NGramHashMapping", ["int64[2,5]", *HASHING], 2, **NGRAMS)
+REQUESTS = lengths(0, 2, 7)
+SEGMENTS = [None, None, None, "int32[7]", None, lengths(1, 2)]
+runnable("VarlenNGramHashMapping", ["int64[7]", *HASHING, REQUESTS, *SEGMENTS], 4, state_update_capacity=4, **NGRAMS)
+runnable("EngramGate", [*["float[2,3,4,8]"] * 2, X, *["float[4,8]"] * 3], 2)
+runnable("MoEGroupRouter", [X, "float[8]"], top_k=2)
+runnable("BifurcationDetector", [[1, 2, 3, 4], [1], [0], [2, 3, 9, 9, 9]], 2, exact=False)
+runnable("DynamicTimeWarping", ["float[3,4]"], exact=False)
+runnable("DynamicTimeWarping", ["float[1,3,4]"], exact=False)
+runnable("ConvTransposeWithDynamicPads", ["float[1,2,5,6]", "float[2,3,3,3]", [1, 0, 2, 1]], strides=[2, 1])
+runnable("CropAndResize", ["float[1,3,5,6]", "float[2,4]", "int32[2]", lengths(4, 7)])
+runnable("GatedAdd", [X, X, "float[2,3,1]"])
+runnable("HyperConnectionPreMix", [X, "float[2,3]"])
+runnable("HyperConnectionPreMix", [X, "float[2,3,4]"], num_branches=4)
+runnable("HyperConnectionPostMix", [X, "float[2,8]", "float[2,3]"])
+runnable("MatMulFpQ4", ["float[2,3,32]", "uint8[105]", [32, 5]])
+LINEAR = {"update_rule": "linear", "kv_num_heads": 2}
+runnable("LinearAttention", ["float[2,3,16]", X, "float[2,3,10]"], 2, q_num_heads=4, **LINEAR)
+runnable("LinearAttention", ["float[2,3,4]", "float[2,3,4]", "float[2,3,10]"], 2, q_num_heads=1, **LINEAR)
+runnable("LinearAttentionGate", [X, "float[8]", "float[8]", X], 2)
+HEADS, STATE = ["float[7,2,4]", "float[7,2,4]", "float[7,4,5]"], "float[2,4,5,4]"
+RECORDED = [REQUESTS, "float[7,4]", "float[7,4]", STATE, None, None, lengths(1, 2)]
+runnable("GatedDeltaNet", [*HEADS, *RECORDED], 3, state_update_capacity=3)
+runnable("GatedDeltaNet", ["float[7,36]", None, None, *RECORDED], 3, state_update_capacity=3)
+runnable("GatedDeltaNet", [*HEADS, REQUESTS, "float[7,4,4]", *RECORDED[2:]], 3, state_update_capacity=3)
+runnable("GatedDeltaNet", [*HEADS, REQUESTS], 2, update_rule="linear")
+runnable("GatedDeltaNet", [*["float[2,3,4,4]"] * 2, "float[2,3,4,5]", None, None, None, STATE], 2, update_rule="linear")
+runnable("CausalConvWithState", [X, "float[3,1,4]"], 2, dilation=2)
+runnable("CausalConvWithState", ["float[2,5,3,2]", "float[6,1,4]"], 2, channels_last=1)
+CHUNKS = ["float[7,3]", "float[3,1,4]", REQUESTS, None, "float[2,3,3]", lengths(1, 2)]
+runnable("VarlenCausalConvWithState", CHUNKS, 3, state_update_capacity=5)
+MEMORY = ["float[1,4,6]", "float[1,7,6]", "float[1,6]", "float[2,9,7]", lengths(9, 9)]
+runnable("AttnLSTM", ["float[5,2,3]", "float[1,16,10]", "float[1,16,4]", *[None] * 5, *MEMORY], 3, hidden_size=4)
+runnable("ExpandDims", [X, np.int32(-2)])
+runnable("UnfoldTensor", ["float[2,9,3]"], dim=1, size=4, step=2)
+runnable("Unique", [floats(1, 2, 1)], 3, exact=False)
 
-@pytest.mark.parametrize("model", RUNNABLE)
-def test_shapes_are_those_that_onnxruntime_computes(model):
+CACHE = "float[2,N,2,P,4]"
+DECODER = onnx.parser.parse_graph(f"""
+    decoder (int32[N,L] input_ids, int32[N,L] position_ids, int32[N,T] attention_mask, {CACHE} past_0)
+        => (float[N,L,10] logits, float[2,N,2,Q,4] present_0) {{
+        words = Constant<value = int64 {{10}}>()
+        scores = Constant<value = float[2] {{0, 1}}>()
+        wide = Cast<to = 7>(input_ids)
+        logits = OneHot(wide, words, scores)
+        present_0 = Identity(past_0)
+    }}""")
+PROMPTS, SEARCH = ones(2, 3, dtype=np.int32), {"decoder": DECODER, "eos_token_id": 9, "pad_token_id": 8}
+runnable("GreedySearch", [PROMPTS, lengths(6)], **SEARCH)
+runnable("Sampling", [PROMPTS, lengths(6)], vocab_size=10, **SEARCH)
+BEAMS = [lengths(7), lengths(1), lengths(5), lengths(4), floats(1)]
+runnable("BeamSearch", [PROMPTS, *BEAMS], 3, vocab_size=10, **SEARCH)
+
+ENCODER = onnx.parser.parse_graph("""
+    encoder (float[N,80,F] encoder_input_ids, int32[N,L] decoder_input_ids) => (
+        float[N,L,10] logits, float[N,80,F] encoder_hidden_states,
+        float[N,2,L,4] present_key_self_0, float[N,2,L,4] present_value_self_0,
+        float[N,2,L,4] present_key_cross_0, float[N,2,L,4] present_value_cross_0
+    ) {
+        words = Constant<value = int64 {10}>()
+        scores = Constant<value = float[2] {0, 1}>()
+        wide = Cast<to = 7>(decoder_input_ids)
+        logits = OneHot(wide, words, scores)
+        encoder_hidden_states = Identity(encoder_input_ids)
+        size = Constant<value = int64[4] {2, 2, 1, 4}>()
+        present_key_self_0 = ConstantOfShape(size)
+        present_value_self_0 = ConstantOfShape(size)
+        present_key_cross_0 = ConstantOfShape(size)
+        present_value_cross_0 = ConstantOfShape(size)
+    }""")
+TRANSCRIBER = onnx.parser.parse_graph("""
+    decoder (
+        int32[N,L] input_ids, float[N,2,P,4] past_key_self_0, float[N,2,P,4] past_value_self_0,
+        float[N,2,F,4] past_key_cross_0, float[N,2,F,4] past_value_cross_0
+    ) => (float[N,L,10] logits, float[N,2,P,4] present_key_self_0, float[N,2,P,4] present_value_self_0) {
+        words = Constant<value = int64 {10}>()
+        scores = Constant<value = float[2] {0, 1}>()
+        wide = Cast<to = 7>(input_ids)
+        logits = OneHot(wide, words, scores)
+        present_key_self_0 = Identity(past_key_self_0)
+        present_value_self_0 = Identity(past_value_self_0)
+    }""")
+SPEECH = {**SEARCH, "encoder": ENCODER, "decoder": TRANSCRIBER, "decoder_start_token_id": 1, "vocab_size": 10}
+runnable("WhisperBeamSearch", ["float[2,80,6]", *BEAMS], 3, exact=False, model_type=2, **SPEECH)
+
+described("BitmaskDropout", ["float[B,64]"], "float[B,64]; uint32[2*B]")
+described("BitmaskBiasDropout", ["float[3,11]", "float[11]"], "float[3,11]; uint32[2]")
+WEIGHTS = ["float[8,8]", "float[8,16]", "float[24]", None, None, None, *["bool"] * 4]
+described("DecoderAttention", ["float[L,N,8]", "float[S,N,8]", *WEIGHTS], "float[L,N,8]; float[N,2,?,4]", num_heads=2)
+described("TorchEmbedding", ["float[9,8]", "int64[B,S]"], Y)
+described("RouterGateUpProj", ["float16[T,8]", "float16[8,14]"], "float16[T,4]; float16[T,5]", router_size=4)
+WORDS_OF = ["int64[B,8]", "int64[B,8]", "int32[]", "int64[B,16]", "int64[B,2]", "int64[]", "int64[2]"]
+described("SpeculativePrefixCommit", WORDS_OF, "int32[B]; int64[B,16]; int64[B,2]")
+described("Rfft", ["float[B,16]"], "float[B,9,2]")
+described("Irfft", ["float[B,9,2]"], "float[B,16]", signal_ndim=1)
+MIXED = "float16[T,4]; float16[T,3]; float16[T,12]"
+described("HyperConnectionLowRankMix", ["float16[T,12]", *["float16[]"] * 4], MIXED, num_branches=3)
+TURNED = ["bfloat16[B,S,2,8]", "float[6]", "int64[B,S]", "float[]", "float[]"]
+described("RMSNormRotary", TURNED, "bfloat16[B,S,12]; float[B,S,2,6]", rotary_embedding_dim=4, input_width=6)
+described("RMSNormRotary", TURNED, "float16[1,B*S,12]", rotary_embedding_dim=4, flatten_batch=1, output_fp16=1)
+described("QuantizeBFP", [Y], "uint8[?]; int64[3]; int64[3]", bfp_type=1)
+described("DequantizeBFP", ["uint8[N]", [2, 16], [16, 1]], "float[2,16]", bfp_type=1)
+described("ReduceSumInteger", ["uint8[B,4]"], "uint32[B]", axes=[1], keepdims=0)
+described("ReduceSumInteger", ["int8[B,4]"], "int32[1,4]", axes=[0], keepdims=1)
+for name in ("GatedDeltaNetStateReplay", "ConvStateReplay"):
+    described(name, ["float[A]", "float[B]", "float[C]", "int64[]"], "float[C]")
+WINDOWED = {"q_num_heads": 4, "state_window": 3, **LINEAR}
+described("LinearAttention", ["float[B,S,16]", Y, Y], "float[B,S,16]; float[3,B,2,4,4]", **WINDOWED)
+described("CausalConvWithState", ["float[B,4,L]", "float[4,1,3]"], "float[B,4,L]; float[5,B,4,2]", state_window=5)
+SLICED = {"channels_last": 1, "state_channels_last": 0, "input_channels": 4, "state_update_capacity": 6}
+described("CausalConvWithState", [Y, "float[4,1,3]"], "float[B,S,4]; float[B,4,2]; float[B,6,4]", **SLICED)
+SNAPSHOTS = ["bfloat16[9,384,3]", "float[9,2,128,64]"]
+MAMBA = ["bfloat16[R,514]", *SNAPSHOTS, "bfloat16[]", "bfloat16[]", *["float[]"] * 4, "int32[]"]
+VERIFIED = "; ".join(["bfloat16[R,128]", *SNAPSHOTS, "bfloat16[R,384]", "float[R,128]"])
+described("Mamba2Verify", MAMBA, VERIFIED, heads=2, n_groups=1)
+PICKS = ["float16[B,S,64]", None, None, *["float16[B,2,M,8]"] * 2, None, None, *["int32[]"] * 4]
+described("DynamicSparseAttention", PICKS, "float16[B,S,32]" + "; float16[B,2,?,8]" * 2, **GROUPS)
+described("SparsePagedAttention", [*PAGED, None, "int32[]", "int32[]"], f"float16[T,32]; {PAGES}; {PAGES}", **GROUPS)
+INDEXER = ["float[B,S,32]", Y, *["float[]"] * 4, None, "float[B,P,8]"]
+BUDGET = {"policy_mode": "qsa", "compress_ratio": 4, "token_budget": 16}
+described("SparseAttentionIndexer", INDEXER, "int32[B,S,19]; float[B,P + S,8]", **BUDGET)
+INDEXER = ["float[T,32]", *["float[]"] * 5, "int32[]", "int32[]", *[None] * 4, "float[B,50,8]", "float[B,7,8]"]
+PICKED = "int32[T,19]; int32[T]; float[B,50,8]; float[B,7,8]; float[]; int32[B,2]"
+described("PackedSparseAttentionIndexer", [*INDEXER, None, "int32[B,2]"], PICKED, state_capacity=50, **BUDGET)
+MERGING = {"max_output_entries": 9, "policy_mode": "append_range"}
+STORED = ["int32[R,C]", "int32[R]", "int32[N]"]
+described("PackedSparseAttentionIndexerMerge", STORED, "int32[N,9]; int32[N]; int32[N]", **MERGING)
+described("IsAllFinite", [Y, "float[3]"], "bool")
+
+
+@pytest.mark.parametrize(("model", "exact"), RUNNABLE)
+def test_shapes_are_those_that_onnxruntime_computes(model, exact):
+    assert_as_onnxruntime(model, exact=exact)
+
+
+def test_a_router_that_projects_has_the_scores_that_onnxruntime_computes():
+    inputs = ["float[3,256]", "float[8]", "float[8,256]"]
+    model = one_node("MoEGroupRouter", inputs, {"top_k": 2}, outputs=3, domain=MICROSOFT)
+    model.graph.node[0].output[0] = ""
+    del model.graph.output[0]
     assert_as_onnxruntime(model)
+
+
+@pytest.mark.parametrize("transposed", [0, 1])
+def test_a_sparse_product_has_the_shape_that_onnxruntime_computes(transposed):
+    inputs = ["sparse_tensor(float[3,4])", "float[3,5]" if transposed else "float[4,5]"]
+    model = one_node("SparseToDenseMatMul", inputs, {"transA": transposed}, domain=MICROSOFT)
+    [inferred] = infer(model)
+    model.graph.input[1].type.tensor_type.ClearField("shape")  # onnxruntime's own inference overlooks transA
+    model.graph.output[0].type.tensor_type.elem_type = TensorProto.FLOAT
+    values, positions, device = floats(1, 2), np.array([[0, 0], [1, 3]]), onnxruntime.OrtDevice.make("cpu", 0)
+    sparse = onnxruntime.SparseTensor.sparse_coo_from_numpy([3, 4], values, positions, device)
+    feeds = {
+        "x0": onnxruntime.OrtValue.ort_value_from_sparse_tensor(sparse),
+        "x1": onnxruntime.OrtValue.ortvalue_from_numpy(ones(4 - transposed, 5)),
+    }
+    [result] = runtime_session(model).run_with_ort_values(None, feeds)
+    assert_fits(inferred, result.numpy(), exact=True)
 
 
 @pytest.mark.parametrize(("model", "expected"), DESCRIBED)
@@ -194,4 +359,6 @@ def test_shapes_are_as_described(model, expected):
 def test_each_operator_with_a_rule_is_tested():
     schemas = defs.get_all_schemas(include_unlisted=True)
     ruled = {schema.name for schema in schemas if schema.domain == MICROSOFT and schema.shape_rule}
-    assert ruled == {case.id for case in RUNNABLE + DESCRIBED}
+    assert ruled == {"SparseToDenseMatMul", *(case.id for case in RUNNABLE + DESCRIBED)}
+    # What a compiled part gives is known only to its provider.
+    assert {schema.name for schema in schemas if schema.domain == MICROSOFT} - ruled == {"EPContext", "Snpe"}

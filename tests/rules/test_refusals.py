@@ -22,8 +22,12 @@ refused("MatMul", ["float[N,3]", "float[4,5]"], "the inner dimensions of [N, 3] 
 refused("MatMul", ["float", "float[4]"], "its rank must be at least 1")
 refused("MatMul", ["float[2,1,1]", "float[3,1,1]"], "do not broadcast")
 refused("Gemm", ["float[2,3]", "float[3,4]", "float[3]"], "input C is float[3], which does not broadcast to [2, 4]")
-refused("GroupedMatMul", ["float[M,4]", "float[8,5,4]", "int64[M,2]"], "inner dimensions")
-refused("Det", ["float[2,3]"], "differ: 2 and 3")
+refused(
+    "GroupedMatMul",
+    ["float[M,4]", "float[8,5,4]", "int64[M,2]"],
+    "input weights is float[8, 5, 4], but its axis 1 must be 4, not 5",
+)
+refused("Det", ["float[2,3]"], "input X is float[2, 3], but its axis 1 must be 2, not 3, by its pattern [*B, M, M]")
 refused("Trilu", ["float[3]"], "at least 2")
 refused("Einsum", ["float[2,3]", "float[4,5]"], "subscript j differ: 3 and 4", equation="ij,jk")
 refused("Einsum", ["float[2,3]"], "subscript i differ", equation="ii")
@@ -50,8 +54,8 @@ refused("Col2Im", ["float[1,4,5]", [3, 3], [2, 2]], "differ: 5 and 4")
 refused("MaxPool", [IMAGE], "must have rank 3", kernel_shape=[2])
 refused("MaxPool", [IMAGE], "must have positive sizes", kernel_shape=[0, 2])
 refused("AveragePool", ["float[1,1,1]"], "a dimension would be -1", kernel_shape=[3])
-refused("GlobalMaxPool", ["float[3]"], "lacks a batch or a channel axis")
-refused("RoiAlign", [IMAGE, "float[R,5]", "int64[R]"], "must have the shape [?, 4]")
+refused("GlobalMaxPool", ["float[3]"], "input X is float[3], but its rank must be at least 2")
+refused("RoiAlign", [IMAGE, "float[R,5]", "int64[R]"], "input rois is float[R, 5], but its axis 1 must be 4, not 5")
 
 refused("Resize", [IMAGE], "exactly one of scales and sizes")
 refused("Resize", ["float[2]", None, floats(2), [4]], "exactly one of scales and sizes")
@@ -66,8 +70,9 @@ refused("Resize", ["float[2]", None, "float[2,2]", [4]], "input scales is float[
 refused("AffineGrid", ["float[N,2,3]", "int64[4,1]"], "input size is int64[4, 1]")
 refused("Col2Im", ["float[1,4,4]", "int64[2,1]", [2, 2]], "input image_shape is int64[2, 1]")
 refused("TopK", ["float[4]", "int64[1,1]"], "input K is int64[1, 1]", outputs=2)
-refused("DepthToSpace", [IMAGE], "channels must be a multiple of 4", blocksize=2)
-refused("SpaceToDepth", ["float[N,3,5,4]"], "the height must be a multiple of 2", blocksize=2)
+refused("DepthToSpace", [IMAGE], "axis 1 of input input must be a multiple of 4, but is 3", blocksize=2)
+refused("SpaceToDepth", ["float[N,3,5,4]"], "axis 2 of input input must be a multiple of 2, but is 5", blocksize=2)
+refused("SpaceToDepth", [IMAGE], "blocksize must be at least 1, but is -2", blocksize=-2)
 refused("GridSample", [IMAGE, "float[N,P,Q,3]"], "differ: 3 and 2")
 refused("AffineGrid", ["float[N,2,3]", [1, 1, 2, 2, 2]], "theta")
 refused("NonMaxSuppression", ["float[1,6,4]", "float[1,2,5]"], "scores")
@@ -81,7 +86,7 @@ refused("GroupNormalization", [IMAGE, "float[3]", "float[3]"], "multiple of 2", 
 refused("LayerNormalization", ["float[N,4]", "float[5]"], "Scale")
 refused("PRelu", ["float[N,1]", "float[3]"], "does not broadcast")
 refused("Clip", ["float[N,2]", "float[2]"], "must hold one element")
-refused("SwiGLU", ["float[N,2]", "float[N,1]"], "the shapes of A and B differ")
+refused("SwiGLU", ["float[N,2]", "float[N,1]"], "input B is float[N, 1], but its axis 1 must be 2, not 1")
 refused("LSTM", ["float[S,B,3]", "float[1,15,3]", "float[1,20,5]"], "must have the shape [1, 20, 3]", hidden_size=5)
 refused("GRU", ["float[S,B,3]", "float[1,15,3]", "float[1,15,5]"], "[2, 15, 3]", direction="bidirectional")
 refused("ReverseSequence", ["float[3,4]", "int64[3]"], "sequence_lens")
@@ -127,7 +132,9 @@ refused("SplitToSequence", ["float[6]", [2, 3]], "differ: 5 and 6")
 refused("ConcatFromSequence", ["seq(float[2])"], "out of range", axis=1)
 refused("Optional", [], "either the input or the attribute")
 refused("StringNormalizer", ["string[2,3]"], "the rows of X")
-refused("NegativeLogLikelihoodLoss", ["float[4,5]", "int64[5]"], "the shapes of labels")
+refused(
+    "NegativeLogLikelihoodLoss", ["float[4,5]", "int64[5]"], "input target is int64[5], but its axis 0 must be 4, not 5"
+)
 refused("Adam", ["float", "int64", *["float[2]"] * 3], "each weight needs 4 inputs", TRAINING, outputs=3)
 refused("Gradient", ["float[2]"], "name 2 of 1 inputs", TRAINING, xs=["a", "b"], y="c")
 refused("LabelEncoder", ["int64[N]"], "the keys are string", ML, keys_strings=["a"], values_floats=[1.0])
@@ -136,8 +143,16 @@ refused("ZipMap", ["float[N,3]"], "scores and labels differ", ML, classlabels_in
 refused("Scaler", ["float[N,3]"], "the length of offset", ML, offset=[0.0, 1.0], scale=[1.0, 1.0])
 refused("OneHotEncoder", ["int64[N]"], "exactly one cats_* attribute", ML)
 
-refused("BiasGelu", ["float[N,4]", "float[3]"], "must have the shape [4]", MICROSOFT)
-refused("MatMulNBits", ["float[N,8]", "uint8[]", "float[]"], "and K differ", MICROSOFT, K=16, N=4, block_size=16)
+refused("BiasGelu", ["float[N,4]", "float[3]"], "input B is float[3], but its axis 0 must be 4, not 3", MICROSOFT)
+refused(
+    "MatMulNBits",
+    ["float[N,8]", "uint8[]", "float[]"],
+    "its axis 1 must be 16, not 8",
+    MICROSOFT,
+    K=16,
+    N=4,
+    block_size=16,
+)
 refused("SkipLayerNormalization", ["float[B,2,4]", "float[B,3,4]", "float[4]"], "skip", MICROSOFT)
 refused("Attention", ["float[B,S,8]", "float[8,24]"], "must be a multiple of 3, but is 8", MICROSOFT, num_heads=3)
 

@@ -69,10 +69,17 @@ def _check_messages(attribute: AttributeProto, setting: Setting) -> Iterator[Fin
 
 
 def check_choices(attributes: Mapping[str, AttributeProto], operator: Operator) -> Iterator[Finding]:
-    """Each string must be one that the operator knows."""
+    """Each string or integer must be one that the operator knows."""
     for known in operator.attributes:
         attribute = attributes.get(known.name) if known.choices else None
         if attribute is None or attribute.ref_attr_name:
+            continue
+        if known.kind in ("int", "ints"):
+            numbers = [attribute.i] if attribute.type == AttributeProto.INT else attribute.ints[:]
+            if wrong := [number for number in numbers if number not in known.choices]:
+                allowed = ", ".join(map(str, known.choices))
+                problem = f"attribute {known.name!r} is {wrong[0]}, but must be one of {allowed}."
+                yield Finding("attribute-value-not-allowed", problem)
             continue
         texts = [attribute.s] if attribute.type == AttributeProto.STRING else attribute.strings[:]
         for text in dict.fromkeys(texts):

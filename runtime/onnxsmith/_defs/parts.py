@@ -138,7 +138,7 @@ class Attribute:
     ) -> None:
         self.name = name
         self.description = description
-        self.choices: tuple[str, ...] = ()
+        self.choices: tuple[str | int, ...] = ()
         """The allowed values of a string attribute; none for free text."""
         self.default: Any = None
         """The default as a Python value, with a tuple for a list; None where there is none."""

@@ -11,7 +11,7 @@ from onnxsmith._inference.dims import Dim, differ, simpler
 from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.node import Key, Node
 from onnxsmith._inference.rules._checks import divide_evenly, expect_broadcast, expect_single
-from onnxsmith._inference.values import Element, Shape, TensorType
+from onnxsmith._inference.values import Element, Shape, SparseType, TensorType
 from onnxsmith_generated.dtypes import BY_TEXT
 
 
@@ -35,14 +35,13 @@ class Matcher:
     def attribute(self, name: str) -> Any:
         return self._node.attribute(name)
 
-    def listed(self, name: str) -> Shape | None:
-        values = self._node.attribute(name)
-        return None if values is None else tuple(map(self._node.size, values))
-
-    def item(self, name: str, index: int) -> int:
-        values: Sequence[int] = self._node.attribute(name, ())
+    def item(self, name: str, index: int) -> Dim:
+        values = self._node.values(name)
+        if values is None:
+            return self.fresh()
         self._node.require(index < len(values), f"{name} is {list(values)}, but must have {index + 1} numbers or more")
-        return values[index]
+        element = values[index]
+        return element if isinstance(element, int | sizes.Expr) else self.size(element)
 
     def value(self, key: str) -> Dim:
         expect_single(self._node, key)
@@ -65,6 +64,8 @@ class Matcher:
         value = node.inputs[position] if position < len(node.inputs) else None
         if type(value) is TensorType:
             return value.dims
+        if type(value) is SparseType:
+            return value.element.dims
         return None if value is None else node.tensor(key).dims
 
     def dtype(self, key: str) -> int | None:
@@ -198,4 +199,4 @@ class Matcher:
         inputs = node.signature.record.inputs
         parameter = inputs[first := min(position, len(inputs) - 1)]
         label = f"{parameter.name}[{position - first}]" if parameter.option == "variadic" else parameter.name
-        node.fail(f"input {label} is {describe(node.tensor(key))}, but {demand}, by its pattern {parameter.shape}")
+        node.fail(f"input {label} is {describe(node.input(key))}, but {demand}, by its pattern {parameter.shape}")

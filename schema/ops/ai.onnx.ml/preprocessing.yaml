@@ -29,11 +29,10 @@ Binarizer:
   inputs:
     X: {type: T, doc: "Features, one row for each sample."}
   outputs:
-    Y: {type: T, doc: "Zeros and ones, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: Zeros and ones.}
   types: {T: ml_numbers}
   attributes:
     threshold: {type: float, default: 0.0, doc: Largest value that gives 0.}
-  shape: same_as(X)
 
 Imputer:
   doc: Fills in the features that hold a marker for "missing".
@@ -41,14 +40,13 @@ Imputer:
   inputs:
     X: {type: T, doc: "Features, one row for each sample."}
   outputs:
-    Y: {type: T, doc: The features with the gaps filled.}
+    Y: {type: T, shape: same_as(X), doc: The features with the gaps filled.}
   types: {T: ml_numbers}
   attributes:
     imputed_value_floats: {type: floats, doc: "Filling for floats, one for all or one for each column."}
     imputed_value_int64s: {type: ints, doc: "Filling for integers, one for all or one for each column."}
     replaced_value_float: {type: float, default: 0.0, doc: The marker among floats.}
     replaced_value_int64: {type: int, default: 0, doc: The marker among integers.}
-  shape: same_as(X)
 
 Normalizer:
   doc: Divides each row by its norm. A row whose norm is zero stays as it is.
@@ -56,11 +54,10 @@ Normalizer:
   inputs:
     X: {type: T, doc: "Features, one row for each sample."}
   outputs:
-    Y: {type: float, doc: The scaled rows.}
+    Y: {type: float, shape: same_as(X), doc: The scaled rows.}
   types: {T: ml_numbers}
   attributes:
     norm: {type: string, default: MAX, choices: [MAX, L1, L2], doc: Which norm to divide by.}
-  shape: same_as(X)
 
 Scaler:
   doc: Computes (x - offset) * scale for each feature.

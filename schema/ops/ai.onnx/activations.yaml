@@ -6,11 +6,10 @@ Relu:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: "The activations, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: np.maximum(X, 0)
   changes:
     6:
@@ -31,12 +30,11 @@ LeakyRelu:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: "The activations, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
   attributes:
     alpha: {type: float, default: 0.01, doc: Slope below zero.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: np.where(X < 0, alpha * X, X)
   changes:
     6:
@@ -55,18 +53,18 @@ PRelu:
     X: {type: T, doc: Values of any shape.}
     slope: {type: T, doc: Slopes below zero.}
   outputs:
-    Y: {type: T, doc: "The activations, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   changes:
     6:
       note: Drops `consumed_inputs`.
       attributes: {consumed_inputs: null}
     7:
       note: The slope broadcasts to the shape of X as in numpy.
-      shape: with_broadcast_input(slope)
+      inputs:
+        slope: {shape: broadcasts_to(same_as(X))}
       expression: np.where(X < 0, slope * X, X)
     9:
       note: Declares differentiability.
@@ -84,11 +82,10 @@ ThresholdedRelu:
   inputs:
     X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
   attributes:
     alpha: {type: float, default: 1.0, doc: The threshold.}
-  shape: same_as(X)
   expression: np.where(X > alpha, X, 0)
   changes:
     22: {types: {T: floats_ir4}}
@@ -99,12 +96,11 @@ Elu:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: "The activations, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
   attributes:
     alpha: {type: float, default: 1.0, doc: Very negative values tend to -alpha.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: np.where(X < 0, alpha * np.expm1(X), X)
   changes:
     6:
@@ -122,11 +118,10 @@ Celu:
   inputs:
     X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: float}
   attributes:
     alpha: {type: float, default: 1.0, doc: Very negative values tend to -alpha.}
-  shape: same_as(X)
   expression: np.maximum(X, 0) + np.minimum(alpha * np.expm1(X / alpha), 0)
   changes:
     28: {types: {T: floats_ir4}}
@@ -137,13 +132,12 @@ Selu:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: "The activations, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
   attributes:
     alpha: {type: float, default: 1.6732, doc: Weight of the exponential part.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     gamma: {type: float, default: 1.0507, doc: Factor on the whole result.}
-  shape: same_as(X)
   expression: gamma * np.where(X > 0, X, alpha * np.expm1(X))
   changes:
     6:
@@ -164,24 +158,22 @@ Gelu:
   inputs:
     X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir4}
   attributes:
     approximate: {type: string, default: none, choices: [none, tanh], doc: With tanh a cheaper curve stands in for erf.}
-  shape: same_as(X)
 
 GeGLU:
   doc: Computes Gelu(A) * B for two tensors of one shape.
   since: 29
   inputs:
-    A: {type: T, differentiable: true, doc: "The gate, which goes through the activation."}
-    B: {type: T, differentiable: true, doc: The values that are gated.}
+    A: {type: T, differentiable: true, shape: "[*S]", doc: "The gate, which goes through the activation."}
+    B: {type: T, differentiable: true, shape: "[*S]", doc: The values that are gated.}
   outputs:
-    Y: {type: T, differentiable: true, doc: The gated values.}
+    Y: {type: T, differentiable: true, shape: "[*S]", doc: The gated values.}
   types: {T: floats_ir4}
   attributes:
     approximate: {type: string, default: none, choices: [none, tanh], doc: With tanh a cheaper curve stands in for erf.}
-  shape: glu
 
 Swish:
   doc: Computes x * sigmoid(alpha * x) for each element.
@@ -189,25 +181,23 @@ Swish:
   inputs:
     X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir4}
   attributes:
     alpha: {type: float, default: 1.0, doc: Steepness of the sigmoid.}
-  shape: same_as(X)
   expression: X / (1 + np.exp(-alpha * X))
 
 SwiGLU:
   doc: Computes Swish(A) * B for two tensors of one shape.
   since: 28
   inputs:
-    A: {type: T, differentiable: true, doc: "The gate, which goes through the activation."}
-    B: {type: T, differentiable: true, doc: The values that are gated.}
+    A: {type: T, differentiable: true, shape: "[*S]", doc: "The gate, which goes through the activation."}
+    B: {type: T, differentiable: true, shape: "[*S]", doc: The values that are gated.}
   outputs:
-    Y: {type: T, differentiable: true, doc: The gated values.}
+    Y: {type: T, differentiable: true, shape: "[*S]", doc: The gated values.}
   types: {T: floats_ir4}
   attributes:
     alpha: {type: float, default: 1.0, doc: Steepness of the sigmoid.}
-  shape: glu
 
 HardSwish:
   doc: Computes x * clip(x / 6 + 0.5, 0, 1) for each element.
@@ -215,9 +205,8 @@ HardSwish:
   inputs:
     X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
-  shape: same_as(X)
   expression: X * np.minimum(np.maximum(X / 6 + 0.5, 0), 1)
   changes:
     22: {types: {T: floats_ir4}}
@@ -228,9 +217,8 @@ Mish:
   inputs:
     X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
-  shape: same_as(X)
   expression: X * np.tanh(np.logaddexp(X, 0))
   changes:
     22: {types: {T: floats_ir4}}
@@ -241,11 +229,10 @@ Sigmoid:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: "The activations, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: 1 / (1 + np.exp(-X))
   changes:
     6:
@@ -265,13 +252,12 @@ HardSigmoid:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: "The activations, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
   attributes:
     alpha: {type: float, default: 0.2, doc: Slope of the ramp.}
     beta: {type: float, default: 0.5, doc: Height of the ramp at zero.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: np.minimum(np.maximum(alpha * X + beta, 0), 1)
   changes:
     6:
@@ -289,9 +275,8 @@ Softplus:
   inputs:
     X: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
-  shape: same_as(X)
   expression: np.logaddexp(X, 0)
   changes:
     22: {types: {T: floats_ir4}}
@@ -302,9 +287,8 @@ Softsign:
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: The activations.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: input / (1 + np.abs(input))
   changes:
     22: {types: {T: floats_ir4}}
@@ -315,25 +299,23 @@ Shrink:
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: "The activations, in the same shape."}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: The activations.}
   types: {T: numbers_ir3}
   attributes:
     bias: {type: float, default: 0.0, doc: How far the surviving elements move.}
     lambd: {type: float, default: 0.5, doc: Half the width of the band that is zeroed.}
-  shape: same_as(input)
   expression: np.where(input < -lambd, input + bias, np.where(input > lambd, input - bias, 0))
 
 Softmax:
   doc: Turns scores into probabilities, by scaling their exponentials to sum to one.
   since: 1
   inputs:
-    input: {type: T, doc: Scores.}
+    input: {type: T, shape: "[*A, D @ axis, *B]", doc: Scores.}
   outputs:
-    output: {type: T, doc: "Probabilities, in the same shape."}
+    output: {type: T, shape: same_as(input), doc: Probabilities.}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
-  shape: along_axes
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -350,13 +332,12 @@ LogSoftmax:
   doc: Turns scores into log-probabilities, by subtracting the logarithm of the sum of their exponentials.
   since: 1
   inputs:
-    input: {type: T, doc: Scores.}
+    input: {type: T, shape: "[*A, D @ axis, *B]", doc: Scores.}
   outputs:
-    output: {type: T, doc: "Log-probabilities, in the same shape."}
+    output: {type: T, shape: same_as(input), doc: Log-probabilities.}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
-  shape: along_axes
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -373,13 +354,12 @@ Hardmax:
   doc: Marks the first of the highest scores with 1 and all others with 0.
   since: 1
   inputs:
-    input: {type: T, doc: Scores.}
+    input: {type: T, shape: "[*A, D @ axis, *B]", doc: Scores.}
   outputs:
-    output: {type: T, doc: "Zeros and ones, in the same shape."}
+    output: {type: T, shape: same_as(input), doc: Zeros and ones.}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
-  shape: along_axes
   changes:
     11: {note: A negative axis counts from the end.}
     13:

@@ -7,13 +7,12 @@ Add:
     A: {type: T, doc: Left term.}
     B: {type: T, doc: Right term.}
   outputs:
-    C: {type: T, doc: The sums.}
+    C: {type: T, shape: same_as(A), doc: The sums.}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(A)
   no_op: [A if B = -0.0, B if A = -0.0]
   changes:
     6:
@@ -22,6 +21,8 @@ Add:
       attributes: {consumed_inputs: null}
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      outputs:
+        C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(add)
       propagates: true
@@ -43,13 +44,12 @@ Sub:
     A: {type: T, doc: Values to subtract from.}
     B: {type: T, doc: Values to subtract.}
   outputs:
-    C: {type: T, doc: The differences.}
+    C: {type: T, shape: same_as(A), doc: The differences.}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(A)
   no_op: [A if B = 0]
   changes:
     6:
@@ -58,6 +58,8 @@ Sub:
       attributes: {consumed_inputs: null}
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      outputs:
+        C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(subtract)
       propagates: true
@@ -79,13 +81,12 @@ Mul:
     A: {type: T, doc: Left factor.}
     B: {type: T, doc: Right factor.}
   outputs:
-    C: {type: T, doc: The products.}
+    C: {type: T, shape: same_as(A), doc: The products.}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(A)
   no_op: [A if B = 1, B if A = 1]
   changes:
     6:
@@ -94,6 +95,8 @@ Mul:
       attributes: {consumed_inputs: null}
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      outputs:
+        C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(multiply)
       propagates: true
@@ -115,13 +118,12 @@ Div:
     A: {type: T, doc: Dividends.}
     B: {type: T, doc: Divisors.}
   outputs:
-    C: {type: T, doc: The quotients.}
+    C: {type: T, shape: same_as(A), doc: The quotients.}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(A)
   no_op: [A if B = 1]
   changes:
     6:
@@ -130,6 +132,8 @@ Div:
       attributes: {consumed_inputs: null}
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      outputs:
+        C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(divide)
       propagates: true
@@ -182,18 +186,18 @@ Pow:
     X: {type: T, doc: Bases.}
     Y: {type: T, doc: Exponents.}
   outputs:
-    Z: {type: T, doc: "The powers, in the element type of X."}
+    Z: {type: T, shape: same_as(X), doc: "The powers, in the element type of X."}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
-  shape: same_as(X)
   no_op: [X if Y = 1]
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      outputs:
+        Z: {shape: "broadcast(X, Y)"}
       attributes: {axis: null, broadcast: null}
-      shape: broadcast
       kernel: pow_
     12:
       note: The exponent has an element type of its own, and the base may be an integer.
@@ -268,9 +272,8 @@ Sign:
   inputs:
     input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: One result for each value.}
+    output: {type: T, shape: same_as(input), doc: One result for each value.}
   types: {T: numbers_ir3}
-  shape: same_as(input)
   expression: np.sign(input)
   changes:
     13:
@@ -287,11 +290,10 @@ Reciprocal:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: One result for each value.}
+    Y: {type: T, shape: same_as(X), doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: 1 / X
   changes:
     6:
@@ -311,11 +313,10 @@ Sqrt:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: One result for each value.}
+    Y: {type: T, shape: same_as(X), doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: np.sqrt(X)
   changes:
     6:
@@ -335,11 +336,10 @@ Sum:
   inputs:
     data_0: {type: T, variadic: true, doc: The operands.}
   outputs:
-    sum: {type: T, doc: The total at each position.}
+    sum: {type: T, shape: same_as(data_0), doc: The total at each position.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(data_0)
   expression: reduce(np.add, data_0)
   changes:
     6:
@@ -347,6 +347,8 @@ Sum:
       attributes: {consumed_inputs: null}
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
+      outputs:
+        sum: {shape: null}
       shape: arithmetic(add)
       propagates: true
     13:
@@ -363,11 +365,10 @@ Mean:
   inputs:
     data_0: {type: T, variadic: true, doc: The operands.}
   outputs:
-    mean: {type: T, doc: The average at each position.}
+    mean: {type: T, shape: same_as(data_0), doc: The average at each position.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(data_0)
   expression: reduce(np.add, data_0) / len(data_0)
   changes:
     6:
@@ -375,7 +376,8 @@ Mean:
       attributes: {consumed_inputs: null}
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
-      shape: broadcast
+      outputs:
+        mean: {shape: broadcast(data_0)}
     13:
       note: Declares differentiability.
       inputs:
@@ -390,11 +392,10 @@ Min:
   inputs:
     data_0: {type: T, variadic: true, doc: The operands.}
   outputs:
-    min: {type: T, doc: The smallest value at each position.}
+    min: {type: T, shape: same_as(data_0), doc: The smallest value at each position.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(data_0)
   expression: reduce(np.minimum, data_0)
   changes:
     6:
@@ -402,6 +403,8 @@ Min:
       attributes: {consumed_inputs: null}
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
+      outputs:
+        min: {shape: null}
       shape: arithmetic(least)
       propagates: true
     12: {types: {T: numbers_ir3}}
@@ -419,11 +422,10 @@ Max:
   inputs:
     data_0: {type: T, variadic: true, doc: The operands.}
   outputs:
-    max: {type: T, doc: The largest value at each position.}
+    max: {type: T, shape: same_as(data_0), doc: The largest value at each position.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(data_0)
   expression: reduce(np.maximum, data_0)
   changes:
     6:
@@ -431,6 +433,8 @@ Max:
       attributes: {consumed_inputs: null}
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
+      outputs:
+        max: {shape: null}
       shape: arithmetic(greatest)
       propagates: true
     12: {types: {T: numbers_ir3}}
@@ -448,13 +452,12 @@ Clip:
   inputs:
     input: {type: T, doc: Values to confine.}
   outputs:
-    output: {type: T, doc: The confined values.}
+    output: {type: T, shape: same_as(input), doc: The confined values.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     max: {type: float, doc: Scalar upper bound; none if absent.}
     min: {type: float, doc: Scalar lower bound; none if absent.}
-  shape: same_as(input)
   expression: np.minimum(input if min is None else np.maximum(input, min), highest(input.dtype) if max is None else max)
   changes:
     6:
@@ -466,10 +469,9 @@ Clip:
     11:
       note: The bounds move from attributes to inputs.
       inputs:
-        min: {type: T, optional: true, doc: Scalar lower bound; none if absent.}
-        max: {type: T, optional: true, doc: Scalar upper bound; none if absent.}
+        min: {type: T, optional: true, shape: single, doc: "Lower bound; none if absent."}
+        max: {type: T, optional: true, shape: single, doc: "Upper bound; none if absent."}
       attributes: {max: null, min: null}
-      shape: with_scalar_inputs
     12: {types: {T: numbers_ir3}}
     13:
       note: The upper bound wins where the bounds cross. Declares differentiability.
@@ -487,11 +489,10 @@ Ceil:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: One result for each value.}
+    Y: {type: T, shape: same_as(X), doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: np.ceil(X)
   changes:
     6:
@@ -511,11 +512,10 @@ Floor:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, doc: One result for each value.}
+    Y: {type: T, shape: same_as(X), doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(X)
   expression: np.floor(X)
   changes:
     6:
@@ -535,9 +535,8 @@ Round:
   inputs:
     X: {type: T, differentiable: false, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: false, doc: One result for each value.}
+    Y: {type: T, differentiable: false, shape: same_as(X), doc: One result for each value.}
   types: {T: floats_ir3}
-  shape: same_as(X)
   expression: np.rint(X)
   changes:
     22: {types: {T: floats_ir4}}

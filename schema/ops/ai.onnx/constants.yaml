@@ -59,14 +59,13 @@ EyeLike:
   doc: Makes a matrix with ones on one diagonal and zeros elsewhere.
   since: 9
   inputs:
-    input: {type: T1, doc: Matrix whose shape is used.}
+    input: {type: T1, shape: "[M, N]", doc: Matrix whose shape is used.}
   outputs:
-    output: {type: T2, doc: The new matrix.}
+    output: {type: T2, shape: "[M, N]", dtype: dtype or input, doc: The new matrix.}
   types: {T1: reals_ir3, T2: reals_ir3}
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     k: {type: int, default: 0, doc: "Offset of the diagonal, positive above the main one."}
-  shape: random_like(2)
   kernel: eye_like
   changes:
     22: {types: {T1: reals_ir4, T2: reals_ir4}}

@@ -26,9 +26,8 @@ SequenceLength:
   inputs:
     input_sequence: {type: S, doc: A sequence of tensors.}
   outputs:
-    length: {type: I, doc: "The count, a scalar."}
+    length: {type: I, shape: "[]", doc: The count.}
   types: {S: seq(tensors_ir3), I: int64}
-  shape: scalar
 
 SequenceAt:
   doc: Reads one tensor of a sequence.
@@ -132,9 +131,8 @@ OptionalHasElement:
   inputs:
     input: {type: O, doc: The optional.}
   outputs:
-    output: {type: B, doc: "The answer, a scalar."}
+    output: {type: B, shape: "[]", doc: The answer.}
   types: {O: optional(values_ir3), B: bool}
-  shape: scalar
   changes:
     18:
       note: A plain tensor or sequence gives true, and a missing input gives false.

@@ -95,17 +95,22 @@ CausalConvWithState:
   doc: Convolves each channel over time using only past samples, and hands on the history that the next chunk needs.
   since: 27
   inputs:
-    input: {type: T, differentiable: true, doc: "A chunk of samples, [N, C, L]."}
-    weight: {type: T, differentiable: true, doc: "One filter for each channel, [C, 1, K]."}
-    bias: {type: T, optional: true, differentiable: true, doc: "Added to each channel, [C]."}
+    input: {type: T, differentiable: true, shape: "[N, C, L]", doc: A chunk of samples.}
+    weight: {type: T, differentiable: true, shape: "[C, 1, K]", doc: One filter for each channel.}
+    bias: {type: T, optional: true, differentiable: true, shape: "[C]", doc: Added to each channel.}
     past_state:
       type: T
       optional: true
       differentiable: false
+      shape: "[N, C, K - 1]"
       doc: The samples just before this chunk; zeros if absent.
   outputs:
-    output: {type: T, differentiable: true, doc: "The filtered chunk, [N, C, L]."}
-    present_state: {type: T, differentiable: false, doc: What to pass as past_state with the next chunk.}
+    output: {type: T, differentiable: true, shape: "[N, C, L]", doc: The filtered chunk.}
+    present_state:
+      type: T
+      differentiable: false
+      shape: "[N, C, K - 1]"
+      doc: What to pass as past_state with the next chunk.
   types: {T: floats_ir4_to_32bit}
   attributes:
     activation:
@@ -113,13 +118,16 @@ CausalConvWithState:
       default: none
       choices: [none, silu, swish]
       doc: Applied to the result; silu and swish are the same.
-  shape: causal_conv_with_state
   determinism: unknown
   changes:
     29:
       note: Adds `dilation`; the state holds (K - 1) * dilation samples.
+      inputs:
+        past_state: {shape: "[N, C, (K - 1) * dilation]"}
+      outputs:
+        present_state: {shape: "[N, C, (K - 1) * dilation]"}
       attributes:
-        dilation: {type: int, default: 1, doc: Gap between kernel taps.}
+        dilation: {type: int, default: 1, min: 1, doc: Gap between kernel taps.}
 
 Col2Im:
   doc: Lays sliding-window patches back onto an image, adding where they overlap.

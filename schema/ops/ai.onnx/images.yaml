@@ -4,13 +4,12 @@ ImageDecoder:
   doc: Turns the bytes of an image file, such as a JPEG or PNG, into pixels.
   since: 20
   inputs:
-    encoded_stream: {type: T1, differentiable: false, doc: "The file's bytes, as a vector."}
+    encoded_stream: {type: T1, differentiable: false, shape: "[_]", doc: "The file's bytes, as a vector."}
   outputs:
-    image: {type: T2, differentiable: false, doc: "Pixels, [H, W, channels]."}
+    image: {type: T2, differentiable: false, shape: "[?H, ?W, 1 if pixel_format == 'Grayscale' else 3]", doc: Pixels.}
   types: {T1: uint8, T2: uint8}
   attributes:
     pixel_format: {type: string, default: RGB, choices: [RGB, BGR, Grayscale], doc: Channels to produce.}
-  shape: image_decoder
 
 Resize:
   doc: Resamples a tensor to a new size by interpolation.
@@ -159,19 +158,18 @@ RoiAlign:
   doc: Pools regions of feature maps to a fixed size, from samples interpolated between cells.
   since: 10
   inputs:
-    X: {type: T1, doc: "Feature maps, [N, C, H, W]."}
-    rois: {type: T1, doc: "Regions as (x1, y1, x2, y2), [R, 4]."}
-    batch_indices: {type: T2, doc: "Sample that each region lies in, [R]."}
+    X: {type: T1, shape: "[N, C, H, W]", doc: Feature maps.}
+    rois: {type: T1, shape: "[R, 4]", doc: "Regions as (x1, y1, x2, y2)."}
+    batch_indices: {type: T2, shape: "[R]", doc: Sample that each region lies in.}
   outputs:
-    Y: {type: T1, doc: "The pooled regions, [R, C, rows, columns]."}
+    Y: {type: T1, shape: "[R, C, output_height, output_width]", doc: The pooled regions.}
   types: {T1: floats_ir3, T2: int64}
   attributes:
     mode: {type: string, default: avg, choices: [avg, max], doc: How the samples of a bin combine.}
-    output_height: {type: int, default: 1, doc: Rows of bins.}
-    output_width: {type: int, default: 1, doc: Columns of bins.}
+    output_height: {type: int, default: 1, min: 1, doc: Rows of bins.}
+    output_width: {type: int, default: 1, min: 1, doc: Columns of bins.}
     sampling_ratio: {type: int, default: 0, doc: Samples along each side of a bin; 0 suits it to the bin's size.}
     spatial_scale: {type: float, default: 1.0, doc: Factor from the regions' coordinates to cells of X.}
-  shape: roi_align
   changes:
     16:
       note: Adds `coordinate_transformation_mode`. The former behaviour is output_half_pixel, which is not the default.
@@ -203,21 +201,25 @@ NonMaxSuppression:
   doc: For each class, picks boxes from the best score down, skipping those that overlap a picked one too much.
   since: 10
   inputs:
-    boxes: {type: float, doc: "Candidates, [N, boxes, 4]."}
-    scores: {type: float, doc: "Their scores, [N, classes, boxes]."}
+    boxes: {type: float, shape: "[N, B, 4]", doc: Candidates.}
+    scores: {type: float, shape: "[N, C, B]", doc: Their scores.}
     max_output_boxes_per_class:
       type: int64
       optional: true
+      shape: single
       doc: Most boxes to pick for a sample and class; 0 if absent.
-    iou_threshold: {type: float, optional: true, doc: Intersection over union above which a box is skipped.}
-    score_threshold: {type: float, optional: true, doc: Score that a box must beat.}
+    iou_threshold:
+      type: float
+      optional: true
+      shape: single
+      doc: Intersection over union above which a box is skipped.
+    score_threshold: {type: float, optional: true, shape: single, doc: Score that a box must beat.}
   outputs:
-    selected_indices: {type: int64, doc: "Rows of (sample, class, box)."}
+    selected_indices: {type: int64, shape: "[?, 3]", doc: "Rows of (sample, class, box)."}
   attributes:
     center_point_box:
       type: int
       default: 0
       doc: 0 for boxes as (y1, x1, y2, x2); 1 for (centre x, centre y, width, height).
-  shape: non_max_suppression
   changes:
     11: {note: States that an overlap equal to the threshold does not suppress a box.}

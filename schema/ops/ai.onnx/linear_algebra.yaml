@@ -27,16 +27,19 @@ GroupedMatMul:
   doc: Multiplies each row by the matrices that it picks from a stack, as a mixture of experts does.
   since: 29
   inputs:
-    input: {type: T, differentiable: true, doc: "Rows, [M, K]."}
-    weights: {type: T, differentiable: true, doc: "The stack, [G, K, N]."}
-    group_indices: {type: Tind, differentiable: false, doc: "The S picks of each row, [M, S], from 0 to G - 1."}
-    bias: {type: T, optional: true, differentiable: true, doc: "Added to the products of each matrix, [G, N]."}
+    input: {type: T, differentiable: true, shape: "[M, K]", doc: Rows.}
+    weights: {type: T, differentiable: true, shape: "[G, N, K] if transB else [G, K, N]", doc: The stack.}
+    group_indices:
+      type: Tind
+      differentiable: false
+      shape: "[M, S]"
+      doc: "The S picks of each row, from 0 to G - 1."
+    bias: {type: T, optional: true, differentiable: true, shape: "[G, N]", doc: Added to the products of each matrix.}
   outputs:
-    output: {type: T, differentiable: true, doc: "One product for each pick, [M, S, N]."}
+    output: {type: T, differentiable: true, shape: "[M, S, N]", doc: One product for each pick.}
   types: {T: floats_ir4, Tind: indices}
   attributes:
     transB: {type: int, default: 0, doc: "1 if the stack is stored as [G, N, K]."}
-  shape: grouped_matmul
 
 Gemm:
   doc: Computes alpha * A @ B + beta * C, with either factor transposed on request.
@@ -105,11 +108,10 @@ Det:
   doc: Takes the determinant of each square matrix in the last two axes.
   since: 11
   inputs:
-    X: {type: T, differentiable: true, doc: "Matrices, [..., M, M]."}
+    X: {type: T, differentiable: true, shape: "[*B, M, M]", doc: Matrices.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "Determinants, in the shape of the leading axes."}
+    Y: {type: T, differentiable: true, shape: "[*B]", doc: Determinants.}
   types: {T: floats_ir3}
-  shape: det
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -117,15 +119,15 @@ Trilu:
   doc: Keeps one triangle of each matrix in the last two axes and zeroes the rest.
   since: 14
   inputs:
-    input: {type: T, differentiable: true, doc: "Matrices, [..., M, N]."}
+    input: {type: T, differentiable: true, shape: "[*B, M, N]", doc: Matrices.}
     k:
       type: int64
       optional: true
       differentiable: false
-      doc: Scalar offset of the bounding diagonal, positive above the main one; 0 if absent.
+      shape: single
+      doc: "Offset of the bounding diagonal, positive above the main one; 0 if absent."
   outputs:
-    output: {type: T, differentiable: true, doc: The triangular matrices.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: The triangular matrices.}
   types: {T: tensors_ir4}
   attributes:
     upper: {type: int, default: 1, doc: 1 keeps that diagonal and all above it; 0 keeps it and all below.}
-  shape: trilu

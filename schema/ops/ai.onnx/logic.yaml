@@ -7,15 +7,16 @@ Equal:
     A: {type: T, doc: Left side of the comparison.}
     B: {type: T, doc: Right side of the comparison.}
   outputs:
-    C: {type: T1, doc: True where the comparison holds.}
+    C: {type: T1, shape: same_as(A), doc: True where the comparison holds.}
   types: {T: [indices, bool], T1: bool}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
-  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      outputs:
+        C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(equal)
       propagates: true
@@ -38,15 +39,16 @@ Less:
     A: {type: T, doc: Left side of the comparison.}
     B: {type: T, doc: Right side of the comparison.}
   outputs:
-    C: {type: T1, doc: True where the comparison holds.}
+    C: {type: T1, shape: same_as(A), doc: True where the comparison holds.}
   types: {T: floats_ir3, T1: bool}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
-  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      outputs:
+        C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(less)
       propagates: true
@@ -83,15 +85,16 @@ Greater:
     A: {type: T, doc: Left side of the comparison.}
     B: {type: T, doc: Right side of the comparison.}
   outputs:
-    C: {type: T1, doc: True where the comparison holds.}
+    C: {type: T1, shape: same_as(A), doc: True where the comparison holds.}
   types: {T: floats_ir3, T1: bool}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
-  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      outputs:
+        C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(greater)
       propagates: true
@@ -127,12 +130,11 @@ IsInf:
   inputs:
     X: {type: T1, differentiable: false, doc: Values to test.}
   outputs:
-    Y: {type: T2, differentiable: false, doc: True where the value is an infinity of a wanted sign.}
+    Y: {type: T2, differentiable: false, shape: same_as(X), doc: True where the value is an infinity of a wanted sign.}
   types: {T1: [float, double], T2: bool}
   attributes:
     detect_negative: {type: int, default: 1, doc: 0 overlooks minus infinity.}
     detect_positive: {type: int, default: 1, doc: 0 overlooks plus infinity.}
-  shape: same_as(X)
   expression: (X == np.inf) & (detect_positive != 0) | (X == -np.inf) & (detect_negative != 0)
   changes:
     20: {types: {T1: floats_ir9}}
@@ -143,9 +145,8 @@ IsNaN:
   inputs:
     X: {type: T1, doc: Values to test.}
   outputs:
-    Y: {type: T2, doc: True where the value is NaN.}
+    Y: {type: T2, shape: same_as(X), doc: True where the value is NaN.}
   types: {T1: floats_ir3, T2: bool}
-  shape: same_as(X)
   expression: np.isnan(X)
   changes:
     13:
@@ -176,12 +177,11 @@ And:
     A: {type: T, doc: Left operand.}
     B: {type: T, doc: Right operand.}
   outputs:
-    C: {type: T1, doc: True where both are.}
+    C: {type: T1, shape: same_as(A), doc: True where both are.}
   types: {T: bool, T1: bool}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
-  shape: same_as(A)
   no_op: [A if B = 1, B if A = 1]
   changes:
     7:
@@ -190,7 +190,7 @@ And:
         A: {differentiable: false}
         B: {differentiable: false}
       outputs:
-        C: {differentiable: false}
+        C: {differentiable: false, shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(both)
       propagates: true
@@ -203,12 +203,11 @@ Or:
     A: {type: T, doc: Left operand.}
     B: {type: T, doc: Right operand.}
   outputs:
-    C: {type: T1, doc: True where either is.}
+    C: {type: T1, shape: same_as(A), doc: True where either is.}
   types: {T: bool, T1: bool}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
-  shape: same_as(A)
   no_op: [A if B = 0, B if A = 0]
   changes:
     7:
@@ -217,7 +216,7 @@ Or:
         A: {differentiable: false}
         B: {differentiable: false}
       outputs:
-        C: {differentiable: false}
+        C: {differentiable: false, shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(either)
       propagates: true
@@ -230,12 +229,11 @@ Xor:
     A: {type: T, doc: Left operand.}
     B: {type: T, doc: Right operand.}
   outputs:
-    C: {type: T1, doc: True where they differ.}
+    C: {type: T1, shape: same_as(A), doc: True where they differ.}
   types: {T: bool, T1: bool}
   attributes:
     axis: {type: int, doc: Axis of the first operand at which the second one's shape lines up.}
     broadcast: {type: int, default: 0, doc: 1 stretches the second operand to the shape of the first.}
-  shape: same_as(A)
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
@@ -243,7 +241,7 @@ Xor:
         A: {differentiable: false}
         B: {differentiable: false}
       outputs:
-        C: {differentiable: false}
+        C: {differentiable: false, shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(unequal)
       propagates: true
@@ -272,9 +270,8 @@ BitwiseNot:
   inputs:
     X: {type: T, differentiable: false, doc: Integers.}
   outputs:
-    Y: {type: T, differentiable: false, doc: Their complements.}
+    Y: {type: T, differentiable: false, shape: same_as(X), doc: Their complements.}
   types: {T: ints}
-  shape: same_as(X)
   expression: np.invert(X)
 
 BitwiseAnd:
@@ -284,9 +281,8 @@ BitwiseAnd:
     A: {type: T, differentiable: false, doc: Left operand.}
     B: {type: T, differentiable: false, doc: Right operand.}
   outputs:
-    C: {type: T, differentiable: false, doc: The bits set in both.}
+    C: {type: T, differentiable: false, shape: "broadcast(A, B)", doc: The bits set in both.}
   types: {T: ints}
-  shape: broadcast
   expression: A & B
 
 BitwiseOr:
@@ -296,9 +292,8 @@ BitwiseOr:
     A: {type: T, differentiable: false, doc: Left operand.}
     B: {type: T, differentiable: false, doc: Right operand.}
   outputs:
-    C: {type: T, differentiable: false, doc: The bits set in either.}
+    C: {type: T, differentiable: false, shape: "broadcast(A, B)", doc: The bits set in either.}
   types: {T: ints}
-  shape: broadcast
   expression: A | B
 
 BitwiseXor:
@@ -308,9 +303,8 @@ BitwiseXor:
     A: {type: T, differentiable: false, doc: Left operand.}
     B: {type: T, differentiable: false, doc: Right operand.}
   outputs:
-    C: {type: T, differentiable: false, doc: The bits set in just one.}
+    C: {type: T, differentiable: false, shape: "broadcast(A, B)", doc: The bits set in just one.}
   types: {T: ints}
-  shape: broadcast
   expression: A ^ B
 
 BitShift:
@@ -320,11 +314,10 @@ BitShift:
     X: {type: T, differentiable: false, doc: Integers to shift.}
     Y: {type: T, differentiable: false, doc: Number of places to shift by.}
   outputs:
-    Z: {type: T, differentiable: false, doc: The shifted integers.}
+    Z: {type: T, differentiable: false, shape: "broadcast(X, Y)", doc: The shifted integers.}
   types: {T: unsigned_ints}
   attributes:
     direction: {type: string, required: true, choices: [LEFT, RIGHT], doc: LEFT is toward the high bits.}
-  shape: broadcast
   expression: X << Y if direction == "LEFT" else X >> Y
   changes:
     28:

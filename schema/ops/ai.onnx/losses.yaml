@@ -4,11 +4,14 @@ NegativeLogLikelihoodLoss:
   doc: Takes minus the log-probability of each sample's true class, weighted by class.
   since: 12
   inputs:
-    input: {type: T, doc: "Log-probabilities, [N, C, ...]."}
-    target: {type: Tind, doc: "True classes, [N, ...]."}
-    weight: {type: T, optional: true, doc: "Weight of each class, [C]."}
+    input: {type: T, shape: "[N, C, *S]", doc: Log-probabilities.}
+    target: {type: Tind, shape: "[N, *S]", doc: True classes.}
+    weight: {type: T, optional: true, shape: "[C]", doc: Weight of each class.}
   outputs:
-    loss: {type: T, doc: "A scalar, or one loss for each sample if not reduced."}
+    loss:
+      type: T
+      shape: "[N, *S] if reduction == 'none' else []"
+      doc: "A scalar, or one loss for each sample if not reduced."
   types: {T: floats_ir3, Tind: indices}
   attributes:
     ignore_index: {type: int, doc: A class number whose samples count for nothing.}
@@ -17,7 +20,6 @@ NegativeLogLikelihoodLoss:
       default: mean
       choices: [none, sum, mean]
       doc: How the losses combine; mean divides by the total weight.
-  shape: negative_log_likelihood_loss
   changes:
     13:
       note: Declares differentiability.
@@ -33,12 +35,15 @@ SoftmaxCrossEntropyLoss:
   doc: Applies LogSoftmax over the classes, then takes minus the result at each sample's true class.
   since: 12
   inputs:
-    scores: {type: T, doc: "Raw scores, [N, C, ...]."}
-    labels: {type: Tind, doc: "True classes, [N, ...]."}
-    weights: {type: T, optional: true, doc: "Weight of each class, [C]."}
+    scores: {type: T, shape: "[N, C, *S]", doc: Raw scores.}
+    labels: {type: Tind, shape: "[N, *S]", doc: True classes.}
+    weights: {type: T, optional: true, shape: "[C]", doc: Weight of each class.}
   outputs:
-    output: {type: T, doc: "A scalar, or one loss for each sample if not reduced."}
-    log_prob: {type: T, optional: true, doc: LogSoftmax of the scores.}
+    output:
+      type: T
+      shape: "[N, *S] if reduction == 'none' else []"
+      doc: "A scalar, or one loss for each sample if not reduced."
+    log_prob: {type: T, optional: true, shape: same_as(scores), doc: LogSoftmax of the scores.}
   types: {T: floats_ir3, Tind: indices}
   attributes:
     ignore_index: {type: int, doc: A class number whose samples count for nothing.}
@@ -47,7 +52,6 @@ SoftmaxCrossEntropyLoss:
       default: mean
       choices: [none, sum, mean]
       doc: How the losses combine; mean divides by the total weight.
-  shape: negative_log_likelihood_loss
   changes:
     13:
       note: Declares differentiability.

@@ -90,16 +90,15 @@ InstanceNormalization:
   doc: Standardises each channel of each sample over its spatial axes, then scales and shifts it.
   since: 1
   inputs:
-    input: {type: T, doc: "Feature maps, [N, C, ...]."}
-    scale: {type: T, doc: "Gain of each channel, [C]."}
-    B: {type: T, doc: "Shift of each channel, [C]."}
+    input: {type: T, shape: "[N, C, *S]", doc: Feature maps.}
+    scale: {type: T, shape: "[C]", doc: Gain of each channel.}
+    B: {type: T, shape: "[C]", doc: Shift of each channel.}
   outputs:
-    output: {type: T, doc: "The normalised values, in the same shape."}
+    output: {type: T, shape: same_as(input), doc: The normalised values.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
-  shape: instance_normalization
   changes:
     6:
       note: The input need not have four axes. Drops `consumed_inputs` and declares differentiability.
@@ -116,61 +115,62 @@ LayerNormalization:
   doc: Standardises over the trailing axes, then scales and shifts.
   since: 17
   inputs:
-    X: {type: T, doc: Values to normalise.}
-    Scale: {type: T, doc: "Gain, broadcast to X."}
-    B: {type: T, optional: true, doc: "Shift, broadcast to X."}
+    X: {type: T, shape: "[*P, D @ axis, *Q]", doc: Values to normalise.}
+    Scale: {type: T, shape: broadcasts_to(same_as(X)), doc: "Gain, broadcast to X."}
+    B: {type: T, optional: true, shape: broadcasts_to(same_as(X)), doc: "Shift, broadcast to X."}
   outputs:
-    Y: {type: T, doc: "The normalised values, in the same shape."}
-    Mean: {type: U, optional: true, doc: The means that were subtracted.}
-    InvStdDev: {type: U, optional: true, doc: One over each standard deviation.}
+    Y: {type: T, shape: same_as(X), doc: The normalised values.}
+    Mean: {type: U, optional: true, shape: "[*P, 1, *ones(Q)]", dtype: stash_type, doc: The means that were subtracted.}
+    InvStdDev:
+      type: U
+      optional: true
+      shape: "[*P, 1, *ones(Q)]"
+      dtype: stash_type
+      doc: One over each standard deviation.
   types: {T: floats_ir4, U: [bfloat16, float]}
   attributes:
     axis: {type: int, default: -1, doc: First of the trailing axes.}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
     stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
   open_attributes: true
-  shape: layer_normalization
 
 GroupNormalization:
   doc: Standardises each group of channels of each sample, then scales and shifts it.
   since: 18
   inputs:
-    X: {type: T, differentiable: true, doc: "Feature maps, [N, C, ...]."}
-    scale: {type: T, differentiable: true, doc: Gain of each group.}
-    bias: {type: T, differentiable: true, doc: Shift of each group.}
+    X: {type: T, differentiable: true, shape: "[N, num_groups * G, *S]", doc: Feature maps.}
+    scale: {type: T, differentiable: true, shape: "[num_groups]", doc: Gain of each group.}
+    bias: {type: T, differentiable: true, shape: "[num_groups]", doc: Shift of each group.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The normalised values, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The normalised values.}
   types: {T: floats_ir4}
   attributes:
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
-    num_groups: {type: int, required: true, doc: Number of groups; it divides C.}
-  shape: group_normalization(group)
+    num_groups: {type: int, required: true, min: 1, doc: "Number of groups; it divides C."}
   deprecated: true
   changes:
     21:
       note: The scale and bias are by channel, not by group. Adds `stash_type`.
       inputs:
-        scale: {doc: "Gain of each channel, [C]."}
-        bias: {doc: "Shift of each channel, [C]."}
+        scale: {shape: "[num_groups * G]", doc: Gain of each channel.}
+        bias: {shape: "[num_groups * G]", doc: Shift of each channel.}
       attributes:
         stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
       deprecated: null
-      shape: group_normalization(channel)
 
 RMSNormalization:
   doc: Divides by the root mean square over the trailing axes, then scales.
   since: 23
   inputs:
-    X: {type: T, doc: Values to normalise.}
-    scale: {type: V, doc: "Gain, broadcast to X."}
+    X: {type: T, shape: "[*P, D @ axis, *Q]", doc: Values to normalise.}
+    scale: {type: V, shape: broadcasts_to(same_as(X)), doc: "Gain, broadcast to X."}
   outputs:
-    Y: {type: V, doc: "The normalised values, in the same shape."}
+    Y: {type: V, shape: same_as(X), doc: The normalised values.}
   types: {T: floats_ir4, V: floats_ir4}
   attributes:
     axis: {type: int, default: -1, doc: First of the trailing axes.}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the mean square to keep the divisor above zero.}
     stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
-  shape: layer_normalization
 
 MeanVarianceNormalization:
   doc: Subtracts the mean over some axes and divides by the standard deviation.
@@ -200,14 +200,13 @@ LpNormalization:
   doc: Scales the vectors along an axis to unit length.
   since: 1
   inputs:
-    input: {type: T, differentiable: true, doc: Values to normalise.}
+    input: {type: T, differentiable: true, shape: "[*A, D @ axis, *B]", doc: Values to normalise.}
   outputs:
-    output: {type: T, differentiable: true, doc: "The normalised values, in the same shape."}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: The normalised values.}
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: -1, doc: Axis that the vectors lie along.}
     p: {type: int, default: 2, doc: "Norm that measures the length, 1 or 2."}
-  shape: along_axes
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -215,16 +214,15 @@ LRN:
   doc: Damps each value by the energy of nearby channels, as x / (bias + alpha / size * sum of squares) ^ beta.
   since: 1
   inputs:
-    X: {type: T, doc: "Feature maps, [N, C, ...]."}
+    X: {type: T, shape: "[N, C, *S]", doc: Feature maps.}
   outputs:
-    Y: {type: T, doc: "The normalised values, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The normalised values.}
   types: {T: floats_ir3}
   attributes:
     alpha: {type: float, default: 0.0001, doc: Weight of the sum of squares.}
     beta: {type: float, default: 0.75, doc: Power of the divisor.}
     bias: {type: float, default: 1.0, doc: Constant part of the divisor.}
-    size: {type: int, required: true, doc: Number of channels in the neighbourhood.}
-  shape: lrn
+    size: {type: int, required: true, min: 1, doc: Number of channels in the neighbourhood.}
   changes:
     13:
       note: Declares differentiability.

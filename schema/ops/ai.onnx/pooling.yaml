@@ -161,11 +161,10 @@ GlobalAveragePool:
   doc: Averages each feature map over all its spatial axes.
   since: 1
   inputs:
-    X: {type: T, differentiable: true, doc: "Feature maps, [N, C, ...]."}
+    X: {type: T, differentiable: true, shape: "[N, C, *S]", doc: Feature maps.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "One value for each map, [N, C, 1, ...]."}
+    Y: {type: T, differentiable: true, shape: "[N, C, *ones(S)]", doc: One value for each map.}
   types: {T: floats_ir3}
-  shape: global_pool
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -173,11 +172,10 @@ GlobalMaxPool:
   doc: Takes the largest value of each feature map.
   since: 1
   inputs:
-    X: {type: T, differentiable: true, doc: "Feature maps, [N, C, ...]."}
+    X: {type: T, differentiable: true, shape: "[N, C, *S]", doc: Feature maps.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "One value for each map, [N, C, 1, ...]."}
+    Y: {type: T, differentiable: true, shape: "[N, C, *ones(S)]", doc: One value for each map.}
   types: {T: floats_ir3}
-  shape: global_pool
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -185,13 +183,12 @@ GlobalLpPool:
   doc: Takes the p-norm of each feature map.
   since: 1
   inputs:
-    X: {type: T, doc: "Feature maps, [N, C, ...]."}
+    X: {type: T, shape: "[N, C, *S]", doc: Feature maps.}
   outputs:
-    Y: {type: T, doc: "One value for each map, [N, C, 1, ...]."}
+    Y: {type: T, shape: "[N, C, *ones(S)]", doc: One value for each map.}
   types: {T: floats_ir3}
   attributes:
     p: {type: float, default: 2.0, doc: Order of the norm.}
-  shape: global_pool
   changes:
     2:
       note: Makes `p` an integer and declares differentiability.

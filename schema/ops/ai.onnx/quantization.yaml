@@ -94,11 +94,10 @@ DynamicQuantizeLinear:
   inputs:
     x: {type: T1, doc: Real values.}
   outputs:
-    y: {type: T2, doc: "The codes, in the shape of x."}
-    y_scale: {type: float, doc: "The fitted step, a scalar."}
-    y_zero_point: {type: T2, doc: "The code that stands for zero, a scalar."}
+    y: {type: T2, shape: same_as(x), doc: The codes.}
+    y_scale: {type: float, shape: "[]", doc: The fitted step.}
+    y_zero_point: {type: T2, shape: "[]", doc: The code that stands for zero.}
   types: {T1: float, T2: uint8}
-  shape: dynamic_quantize_linear
 
 Pack:
   doc: Squeezes small codes into words along an axis, low bits first. Each row starts a new word.

@@ -4,7 +4,7 @@ RandomNormal:
   doc: Draws a tensor of a given shape from a normal distribution.
   since: 1
   outputs:
-    output: {type: T, doc: The draws.}
+    output: {type: T, shape: "[*shape]", dtype: dtype, doc: The draws.}
   types: {T: floats_ir3}
   attributes:
     dtype: {type: int, default: 1, doc: Code of the result's element type.}
@@ -12,7 +12,6 @@ RandomNormal:
     scale: {type: float, default: 1.0, doc: Its standard deviation.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
     shape: {type: ints, required: true, doc: Shape of the result.}
-  shape: random
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
@@ -23,14 +22,13 @@ RandomNormalLike:
   inputs:
     input: {type: T1, doc: Tensor whose shape is used.}
   outputs:
-    output: {type: T2, doc: The draws.}
+    output: {type: T2, shape: same_as(input), dtype: dtype or input, doc: The draws.}
   types: {T1: tensors_ir3, T2: floats_ir3}
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     mean: {type: float, default: 0.0, doc: Centre of the distribution.}
     scale: {type: float, default: 1.0, doc: Its standard deviation.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
-  shape: random_like
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -39,7 +37,7 @@ RandomUniform:
   doc: Draws a tensor of a given shape evenly from an interval.
   since: 1
   outputs:
-    output: {type: T, doc: The draws.}
+    output: {type: T, shape: "[*shape]", dtype: dtype, doc: The draws.}
   types: {T: floats_ir3}
   attributes:
     dtype: {type: int, default: 1, doc: Code of the result's element type.}
@@ -47,7 +45,6 @@ RandomUniform:
     low: {type: float, default: 0.0, doc: Start of the interval.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
     shape: {type: ints, required: true, doc: Shape of the result.}
-  shape: random
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
@@ -58,14 +55,13 @@ RandomUniformLike:
   inputs:
     input: {type: T1, doc: Tensor whose shape is used.}
   outputs:
-    output: {type: T2, doc: The draws.}
+    output: {type: T2, shape: same_as(input), dtype: dtype or input, doc: The draws.}
   types: {T1: tensors_ir3, T2: floats_ir3}
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     high: {type: float, default: 1.0, doc: End of the interval.}
     low: {type: float, default: 0.0, doc: Start of the interval.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
-  shape: random_like
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -76,12 +72,11 @@ Bernoulli:
   inputs:
     input: {type: T1, doc: Chance of a 1 at each position.}
   outputs:
-    output: {type: T2, doc: "Zeros and ones, in the same shape."}
+    output: {type: T2, shape: same_as(input), dtype: dtype or input, doc: Zeros and ones.}
   types: {T1: floats_ir3, T2: reals_ir4}
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
-  shape: random_like
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
@@ -90,15 +85,14 @@ Multinomial:
   doc: Draws class numbers for each row of scores, with replacement.
   since: 7
   inputs:
-    input: {type: T1, doc: "Log-probabilities up to a constant, [N, classes]."}
+    input: {type: T1, shape: "[N, C]", doc: Log-probabilities up to a constant.}
   outputs:
-    output: {type: T2, doc: "The draws, [N, sample_size]."}
+    output: {type: T2, shape: "[N, sample_size]", dtype: dtype, doc: The draws.}
   types: {T1: floats_ir3, T2: indices}
   attributes:
     dtype: {type: int, default: 6, doc: Code of the result's element type.}
-    sample_size: {type: int, default: 1, doc: Number of draws for each row.}
+    sample_size: {type: int, default: 1, min: 1, doc: Number of draws for each row.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
-  shape: multinomial
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
@@ -109,14 +103,13 @@ Dropout:
   inputs:
     data: {type: T, doc: Values to thin out.}
   outputs:
-    output: {type: T, doc: The values after dropping.}
-    mask: {type: T, optional: true, doc: Which elements were kept.}
+    output: {type: T, shape: same_as(data), doc: The values after dropping.}
+    mask: {type: T, optional: true, shape: same_as(data), doc: Which elements were kept.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     is_test: {type: int, default: 0, doc: 1 passes the values on unchanged.}
     ratio: {type: float, default: 0.5, doc: Chance that an element is zeroed.}
-  shape: same_as(data)
   determinism: random
   changes:
     6:
@@ -134,15 +127,14 @@ Dropout:
     12:
       note: The ratio moves to an input, and `training_mode` and `seed` are new.
       inputs:
-        ratio: {type: T1, optional: true, doc: Scalar chance that an element is zeroed; 0.5 if absent.}
-        training_mode: {type: T2, optional: true, doc: Scalar that turns the dropping on; false if absent.}
+        ratio: {type: T1, optional: true, shape: single, doc: "Chance that an element is zeroed; 0.5 if absent."}
+        training_mode: {type: T2, optional: true, shape: single, doc: "That turns the dropping on; false if absent."}
       outputs:
         mask: {type: T2}
       types: {T1: floats_ir3, T2: bool}
       attributes:
         seed: {type: int, doc: Starts the random generator; left to the runtime if absent.}
         ratio: null
-      shape: with_scalar_inputs
       no_op: [data if training_mode = 0]
     13:
       note: Declares differentiability.

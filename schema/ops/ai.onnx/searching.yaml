@@ -126,15 +126,14 @@ CumSum:
   doc: Keeps a running total along an axis.
   since: 11
   inputs:
-    x: {type: T, differentiable: true, doc: Values to accumulate.}
-    axis: {type: T2, differentiable: false, doc: Scalar axis to run along.}
+    x: {type: T, differentiable: true, shape: "[*A, D @ $axis, *B]", doc: Values to accumulate.}
+    axis: {type: T2, differentiable: false, shape: single, doc: Axis to run along.}
   outputs:
-    y: {type: T, differentiable: true, doc: "The running results, in the same shape."}
+    y: {type: T, differentiable: true, shape: same_as(x), doc: The running results.}
   types: {T: [wide_ints, float, double], T2: indices}
   attributes:
     exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
     reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
-  shape: cum_sum
   changes:
     14: {types: {T: wide_numbers_ir4}}
 
@@ -142,25 +141,23 @@ CumProd:
   doc: Keeps a running product along an axis.
   since: 26
   inputs:
-    x: {type: T, differentiable: true, doc: Values to accumulate.}
-    axis: {type: T2, differentiable: false, doc: Scalar axis to run along.}
+    x: {type: T, differentiable: true, shape: "[*A, D @ $axis, *B]", doc: Values to accumulate.}
+    axis: {type: T2, differentiable: false, shape: single, doc: Axis to run along.}
   outputs:
-    y: {type: T, differentiable: true, doc: "The running results, in the same shape."}
+    y: {type: T, differentiable: true, shape: same_as(x), doc: The running results.}
   types: {T: wide_numbers_ir4, T2: indices}
   attributes:
     exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
     reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
-  shape: cum_sum
 
 LogCumSumExp:
   doc: Computes log(cumsum(exp(x))) along an axis without overflow.
   since: 29
   inputs:
-    X: {type: T, differentiable: true, doc: Values to accumulate.}
+    X: {type: T, differentiable: true, shape: "[*A, D @ axis, *B]", doc: Values to accumulate.}
   outputs:
-    Y: {type: T, differentiable: true, doc: "The running results, in the same shape."}
+    Y: {type: T, differentiable: true, shape: same_as(X), doc: The running results.}
   types: {T: floats_ir4}
   attributes:
     axis: {type: int, default: 0, doc: Axis to run along.}
-  shape: along_axes
   determinism: unknown

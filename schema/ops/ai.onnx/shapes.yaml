@@ -270,13 +270,12 @@ DepthToSpace:
   doc: Trades channels for resolution, spreading them over square blocks of pixels.
   since: 1
   inputs:
-    input: {type: T, doc: "Images, [N, C, H, W]."}
+    input: {type: T, shape: "[N, C, H, W]", doc: Images.}
   outputs:
-    output: {type: T, doc: "Images, [N, C / blocksize^2, H * blocksize, W * blocksize]."}
+    output: {type: T, shape: "[N, C / (blocksize * blocksize), H * blocksize, W * blocksize]", doc: Images.}
   types: {T: tensors_ir3}
   attributes:
-    blocksize: {type: int, required: true, doc: Side of a block.}
-  shape: depth_to_space
+    blocksize: {type: int, required: true, min: 1, doc: Side of a block.}
   kernel: depth_to_space
   changes:
     11:
@@ -300,13 +299,12 @@ SpaceToDepth:
   doc: Trades resolution for channels, stacking the pixels of each square block.
   since: 1
   inputs:
-    input: {type: T, doc: "Images, [N, C, H, W]."}
+    input: {type: T, shape: "[N, C, H, W]", doc: Images.}
   outputs:
-    output: {type: T, doc: "Images, [N, C * blocksize^2, H / blocksize, W / blocksize]."}
+    output: {type: T, shape: "[N, C * blocksize * blocksize, H / blocksize, W / blocksize]", doc: Images.}
   types: {T: tensors_ir3}
   attributes:
-    blocksize: {type: int, required: true, doc: Side of a block.}
-  shape: space_to_depth
+    blocksize: {type: int, required: true, min: 1, doc: Side of a block.}
   kernel: space_to_depth
   changes:
     13:

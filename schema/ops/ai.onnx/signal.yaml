@@ -51,27 +51,35 @@ HannWindow:
   doc: Makes a Hann window, one period of a cosine raised to run from 0 to 1 and back.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, doc: Scalar number of weights.}
+    size: {type: T1, differentiable: false, shape: single, doc: Number of weights.}
   outputs:
-    output: {type: T2, differentiable: false, doc: "The weights, as a vector."}
+    output:
+      type: T2
+      differentiable: false
+      shape: "[$size]"
+      dtype: output_datatype
+      doc: "The weights, as a vector."
   types: {T1: indices, T2: numbers_ir4}
   attributes:
     output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
     periodic: {type: int, default: 1, doc: 1 suits spectral analysis; 0 makes the window symmetric.}
-  shape: window
 
 HammingWindow:
   doc: Makes a Hamming window, a raised cosine whose ends stay above zero.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, doc: Scalar number of weights.}
+    size: {type: T1, differentiable: false, shape: single, doc: Number of weights.}
   outputs:
-    output: {type: T2, differentiable: false, doc: "The weights, as a vector."}
+    output:
+      type: T2
+      differentiable: false
+      shape: "[$size]"
+      dtype: output_datatype
+      doc: "The weights, as a vector."
   types: {T1: indices, T2: numbers_ir4}
   attributes:
     output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
     periodic: {type: int, default: 1, doc: 1 suits spectral analysis; 0 makes the window symmetric.}
-  shape: window
   changes:
     29:
       note: The coefficients become the attributes `alpha` and `beta`.
@@ -83,27 +91,35 @@ BlackmanWindow:
   doc: Makes a Blackman window, a sum of two cosines with low side lobes.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, doc: Scalar number of weights.}
+    size: {type: T1, differentiable: false, shape: single, doc: Number of weights.}
   outputs:
-    output: {type: T2, differentiable: false, doc: "The weights, as a vector."}
+    output:
+      type: T2
+      differentiable: false
+      shape: "[$size]"
+      dtype: output_datatype
+      doc: "The weights, as a vector."
   types: {T1: indices, T2: numbers_ir4}
   attributes:
     output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
     periodic: {type: int, default: 1, doc: 1 suits spectral analysis; 0 makes the window symmetric.}
-  shape: window
 
 MelWeightMatrix:
   doc: Makes the triangular filters that map a one-sided spectrum to mel bands.
   since: 17
   inputs:
-    num_mel_bins: {type: T1, differentiable: false, doc: Number of bands.}
-    dft_length: {type: T1, differentiable: false, doc: Length of the transform that gave the spectrum.}
-    sample_rate: {type: T1, differentiable: false, doc: Samples in one second of the signal.}
-    lower_edge_hertz: {type: T2, differentiable: false, doc: Frequency where the first band starts.}
-    upper_edge_hertz: {type: T2, differentiable: false, doc: Frequency where the last band ends.}
+    num_mel_bins: {type: T1, differentiable: false, shape: single, doc: Number of bands.}
+    dft_length: {type: T1, differentiable: false, shape: single, doc: Length of the transform that gave the spectrum.}
+    sample_rate: {type: T1, differentiable: false, shape: single, doc: Samples in one second of the signal.}
+    lower_edge_hertz: {type: T2, differentiable: false, shape: single, doc: Frequency where the first band starts.}
+    upper_edge_hertz: {type: T2, differentiable: false, shape: single, doc: Frequency where the last band ends.}
   outputs:
-    output: {type: T3, differentiable: false, doc: "Filters, [dft_length / 2 + 1, bands]."}
+    output:
+      type: T3
+      differentiable: false
+      shape: "[$dft_length // 2 + 1, $num_mel_bins]"
+      dtype: output_datatype
+      doc: Filters.
   types: {T1: indices, T2: floats_ir4, T3: numbers_ir4}
   attributes:
     output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
-  shape: mel_weight_matrix

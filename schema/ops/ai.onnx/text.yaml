@@ -7,23 +7,25 @@ StringConcat:
     X: {type: T, differentiable: false, doc: Front parts.}
     Y: {type: T, differentiable: false, doc: Back parts.}
   outputs:
-    Z: {type: T, differentiable: false, doc: The joined strings.}
+    Z: {type: T, differentiable: false, shape: "broadcast(X, Y)", doc: The joined strings.}
   types: {T: string}
-  shape: broadcast
 
 StringSplit:
   doc: Breaks each string into pieces at a separator.
   since: 20
   inputs:
-    X: {type: T1, differentiable: false, doc: Strings to break.}
+    X: {type: T1, differentiable: false, shape: "[*S]", doc: Strings to break.}
   outputs:
-    Y: {type: T2, differentiable: false, doc: "Pieces along a new last axis, filled up with empty strings."}
-    Z: {type: T3, differentiable: false, doc: Number of pieces of each string.}
+    Y:
+      type: T2
+      differentiable: false
+      shape: "[*S, ?]"
+      doc: "Pieces along a new last axis, filled up with empty strings."
+    Z: {type: T3, differentiable: false, shape: "[*S]", doc: Number of pieces of each string.}
   types: {T1: string, T2: string, T3: int64}
   attributes:
     delimiter: {type: string, choices: any, doc: The separator; any run of white space if absent or empty.}
     maxsplit: {type: int, doc: "Most cuts to make in a string, from the left."}
-  shape: string_split
 
 StringNormalizer:
   doc: Removes stop words from a list of words, and can change the case of the rest.
@@ -45,11 +47,10 @@ RegexFullMatch:
   inputs:
     X: {type: T1, differentiable: false, doc: Strings to test.}
   outputs:
-    Y: {type: T2, differentiable: false, doc: True where the whole string matches.}
+    Y: {type: T2, differentiable: false, shape: same_as(X), doc: True where the whole string matches.}
   types: {T1: string, T2: bool}
   attributes:
     pattern: {type: string, choices: any, doc: "The expression, in RE2 syntax."}
-  shape: same_as(X)
 
 TfIdfVectorizer:
   doc: Counts known n-grams in rows of tokens, and can weight the counts.

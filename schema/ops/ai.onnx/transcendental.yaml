@@ -6,11 +6,10 @@ Exp:
   inputs:
     input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: One result for each value.}
+    output: {type: T, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(input)
   expression: np.exp(input)
   changes:
     6:
@@ -30,9 +29,8 @@ Expm1:
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each value.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir4}
-  shape: same_as(input)
   expression: np.expm1(input)
 
 Log:
@@ -41,11 +39,10 @@ Log:
   inputs:
     input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: One result for each value.}
+    output: {type: T, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(input)
   expression: np.log(input)
   changes:
     6:
@@ -65,9 +62,8 @@ Log1p:
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each value.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir4}
-  shape: same_as(input)
   expression: np.log1p(input)
 
 Erf:
@@ -76,9 +72,8 @@ Erf:
   inputs:
     input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: One result for each value.}
+    output: {type: T, shape: same_as(input), doc: One result for each value.}
   types: {T: numbers_ir3}
-  shape: same_as(input)
   kernel: erf
   changes:
     13:
@@ -95,9 +90,8 @@ Sin:
   inputs:
     input: {type: T, differentiable: true, doc: Angles in radians.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each angle.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each angle.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.sin(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -108,9 +102,8 @@ Cos:
   inputs:
     input: {type: T, differentiable: true, doc: Angles in radians.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each angle.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each angle.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.cos(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -121,9 +114,8 @@ Tan:
   inputs:
     input: {type: T, differentiable: true, doc: Angles in radians.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each angle.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each angle.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.tan(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -134,9 +126,8 @@ Asin:
   inputs:
     input: {type: T, differentiable: true, doc: "Sines, from -1 to 1."}
   outputs:
-    output: {type: T, differentiable: true, doc: Angles in radians.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: Angles in radians.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.arcsin(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -147,9 +138,8 @@ Acos:
   inputs:
     input: {type: T, differentiable: true, doc: "Cosines, from -1 to 1."}
   outputs:
-    output: {type: T, differentiable: true, doc: Angles in radians.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: Angles in radians.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.arccos(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -160,9 +150,8 @@ Atan:
   inputs:
     input: {type: T, differentiable: true, doc: Tangents.}
   outputs:
-    output: {type: T, differentiable: true, doc: Angles in radians.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: Angles in radians.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.arctan(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -173,9 +162,8 @@ Sinh:
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each value.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.sinh(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -186,9 +174,8 @@ Cosh:
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each value.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.cosh(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -199,11 +186,10 @@ Tanh:
   inputs:
     input: {type: T, doc: Values of any shape.}
   outputs:
-    output: {type: T, doc: One result for each value.}
+    output: {type: T, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  shape: same_as(input)
   expression: np.tanh(input)
   changes:
     6:
@@ -223,9 +209,8 @@ Asinh:
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each value.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.arcsinh(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -236,9 +221,8 @@ Acosh:
   inputs:
     input: {type: T, differentiable: true, doc: Values of 1 or more.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each value.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.arccosh(input)
   changes:
     22: {types: {T: floats_ir4}}
@@ -249,9 +233,8 @@ Atanh:
   inputs:
     input: {type: T, differentiable: true, doc: Values between -1 and 1.}
   outputs:
-    output: {type: T, differentiable: true, doc: One result for each value.}
+    output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir3}
-  shape: same_as(input)
   expression: np.arctanh(input)
   changes:
     22: {types: {T: floats_ir4}}

@@ -144,8 +144,8 @@ DecoderAttention:
   doc: Self- or cross-attention of a decoder layer, projections included, with time as the first axis.
   since: 1
   inputs:
-    query: {type: T, doc: "Tokens that ask, [L, N, hidden]."}
-    key: {type: T, doc: "Tokens that are attended to, [S, N, hidden]."}
+    query: {type: T, shape: "[L, N, num_heads * D]", doc: Tokens that ask.}
+    key: {type: T, shape: "[S, N, num_heads * D]", doc: Tokens that are attended to.}
     q_weight: {type: T, doc: Projection to queries.}
     kv_weight: {type: T, doc: "Projections to keys and values, side by side."}
     bias: {type: T, doc: Added to the three projections.}
@@ -157,13 +157,13 @@ DecoderAttention:
     has_layer_state: {type: B, doc: Whether the layer keeps caches at all.}
     has_key_padding_mask: {type: B, doc: Whether key_padding_mask applies.}
   outputs:
-    output: {type: T, doc: "The mixed values, [L, N, hidden]."}
-    new_key_cache: {type: T, optional: true, doc: Keys for the next call.}
-    new_value_cache: {type: T, optional: true, doc: Values for the next call.}
+    output: {type: T, shape: same_as(query), doc: The mixed values.}
+    new_key_cache: {type: T, optional: true, shape: "[N, num_heads, ?P, D]", doc: Keys for the next call.}
+    new_value_cache: {type: T, optional: true, shape: "[N, num_heads, ?P, D]", doc: Values for the next call.}
   types: {T: [float16, float], B: bool}
   attributes:
     mask_filter_value: {type: float, doc: Score given to masked keys.}
-    num_heads: {type: int, required: true, doc: Number of query heads.}
+    num_heads: {type: int, required: true, min: 1, doc: Number of query heads.}
 
 DecoderMaskedSelfAttention:
   doc: Attention for one new token of each sequence, against a cache.

@@ -13,7 +13,7 @@ MoE:
     fc3_experts_weights: {type: T, optional: true, doc: "Each expert's gated branch, beside the first layer."}
     fc3_experts_bias: {type: T, optional: true, doc: Bias of that layer.}
   outputs:
-    output: {type: T, doc: "The blended results, in the shape of the input."}
+    output: {type: T, shape: same_as(input), doc: The blended results.}
   types: {T: floats_ir4_to_32bit}
   attributes:
     activation_alpha: {type: float, default: 1.0, doc: Steepness of the gate's sigmoid.}
@@ -32,7 +32,6 @@ MoE:
     swiglu_limit: {type: float, doc: Bound at which both halves are clamped.}
     swiglu_limit_after_activation: {type: int, default: 0, doc: 1 clamps the gate after its activation instead.}
     use_sparse_mixer: {type: int, default: 0, doc: 1 routes by the SparseMixer method.}
-  shape: same_as(input)
 
 QMoE:
   doc: MoE with quantised expert weights.
@@ -60,7 +59,7 @@ QMoE:
     fc1_act_block_scale: {type: T2, optional: true, doc: "The same by block, for the first layer."}
     fc2_act_block_scale: {type: T2, optional: true, doc: "The same by block, for the second layer."}
   outputs:
-    output: {type: T, doc: "The blended results, in the shape of the input."}
+    output: {type: T, shape: same_as(input), doc: The blended results.}
   types:
     T: floats_ir4_to_32bit
     T1: [uint8, float8e4m3fn]
@@ -94,7 +93,6 @@ QMoE:
     swiglu_limit_after_activation: {type: int, default: 0, doc: 1 clamps the gate after its activation instead.}
     use_sparse_mixer: {type: int, default: 0, doc: 1 routes by the SparseMixer method.}
     weights_prepacked: {type: int, default: -1, doc: Code of the layout that the weights are stored in.}
-  shape: same_as(input)
 
 MoEPacked:
   doc: MoE with expert weights in packed block formats.
@@ -110,7 +108,7 @@ MoEPacked:
     down_experts_weights: {type: T2, doc: Bytes of each expert's projection back.}
     router_weights: {type: TR, optional: true, doc: "Blending weights, if they differ from the scores."}
   outputs:
-    output: {type: T, doc: "The blended results, in the shape of the input."}
+    output: {type: T, shape: same_as(input), doc: The blended results.}
   types: {T: [float16, bfloat16], T2: uint8, TR: floats_ir4_to_32bit}
   attributes:
     activation_type:
@@ -125,19 +123,18 @@ MoEPacked:
     routed_scaling_factor: {type: float, default: 1.0, doc: Factor on the blending weights.}
     routing_epsilon: {type: float, default: 0.0, doc: Added to their sum before dividing by it.}
     up_type: {type: int, default: -1, doc: Number of the format of up_experts_weights.}
-  shape: same_as(input)
 
 MoEGroupRouter:
   doc: Picks the best groups of experts for each token, then the best experts within them, by sigmoid scores.
   since: 1
   inputs:
-    logits: {type: T, doc: "The router's logits, or features to project to them."}
-    expert_bias: {type: TF, doc: Added to each expert's score for picking only.}
-    projection_weight: {type: T, optional: true, doc: "Projection to the logits, [experts, features]."}
+    logits: {type: T, shape: "[*R, _]", doc: "The router's logits, or features to project to them."}
+    expert_bias: {type: TF, shape: "[E]", doc: "Added to each expert's score for picking only."}
+    projection_weight: {type: T, optional: true, shape: "[E, _]", doc: Projection to the logits.}
   outputs:
-    router_probs: {type: T, optional: true, doc: "Log-score of each picked expert, [tokens, experts]."}
-    selection_scores: {type: TF, optional: true, doc: All scores with the bias.}
-    router_weights: {type: TF, optional: true, doc: All scores without it.}
+    router_probs: {type: T, optional: true, shape: "[prod(R), E]", doc: Log-score of each picked expert.}
+    selection_scores: {type: TF, optional: true, shape: "[prod(R), E]", doc: All scores with the bias.}
+    router_weights: {type: TF, optional: true, shape: "[prod(R), E]", doc: All scores without it.}
   types: {T: floats_ir4_to_32bit, TF: float}
   attributes:
     group_topk: {type: int, default: 2, doc: Best scores that are summed to rank a group.}
@@ -150,11 +147,11 @@ RouterGateUpProj:
   doc: Computes a router's logits and a shared expert's gated activations with one matrix product.
   since: 1
   inputs:
-    X: {type: T, doc: "Tokens, [..., K]."}
-    W: {type: T, doc: "Columns for the router, then the gate, then the gated values."}
+    X: {type: T, shape: "[*R, K]", doc: Tokens.}
+    W: {type: T, shape: "[K, M]", doc: "Columns for the router, then the gate, then the gated values."}
   outputs:
-    router: {type: T, doc: The logits.}
-    activated: {type: T, doc: The shared expert's activations.}
+    router: {type: T, shape: "[*R, router_size]", doc: The logits.}
+    activated: {type: T, shape: "[*R, (M - router_size) / 2]", doc: "The shared expert's activations."}
   types: {T: [float16, bfloat16]}
   attributes:
     activation: {type: string, default: swiglu, choices: [swiglu], doc: How the two halves combine.}

@@ -4,7 +4,7 @@ GreedySearch:
   doc: Generates token sequences with a decoder subgraph, always taking the likeliest token.
   since: 1
   inputs:
-    input_ids: {type: I, doc: "Prompts, [N, L]."}
+    input_ids: {type: I, shape: "[N, L]", doc: Prompts.}
     max_length: {type: I, doc: Length at which generation stops.}
     min_length: {type: I, optional: true, doc: Length before which the end token is barred.}
     repetition_penalty: {type: T, optional: true, doc: "Above 1, discourages tokens that have occurred."}
@@ -12,7 +12,7 @@ GreedySearch:
     prefix_vocab_mask: {type: I, optional: true, doc: 0 for each token that must not come first.}
     attention_mask: {type: I, optional: true, doc: "Which prompt tokens are real, [N, L]."}
   outputs:
-    sequences: {type: I, doc: "The generated tokens, padded to max_length."}
+    sequences: {type: I, shape: "[N, $max_length]", doc: "The generated tokens, padded to max_length."}
   types: {T: float, I: int32}
   attributes:
     decoder: {type: graph, required: true, doc: Graph that runs for each new token.}
@@ -30,7 +30,7 @@ Sampling:
   doc: Generates token sequences with a decoder subgraph, drawing each token at random.
   since: 1
   inputs:
-    input_ids: {type: I, doc: "Prompts, [N, L]."}
+    input_ids: {type: I, shape: "[N, L]", doc: Prompts.}
     max_length: {type: I, doc: Length at which generation stops.}
     min_length: {type: I, optional: true, doc: Length before which the end token is barred.}
     repetition_penalty: {type: T, optional: true, doc: "Above 1, discourages tokens that have occurred."}
@@ -40,8 +40,12 @@ Sampling:
     presence_mask: {type: I, optional: true, doc: "Tokens that presence_penalty applies to, [N, vocabulary]."}
     seed: {type: I, optional: true, doc: Starts the random generator.}
   outputs:
-    sequences: {type: I, doc: "The generated tokens, padded to max_length."}
-    filtered_logits: {type: T, optional: true, doc: The logits that were drawn from.}
+    sequences: {type: I, shape: "[N, $max_length]", doc: "The generated tokens, padded to max_length."}
+    filtered_logits:
+      type: T
+      optional: true
+      shape: "[N, vocab_size if vocab_size > 0 else ?]"
+      doc: The logits that were drawn from.
   types: {T: float, I: int32}
   attributes:
     custom: {type: int, default: 0, doc: 1 uses the alternative filtering scheme.}
@@ -65,7 +69,7 @@ BeamSearch:
   doc: Generates token sequences with a decoder subgraph, following several candidates at once.
   since: 1
   inputs:
-    input_ids: {type: F, doc: "Prompts, [N, L]."}
+    input_ids: {type: F, shape: "[N, L] if model_type == 0 else [N, *_]", doc: Prompts.}
     max_length: {type: I, doc: Length at which generation stops.}
     min_length: {type: I, optional: true, doc: Length before which the end token is barred.}
     num_beams: {type: I, doc: Candidates to follow for each prompt.}
@@ -78,9 +82,20 @@ BeamSearch:
     decoder_input_ids: {type: I, optional: true, doc: Tokens that the decoder must start with.}
     logits_processor: {type: I, optional: true, doc: Code of extra processing for the logits; 0 for none.}
   outputs:
-    sequences: {type: I, doc: "The generated tokens, padded to max_length."}
-    sequences_scores: {type: T, optional: true, doc: Score of each returned candidate.}
-    scores: {type: T, optional: true, doc: Score of every token at every step.}
+    sequences:
+      type: I
+      shape: "[N, $num_return_sequences, $max_length]"
+      doc: "The generated tokens, padded to max_length."
+    sequences_scores:
+      type: T
+      optional: true
+      shape: "[N, $num_return_sequences]"
+      doc: Score of each returned candidate.
+    scores:
+      type: T
+      optional: true
+      shape: "[$max_length - L if model_type == 0 else ?, N, $num_beams, vocab_size if vocab_size > 0 else ?]"
+      doc: Score of every token at every step.
   types: {T: [float16, float], F: [float16, float, int32], I: int32, M: int32}
   attributes:
     decoder: {type: graph, required: true, doc: Graph that runs for each new token.}
@@ -99,7 +114,7 @@ WhisperBeamSearch:
   doc: BeamSearch for Whisper speech models, which can also report cross-attention and the chance of silence.
   since: 1
   inputs:
-    input_ids: {type: F, doc: Audio features for the encoder.}
+    input_ids: {type: F, shape: "[N, *_]", doc: Audio features for the encoder.}
     max_length: {type: I, doc: Length at which generation stops.}
     min_length: {type: I, optional: true, doc: Length before which the end token is barred.}
     num_beams: {type: I, doc: Candidates to follow for each prompt.}
@@ -115,11 +130,26 @@ WhisperBeamSearch:
     extra_decoding_ids: {type: I, optional: true, doc: Prompt tokens whose cross-attention is wanted too.}
     temperature: {type: T, optional: true, doc: Divides the logits.}
   outputs:
-    sequences: {type: I, doc: "The generated tokens, padded to max_length."}
-    sequences_scores: {type: T, optional: true, doc: Score of each returned candidate.}
-    scores: {type: T, optional: true, doc: Score of every token at every step.}
-    cross_qk: {type: V, optional: true, doc: Cross-attention scores of every step.}
-    non_speech_probs: {type: T, optional: true, doc: Chance that each sample holds no speech.}
+    sequences:
+      type: I
+      shape: "[N, $num_return_sequences, $max_length]"
+      doc: "The generated tokens, padded to max_length."
+    sequences_scores:
+      type: T
+      optional: true
+      shape: "[N, $num_return_sequences]"
+      doc: Score of each returned candidate.
+    scores:
+      type: T
+      optional: true
+      shape: "[?, N, $num_beams, vocab_size if vocab_size > 0 else ?]"
+      doc: Score of every token at every step.
+    cross_qk:
+      type: V
+      optional: true
+      shape: "[N, $num_return_sequences, ?, ?, ?]"
+      doc: Cross-attention scores of every step.
+    non_speech_probs: {type: T, optional: true, shape: "[N]", doc: Chance that each sample holds no speech.}
   types: {T: [float16, float], F: [float16, float, int32], I: int32, M: int32, V: float}
   attributes:
     beginning_timestamp_token_id: {type: int, doc: First of the timestamp tokens.}
@@ -148,11 +178,10 @@ NGramRepeatBlock:
     input_ids: {type: Tid, doc: "Tokens so far, [N, L]."}
     scores: {type: T, doc: "Scores of the next token, [N, vocabulary]."}
   outputs:
-    scores_out: {type: T, doc: "The same, with minus infinity for those ruled out."}
+    scores_out: {type: T, shape: same_as(scores), doc: "The same, with minus infinity for those ruled out."}
   types: {Tid: int64, T: float}
   attributes:
     ngram_size: {type: int, required: true, doc: Length of the n-grams.}
-  shape: same_as(scores)
 
 BifurcationDetector:
   doc: >-
@@ -165,8 +194,8 @@ BifurcationDetector:
     prev_suffix_match_idx: {type: T, doc: Place in the source where the draft began.}
     pred_tokens: {type: T, optional: true, doc: The model's predictions for the draft.}
   outputs:
-    tokens: {type: T, doc: The decoded tokens with the accepted ones added.}
-    suffix_match_idx: {type: T, doc: Place in the source that matches their end.}
+    tokens: {type: T, shape: "[?]", doc: The decoded tokens with the accepted ones added.}
+    suffix_match_idx: {type: T, shape: same_as(prev_suffix_match_idx), doc: Place in the source that matches their end.}
   types: {T: int64}
   attributes:
     max_ngram_size: {type: int, default: 3, doc: Longest ending to search for.}
@@ -176,7 +205,7 @@ SpeculativePrefixCommit:
   doc: Accepts the draft tokens that a verifying model agrees with, and advances each request's bookkeeping.
   since: 1
   inputs:
-    next_tokens: {type: I64, doc: What the verifier predicts after each row.}
+    next_tokens: {type: I64, shape: "[N, R] or [R]", doc: What the verifier predicts after each row.}
     input_ids: {type: I64, doc: "What the verifier was given, the drafts from the second row on."}
     status: {type: I32, doc: Status words of the verifier.}
     ctl: {type: I64, doc: "Control words, 16 for each request."}
@@ -184,9 +213,9 @@ SpeculativePrefixCommit:
     prefixes: {type: I64, doc: Context words for each possible number of accepted tokens.}
     ptrs: {type: I64, doc: Address and capacity of the ring that receives results.}
   outputs:
-    head_c: {type: I32, doc: Length of each cache before this step.}
-    updated_ctl: {type: I64, doc: The new control words.}
-    updated_ctx_commit: {type: I64, doc: The new context words.}
+    head_c: {type: I32, shape: "[N]", doc: Length of each cache before this step.}
+    updated_ctl: {type: I64, shape: same_as(ctl), doc: The new control words.}
+    updated_ctx_commit: {type: I64, shape: same_as(ctx_commit), doc: The new context words.}
   types: {I64: int64, I32: int32}
   attributes:
     head_rows: {type: int, default: 8, doc: Rows that the verifier gets for each request.}
@@ -195,7 +224,7 @@ DynamicTimeWarping:
   doc: Finds the cheapest path through a cost matrix that moves only down, right or diagonally.
   since: 1
   inputs:
-    input: {type: F, doc: "Costs, [M, N] or [1, M, N]."}
+    input: {type: F, shape: "[M, N] or [1, M, N]", doc: Costs.}
   outputs:
-    output: {type: I, doc: "Rows and columns of the path, [2, steps]."}
+    output: {type: I, shape: "[2, ?]", doc: Rows and columns of the path.}
   types: {F: float, I: int32}

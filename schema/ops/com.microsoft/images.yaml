@@ -97,6 +97,7 @@ ConvTransposeWithDynamicPads:
     kernel_shape: {type: ints, doc: Spatial size of the filters; read from the weights if absent.}
     output_padding: {type: ints, doc: Extra cells at the end of each spatial axis of the output.}
     strides: {type: ints, doc: Spacing of the input cells in the output; 1 if absent.}
+  shape: conv_transpose_with_dynamic_pads
 
 NhwcMaxPool:
   doc: MaxPool on feature maps whose channels come last.
@@ -144,12 +145,12 @@ CropAndResize:
   doc: Cuts regions out of images and resamples each to one size.
   since: 1
   inputs:
-    X: {type: T1, doc: "Feature maps, [N, C, H, W]."}
-    rois: {type: T1, doc: "Regions as (y1, x1, y2, x2), in fractions of the image, [R, 4]."}
-    batch_indices: {type: T2, doc: "Sample that each region lies in, [R]."}
-    crop_size: {type: T2, doc: Height and width of the results.}
+    X: {type: T1, shape: "[N, C, H, W]", doc: Feature maps.}
+    rois: {type: T1, shape: "[R, 4]", doc: "Regions as (y1, x1, y2, x2), in fractions of the image."}
+    batch_indices: {type: T2, shape: "[R]", doc: Sample that each region lies in.}
+    crop_size: {type: T2, shape: "[2]", doc: Height and width of the results.}
   outputs:
-    Y: {type: T1, doc: "The crops, [R, C, height, width]."}
+    Y: {type: T1, shape: "[R, C, $crop_size[0], $crop_size[1]]", doc: The crops.}
   types: {T1: floats_ir3, T2: int32}
   attributes:
     extrapolation_value: {type: float, default: 0.0, doc: What lies beyond the edge.}

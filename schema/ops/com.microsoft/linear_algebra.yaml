@@ -122,10 +122,10 @@ SparseToDenseMatMul:
   doc: Multiplies a sparse matrix by a dense one.
   since: 1
   inputs:
-    A: {type: T, doc: "Sparse left factor, [M, K]."}
-    B: {type: T1, doc: "Right factor, [..., K, N]."}
+    A: {type: T, shape: "[K, M] if transA else [M, K]", doc: Sparse left factor.}
+    B: {type: T1, shape: "[*R, N, K] if transB else [*R, K, N]", doc: Right factor.}
   outputs:
-    Y: {type: T1, doc: "The result, [..., N]."}
+    Y: {type: T1, shape: "[*R, M, N]", doc: The result.}
   types:
     T: [sparse_tensor(wide_ints), sparse_tensor(float), sparse_tensor(double)]
     T1: [wide_ints, float, double]
@@ -138,10 +138,10 @@ CDist:
   doc: Measures the distance from each row of one matrix to each row of another.
   since: 1
   inputs:
-    A: {type: T, doc: "Points, [M, features]."}
-    B: {type: T, doc: "Other points, [K, features]."}
+    A: {type: T, shape: "[M, D]", doc: Points.}
+    B: {type: T, shape: "[K, D]", doc: Other points.}
   outputs:
-    C: {type: T, doc: "Distances, [M, K]."}
+    C: {type: T, shape: "[M, K]", doc: Distances.}
   types: {T: [float, double]}
   attributes:
     metric:
@@ -149,7 +149,6 @@ CDist:
       default: sqeuclidean
       choices: any
       doc: Name of the distance, as in scipy, such as sqeuclidean.
-  shape: c_dist
 
 Inverse:
   doc: Inverts each square matrix in the last two axes.
@@ -157,9 +156,8 @@ Inverse:
   inputs:
     X: {type: T, doc: "Matrices, none of them singular."}
   outputs:
-    Y: {type: T, doc: Their inverses.}
+    Y: {type: T, shape: same_as(X), doc: Their inverses.}
   types: {T: floats_ir3}
-  shape: same_as(X)
 
 ComplexMul:
   doc: Multiplies complex numbers, each held as a pair on the last axis.
@@ -168,9 +166,8 @@ ComplexMul:
     A: {type: T, doc: Left factor.}
     B: {type: T, doc: Right factor.}
   outputs:
-    C: {type: T, doc: The products.}
+    C: {type: T, shape: "broadcast(A, B)", doc: The products.}
   types: {T: floats_ir3}
-  shape: broadcast
 
 ComplexMulConj:
   doc: Multiplies complex numbers by the conjugates of others, each held as a pair on the last axis.
@@ -179,17 +176,16 @@ ComplexMulConj:
     A: {type: T, doc: Left factor.}
     B: {type: T, doc: Right factor.}
   outputs:
-    C: {type: T, doc: The products.}
+    C: {type: T, shape: "broadcast(A, B)", doc: The products.}
   types: {T: floats_ir3}
-  shape: broadcast
 
 Rfft:
   doc: Takes the Fourier transform of real signals, keeping the half that is not redundant.
   since: 1
   inputs:
-    X: {type: T, doc: Signals of even length n.}
+    X: {type: T, shape: "[*S, L]", doc: Signals of even length n.}
   outputs:
-    Y: {type: T, doc: Spectra of n / 2 + 1 complex pairs.}
+    Y: {type: T, shape: "[*S, L // 2 + 1, 2]", doc: "Spectra of n / 2 + 1 complex pairs."}
   types: {T: floats_ir3}
   attributes:
     normalized: {type: int, default: 0, doc: Only 0 is supported.}
@@ -200,9 +196,9 @@ Irfft:
   doc: Undoes Rfft.
   since: 1
   inputs:
-    X: {type: T, doc: Spectra of n / 2 + 1 complex pairs.}
+    X: {type: T, shape: "[*S, F, 2]", doc: "Spectra of n / 2 + 1 complex pairs."}
   outputs:
-    Y: {type: T, doc: Signals of length n.}
+    Y: {type: T, shape: "[*S, 2 * (F - 1)]", doc: Signals of length n.}
   types: {T: floats_ir3}
   attributes:
     normalized: {type: int, default: 0, doc: Only 0 is supported.}

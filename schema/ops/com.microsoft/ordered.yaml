@@ -8,12 +8,11 @@ QuantizeWithOrder:
     input: {type: F, doc: Real matrices.}
     scale_input: {type: S, doc: Size of one quantisation step.}
   outputs:
-    output: {type: Q, doc: The codes.}
+    output: {type: Q, shape: same_as(input), doc: The codes.}
   types: {Q: int8, F: [float16, float], S: float}
   attributes:
     order_input: {type: int, required: true, doc: Layout code of the input.}
     order_output: {type: int, required: true, doc: Layout code of the output.}
-  shape: same_as(input)
 
 DequantizeWithOrder:
   doc: Turns int8 matrices in a cuBLASLt layout back into real values.
@@ -22,13 +21,12 @@ DequantizeWithOrder:
     input: {type: Q, doc: The codes.}
     scale_input: {type: S, doc: Size of one quantisation step.}
   outputs:
-    output: {type: F, doc: Real matrices.}
+    output: {type: F, shape: same_as(input), dtype: to, doc: Real matrices.}
   types: {Q: int8, F: [float16, float], S: float}
   attributes:
     order_input: {type: int, required: true, doc: Layout code of the input.}
     order_output: {type: int, required: true, doc: Layout code of the output.}
     to: {type: int, required: true, doc: Code of the result's element type.}
-  shape: dequantize_with_order
   simplify: keep
 
 QOrderedMatMul:
@@ -60,12 +58,11 @@ QOrderedGelu:
     scale_X: {type: S, doc: Step of X.}
     scale_Y: {type: S, doc: Step of Y.}
   outputs:
-    Y: {type: Q, doc: "The results, in the same shape."}
+    Y: {type: Q, shape: same_as(X), doc: The results.}
   types: {Q: int8, S: float}
   attributes:
     order_X: {type: int, doc: Layout code of X.}
     order_Y: {type: int, doc: Layout code of Y.}
-  shape: same_as(X)
 
 QOrderedLayerNormalization:
   doc: Layer normalisation on int8 matrices in a cuBLASLt layout.
@@ -77,7 +74,7 @@ QOrderedLayerNormalization:
     B: {type: F, optional: true, doc: Shift of each feature.}
     scale_Y: {type: S, doc: Step of Y.}
   outputs:
-    Y: {type: Q, doc: "The results, in the same shape."}
+    Y: {type: Q, shape: same_as(X), doc: The results.}
   types: {F: [float16, float], S: float, Q: int8}
   attributes:
     axis: {type: int, default: -1, doc: First of the axes that are normalised.}
@@ -85,7 +82,6 @@ QOrderedLayerNormalization:
     order_X: {type: int, default: 1, doc: Layout code of X.}
     order_Y: {type: int, default: 1, doc: Layout code of Y.}
   open_attributes: true
-  shape: same_as(X)
 
 QOrderedAttention:
   doc: Attention on int8 matrices in cuBLASLt layouts.
@@ -112,7 +108,7 @@ QOrderedAttention:
     past: {type: Q, optional: true, doc: "Cached keys and values, [2, N, heads, past, size]."}
     attention_bias: {type: S, optional: true, doc: Added to the scores.}
   outputs:
-    output: {type: Q, doc: "The mixed values, [N, L, heads * value size]."}
+    output: {type: Q, shape: same_as(input), doc: The mixed values.}
   types: {Q: int8, S: float, G: int32}
   attributes:
     num_heads: {type: int, required: true, doc: Number of query heads.}
@@ -121,7 +117,6 @@ QOrderedAttention:
     order_weight: {type: int, required: true, doc: Layout code of the weights.}
     qkv_hidden_sizes: {type: ints, doc: "Features of the queries, the keys and the values."}
     unidirectional: {type: int, default: 0, doc: 1 hides the keys that come after each query.}
-  shape: same_as(input)
 
 QOrderedLongformerAttention:
   doc: LongformerAttention on int8 matrices in cuBLASLt layouts.
@@ -142,7 +137,7 @@ QOrderedLongformerAttention:
     global: {type: G, doc: "Marks the global tokens, [N, L]."}
     scale_output: {type: S, doc: Step of the output.}
   outputs:
-    output: {type: Q, doc: "The mixed values, [N, L, heads * value size]."}
+    output: {type: Q, shape: same_as(input), doc: The mixed values.}
   types: {Q: int8, S: float, G: int32, F: float16}
   attributes:
     num_heads: {type: int, required: true, doc: Number of query heads.}
@@ -151,4 +146,3 @@ QOrderedLongformerAttention:
     order_output: {type: int, required: true, doc: Layout code of the output.}
     order_weight: {type: int, required: true, doc: Layout code of the weights.}
     window: {type: int, required: true, doc: How far a token sees to each side.}
-  shape: same_as(input)

@@ -9,7 +9,7 @@ RotaryEmbedding:
     cos_cache: {type: T, doc: "Cosines of the rotary angles, by position."}
     sin_cache: {type: T, doc: Sines of the same angles.}
   outputs:
-    output: {type: T, doc: "The turned features, in the same shape."}
+    output: {type: T, shape: same_as(input), doc: The turned features.}
   types: {T: floats_ir4_to_32bit, M: int64}
   attributes:
     interleaved: {type: int, doc: 1 pairs neighbours; 0 pairs the first half with the second.}
@@ -17,7 +17,6 @@ RotaryEmbedding:
     num_heads: {type: int, doc: Number of query heads.}
     rotary_embedding_dim: {type: int, doc: How many features of each head turn; all by default.}
     scale: {type: float, doc: A scaling factor for the embedding.}
-  shape: same_as(input)
 
 MRotaryEmbedding:
   doc: RotaryEmbedding for tokens that have a place in time, height and width, each turning its own features.
@@ -28,7 +27,7 @@ MRotaryEmbedding:
     cos_cache: {type: T, doc: "Cosines of the rotary angles, by position."}
     sin_cache: {type: T, doc: Sines of the same angles.}
   outputs:
-    output: {type: T, doc: "The turned features, in the same shape."}
+    output: {type: T, shape: same_as(input), doc: The turned features.}
   types: {T: floats_ir4_to_32bit, M: int64}
   attributes:
     interleaved: {type: int, doc: 1 pairs neighbours; 0 pairs the first half with the second.}
@@ -38,7 +37,6 @@ MRotaryEmbedding:
     num_heads: {type: int, doc: Number of query heads.}
     rotary_embedding_dim: {type: int, doc: How many features of each head turn; all by default.}
     scale: {type: float, doc: A scaling factor for the embedding.}
-  shape: same_as(input)
 
 GemmaRotaryEmbedding:
   doc: Turns queries and keys through given angles, as x * cos + rotated x * sin.
@@ -50,24 +48,31 @@ GemmaRotaryEmbedding:
     k: {type: T, doc: "Keys, [N, heads, L, size]."}
     k_rot: {type: T, doc: The keys with their halves rotated.}
   outputs:
-    output1: {type: T, doc: The turned queries.}
-    output2: {type: T, doc: The turned keys.}
+    output1: {type: T, shape: same_as(q), doc: The turned queries.}
+    output2: {type: T, shape: same_as(q), doc: The turned keys.}
   types: {T: float16, U: float}
-  shape: same_as(q)
 
 RMSNormRotary:
   doc: RMS-normalises a slice of each head, then applies a rotary embedding to its first features.
   since: 1
   inputs:
-    X: {type: T, doc: "Features, [N, L, heads, stride]."}
-    scale: {type: F, doc: Gain of each feature of the slice.}
+    X: {type: T, shape: "[N, L, H, _]", doc: Features.}
+    scale: {type: F, shape: "[D]", doc: Gain of each feature of the slice.}
     position_ids: {type: I, doc: "Place of each token, [N, L], or of the first one alone."}
     cosine: {type: TCos, doc: "Cosines of the angles, by position."}
     sine: {type: TCos, doc: Sines of the same angles.}
     prefill_numerics: {type: TI, optional: true, doc: 1 rounds as the prompt pass does.}
   outputs:
-    Y: {type: TOut, doc: "The result, [N, L, heads * width]."}
-    normalized_fp32: {type: F, optional: true, doc: The slice after normalising and before turning.}
+    Y:
+      type: TOut
+      shape: "[1, N * L, H * D] if flatten_batch else [N, L, H * D]"
+      dtype: float16 if output_fp16 else bfloat16
+      doc: The result.
+    normalized_fp32:
+      type: F
+      optional: true
+      shape: "[N, L, H, D]"
+      doc: The slice after normalising and before turning.
   types: {T: [float16, bfloat16], TCos: [bfloat16, float], TOut: [float16, bfloat16], F: float, I: int64, TI: int32}
   attributes:
     epsilon: {type: float, default: 1.0e-06, doc: Added under the square root to keep the divisor above zero.}
@@ -82,31 +87,36 @@ RelativePositionBias:
   doc: Looks up an attention bias for each query and key by a bucket of their distance, as T5 does.
   since: 1
   inputs:
-    bias_table: {type: T, doc: Bias of each bucket for each head.}
+    bias_table: {type: T, shape: "[_, H]", doc: Bias of each bucket for each head.}
     query_length: {type: U, doc: Number of queries.}
     key_length: {type: U, doc: Number of keys.}
   outputs:
-    output: {type: T, doc: "The biases, [1, heads, queries, keys]."}
+    output: {type: T, shape: "[1, H, $query_length, $key_length]", doc: The biases.}
   types: {T: [float16, float], U: int64}
   attributes:
     is_bidirectional: {type: int, default: 0, doc: 1 has separate buckets for keys ahead and behind.}
     max_distance: {type: int, required: true, doc: Distance from which all fall in the last bucket.}
-  shape: relative_position_bias
 
 GatedRelativePositionBias:
   doc: Scales a relative position bias by gates that are computed from each query.
   since: 1
   inputs:
-    query_layer: {type: T, doc: "Queries, [N, L, heads * size], or one row for each token."}
+    query_layer:
+      type: T
+      shape: "[*_] if has(token_offset) else [N, L, _]"
+      doc: "Queries; with token_offset, one row for each token."
     query_bias: {type: T, doc: Added to the queries.}
     rel_pos: {type: T, doc: "The bias to scale, [1, heads, L, L]."}
     weight: {type: T, doc: Projection from a head to the gates.}
     bias: {type: T, doc: Added to that projection.}
     eco_a: {type: T, doc: Learned factor of each head.}
-    token_offset: {type: M, optional: true, doc: "Place of each token in the padded batch, real tokens first."}
+    token_offset:
+      type: M
+      optional: true
+      shape: "[N, L]"
+      doc: "Place of each token in the padded batch, real tokens first."
   outputs:
-    output: {type: T, doc: "The scaled bias, [N, heads, L, L]."}
+    output: {type: T, shape: "[N, num_heads, L, L]", doc: The scaled bias.}
   types: {T: [float16, float], M: int32}
   attributes:
-    num_heads: {type: int, required: true, doc: Number of query heads.}
-  shape: gated_relative_position_bias
+    num_heads: {type: int, required: true, min: 1, doc: Number of query heads.}

@@ -36,11 +36,11 @@ QuantizeBFP:
   doc: Encodes a tensor as block floating point, in which neighbouring values share an exponent.
   since: 1
   inputs:
-    x: {type: T1, doc: Real values.}
+    x: {type: T1, shape: "[*S]", doc: Real values.}
   outputs:
-    y: {type: T2, doc: "The encoding, as a vector."}
-    shape: {type: T3, doc: Shape of the real tensor.}
-    strides: {type: T3, doc: Strides of the real tensor.}
+    y: {type: T2, shape: "[?]", doc: "The encoding, as a vector."}
+    shape: {type: T3, shape: "[len(S)]", doc: Shape of the real tensor.}
+    strides: {type: T3, shape: "[len(S)]", doc: Strides of the real tensor.}
   types: {T1: floats_ir4_to_32bit, T2: uint8, T3: int64}
   attributes:
     bfp_type: {type: int, required: true, doc: Number of the block format.}
@@ -54,7 +54,7 @@ DequantizeBFP:
     shape: {type: T2, doc: Shape of the real tensor.}
     strides: {type: T2, doc: Strides of the real tensor.}
   outputs:
-    y: {type: T3, doc: Real values.}
+    y: {type: T3, shape: "[*$shape]", dtype: dtype, doc: Real values.}
   types: {T1: uint8, T2: int64, T3: floats_ir4_to_32bit}
   attributes:
     bfp_type: {type: int, required: true, doc: Number of the block format.}
@@ -75,9 +75,8 @@ QLinearAdd:
     C_scale: {type: float, doc: Step of C.}
     C_zero_point: {type: T, optional: true, doc: Code for zero in C.}
   outputs:
-    C: {type: T, doc: The sums.}
+    C: {type: T, shape: "broadcast(A, B)", doc: The sums.}
   types: {T: ints_8bit}
-  shape: broadcast_of(A, B)
 
 QLinearMul:
   doc: Multiplies quantised tensors element by element, broadcasting both, and quantises the product.
@@ -92,9 +91,8 @@ QLinearMul:
     C_scale: {type: float, doc: Step of C.}
     C_zero_point: {type: T, optional: true, doc: Code for zero in C.}
   outputs:
-    C: {type: T, doc: The products.}
+    C: {type: T, shape: "broadcast(A, B)", doc: The products.}
   types: {T: ints_8bit}
-  shape: broadcast_of(A, B)
 
 MulInteger:
   doc: Multiplies 8-bit tensors element by element in int32, after subtracting their zero points.
@@ -105,9 +103,8 @@ MulInteger:
     B: {type: T, doc: Right factor.}
     B_zero_point: {type: T, optional: true, doc: Code for zero in B.}
   outputs:
-    C: {type: T1, doc: The products.}
+    C: {type: T1, shape: "broadcast(A, B)", doc: The products.}
   types: {T: ints_8bit, T1: int32}
-  shape: broadcast_of(A, B)
 
 QLinearLeakyRelu:
   doc: LeakyRelu from quantised values to quantised values.
@@ -119,11 +116,10 @@ QLinearLeakyRelu:
     Y_scale: {type: float, doc: Step of Y.}
     Y_zero_point: {type: T, optional: true, doc: Code for zero in Y.}
   outputs:
-    Y: {type: T, doc: "The results, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The results.}
   types: {T: ints_8bit}
   attributes:
     alpha: {type: float, default: 0.01, doc: Slope below zero.}
-  shape: same_as(X)
 
 QLinearSigmoid:
   doc: Sigmoid from quantised values to quantised values.
@@ -135,26 +131,24 @@ QLinearSigmoid:
     Y_scale: {type: float, doc: Step of Y.}
     Y_zero_point: {type: T, optional: true, doc: Code for zero in Y.}
   outputs:
-    Y: {type: T, doc: "The results, in the same shape."}
+    Y: {type: T, shape: same_as(X), doc: The results.}
   types: {T: ints_8bit}
-  shape: same_as(X)
 
 QLinearSoftmax:
   doc: Softmax from quantised scores to quantised probabilities.
   since: 1
   inputs:
-    X: {type: T, doc: Scores.}
+    X: {type: T, shape: "[*A, D @ axis, *B]", doc: Scores.}
     X_scale: {type: float, doc: Step of X.}
     x_zero_point: {type: T, optional: true, doc: Code for zero in X.}
     y_scale: {type: float, doc: Step of Y.}
     y_zero_point: {type: T, doc: Code for zero in Y.}
   outputs:
-    Y: {type: T, doc: Probabilities.}
+    Y: {type: T, shape: same_as(X), doc: Probabilities.}
   types: {T: ints_8bit}
   attributes:
     axis: {type: int, default: -1, doc: "The axis, with the meaning that Softmax gives it at that opset."}
     opset: {type: int, required: true, doc: Opset of the Softmax that this stands for.}
-  shape: along_axes
 
 QLinearWhere:
   doc: Where on quantised tensors.
@@ -170,9 +164,8 @@ QLinearWhere:
     z_scale: {type: TF, doc: Step of Z.}
     z_zero_point: {type: T, doc: Code for zero in Z.}
   outputs:
-    Z: {type: T, doc: The chosen elements.}
+    Z: {type: T, shape: "broadcast(condition, X, Y)", doc: The chosen elements.}
   types: {B: bool, TF: float, T: ints_8bit}
-  shape: broadcast_of(condition, X, Y)
 
 QLinearConcat:
   doc: Joins quantised tensors along an axis, bringing them to one scale.
@@ -217,6 +210,7 @@ ReduceSumInteger:
   attributes:
     axes: {type: ints, required: true, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, required: true, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
+  shape: reduce_sum_integer
 
 QLinearAveragePool:
   doc: AveragePool from quantised values to quantised values.
@@ -248,17 +242,19 @@ QLinearGlobalAveragePool:
   doc: GlobalAveragePool from quantised values to quantised values.
   since: 1
   inputs:
-    X: {type: T, doc: "Feature maps, with the channels where channels_last says."}
+    X:
+      type: T
+      shape: "[N, *S, C] if channels_last else [N, C, *S]"
+      doc: "Feature maps, with the channels where channels_last says."
     x_scale: {type: float, doc: Step of X.}
     x_zero_point: {type: T, doc: Code for zero in X.}
     y_scale: {type: float, doc: Step of Y.}
     y_zero_point: {type: T, doc: Code for zero in Y.}
   outputs:
-    Y: {type: T, doc: One value for each map.}
+    Y: {type: T, shape: "[N, *ones(S), C] if channels_last else [N, C, *ones(S)]", doc: One value for each map.}
   types: {T: ints_8bit}
   attributes:
     channels_last: {type: int, default: 0, doc: "1 if the channels are the last axis, 0 if the second."}
-  shape: global_pool
 
 QLinearConv:
   doc: Convolves quantised feature maps, whose channels may come last, and quantises the result.

@@ -4,26 +4,24 @@ RemovePadding:
   doc: Lays the real tokens of right-padded sequences end to end.
   since: 1
   inputs:
-    input: {type: T, doc: "Tokens, [N, L, features]."}
-    sequence_token_count: {type: M, doc: "Real tokens in each sequence, [N]."}
+    input: {type: T, shape: "[N, L, D]", doc: Tokens.}
+    sequence_token_count: {type: M, shape: "[N]", doc: Real tokens in each sequence.}
   outputs:
-    output: {type: T, doc: "The real tokens, [tokens, hidden]."}
-    token_offset: {type: M, doc: "Place of each token in the padded batch, real tokens first."}
-    cumulated_seq_len: {type: M, doc: "Where each sequence starts, then the total, [N + 1]."}
-    max_seq_len: {type: M, doc: Length of the longest sequence.}
+    output: {type: T, shape: "[?, D]", doc: The real tokens.}
+    token_offset: {type: M, shape: "[N, L]", doc: "Place of each token in the padded batch, real tokens first."}
+    cumulated_seq_len: {type: M, shape: "[N + 1]", doc: "Where each sequence starts, then the total."}
+    max_seq_len: {type: M, shape: "[1]", doc: Length of the longest sequence.}
   types: {T: [float16, float], M: int32}
-  shape: remove_padding
 
 RestorePadding:
   doc: Undoes RemovePadding, filling the gaps with zeros.
   since: 1
   inputs:
-    input: {type: T, doc: "The real tokens, [tokens, hidden]."}
-    token_offset: {type: M, doc: "Place of each token in the padded batch, real tokens first."}
+    input: {type: T, shape: "[T, D]", doc: The real tokens.}
+    token_offset: {type: M, shape: "[N, L]", doc: "Place of each token in the padded batch, real tokens first."}
   outputs:
-    output: {type: T, doc: "Padded sequences, [N, L, hidden]."}
+    output: {type: T, shape: "[N, L, D]", doc: Padded sequences.}
   types: {T: [float16, float], M: int32}
-  shape: restore_padding
 
 PackedAttention:
   doc: Attention over sequences that are laid end to end without padding.

@@ -12,12 +12,11 @@ LongformerAttention:
     global_bias: {type: T, doc: Added to those projections.}
     global: {type: G, doc: "Marks the global tokens, [N, L]."}
   outputs:
-    output: {type: T, doc: "The mixed values, [N, L, heads * value size]."}
+    output: {type: T, shape: same_as(input), doc: The mixed values.}
   types: {T: [float16, float], G: int32}
   attributes:
     num_heads: {type: int, required: true, doc: Number of query heads.}
     window: {type: int, required: true, doc: How far a token sees to each side.}
-  shape: same_as(input)
 
 SparseAttention:
   doc: Grouped-query attention that computes only chosen blocks of the score matrix.
@@ -52,7 +51,10 @@ DynamicSparseAttention:
   doc: Grouped-query attention in which each query reads only the positions that an indexer picked for it.
   since: 1
   inputs:
-    query: {type: TQuery, doc: "Queries, [N, L, heads * size], or all three projections packed together."}
+    query:
+      type: TQuery
+      shape: "[N, L, num_heads * D] if has(key) else [N, L, (num_heads + 2 * kv_num_heads) * D]"
+      doc: "Queries, or all three projections packed together."
     key: {type: TQuery, optional: true, doc: "Keys, unless they are packed with the queries."}
     value: {type: TValue, optional: true, doc: "Values, unless they are packed with the queries or keys."}
     past_key: {type: TCache, optional: true, doc: "Cached keys, [N, kv heads, past, size]."}
@@ -79,9 +81,17 @@ DynamicSparseAttention:
     key_scale: {type: S, optional: true, doc: Step of each channel of an int8 key cache.}
     value_scale: {type: S, optional: true, doc: Step of each channel of an int8 value cache.}
   outputs:
-    output: {type: T, doc: "The mixed values, [N, L, heads * value size]."}
-    present_key: {type: TCache, optional: true, doc: The key cache with the new keys added.}
-    present_value: {type: TCache, optional: true, doc: The value cache with the new values added.}
+    output: {type: T, shape: "[N, L, num_heads * D]", dtype: bfloat16 if output_bf16 else query, doc: The mixed values.}
+    present_key:
+      type: TCache
+      optional: true
+      shape: "[N, kv_num_heads, ?P, D]"
+      doc: The key cache with the new keys added.
+    present_value:
+      type: TCache
+      optional: true
+      shape: "[N, kv_num_heads, ?P, D]"
+      doc: The value cache with the new values added.
     validation_status: {type: M, optional: true, doc: "0, or a code for what was wrong with the inputs."}
   types:
     T: floats_ir4_to_32bit
@@ -99,9 +109,9 @@ DynamicSparseAttention:
     auxiliary_kv_shared: {type: int, default: 0, doc: 1 uses auxiliary_key as the values too.}
     do_rotary: {type: int, default: 0, doc: 1 applies a rotary embedding to the queries and keys.}
     is_causal: {type: int, default: 1, doc: 1 hides the keys that come after each query.}
-    kv_num_heads: {type: int, required: true, doc: Number of key-value heads.}
+    kv_num_heads: {type: int, required: true, min: 1, doc: Number of key-value heads.}
     local_window_size: {type: int, default: -1, doc: How far back a query sees; -1 for no limit.}
-    num_heads: {type: int, required: true, doc: Number of query heads.}
+    num_heads: {type: int, required: true, min: 1, doc: Number of query heads.}
     output_bf16: {type: int, default: 0, doc: 1 gives bfloat16 results for float16 inputs.}
     qk_norm_epsilon:
       type: float
@@ -117,7 +127,10 @@ SparsePagedAttention:
   doc: PagedAttention in which each query reads only the positions that an indexer picked for it.
   since: 1
   inputs:
-    query: {type: T, doc: "Queries, [tokens, heads * size], or all three projections packed together."}
+    query:
+      type: T
+      shape: "[T, num_heads * D] if has(key) else [T, (num_heads + 2 * kv_num_heads) * D]"
+      doc: "Queries, or all three projections packed together."
     key: {type: T, optional: true, doc: "Keys, one row for each token."}
     value: {type: T, optional: true, doc: "Values, one row for each token."}
     key_cache: {type: T_CACHE, doc: "Blocks of keys, [blocks, block size, kv heads, size]."}
@@ -143,9 +156,13 @@ SparsePagedAttention:
     v_scale: {type: T_KV_SCALE, optional: true, doc: Step of a quantised value cache.}
     attention_metadata: {type: S, optional: true, doc: "Bounds on the lengths, held on the CPU."}
   outputs:
-    output: {type: T, doc: "The mixed values, one row for each token."}
-    key_cache_out: {type: T_CACHE, optional: true, doc: The key blocks after the write.}
-    value_cache_out: {type: T_CACHE, optional: true, doc: The value blocks after the write.}
+    output: {type: T, shape: "[T, num_heads * D]", doc: "The mixed values, one row for each token."}
+    key_cache_out: {type: T_CACHE, optional: true, shape: same_as(key_cache), doc: The key blocks after the write.}
+    value_cache_out:
+      type: T_CACHE
+      optional: true
+      shape: same_as(value_cache)
+      doc: The value blocks after the write.
   types: {T: [float16, bfloat16], T_CACHE: [float16, bfloat16, int8], T_KV_SCALE: float, S: int32}
   attributes:
     attention_mode:
@@ -166,9 +183,9 @@ SparsePagedAttention:
       default: NONE
       choices: [NONE, PER_TENSOR, PER_CHANNEL]
       doc: What shares a scale in the key cache.
-    kv_num_heads: {type: int, required: true, doc: Number of key-value heads.}
+    kv_num_heads: {type: int, required: true, min: 1, doc: Number of key-value heads.}
     local_window_size: {type: int, default: -1, doc: How far back a query sees; -1 for no limit.}
-    num_heads: {type: int, required: true, doc: Number of query heads.}
+    num_heads: {type: int, required: true, min: 1, doc: Number of query heads.}
     qk_norm_epsilon:
       type: float
       default: 1.0e-06
@@ -188,14 +205,14 @@ SparseAttentionIndexer:
   doc: Scores pooled runs of earlier keys and picks, for each query, the entries that sparse attention will read.
   since: 1
   inputs:
-    query: {type: T, doc: "The indexer's own queries, before normalising and rotating."}
+    query: {type: T, shape: "[N, L, _]", doc: "The indexer's own queries, before normalising and rotating."}
     key: {type: T, optional: true, doc: The indexer's own keys for the new tokens.}
     query_norm_weight: {type: T, doc: RMS gain of the queries.}
     key_norm_weight: {type: T, doc: RMS gain of the pooled keys.}
     cos_cache: {type: T, doc: "Cosines of the rotary angles, by position."}
     sin_cache: {type: T, doc: Sines of the same angles.}
     mask: {type: TB, optional: true, doc: "Which tokens are real, for the qsa policy."}
-    past_key: {type: T, doc: The indexer's keys so far.}
+    past_key: {type: T, shape: "[N, P, D]", doc: "The indexer's keys so far."}
     gate: {type: T, optional: true, doc: "Pooling gates of the new tokens, for the csa policy."}
     position_bias: {type: T, optional: true, doc: "Added to the gates by place in the run, for the csa policy."}
     head_weights: {type: T, optional: true, doc: "Weight of each head's score, for the csa policy."}
@@ -203,9 +220,15 @@ SparseAttentionIndexer:
     past_sequence_length: {type: M, optional: true, doc: Filled rows of past_key.}
     past_proj_buffer: {type: T, optional: true, doc: "Keys and gates that await pooling, for the csa policy."}
   outputs:
-    selected_indices: {type: M, doc: "Positions picked for each query, filled up with -1."}
-    present_key: {type: T, doc: The indexer's keys for the next call.}
-    present_proj_buffer: {type: T, optional: true, doc: What still awaits pooling.}
+    selected_indices:
+      type: M
+      shape: "[N, L, token_budget + compress_ratio - 1 if policy_mode == 'qsa' else index_topk]"
+      doc: "Positions picked for each query, filled up with -1."
+    present_key:
+      type: T
+      shape: "[N, P if has(past_sequence_length) else P + L if policy_mode == 'qsa' else ?, D]"
+      doc: "The indexer's keys for the next call."
+    present_proj_buffer: {type: T, optional: true, shape: "[2, N, ?, 2 * D]", doc: What still awaits pooling.}
   types: {T: floats_ir4_to_32bit, TB: int64, I: int64, M: int32}
   attributes:
     compress_ratio: {type: int, required: true, doc: Tokens in each pooled run.}
@@ -224,7 +247,7 @@ PackedSparseAttentionIndexer:
   doc: SparseAttentionIndexer for requests that are laid end to end, with state of fixed size.
   since: 1
   inputs:
-    query: {type: T, doc: "The indexer's own queries, before normalising and rotating."}
+    query: {type: T, shape: "[T, _]", doc: "The indexer's own queries, before normalising and rotating."}
     key: {type: T, optional: true, doc: The indexer's own keys for the new tokens.}
     query_norm_weight: {type: T, doc: RMS gain of the queries.}
     key_norm_weight: {type: T, doc: RMS gain of the pooled keys.}
@@ -236,10 +259,10 @@ PackedSparseAttentionIndexer:
     position_bias: {type: T, optional: true, doc: "Added to the gates by place in the run, for the csa policy."}
     head_weights: {type: T, optional: true, doc: "Weight of each head's score, for the csa policy."}
     position_ids: {type: I, optional: true, doc: Place of each token in its sequence.}
-    past_key_state: {type: T_KEY, doc: The pooled keys so far.}
+    past_key_state: {type: T_KEY, shape: "[N, state_capacity, D]", doc: The pooled keys so far.}
     past_kv_buffer: {type: T, doc: Keys that await pooling.}
     past_gate_buffer: {type: T, optional: true, doc: "Gates that await pooling, for the csa policy."}
-    past_state_lengths: {type: M, doc: "How full the state and the buffer are, [N, 2]."}
+    past_state_lengths: {type: M, shape: "[N, 2]", doc: How full the state and the buffer are.}
     state_update_capture_count:
       type: M
       optional: true
@@ -250,15 +273,26 @@ PackedSparseAttentionIndexer:
     merged_counts: {type: M, optional: true, doc: Number of picks in each of their rows.}
     merged_status: {type: M, optional: true, doc: Status that came with them.}
   outputs:
-    selected_indices: {type: M, doc: "Positions picked for each query, filled up with -1."}
-    selected_counts: {type: M, doc: Number of picks for each query.}
-    present_key_state: {type: T_KEY, doc: The pooled keys for the next call.}
-    present_kv_buffer: {type: T, doc: The waiting keys for the next call.}
-    present_gate_buffer: {type: T, optional: true, doc: The waiting gates for the next call.}
-    present_state_lengths: {type: M, doc: How full those now are.}
-    state_update: {type: T, optional: true, doc: A record from which the state after each leading token can be rebuilt.}
-    indexshare_status: {type: M, optional: true, doc: "merged_status on reuse, otherwise 0."}
-    state_status: {type: M, optional: true, doc: 0 for each request whose state could be updated.}
+    selected_indices:
+      type: M
+      shape: "[T, ? if max_output_entries else token_budget + compress_ratio - 1 if policy_mode == 'qsa' else index_topk]"
+      doc: "Positions picked for each query, filled up with -1."
+    selected_counts: {type: M, shape: "[T]", doc: Number of picks for each query.}
+    present_key_state: {type: T_KEY, shape: "[N, state_capacity, D]", doc: The pooled keys for the next call.}
+    present_kv_buffer: {type: T, shape: same_as(past_kv_buffer), doc: The waiting keys for the next call.}
+    present_gate_buffer:
+      type: T
+      optional: true
+      shape: same_as(past_gate_buffer)
+      doc: The waiting gates for the next call.
+    present_state_lengths: {type: M, shape: "[N, 2]", doc: How full those now are.}
+    state_update:
+      type: T
+      optional: true
+      shape: "[N, state_update_capacity, D]"
+      doc: A record from which the state after each leading token can be rebuilt.
+    indexshare_status: {type: M, optional: true, shape: "[T]", doc: "merged_status on reuse, otherwise 0."}
+    state_status: {type: M, optional: true, shape: "[N]", doc: 0 for each request whose state could be updated.}
   types: {T: floats_ir4_to_32bit, T_KEY: floats_ir4_to_32bit, I: int64, M: int32}
   attributes:
     compress_ratio: {type: int, required: true, doc: Tokens in each pooled run.}
@@ -287,15 +321,18 @@ PackedSparseAttentionIndexerMerge:
   inputs:
     base_indices: {type: T, doc: "Stored picks, one list in each row."}
     base_counts: {type: T, doc: Length of each stored list.}
-    base_row_indices: {type: T, doc: Stored row that each query starts from.}
+    base_row_indices: {type: T, shape: "[N]", doc: Stored row that each query starts from.}
     range_starts: {type: T, optional: true, doc: First position of each range to add.}
     range_ends: {type: T, optional: true, doc: Position before which each range stops.}
     additional_indices: {type: T, optional: true, doc: Further picks for each query.}
     additional_counts: {type: T, optional: true, doc: Length of each of those lists.}
   outputs:
-    selected_indices: {type: T, doc: "Positions picked for each query, filled up with -1."}
-    selected_counts: {type: T, doc: Number of picks for each query.}
-    status: {type: T, doc: "For each query, 0 if merged, 1 for bad input, 2 for overflow."}
+    selected_indices:
+      type: T
+      shape: "[N, max_output_entries]"
+      doc: "Positions picked for each query, filled up with -1."
+    selected_counts: {type: T, shape: "[N]", doc: Number of picks for each query.}
+    status: {type: T, shape: "[N]", doc: "For each query, 0 if merged, 1 for bad input, 2 for overflow."}
   types: {T: int32}
   attributes:
     max_output_entries: {type: int, required: true, doc: Width of each row of picks.}

@@ -9,6 +9,7 @@ ExpandDims:
   outputs:
     Y: {type: T, doc: The same elements with that axis.}
   types: {T: tensors_ir3}
+  shape: expand_dims
 
 GatherND:
   doc: Looks up elements or slices by tuples of leading coordinates.
@@ -52,40 +53,40 @@ Trilu:
   doc: Keeps one triangle of each matrix in the last two axes and zeroes the rest.
   since: 1
   inputs:
-    X: {type: T, doc: "Matrices, [..., M, N]."}
+    X: {type: T, shape: "[*B, M, N]", doc: Matrices.}
     k:
       type: int64
       optional: true
-      doc: Scalar offset of the bounding diagonal, positive above the main one; 0 if absent.
+      shape: single
+      doc: "Offset of the bounding diagonal, positive above the main one; 0 if absent."
   outputs:
-    Y: {type: T, doc: The triangular matrices.}
+    Y: {type: T, shape: same_as(X), doc: The triangular matrices.}
   types: {T: reals_ir4}
   attributes:
     upper: {type: int, default: 1, doc: 1 keeps that diagonal and all above it; 0 keeps it and all below.}
-  shape: trilu
 
 UnfoldTensor:
   doc: Cuts windows out of one axis and lays each along a new last axis.
   since: 1
   inputs:
-    input: {type: T, doc: Tensor to cut from.}
+    input: {type: T, shape: "[*A, D @ dim, *B]", doc: Tensor to cut from.}
   outputs:
-    output: {type: T, doc: The windows.}
+    output: {type: T, shape: "[*A, (D - size) // step + 1, *B, size]", doc: The windows.}
   types: {T: tensors_ir4}
   attributes:
     dim: {type: int, default: -1, doc: Axis that the window slides along.}
-    size: {type: int, required: true, doc: Length of a window.}
-    step: {type: int, default: 1, doc: Distance between the starts of windows.}
+    size: {type: int, required: true, min: 1, doc: Length of a window.}
+    step: {type: int, default: 1, min: 1, doc: Distance between the starts of windows.}
 
 Unique:
   doc: Lists the distinct elements of a vector, in the order of their first occurrence.
   since: 1
   inputs:
-    x: {type: T, doc: Values that may repeat.}
+    x: {type: T, shape: "[N]", doc: Values that may repeat.}
   outputs:
-    y: {type: T, doc: Each distinct value once.}
-    idx: {type: int64, doc: Where in y each element of x is.}
-    counts: {type: int64, doc: How often each element of y occurs.}
+    y: {type: T, shape: "[?U]", doc: Each distinct value once.}
+    idx: {type: int64, shape: "[N]", doc: Where in y each element of x is.}
+    counts: {type: int64, shape: "[?U]", doc: How often each element of y occurs.}
   types: {T: tensors_ir3}
 
 IsAllFinite:
@@ -94,7 +95,7 @@ IsAllFinite:
   inputs:
     input: {type: V, variadic: true, doc: Tensors to test.}
   outputs:
-    output: {type: T, doc: "The answer, a scalar."}
+    output: {type: T, shape: "[]", doc: The answer.}
   types: {V: floats_ir4, T: bool}
   attributes:
     isinf_only: {type: int, default: 0, doc: 1 overlooks NaN.}
@@ -107,6 +108,5 @@ SampleOp:
   inputs:
     X: {type: T, doc: Any tensor of numbers.}
   outputs:
-    Y: {type: T, doc: The same tensor.}
+    Y: {type: T, shape: same_as(X), doc: The same tensor.}
   types: {T: wide_numbers_ir3}
-  shape: same_as(X)

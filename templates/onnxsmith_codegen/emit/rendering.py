@@ -21,6 +21,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(literal=source.literal, docstring=source.docstring, bytes_lines=source.bytes_lines)
+    environment.filters.update(wider_than_a_line=source.wider_than_a_line)
     environment.globals.update(call=source.call, subscript=source.subscript)
     return environment
 

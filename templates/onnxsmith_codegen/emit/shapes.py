@@ -255,8 +255,6 @@ class _Compiler:
                 return word
             case "setting":
                 return call("node.attribute", word)
-            case "attribute run":
-                return call("node.listed", word)
             case "value run":
                 return call("node.values", word)
             case "item":

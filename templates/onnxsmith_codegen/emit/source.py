@@ -51,6 +51,10 @@ def literal(value: object, lead: str = "", indent: int = 0, tail: str = "") -> s
     return f"{lead}{group.opening}\n{rows}{' ' * indent}{group.closing}{tail}"
 
 
+def wider_than_a_line(source: str) -> bool:
+    return any(len(line) > LINE_LENGTH for line in source.split("\n"))
+
+
 def import_statement(module: str, names: Iterable[str]) -> str:
     """`from module import names`, at the top level."""
     lead, names = f"from {module} import ", list(names)

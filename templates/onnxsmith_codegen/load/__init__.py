@@ -12,7 +12,7 @@ from onnxsmith_codegen.load.dtypes import read_dtypes
 from onnxsmith_codegen.load.migrations import read_migrations
 from onnxsmith_codegen.load.operators import OperatorReader
 from onnxsmith_codegen.load.protos import compile_protos, find_constant, find_enum, find_message, read_protos
-from onnxsmith_codegen.load.rules import RuleNames
+from onnxsmith_codegen.load.rules import RuleNames, read_needs
 from onnxsmith_codegen.load.typesets import TypeNames
 from onnxsmith_codegen.load.versions import read_features, read_releases
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, Spec
@@ -31,8 +31,9 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     typesets = types.read_sets(read_document(schema / "typesets.yaml"))
 
     kinds = find_enum(find_message(descriptors, "AttributeProto", protos), "AttributeType", protos)
+    needs = read_needs(read_document(schema / "rules.yaml"))
     reader = OperatorReader(
-        types, RuleNames(), [kind.name.lower() for kind in kinds.value if kind.number], standard=True
+        types, RuleNames(needs), [kind.name.lower() for kind in kinds.value if kind.number], standard=True
     )
     versions = read_document(schema / "versions.yaml").record(
         ["default_opset", "unlisted_domains", "withdrawn", "ir_features", "releases"]
@@ -50,7 +51,8 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
         default_opset=versions["default_opset"].integer(1, released[DEFAULT_DOMAIN]),
         withdrawn=tuple((name.text(), withdrawn["before"].integer(1)) for name in withdrawn["operators"].items()),
         ir_features=tuple(read_features(versions["ir_features"])),
-        rule_modules=reader.rules.modules,
+        rules=reader.rules.rules,
+        rule_needs=needs,
         departures=tuple(read_departures(schema / "departures.yaml", domains)),
         migrations=read_migrations(read_document(schema / "migrations.yaml")),
         domains=domains if facts_only else attach_bodies(schema / "functions", domains, dtypes),

@@ -19,6 +19,7 @@ from onnxsmith_codegen.model import (
     Operator,
     OperatorVersion,
     Parameter,
+    Rule,
     Scalar,
     TypeSet,
     domain_in_models,
@@ -84,7 +85,7 @@ class OperatorReader:
             outputs=outputs,
             attributes=tuple(self._attribute(*item) for item in _section(record, "attributes").items()),
             types=tuple(types.items()),
-            shape=self.rules.resolve(record["shape"], _section(record, "inputs")) if "shape" in record else None,
+            shape=self._rule(record),
             determinism=determinism.choice("determinism", ["random", "unknown"]) if determinism else "deterministic",
             deprecated=_flag(record, "deprecated"),
             experimental=_flag(record, "experimental"),
@@ -102,6 +103,11 @@ class OperatorReader:
             kernel=read_kernel(record, domain, all_attributes, standard=self.standard),
         )
         return with_patterns(version, _section(record, "inputs"), _section(record, "outputs"), self.types.dtypes)
+
+    def _rule(self, record: Mapping[str, Entry]) -> Rule | None:
+        if "shape" not in record:
+            return None
+        return self.rules.resolve(record["shape"], _section(record, "inputs"), _section(record, "attributes"))
 
     def _parameters(
         self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet], *keys: str

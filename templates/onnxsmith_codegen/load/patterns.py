@@ -213,7 +213,7 @@ class _Parser:
             return self._term(start, "ones", "", self._closed(self._run))
         name = self._label("a run")
         if name in self._known.attributes:
-            return self._term(start, "attribute run", self._attribute(name, "ints"))
+            return self._term(start, "value run", self._attribute(name, "ints"))
         return self._term(start, "run", name)
 
     def _size(self) -> Term:
@@ -227,7 +227,8 @@ class _Parser:
         if self._accept("("):
             return self._closed(self._size)
         if self._accept("$"):
-            return self._term(start, "value", self._input().word)
+            name = self._input().word
+            return self._element(start, name) if self._accept("[") else self._term(start, "value", name)
         if self._peek() == "?" and self._of_input:
             raise self._error("? is for outputs. On an input, write _ for any size.")
         if self._accept("?"):
@@ -242,11 +243,14 @@ class _Parser:
         name = self._label("a size")
         if name not in self._known.attributes:
             return self._term(start, "size", name)
-        if not self._accept("["):
-            return self._term(start, "attribute", self._attribute(name))
+        if self._accept("["):
+            return self._element(start, self._attribute(name, "ints"))
+        return self._term(start, "attribute", self._attribute(name))
+
+    def _element(self, start: int, name: str) -> Term:
         index = self._number()
         self._require("]")
-        return self._term(start, "item", self._attribute(name, "ints"), index)
+        return self._term(start, "item", name, index)
 
     def _label(self, what: str) -> str:
         if self._peek() == "_":

@@ -49,7 +49,8 @@ def _with_binders(shapes: Mapping[str, Term], reader: PatternReader) -> dict[str
     """Mark what binds besides a plain name: an attribute that a node may leave out, and a product with one unknown."""
     alone = [place for shape in shapes.values() for place in shape.places]
     left_out = {it.word for it in alone if it.kind == "attribute" and reader.attributes[it.word].may_be_absent}
-    bound = left_out | {place.word for place in alone if place.kind == "size"}
+    certain = [place for shape in shapes.values() if shape.kind == "axes" for place in shape.places]
+    bound = left_out | {place.word for place in certain if place.kind == "size"}
     return {name: _with_multiples(_named(shape, left_out), bound) for name, shape in shapes.items()}
 
 

@@ -36,7 +36,8 @@ def load_user_spec(spec: Path, standard: Vocabulary) -> tuple[Domain, ...]:
     if not documents:
         raise SpecError(spec, "there are no operators here.")
 
-    reader = OperatorReader(types, RuleNames(), standard.attribute_kinds, standard.migrations)
+    rules = RuleNames(standard.rule_needs, standard.migrations)
+    reader = OperatorReader(types, rules, standard.attribute_kinds, standard.migrations)
     domains = []
     for name in sorted(documents):
         operators = reader.read(name, documents[name])

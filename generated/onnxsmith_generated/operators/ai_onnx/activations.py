@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Relu() -> tuple[Operator, ...]:
@@ -12,10 +13,10 @@ def Relu() -> tuple[Operator, ...]:
         since=1,
         doc="Replaces each negative element by zero.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The activations.", shape="same_as(X)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Relu_1", module=__name__, is_compiled=True),
         kernel=Kernel("Relu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -23,7 +24,7 @@ def Relu() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
     )
     v14 = v13._replace(
@@ -35,6 +36,10 @@ def Relu() -> tuple[Operator, ...]:
     return (v1, v6, v13, v14)
 
 
+def _Relu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def LeakyRelu() -> tuple[Operator, ...]:
     v1 = Operator(
         name="LeakyRelu",
@@ -42,20 +47,20 @@ def LeakyRelu() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies each negative element by alpha and keeps the others.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The activations.", shape="same_as(X)"),),
         attributes=(
             Attribute("alpha", "float", "Slope below zero.", default=0.01),
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_LeakyRelu_1", module=__name__, is_compiled=True),
         kernel=Kernel("LeakyRelu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
         note="Drops `consumed_inputs` and declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "Slope below zero.", default=0.01),),
     )
     v16 = v6._replace(
@@ -67,6 +72,10 @@ def LeakyRelu() -> tuple[Operator, ...]:
     return (v1, v6, v16)
 
 
+def _LeakyRelu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def PRelu() -> tuple[Operator, ...]:
     v1 = Operator(
         name="PRelu",
@@ -74,16 +83,20 @@ def PRelu() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies each negative element by a learned slope and keeps the others.",
         inputs=(Parameter("X", "T", "Values of any shape."), Parameter("slope", "T", "Slopes below zero.")),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The activations.", shape="same_as(X)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_PRelu_1", module=__name__, is_compiled=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v7 = v6._replace(
         since=7,
         note="The slope broadcasts to the shape of X as in numpy.",
-        shape=Rule("with_broadcast_input", arguments=("slope",)),
+        inputs=(
+            Parameter("X", "T", "Values of any shape."),
+            Parameter("slope", "T", "Slopes below zero.", shape="broadcasts_to(same_as(X))"),
+        ),
+        shape=Rule("_PRelu_7", module=__name__, is_compiled=True),
         kernel=Kernel("PRelu_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v9 = v7._replace(
@@ -91,9 +104,9 @@ def PRelu() -> tuple[Operator, ...]:
         note="Declares differentiability.",
         inputs=(
             Parameter("X", "T", "Values of any shape.", differentiable=True),
-            Parameter("slope", "T", "Slopes below zero.", differentiable=True),
+            Parameter("slope", "T", "Slopes below zero.", differentiable=True, shape="broadcasts_to(same_as(X))"),
         ),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.wide_numbers_ir3},
     )
     v16 = v9._replace(
@@ -105,6 +118,15 @@ def PRelu() -> tuple[Operator, ...]:
     return (v1, v6, v7, v9, v16)
 
 
+def _PRelu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
+def _PRelu_7(node: ShapeContext) -> list[Dims]:
+    node.expect_broadcast("slope", node.dims("X"))
+    return [node.dims("X")]
+
+
 def ThresholdedRelu() -> tuple[Operator, ...]:
     v10 = Operator(
         name="ThresholdedRelu",
@@ -112,15 +134,19 @@ def ThresholdedRelu() -> tuple[Operator, ...]:
         since=10,
         doc="Keeps the elements above alpha and zeroes the rest.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "The threshold.", default=1.0),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_ThresholdedRelu_10", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "ThresholdedRelu_10", (18,)),
         kernel=Kernel("ThresholdedRelu_10", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v10._replace(since=22, types={"T": typesets.floats_ir4})
     return (v10, v22)
+
+
+def _ThresholdedRelu_10(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Elu() -> tuple[Operator, ...]:
@@ -130,20 +156,20 @@ def Elu() -> tuple[Operator, ...]:
         since=1,
         doc="Replaces each negative x by alpha * (exp(x) - 1) and keeps the others.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The activations.", shape="same_as(X)"),),
         attributes=(
             Attribute("alpha", "float", "Very negative values tend to -alpha.", default=1.0),
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Elu_1", module=__name__, is_compiled=True),
         kernel=Kernel("Elu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
         note="Drops `consumed_inputs` and declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "Very negative values tend to -alpha.", default=1.0),),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Elu_6", (18,)),
     )
@@ -156,6 +182,10 @@ def Elu() -> tuple[Operator, ...]:
     return (v1, v6, v22)
 
 
+def _Elu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def Celu() -> tuple[Operator, ...]:
     v12 = Operator(
         name="Celu",
@@ -163,10 +193,10 @@ def Celu() -> tuple[Operator, ...]:
         since=12,
         doc="Replaces each negative x by alpha * (exp(x / alpha) - 1) and keeps the others.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "Very negative values tend to -alpha.", default=1.0),),
         types={"T": ("tensor(float)",)},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Celu_12", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Celu_12", (12,), contextual=True),
         kernel=Kernel("Celu_12", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
@@ -178,6 +208,10 @@ def Celu() -> tuple[Operator, ...]:
     return (v12, v28)
 
 
+def _Celu_12(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def Selu() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Selu",
@@ -185,21 +219,21 @@ def Selu() -> tuple[Operator, ...]:
         since=1,
         doc="Computes gamma * x above zero, and gamma * alpha * (exp(x) - 1) elsewhere.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The activations.", shape="same_as(X)"),),
         attributes=(
             Attribute("alpha", "float", "Weight of the exponential part.", default=1.6732),
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
             Attribute("gamma", "float", "Factor on the whole result.", default=1.0507),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Selu_1", module=__name__, is_compiled=True),
         kernel=Kernel("Selu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
         note="The defaults have full float32 precision. Drops `consumed_inputs` and declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(
             Attribute("alpha", "float", "Weight of the exponential part.", default=1.6732632),
             Attribute("gamma", "float", "Factor on the whole result.", default=1.050701),
@@ -215,6 +249,10 @@ def Selu() -> tuple[Operator, ...]:
     return (v1, v6, v22)
 
 
+def _Selu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def Gelu() -> tuple[Operator, ...]:
     v20 = Operator(
         name="Gelu",
@@ -222,7 +260,7 @@ def Gelu() -> tuple[Operator, ...]:
         since=20,
         doc="Multiplies each element by the standard normal distribution function at that element.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(
             Attribute(
                 "approximate",
@@ -233,10 +271,14 @@ def Gelu() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Gelu_20", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Gelu_20", (20,), contextual=True),
     )
     return (v20,)
+
+
+def _Gelu_20(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def GeGLU() -> tuple[Operator, ...]:
@@ -246,10 +288,10 @@ def GeGLU() -> tuple[Operator, ...]:
         since=29,
         doc="Computes Gelu(A) * B for two tensors of one shape.",
         inputs=(
-            Parameter("A", "T", "The gate, which goes through the activation.", differentiable=True),
-            Parameter("B", "T", "The values that are gated.", differentiable=True),
+            Parameter("A", "T", "The gate, which goes through the activation.", differentiable=True, shape="[*S]"),
+            Parameter("B", "T", "The values that are gated.", differentiable=True, shape="[*S]"),
         ),
-        outputs=(Parameter("Y", "T", "The gated values.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The gated values.", differentiable=True, shape="[*S]"),),
         attributes=(
             Attribute(
                 "approximate",
@@ -260,10 +302,16 @@ def GeGLU() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("glu"),
+        shape=Rule("_GeGLU_29", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "GeGLU_29", (29,), contextual=True),
     )
     return (v29,)
+
+
+def _GeGLU_29(node: ShapeContext) -> list[Dims]:
+    (S,) = node.match("A", (None,), run=0)
+    (S,) = node.match("B", (S,), run=0)
+    return [S]
 
 
 def Swish() -> tuple[Operator, ...]:
@@ -273,14 +321,18 @@ def Swish() -> tuple[Operator, ...]:
         since=24,
         doc="Computes x * sigmoid(alpha * x) for each element.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.0),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Swish_24", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Swish_24", (24,)),
         kernel=Kernel("Swish_24", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v24,)
+
+
+def _Swish_24(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def SwiGLU() -> tuple[Operator, ...]:
@@ -290,16 +342,22 @@ def SwiGLU() -> tuple[Operator, ...]:
         since=28,
         doc="Computes Swish(A) * B for two tensors of one shape.",
         inputs=(
-            Parameter("A", "T", "The gate, which goes through the activation.", differentiable=True),
-            Parameter("B", "T", "The values that are gated.", differentiable=True),
+            Parameter("A", "T", "The gate, which goes through the activation.", differentiable=True, shape="[*S]"),
+            Parameter("B", "T", "The values that are gated.", differentiable=True, shape="[*S]"),
         ),
-        outputs=(Parameter("Y", "T", "The gated values.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The gated values.", differentiable=True, shape="[*S]"),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.0),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("glu"),
+        shape=Rule("_SwiGLU_28", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "SwiGLU_28", (28,)),
     )
     return (v28,)
+
+
+def _SwiGLU_28(node: ShapeContext) -> list[Dims]:
+    (S,) = node.match("A", (None,), run=0)
+    (S,) = node.match("B", (S,), run=0)
+    return [S]
 
 
 def HardSwish() -> tuple[Operator, ...]:
@@ -309,9 +367,9 @@ def HardSwish() -> tuple[Operator, ...]:
         since=14,
         doc="Computes x * clip(x / 6 + 0.5, 0, 1) for each element.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_HardSwish_14", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "HardSwish_14", (14,)),
         kernel=Kernel("HardSwish_14", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
@@ -323,6 +381,10 @@ def HardSwish() -> tuple[Operator, ...]:
     return (v14, v22)
 
 
+def _HardSwish_14(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def Mish() -> tuple[Operator, ...]:
     v18 = Operator(
         name="Mish",
@@ -330,9 +392,9 @@ def Mish() -> tuple[Operator, ...]:
         since=18,
         doc="Computes x * tanh(log(1 + exp(x))) for each element.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Mish_18", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Mish_18", (18,)),
         kernel=Kernel("Mish_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
@@ -344,6 +406,10 @@ def Mish() -> tuple[Operator, ...]:
     return (v18, v22)
 
 
+def _Mish_18(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def Sigmoid() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Sigmoid",
@@ -351,10 +417,10 @@ def Sigmoid() -> tuple[Operator, ...]:
         since=1,
         doc="Computes 1 / (1 + exp(-x)) for each element.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The activations.", shape="same_as(X)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Sigmoid_1", module=__name__, is_compiled=True),
         kernel=Kernel("Sigmoid_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -362,10 +428,14 @@ def Sigmoid() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
+
+
+def _Sigmoid_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def HardSigmoid() -> tuple[Operator, ...]:
@@ -375,21 +445,21 @@ def HardSigmoid() -> tuple[Operator, ...]:
         since=1,
         doc="Computes clip(alpha * x + beta, 0, 1) for each element.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The activations.", shape="same_as(X)"),),
         attributes=(
             Attribute("alpha", "float", "Slope of the ramp.", default=0.2),
             Attribute("beta", "float", "Height of the ramp at zero.", default=0.5),
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_HardSigmoid_1", module=__name__, is_compiled=True),
         kernel=Kernel("HardSigmoid_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
         since=6,
         note="Drops `consumed_inputs` and declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(
             Attribute("alpha", "float", "Slope of the ramp.", default=0.2),
             Attribute("beta", "float", "Height of the ramp at zero.", default=0.5),
@@ -400,6 +470,10 @@ def HardSigmoid() -> tuple[Operator, ...]:
     return (v1, v6, v22)
 
 
+def _HardSigmoid_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def Softplus() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Softplus",
@@ -407,9 +481,9 @@ def Softplus() -> tuple[Operator, ...]:
         since=1,
         doc="Computes log(1 + exp(x)) for each element, a smooth Relu.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Softplus_1", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softplus_1", (18,)),
         kernel=Kernel("Softplus_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
@@ -421,6 +495,10 @@ def Softplus() -> tuple[Operator, ...]:
     return (v1, v22)
 
 
+def _Softplus_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
 def Softsign() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Softsign",
@@ -428,14 +506,18 @@ def Softsign() -> tuple[Operator, ...]:
         since=1,
         doc="Computes x / (1 + abs(x)) for each element.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("output", "T", "The activations.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Softsign_1", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softsign_1", (18,)),
         kernel=Kernel("Softsign_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
+
+
+def _Softsign_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Shrink() -> tuple[Operator, ...]:
@@ -445,17 +527,21 @@ def Shrink() -> tuple[Operator, ...]:
         since=9,
         doc="Zeroes the elements within lambd of zero, and moves the others toward zero by bias.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "The activations, in the same shape.", differentiable=True),),
+        outputs=(Parameter("output", "T", "The activations.", differentiable=True, shape="same_as(input)"),),
         attributes=(
             Attribute("bias", "float", "How far the surviving elements move.", default=0.0),
             Attribute("lambd", "float", "Half the width of the band that is zeroed.", default=0.5),
         ),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Shrink_9", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Shrink_9", (18,)),
         kernel=Kernel("Shrink_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v9,)
+
+
+def _Shrink_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Softmax() -> tuple[Operator, ...]:
@@ -464,8 +550,8 @@ def Softmax() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Turns scores into probabilities, by scaling their exponentials to sum to one.",
-        inputs=(Parameter("input", "T", "Scores."),),
-        outputs=(Parameter("output", "T", "Probabilities, in the same shape."),),
+        inputs=(Parameter("input", "T", "Scores.", shape="[*A, D @ axis, *B]"),),
+        outputs=(Parameter("output", "T", "Probabilities.", shape="same_as(input)"),),
         attributes=(
             Attribute(
                 "axis",
@@ -475,19 +561,24 @@ def Softmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("along_axes"),
+        shape=Rule("_Softmax_1", module=__name__, is_compiled=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
         since=13,
         note="Works along the one axis, the last by default, instead of on all axes from it on.",
-        inputs=(Parameter("input", "T", "Scores.", differentiable=True),),
-        outputs=(Parameter("output", "T", "Probabilities, in the same shape.", differentiable=True),),
+        inputs=(Parameter("input", "T", "Scores.", differentiable=True, shape="[*A, D @ axis, *B]"),),
+        outputs=(Parameter("output", "T", "Probabilities.", differentiable=True, shape="same_as(input)"),),
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softmax_13", (13, 18), contextual=True),
     )
     return (v1, v11, v13)
+
+
+def _Softmax_1(node: ShapeContext) -> list[Dims]:
+    node.expect_around("input", node.attribute("axis"), (None, None, None))
+    return [node.dims("input")]
 
 
 def LogSoftmax() -> tuple[Operator, ...]:
@@ -496,8 +587,8 @@ def LogSoftmax() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Turns scores into log-probabilities, by subtracting the logarithm of the sum of their exponentials.",
-        inputs=(Parameter("input", "T", "Scores."),),
-        outputs=(Parameter("output", "T", "Log-probabilities, in the same shape."),),
+        inputs=(Parameter("input", "T", "Scores.", shape="[*A, D @ axis, *B]"),),
+        outputs=(Parameter("output", "T", "Log-probabilities.", shape="same_as(input)"),),
         attributes=(
             Attribute(
                 "axis",
@@ -507,19 +598,24 @@ def LogSoftmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("along_axes"),
+        shape=Rule("_LogSoftmax_1", module=__name__, is_compiled=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
         since=13,
         note="Works along the one axis, the last by default, instead of on all axes from it on.",
-        inputs=(Parameter("input", "T", "Scores.", differentiable=True),),
-        outputs=(Parameter("output", "T", "Log-probabilities, in the same shape.", differentiable=True),),
+        inputs=(Parameter("input", "T", "Scores.", differentiable=True, shape="[*A, D @ axis, *B]"),),
+        outputs=(Parameter("output", "T", "Log-probabilities.", differentiable=True, shape="same_as(input)"),),
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "LogSoftmax_13", (13, 18, 29), contextual=True),
     )
     return (v1, v11, v13)
+
+
+def _LogSoftmax_1(node: ShapeContext) -> list[Dims]:
+    node.expect_around("input", node.attribute("axis"), (None, None, None))
+    return [node.dims("input")]
 
 
 def Hardmax() -> tuple[Operator, ...]:
@@ -528,8 +624,8 @@ def Hardmax() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Marks the first of the highest scores with 1 and all others with 0.",
-        inputs=(Parameter("input", "T", "Scores."),),
-        outputs=(Parameter("output", "T", "Zeros and ones, in the same shape."),),
+        inputs=(Parameter("input", "T", "Scores.", shape="[*A, D @ axis, *B]"),),
+        outputs=(Parameter("output", "T", "Zeros and ones.", shape="same_as(input)"),),
         attributes=(
             Attribute(
                 "axis",
@@ -539,15 +635,20 @@ def Hardmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("along_axes"),
+        shape=Rule("_Hardmax_1", module=__name__, is_compiled=True),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
         since=13,
         note="Works along the one axis, the last by default, instead of on all axes from it on.",
-        inputs=(Parameter("input", "T", "Scores.", differentiable=True),),
-        outputs=(Parameter("output", "T", "Zeros and ones, in the same shape.", differentiable=True),),
+        inputs=(Parameter("input", "T", "Scores.", differentiable=True, shape="[*A, D @ axis, *B]"),),
+        outputs=(Parameter("output", "T", "Zeros and ones.", differentiable=True, shape="same_as(input)"),),
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v11, v13)
+
+
+def _Hardmax_1(node: ShapeContext) -> list[Dims]:
+    node.expect_around("input", node.attribute("axis"), (None, None, None))
+    return [node.dims("input")]

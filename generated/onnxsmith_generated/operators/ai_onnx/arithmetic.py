@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Add() -> tuple[Operator, ...]:
@@ -12,14 +13,14 @@ def Add() -> tuple[Operator, ...]:
         since=1,
         doc="Computes A + B for each pair of elements.",
         inputs=(Parameter("A", "T", "Left term."), Parameter("B", "T", "Right term.")),
-        outputs=(Parameter("C", "T", "The sums."),),
+        outputs=(Parameter("C", "T", "The sums.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Add_1", module=__name__, is_compiled=True),
         no_op=(("A", "B", -0.0), ("B", "A", -0.0)),
     )
     v6 = v1._replace(
@@ -34,6 +35,7 @@ def Add() -> tuple[Operator, ...]:
     v7 = v6._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
+        outputs=(Parameter("C", "T", "The sums."),),
         attributes=(),
         shape=Rule("arithmetic", arguments=("add",)),
         propagates=True,
@@ -53,6 +55,10 @@ def Add() -> tuple[Operator, ...]:
     return (v1, v6, v7, v13, v14)
 
 
+def _Add_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
+
+
 def Sub() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Sub",
@@ -60,14 +66,14 @@ def Sub() -> tuple[Operator, ...]:
         since=1,
         doc="Computes A - B for each pair of elements.",
         inputs=(Parameter("A", "T", "Values to subtract from."), Parameter("B", "T", "Values to subtract.")),
-        outputs=(Parameter("C", "T", "The differences."),),
+        outputs=(Parameter("C", "T", "The differences.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Sub_1", module=__name__, is_compiled=True),
         no_op=(("A", "B", 0.0),),
     )
     v6 = v1._replace(
@@ -82,6 +88,7 @@ def Sub() -> tuple[Operator, ...]:
     v7 = v6._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
+        outputs=(Parameter("C", "T", "The differences."),),
         attributes=(),
         shape=Rule("arithmetic", arguments=("subtract",)),
         propagates=True,
@@ -101,6 +108,10 @@ def Sub() -> tuple[Operator, ...]:
     return (v1, v6, v7, v13, v14)
 
 
+def _Sub_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
+
+
 def Mul() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Mul",
@@ -108,14 +119,14 @@ def Mul() -> tuple[Operator, ...]:
         since=1,
         doc="Computes A * B for each pair of elements.",
         inputs=(Parameter("A", "T", "Left factor."), Parameter("B", "T", "Right factor.")),
-        outputs=(Parameter("C", "T", "The products."),),
+        outputs=(Parameter("C", "T", "The products.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Mul_1", module=__name__, is_compiled=True),
         no_op=(("A", "B", 1.0), ("B", "A", 1.0)),
     )
     v6 = v1._replace(
@@ -130,6 +141,7 @@ def Mul() -> tuple[Operator, ...]:
     v7 = v6._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
+        outputs=(Parameter("C", "T", "The products."),),
         attributes=(),
         shape=Rule("arithmetic", arguments=("multiply",)),
         propagates=True,
@@ -149,6 +161,10 @@ def Mul() -> tuple[Operator, ...]:
     return (v1, v6, v7, v13, v14)
 
 
+def _Mul_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
+
+
 def Div() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Div",
@@ -156,14 +172,14 @@ def Div() -> tuple[Operator, ...]:
         since=1,
         doc="Computes A / B for each pair of elements. Integer quotients are cut toward zero.",
         inputs=(Parameter("A", "T", "Dividends."), Parameter("B", "T", "Divisors.")),
-        outputs=(Parameter("C", "T", "The quotients."),),
+        outputs=(Parameter("C", "T", "The quotients.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Div_1", module=__name__, is_compiled=True),
         no_op=(("A", "B", 1.0),),
     )
     v6 = v1._replace(
@@ -178,6 +194,7 @@ def Div() -> tuple[Operator, ...]:
     v7 = v6._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
+        outputs=(Parameter("C", "T", "The quotients."),),
         attributes=(),
         shape=Rule("arithmetic", arguments=("divide",)),
         propagates=True,
@@ -195,6 +212,10 @@ def Div() -> tuple[Operator, ...]:
     )
     v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4})
     return (v1, v6, v7, v13, v14)
+
+
+def _Div_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
 
 
 def Mod() -> tuple[Operator, ...]:
@@ -245,20 +266,21 @@ def Pow() -> tuple[Operator, ...]:
         since=1,
         doc="Raises each element of X to the matching power in Y.",
         inputs=(Parameter("X", "T", "Bases."), Parameter("Y", "T", "Exponents.")),
-        outputs=(Parameter("Z", "T", "The powers, in the element type of X."),),
+        outputs=(Parameter("Z", "T", "The powers, in the element type of X.", shape="same_as(X)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Pow_1", module=__name__, is_compiled=True),
         no_op=(("X", "Y", 1.0),),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
+        outputs=(Parameter("Z", "T", "The powers, in the element type of X.", shape="broadcast(X, Y)"),),
         attributes=(),
-        shape=Rule("broadcast"),
+        shape=Rule("_Pow_7", module=__name__, is_compiled=True),
         kernel=Kernel("pow_"),
     )
     v12 = v7._replace(
@@ -277,7 +299,9 @@ def Pow() -> tuple[Operator, ...]:
             Parameter("X", "T", "Bases.", differentiable=True),
             Parameter("Y", "T1", "Exponents.", differentiable=True),
         ),
-        outputs=(Parameter("Z", "T", "The powers, in the element type of X.", differentiable=True),),
+        outputs=(
+            Parameter("Z", "T", "The powers, in the element type of X.", differentiable=True, shape="broadcast(X, Y)"),
+        ),
         types={
             "T": (
                 "tensor(float16)",
@@ -306,6 +330,14 @@ def Pow() -> tuple[Operator, ...]:
         },
     )
     return (v1, v7, v12, v13, v15)
+
+
+def _Pow_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
+
+
+def _Pow_7(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("X", "Y")]
 
 
 def Neg() -> tuple[Operator, ...]:
@@ -365,19 +397,23 @@ def Sign() -> tuple[Operator, ...]:
         since=9,
         doc="Gives -1 for each negative element, 1 for each positive one and 0 for zero.",
         inputs=(Parameter("input", "T", "Values of any shape."),),
-        outputs=(Parameter("output", "T", "One result for each value."),),
+        outputs=(Parameter("output", "T", "One result for each value.", shape="same_as(input)"),),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Sign_9", module=__name__, is_compiled=True),
         kernel=Kernel("Sign_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v9._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=False),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=False),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=False, shape="same_as(input)"),),
         types={"T": typesets.numbers_ir4},
     )
     return (v9, v13)
+
+
+def _Sign_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Reciprocal() -> tuple[Operator, ...]:
@@ -387,10 +423,10 @@ def Reciprocal() -> tuple[Operator, ...]:
         since=1,
         doc="Computes 1 / x for each element.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "One result for each value."),),
+        outputs=(Parameter("Y", "T", "One result for each value.", shape="same_as(X)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Reciprocal_1", module=__name__, is_compiled=True),
         kernel=Kernel("Reciprocal_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -398,10 +434,14 @@ def Reciprocal() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
+
+
+def _Reciprocal_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Sqrt() -> tuple[Operator, ...]:
@@ -411,10 +451,10 @@ def Sqrt() -> tuple[Operator, ...]:
         since=1,
         doc="Takes the square root of each element. A negative one gives NaN.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "One result for each value."),),
+        outputs=(Parameter("Y", "T", "One result for each value.", shape="same_as(X)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Sqrt_1", module=__name__, is_compiled=True),
         kernel=Kernel("Sqrt_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -422,10 +462,14 @@ def Sqrt() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
+
+
+def _Sqrt_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Sum() -> tuple[Operator, ...]:
@@ -435,16 +479,17 @@ def Sum() -> tuple[Operator, ...]:
         since=1,
         doc="Adds any number of tensors, position by position.",
         inputs=(Parameter("data_0", "T", "The operands.", option="variadic"),),
-        outputs=(Parameter("sum", "T", "The total at each position."),),
+        outputs=(Parameter("sum", "T", "The total at each position.", shape="same_as(data_0)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("data_0",)),
+        shape=Rule("_Sum_1", module=__name__, is_compiled=True),
         kernel=Kernel("Sum_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
+        outputs=(Parameter("sum", "T", "The total at each position."),),
         shape=Rule("arithmetic", arguments=("add",)),
         propagates=True,
     )
@@ -458,6 +503,10 @@ def Sum() -> tuple[Operator, ...]:
     return (v1, v6, v8, v13)
 
 
+def _Sum_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("data_0")]
+
+
 def Mean() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Mean",
@@ -465,26 +514,37 @@ def Mean() -> tuple[Operator, ...]:
         since=1,
         doc="Averages any number of tensors, position by position.",
         inputs=(Parameter("data_0", "T", "The operands.", option="variadic"),),
-        outputs=(Parameter("mean", "T", "The average at each position."),),
+        outputs=(Parameter("mean", "T", "The average at each position.", shape="same_as(data_0)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("data_0",)),
+        shape=Rule("_Mean_1", module=__name__, is_compiled=True),
         kernel=Kernel("Mean_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
-        shape=Rule("broadcast"),
+        outputs=(Parameter("mean", "T", "The average at each position.", shape="broadcast(data_0)"),),
+        shape=Rule("_Mean_8", module=__name__, is_compiled=True),
     )
     v13 = v8._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data_0", "T", "The operands.", option="variadic", differentiable=True),),
-        outputs=(Parameter("mean", "T", "The average at each position.", differentiable=True),),
+        outputs=(
+            Parameter("mean", "T", "The average at each position.", differentiable=True, shape="broadcast(data_0)"),
+        ),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v8, v13)
+
+
+def _Mean_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("data_0")]
+
+
+def _Mean_8(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("data_0")]
 
 
 def Min() -> tuple[Operator, ...]:
@@ -494,16 +554,17 @@ def Min() -> tuple[Operator, ...]:
         since=1,
         doc="Picks the smallest value at each position of any number of tensors.",
         inputs=(Parameter("data_0", "T", "The operands.", option="variadic"),),
-        outputs=(Parameter("min", "T", "The smallest value at each position."),),
+        outputs=(Parameter("min", "T", "The smallest value at each position.", shape="same_as(data_0)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("data_0",)),
+        shape=Rule("_Min_1", module=__name__, is_compiled=True),
         kernel=Kernel("Min_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
+        outputs=(Parameter("min", "T", "The smallest value at each position."),),
         shape=Rule("arithmetic", arguments=("least",)),
         propagates=True,
     )
@@ -518,6 +579,10 @@ def Min() -> tuple[Operator, ...]:
     return (v1, v6, v8, v12, v13)
 
 
+def _Min_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("data_0")]
+
+
 def Max() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Max",
@@ -525,16 +590,17 @@ def Max() -> tuple[Operator, ...]:
         since=1,
         doc="Picks the largest value at each position of any number of tensors.",
         inputs=(Parameter("data_0", "T", "The operands.", option="variadic"),),
-        outputs=(Parameter("max", "T", "The largest value at each position."),),
+        outputs=(Parameter("max", "T", "The largest value at each position.", shape="same_as(data_0)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("data_0",)),
+        shape=Rule("_Max_1", module=__name__, is_compiled=True),
         kernel=Kernel("Max_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
+        outputs=(Parameter("max", "T", "The largest value at each position."),),
         shape=Rule("arithmetic", arguments=("greatest",)),
         propagates=True,
     )
@@ -549,6 +615,10 @@ def Max() -> tuple[Operator, ...]:
     return (v1, v6, v8, v12, v13)
 
 
+def _Max_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("data_0")]
+
+
 def Clip() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Clip",
@@ -556,14 +626,14 @@ def Clip() -> tuple[Operator, ...]:
         since=1,
         doc="Confines each element to a range, as min(max(x, lower), upper).",
         inputs=(Parameter("input", "T", "Values to confine."),),
-        outputs=(Parameter("output", "T", "The confined values."),),
+        outputs=(Parameter("output", "T", "The confined values.", shape="same_as(input)"),),
         attributes=(
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
             Attribute("max", "float", "Scalar upper bound; none if absent."),
             Attribute("min", "float", "Scalar lower bound; none if absent."),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Clip_1", module=__name__, is_compiled=True),
         kernel=Kernel("Clip_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(
@@ -579,11 +649,11 @@ def Clip() -> tuple[Operator, ...]:
         note="The bounds move from attributes to inputs.",
         inputs=(
             Parameter("input", "T", "Values to confine."),
-            Parameter("min", "T", "Scalar lower bound; none if absent.", option="optional"),
-            Parameter("max", "T", "Scalar upper bound; none if absent.", option="optional"),
+            Parameter("min", "T", "Lower bound; none if absent.", option="optional", shape="single"),
+            Parameter("max", "T", "Upper bound; none if absent.", option="optional", shape="single"),
         ),
         attributes=(),
-        shape=Rule("with_scalar_inputs"),
+        shape=Rule("_Clip_11", module=__name__, is_compiled=True),
         kernel=Kernel("Clip_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v12 = v11._replace(since=12, note="", types={"T": typesets.numbers_ir3})
@@ -592,14 +662,38 @@ def Clip() -> tuple[Operator, ...]:
         note="The upper bound wins where the bounds cross. Declares differentiability.",
         inputs=(
             Parameter("input", "T", "Values to confine.", differentiable=True),
-            Parameter("min", "T", "Scalar lower bound; none if absent.", option="optional", differentiable=False),
-            Parameter("max", "T", "Scalar upper bound; none if absent.", option="optional", differentiable=False),
+            Parameter(
+                "min",
+                "T",
+                "Lower bound; none if absent.",
+                option="optional",
+                differentiable=False,
+                shape="single",
+            ),
+            Parameter(
+                "max",
+                "T",
+                "Upper bound; none if absent.",
+                option="optional",
+                differentiable=False,
+                shape="single",
+            ),
         ),
-        outputs=(Parameter("output", "T", "The confined values.", differentiable=True),),
+        outputs=(Parameter("output", "T", "The confined values.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.numbers_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "Clip_13", (13,), contextual=True),
     )
     return (v1, v6, v11, v12, v13)
+
+
+def _Clip_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
+
+
+def _Clip_11(node: ShapeContext) -> list[Dims]:
+    node.expect_single("min")
+    node.expect_single("max")
+    return [node.dims("input")]
 
 
 def Ceil() -> tuple[Operator, ...]:
@@ -609,10 +703,10 @@ def Ceil() -> tuple[Operator, ...]:
         since=1,
         doc="Rounds each element up to a whole number.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "One result for each value."),),
+        outputs=(Parameter("Y", "T", "One result for each value.", shape="same_as(X)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Ceil_1", module=__name__, is_compiled=True),
         kernel=Kernel("Ceil_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -620,10 +714,14 @@ def Ceil() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
+
+
+def _Ceil_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Floor() -> tuple[Operator, ...]:
@@ -633,10 +731,10 @@ def Floor() -> tuple[Operator, ...]:
         since=1,
         doc="Rounds each element down to a whole number.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "One result for each value."),),
+        outputs=(Parameter("Y", "T", "One result for each value.", shape="same_as(X)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Floor_1", module=__name__, is_compiled=True),
         kernel=Kernel("Floor_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -644,10 +742,14 @@ def Floor() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
+
+
+def _Floor_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Round() -> tuple[Operator, ...]:
@@ -657,10 +759,14 @@ def Round() -> tuple[Operator, ...]:
         since=11,
         doc="Rounds each element to the closest whole number, a tie going to the even one.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False, shape="same_as(X)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Round_11", module=__name__, is_compiled=True),
         kernel=Kernel("Round_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)
+
+
+def _Round_11(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]

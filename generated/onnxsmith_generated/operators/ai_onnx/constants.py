@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Constant() -> tuple[Operator, ...]:
@@ -81,18 +82,24 @@ def EyeLike() -> tuple[Operator, ...]:
         domain="",
         since=9,
         doc="Makes a matrix with ones on one diagonal and zeros elsewhere.",
-        inputs=(Parameter("input", "T1", "Matrix whose shape is used."),),
-        outputs=(Parameter("output", "T2", "The new matrix."),),
+        inputs=(Parameter("input", "T1", "Matrix whose shape is used.", shape="[M, N]"),),
+        outputs=(Parameter("output", "T2", "The new matrix.", shape="[M, N]", dtype="dtype or input"),),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type; the input's if absent."),
             Attribute("k", "int", "Offset of the diagonal, positive above the main one.", default=0),
         ),
         types={"T1": typesets.reals_ir3, "T2": typesets.reals_ir3},
-        shape=Rule("random_like", arguments=(2,)),
+        shape=Rule("_EyeLike_9", module=__name__, is_compiled=True),
         kernel=Kernel("eye_like"),
     )
     v22 = v9._replace(since=22, types={"T1": typesets.reals_ir4, "T2": typesets.reals_ir4})
     return (v9, v22)
+
+
+def _EyeLike_9(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("dtype") or node.dtype("input"))
+    M, N = node.match("input", (None, None))
+    return [(M, N)]
 
 
 def Range() -> tuple[Operator, ...]:

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def SequenceEmpty() -> tuple[Operator, ...]:
@@ -77,7 +78,7 @@ def SequenceLength() -> tuple[Operator, ...]:
         since=11,
         doc="Counts the tensors in a sequence.",
         inputs=(Parameter("input_sequence", "S", "A sequence of tensors."),),
-        outputs=(Parameter("length", "I", "The count, a scalar."),),
+        outputs=(Parameter("length", "I", "The count.", shape="[]"),),
         types={
             "S": (
                 "seq(tensor(float16))",
@@ -98,9 +99,13 @@ def SequenceLength() -> tuple[Operator, ...]:
             ),
             "I": ("tensor(int64)",),
         },
-        shape=Rule("scalar"),
+        shape=Rule("_SequenceLength_11", module=__name__, is_compiled=True),
     )
     return (v11,)
+
+
+def _SequenceLength_11(node: ShapeContext) -> list[Dims]:
+    return [()]
 
 
 def SequenceAt() -> tuple[Operator, ...]:
@@ -496,7 +501,7 @@ def OptionalHasElement() -> tuple[Operator, ...]:
         since=15,
         doc="Tells whether an optional holds a value.",
         inputs=(Parameter("input", "O", "The optional."),),
-        outputs=(Parameter("output", "B", "The answer, a scalar."),),
+        outputs=(Parameter("output", "B", "The answer.", shape="[]"),),
         types={
             "O": (
                 "optional(tensor(float16))",
@@ -532,7 +537,7 @@ def OptionalHasElement() -> tuple[Operator, ...]:
             ),
             "B": ("tensor(bool)",),
         },
-        shape=Rule("scalar"),
+        shape=Rule("_OptionalHasElement_15", module=__name__, is_compiled=True),
     )
     v18 = v15._replace(
         since=18,
@@ -726,6 +731,10 @@ def OptionalHasElement() -> tuple[Operator, ...]:
         },
     )
     return (v15, v18, v28)
+
+
+def _OptionalHasElement_15(node: ShapeContext) -> list[Dims]:
+    return [()]
 
 
 def OptionalGetElement() -> tuple[Operator, ...]:

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Conv() -> tuple[Operator, ...]:
@@ -133,20 +134,27 @@ def CausalConvWithState() -> tuple[Operator, ...]:
         since=27,
         doc="Convolves each channel over time using only past samples, and hands on the history that the next chunk needs.",
         inputs=(
-            Parameter("input", "T", "A chunk of samples, [N, C, L].", differentiable=True),
-            Parameter("weight", "T", "One filter for each channel, [C, 1, K].", differentiable=True),
-            Parameter("bias", "T", "Added to each channel, [C].", option="optional", differentiable=True),
+            Parameter("input", "T", "A chunk of samples.", differentiable=True, shape="[N, C, L]"),
+            Parameter("weight", "T", "One filter for each channel.", differentiable=True, shape="[C, 1, K]"),
+            Parameter("bias", "T", "Added to each channel.", option="optional", differentiable=True, shape="[C]"),
             Parameter(
                 "past_state",
                 "T",
                 "The samples just before this chunk; zeros if absent.",
                 option="optional",
                 differentiable=False,
+                shape="[N, C, K - 1]",
             ),
         ),
         outputs=(
-            Parameter("output", "T", "The filtered chunk, [N, C, L].", differentiable=True),
-            Parameter("present_state", "T", "What to pass as past_state with the next chunk.", differentiable=False),
+            Parameter("output", "T", "The filtered chunk.", differentiable=True, shape="[N, C, L]"),
+            Parameter(
+                "present_state",
+                "T",
+                "What to pass as past_state with the next chunk.",
+                differentiable=False,
+                shape="[N, C, K - 1]",
+            ),
         ),
         attributes=(
             Attribute(
@@ -158,13 +166,36 @@ def CausalConvWithState() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("causal_conv_with_state"),
+        shape=Rule("_CausalConvWithState_27", module=__name__, is_compiled=True),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.products", "CausalConvWithState_27", (27,), contextual=True),
     )
     v29 = v27._replace(
         since=29,
         note="Adds `dilation`; the state holds (K - 1) * dilation samples.",
+        inputs=(
+            Parameter("input", "T", "A chunk of samples.", differentiable=True, shape="[N, C, L]"),
+            Parameter("weight", "T", "One filter for each channel.", differentiable=True, shape="[C, 1, K]"),
+            Parameter("bias", "T", "Added to each channel.", option="optional", differentiable=True, shape="[C]"),
+            Parameter(
+                "past_state",
+                "T",
+                "The samples just before this chunk; zeros if absent.",
+                option="optional",
+                differentiable=False,
+                shape="[N, C, (K - 1) * dilation]",
+            ),
+        ),
+        outputs=(
+            Parameter("output", "T", "The filtered chunk.", differentiable=True, shape="[N, C, L]"),
+            Parameter(
+                "present_state",
+                "T",
+                "What to pass as past_state with the next chunk.",
+                differentiable=False,
+                shape="[N, C, (K - 1) * dilation]",
+            ),
+        ),
         attributes=(
             Attribute(
                 "activation",
@@ -173,11 +204,29 @@ def CausalConvWithState() -> tuple[Operator, ...]:
                 default="none",
                 choices=("none", "silu", "swish"),
             ),
-            Attribute("dilation", "int", "Gap between kernel taps.", default=1),
+            Attribute("dilation", "int", "Gap between kernel taps.", default=1, minimum=1),
         ),
+        shape=Rule("_CausalConvWithState_29", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.products", "CausalConvWithState_27", (29,), contextual=True),
     )
     return (v27, v29)
+
+
+def _CausalConvWithState_27(node: ShapeContext) -> list[Dims]:
+    N, C, L = node.match("input", (None, None, None))
+    C, _, K = node.match("weight", (C, 1, None))
+    node.expect("bias", (C,))
+    node.expect("past_state", (N, C, K - 1))
+    return [(N, C, L), (N, C, node.size(K - 1))]
+
+
+def _CausalConvWithState_29(node: ShapeContext) -> list[Dims]:
+    dilation = node.attribute("dilation")
+    N, C, L = node.match("input", (None, None, None))
+    C, _, K = node.match("weight", (C, 1, None))
+    node.expect("bias", (C,))
+    node.expect("past_state", (N, C, (K - 1) * dilation))
+    return [(N, C, L), (N, C, node.size((K - 1) * dilation))]
 
 
 def Col2Im() -> tuple[Operator, ...]:

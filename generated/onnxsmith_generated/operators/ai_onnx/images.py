@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def ImageDecoder() -> tuple[Operator, ...]:
@@ -11,8 +12,18 @@ def ImageDecoder() -> tuple[Operator, ...]:
         domain="",
         since=20,
         doc="Turns the bytes of an image file, such as a JPEG or PNG, into pixels.",
-        inputs=(Parameter("encoded_stream", "T1", "The file's bytes, as a vector.", differentiable=False),),
-        outputs=(Parameter("image", "T2", "Pixels, [H, W, channels].", differentiable=False),),
+        inputs=(
+            Parameter("encoded_stream", "T1", "The file's bytes, as a vector.", differentiable=False, shape="[_]"),
+        ),
+        outputs=(
+            Parameter(
+                "image",
+                "T2",
+                "Pixels.",
+                differentiable=False,
+                shape="[?H, ?W, 1 if pixel_format == 'Grayscale' else 3]",
+            ),
+        ),
         attributes=(
             Attribute(
                 "pixel_format",
@@ -23,9 +34,16 @@ def ImageDecoder() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": ("tensor(uint8)",), "T2": ("tensor(uint8)",)},
-        shape=Rule("image_decoder"),
+        shape=Rule("_ImageDecoder_20", module=__name__, is_compiled=True),
     )
     return (v20,)
+
+
+def _ImageDecoder_20(node: ShapeContext) -> list[Dims]:
+    H = node.fresh()
+    W = node.fresh()
+    node.expect("encoded_stream", (None,))
+    return [(H, W, 1 if node.attribute("pixel_format") == "Grayscale" else 3)]
 
 
 def Resize() -> tuple[Operator, ...]:
@@ -400,15 +418,15 @@ def RoiAlign() -> tuple[Operator, ...]:
         since=10,
         doc="Pools regions of feature maps to a fixed size, from samples interpolated between cells.",
         inputs=(
-            Parameter("X", "T1", "Feature maps, [N, C, H, W]."),
-            Parameter("rois", "T1", "Regions as (x1, y1, x2, y2), [R, 4]."),
-            Parameter("batch_indices", "T2", "Sample that each region lies in, [R]."),
+            Parameter("X", "T1", "Feature maps.", shape="[N, C, H, W]"),
+            Parameter("rois", "T1", "Regions as (x1, y1, x2, y2).", shape="[R, 4]"),
+            Parameter("batch_indices", "T2", "Sample that each region lies in.", shape="[R]"),
         ),
-        outputs=(Parameter("Y", "T1", "The pooled regions, [R, C, rows, columns]."),),
+        outputs=(Parameter("Y", "T1", "The pooled regions.", shape="[R, C, output_height, output_width]"),),
         attributes=(
             Attribute("mode", "string", "How the samples of a bin combine.", default="avg", choices=("avg", "max")),
-            Attribute("output_height", "int", "Rows of bins.", default=1),
-            Attribute("output_width", "int", "Columns of bins.", default=1),
+            Attribute("output_height", "int", "Rows of bins.", default=1, minimum=1),
+            Attribute("output_width", "int", "Columns of bins.", default=1, minimum=1),
             Attribute(
                 "sampling_ratio",
                 "int",
@@ -418,15 +436,15 @@ def RoiAlign() -> tuple[Operator, ...]:
             Attribute("spatial_scale", "float", "Factor from the regions' coordinates to cells of X.", default=1.0),
         ),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(int64)",)},
-        shape=Rule("roi_align"),
+        shape=Rule("_RoiAlign_10", module=__name__, is_compiled=True),
     )
     v16 = v10._replace(
         since=16,
         note="Adds `coordinate_transformation_mode`. The former behaviour is output_half_pixel, which is not the default.",
         attributes=(
             Attribute("mode", "string", "How the samples of a bin combine.", default="avg", choices=("avg", "max")),
-            Attribute("output_height", "int", "Rows of bins.", default=1),
-            Attribute("output_width", "int", "Columns of bins.", default=1),
+            Attribute("output_height", "int", "Rows of bins.", default=1, minimum=1),
+            Attribute("output_width", "int", "Columns of bins.", default=1, minimum=1),
             Attribute(
                 "sampling_ratio",
                 "int",
@@ -445,6 +463,15 @@ def RoiAlign() -> tuple[Operator, ...]:
     )
     v22 = v16._replace(since=22, note="", types={"T1": typesets.floats_ir4, "T2": ("tensor(int64)",)})
     return (v10, v16, v22)
+
+
+def _RoiAlign_10(node: ShapeContext) -> list[Dims]:
+    output_height = node.attribute("output_height")
+    output_width = node.attribute("output_width")
+    _, C, _, _ = node.match("X", (None, None, None, None))
+    R, _ = node.match("rois", (None, 4))
+    (R,) = node.match("batch_indices", (R,))
+    return [(R, C, output_height, output_width)]
 
 
 def MaxRoiPool() -> tuple[Operator, ...]:
@@ -476,23 +503,31 @@ def NonMaxSuppression() -> tuple[Operator, ...]:
         since=10,
         doc="For each class, picks boxes from the best score down, skipping those that overlap a picked one too much.",
         inputs=(
-            Parameter("boxes", "tensor(float)", "Candidates, [N, boxes, 4]."),
-            Parameter("scores", "tensor(float)", "Their scores, [N, classes, boxes]."),
+            Parameter("boxes", "tensor(float)", "Candidates.", shape="[N, B, 4]"),
+            Parameter("scores", "tensor(float)", "Their scores.", shape="[N, C, B]"),
             Parameter(
                 "max_output_boxes_per_class",
                 "tensor(int64)",
                 "Most boxes to pick for a sample and class; 0 if absent.",
                 option="optional",
+                shape="single",
             ),
             Parameter(
                 "iou_threshold",
                 "tensor(float)",
                 "Intersection over union above which a box is skipped.",
                 option="optional",
+                shape="single",
             ),
-            Parameter("score_threshold", "tensor(float)", "Score that a box must beat.", option="optional"),
+            Parameter(
+                "score_threshold",
+                "tensor(float)",
+                "Score that a box must beat.",
+                option="optional",
+                shape="single",
+            ),
         ),
-        outputs=(Parameter("selected_indices", "tensor(int64)", "Rows of (sample, class, box)."),),
+        outputs=(Parameter("selected_indices", "tensor(int64)", "Rows of (sample, class, box).", shape="[?, 3]"),),
         attributes=(
             Attribute(
                 "center_point_box",
@@ -501,7 +536,16 @@ def NonMaxSuppression() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
-        shape=Rule("non_max_suppression"),
+        shape=Rule("_NonMaxSuppression_10", module=__name__, is_compiled=True),
     )
     v11 = v10._replace(since=11, note="States that an overlap equal to the threshold does not suppress a box.")
     return (v10, v11)
+
+
+def _NonMaxSuppression_10(node: ShapeContext) -> list[Dims]:
+    N, B, _ = node.match("boxes", (None, None, 4))
+    node.expect("scores", (N, None, B))
+    node.expect_single("max_output_boxes_per_class")
+    node.expect_single("iou_threshold")
+    node.expect_single("score_threshold")
+    return [(node.fresh(), 3)]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def MatMul() -> tuple[Operator, ...]:
@@ -37,29 +38,42 @@ def GroupedMatMul() -> tuple[Operator, ...]:
         since=29,
         doc="Multiplies each row by the matrices that it picks from a stack, as a mixture of experts does.",
         inputs=(
-            Parameter("input", "T", "Rows, [M, K].", differentiable=True),
-            Parameter("weights", "T", "The stack, [G, K, N].", differentiable=True),
+            Parameter("input", "T", "Rows.", differentiable=True, shape="[M, K]"),
+            Parameter("weights", "T", "The stack.", differentiable=True, shape="[G, N, K] if transB else [G, K, N]"),
             Parameter(
                 "group_indices",
                 "Tind",
-                "The S picks of each row, [M, S], from 0 to G - 1.",
+                "The S picks of each row, from 0 to G - 1.",
                 differentiable=False,
+                shape="[M, S]",
             ),
             Parameter(
                 "bias",
                 "T",
-                "Added to the products of each matrix, [G, N].",
+                "Added to the products of each matrix.",
                 option="optional",
                 differentiable=True,
+                shape="[G, N]",
             ),
         ),
-        outputs=(Parameter("output", "T", "One product for each pick, [M, S, N].", differentiable=True),),
+        outputs=(Parameter("output", "T", "One product for each pick.", differentiable=True, shape="[M, S, N]"),),
         attributes=(Attribute("transB", "int", "1 if the stack is stored as [G, N, K].", default=0),),
         types={"T": typesets.floats_ir4, "Tind": typesets.indices},
-        shape=Rule("grouped_matmul"),
+        shape=Rule("_GroupedMatMul_29", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.products", "GroupedMatMul_29", (29,), contextual=True),
     )
     return (v29,)
+
+
+def _GroupedMatMul_29(node: ShapeContext) -> list[Dims]:
+    M, K = node.match("input", (None, None))
+    if node.attribute("transB"):
+        G, N, _ = node.match("weights", (None, None, K))
+    else:
+        G, _, N = node.match("weights", (None, K, None))
+    M, S = node.match("group_indices", (M, None))
+    node.expect("bias", (G, N))
+    return [(M, S, N)]
 
 
 def Gemm() -> tuple[Operator, ...]:
@@ -169,13 +183,19 @@ def Det() -> tuple[Operator, ...]:
         domain="",
         since=11,
         doc="Takes the determinant of each square matrix in the last two axes.",
-        inputs=(Parameter("X", "T", "Matrices, [..., M, M].", differentiable=True),),
-        outputs=(Parameter("Y", "T", "Determinants, in the shape of the leading axes.", differentiable=True),),
+        inputs=(Parameter("X", "T", "Matrices.", differentiable=True, shape="[*B, M, M]"),),
+        outputs=(Parameter("Y", "T", "Determinants.", differentiable=True, shape="[*B]"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("det"),
+        shape=Rule("_Det_11", module=__name__, is_compiled=True),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)
+
+
+def _Det_11(node: ShapeContext) -> list[Dims]:
+    B, M, _ = node.match("X", (None, None, None), run=0)
+    node.expect("X", (B, M, M), run=0)
+    return [B]
 
 
 def Trilu() -> tuple[Operator, ...]:
@@ -185,20 +205,27 @@ def Trilu() -> tuple[Operator, ...]:
         since=14,
         doc="Keeps one triangle of each matrix in the last two axes and zeroes the rest.",
         inputs=(
-            Parameter("input", "T", "Matrices, [..., M, N].", differentiable=True),
+            Parameter("input", "T", "Matrices.", differentiable=True, shape="[*B, M, N]"),
             Parameter(
                 "k",
                 "tensor(int64)",
-                "Scalar offset of the bounding diagonal, positive above the main one; 0 if absent.",
+                "Offset of the bounding diagonal, positive above the main one; 0 if absent.",
                 option="optional",
                 differentiable=False,
+                shape="single",
             ),
         ),
-        outputs=(Parameter("output", "T", "The triangular matrices.", differentiable=True),),
+        outputs=(Parameter("output", "T", "The triangular matrices.", differentiable=True, shape="same_as(input)"),),
         attributes=(
             Attribute("upper", "int", "1 keeps that diagonal and all above it; 0 keeps it and all below.", default=1),
         ),
         types={"T": typesets.tensors_ir4},
-        shape=Rule("trilu"),
+        shape=Rule("_Trilu_14", module=__name__, is_compiled=True),
     )
     return (v14,)
+
+
+def _Trilu_14(node: ShapeContext) -> list[Dims]:
+    node.expect("input", (None, None, None), run=0)
+    node.expect_single("k")
+    return [node.dims("input")]

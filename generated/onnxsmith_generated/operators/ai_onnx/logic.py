@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Equal() -> tuple[Operator, ...]:
@@ -15,17 +16,18 @@ def Equal() -> tuple[Operator, ...]:
             Parameter("A", "T", "Left side of the comparison."),
             Parameter("B", "T", "Right side of the comparison."),
         ),
-        outputs=(Parameter("C", "T1", "True where the comparison holds."),),
+        outputs=(Parameter("C", "T1", "True where the comparison holds.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(int32)", "tensor(int64)", "tensor(bool)"), "T1": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Equal_1", module=__name__, is_compiled=True),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
+        outputs=(Parameter("C", "T1", "True where the comparison holds."),),
         attributes=(),
         shape=Rule("arithmetic", arguments=("equal",)),
         propagates=True,
@@ -46,6 +48,10 @@ def Equal() -> tuple[Operator, ...]:
     return (v1, v7, v11, v13, v19)
 
 
+def _Equal_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
+
+
 def Less() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Less",
@@ -56,17 +62,18 @@ def Less() -> tuple[Operator, ...]:
             Parameter("A", "T", "Left side of the comparison."),
             Parameter("B", "T", "Right side of the comparison."),
         ),
-        outputs=(Parameter("C", "T1", "True where the comparison holds."),),
+        outputs=(Parameter("C", "T1", "True where the comparison holds.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Less_1", module=__name__, is_compiled=True),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
+        outputs=(Parameter("C", "T1", "True where the comparison holds."),),
         attributes=(),
         shape=Rule("arithmetic", arguments=("less",)),
         propagates=True,
@@ -84,6 +91,10 @@ def Less() -> tuple[Operator, ...]:
         types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)},
     )
     return (v1, v7, v9, v13)
+
+
+def _Less_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
 
 
 def LessOrEqual() -> tuple[Operator, ...]:
@@ -121,17 +132,18 @@ def Greater() -> tuple[Operator, ...]:
             Parameter("A", "T", "Left side of the comparison."),
             Parameter("B", "T", "Right side of the comparison."),
         ),
-        outputs=(Parameter("C", "T1", "True where the comparison holds."),),
+        outputs=(Parameter("C", "T1", "True where the comparison holds.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Greater_1", module=__name__, is_compiled=True),
     )
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
+        outputs=(Parameter("C", "T1", "True where the comparison holds."),),
         attributes=(),
         shape=Rule("arithmetic", arguments=("greater",)),
         propagates=True,
@@ -149,6 +161,10 @@ def Greater() -> tuple[Operator, ...]:
         types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)},
     )
     return (v1, v7, v9, v13)
+
+
+def _Greater_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
 
 
 def GreaterOrEqual() -> tuple[Operator, ...]:
@@ -183,17 +199,29 @@ def IsInf() -> tuple[Operator, ...]:
         since=10,
         doc="Finds the infinite elements.",
         inputs=(Parameter("X", "T1", "Values to test.", differentiable=False),),
-        outputs=(Parameter("Y", "T2", "True where the value is an infinity of a wanted sign.", differentiable=False),),
+        outputs=(
+            Parameter(
+                "Y",
+                "T2",
+                "True where the value is an infinity of a wanted sign.",
+                differentiable=False,
+                shape="same_as(X)",
+            ),
+        ),
         attributes=(
             Attribute("detect_negative", "int", "0 overlooks minus infinity.", default=1),
             Attribute("detect_positive", "int", "0 overlooks plus infinity.", default=1),
         ),
         types={"T1": ("tensor(float)", "tensor(double)"), "T2": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_IsInf_10", module=__name__, is_compiled=True),
         kernel=Kernel("IsInf_10", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v20 = v10._replace(since=20, types={"T1": typesets.floats_ir9, "T2": ("tensor(bool)",)})
     return (v10, v20)
+
+
+def _IsInf_10(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def IsNaN() -> tuple[Operator, ...]:
@@ -203,20 +231,24 @@ def IsNaN() -> tuple[Operator, ...]:
         since=9,
         doc="Finds the elements that are NaN.",
         inputs=(Parameter("X", "T1", "Values to test."),),
-        outputs=(Parameter("Y", "T2", "True where the value is NaN."),),
+        outputs=(Parameter("Y", "T2", "True where the value is NaN.", shape="same_as(X)"),),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_IsNaN_9", module=__name__, is_compiled=True),
         kernel=Kernel("IsNaN_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v13 = v9._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T1", "Values to test.", differentiable=False),),
-        outputs=(Parameter("Y", "T2", "True where the value is NaN.", differentiable=False),),
+        outputs=(Parameter("Y", "T2", "True where the value is NaN.", differentiable=False, shape="same_as(X)"),),
         types={"T1": typesets.floats_ir4, "T2": ("tensor(bool)",)},
     )
     v20 = v13._replace(since=20, note="", types={"T1": typesets.floats_ir9, "T2": ("tensor(bool)",)})
     return (v9, v13, v20)
+
+
+def _IsNaN_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Not() -> tuple[Operator, ...]:
@@ -242,13 +274,13 @@ def And() -> tuple[Operator, ...]:
         since=1,
         doc="Tests whether both of each pair of truth values hold.",
         inputs=(Parameter("A", "T", "Left operand."), Parameter("B", "T", "Right operand.")),
-        outputs=(Parameter("C", "T1", "True where both are."),),
+        outputs=(Parameter("C", "T1", "True where both are.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_And_1", module=__name__, is_compiled=True),
         no_op=(("A", "B", 1.0), ("B", "A", 1.0)),
     )
     v7 = v1._replace(
@@ -267,6 +299,10 @@ def And() -> tuple[Operator, ...]:
     return (v1, v7)
 
 
+def _And_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
+
+
 def Or() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Or",
@@ -274,13 +310,13 @@ def Or() -> tuple[Operator, ...]:
         since=1,
         doc="Tests whether at least one of each pair of truth values holds.",
         inputs=(Parameter("A", "T", "Left operand."), Parameter("B", "T", "Right operand.")),
-        outputs=(Parameter("C", "T1", "True where either is."),),
+        outputs=(Parameter("C", "T1", "True where either is.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Or_1", module=__name__, is_compiled=True),
         no_op=(("A", "B", 0.0), ("B", "A", 0.0)),
     )
     v7 = v1._replace(
@@ -299,6 +335,10 @@ def Or() -> tuple[Operator, ...]:
     return (v1, v7)
 
 
+def _Or_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
+
+
 def Xor() -> tuple[Operator, ...]:
     v1 = Operator(
         name="Xor",
@@ -306,13 +346,13 @@ def Xor() -> tuple[Operator, ...]:
         since=1,
         doc="Tests whether exactly one of each pair of truth values holds.",
         inputs=(Parameter("A", "T", "Left operand."), Parameter("B", "T", "Right operand.")),
-        outputs=(Parameter("C", "T1", "True where they differ."),),
+        outputs=(Parameter("C", "T1", "True where they differ.", shape="same_as(A)"),),
         attributes=(
             Attribute("axis", "int", "Axis of the first operand at which the second one's shape lines up."),
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": ("tensor(bool)",), "T1": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("A",)),
+        shape=Rule("_Xor_1", module=__name__, is_compiled=True),
     )
     v7 = v1._replace(
         since=7,
@@ -328,6 +368,10 @@ def Xor() -> tuple[Operator, ...]:
         kernel=Kernel("Xor_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v1, v7)
+
+
+def _Xor_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("A")]
 
 
 def Where() -> tuple[Operator, ...]:
@@ -359,12 +403,16 @@ def BitwiseNot() -> tuple[Operator, ...]:
         since=18,
         doc="Inverts every bit of each integer.",
         inputs=(Parameter("X", "T", "Integers.", differentiable=False),),
-        outputs=(Parameter("Y", "T", "Their complements.", differentiable=False),),
+        outputs=(Parameter("Y", "T", "Their complements.", differentiable=False, shape="same_as(X)"),),
         types={"T": typesets.ints},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_BitwiseNot_18", module=__name__, is_compiled=True),
         kernel=Kernel("BitwiseNot_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v18,)
+
+
+def _BitwiseNot_18(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def BitwiseAnd() -> tuple[Operator, ...]:
@@ -377,12 +425,16 @@ def BitwiseAnd() -> tuple[Operator, ...]:
             Parameter("A", "T", "Left operand.", differentiable=False),
             Parameter("B", "T", "Right operand.", differentiable=False),
         ),
-        outputs=(Parameter("C", "T", "The bits set in both.", differentiable=False),),
+        outputs=(Parameter("C", "T", "The bits set in both.", differentiable=False, shape="broadcast(A, B)"),),
         types={"T": typesets.ints},
-        shape=Rule("broadcast"),
+        shape=Rule("_BitwiseAnd_18", module=__name__, is_compiled=True),
         kernel=Kernel("BitwiseAnd_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v18,)
+
+
+def _BitwiseAnd_18(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("A", "B")]
 
 
 def BitwiseOr() -> tuple[Operator, ...]:
@@ -395,12 +447,16 @@ def BitwiseOr() -> tuple[Operator, ...]:
             Parameter("A", "T", "Left operand.", differentiable=False),
             Parameter("B", "T", "Right operand.", differentiable=False),
         ),
-        outputs=(Parameter("C", "T", "The bits set in either.", differentiable=False),),
+        outputs=(Parameter("C", "T", "The bits set in either.", differentiable=False, shape="broadcast(A, B)"),),
         types={"T": typesets.ints},
-        shape=Rule("broadcast"),
+        shape=Rule("_BitwiseOr_18", module=__name__, is_compiled=True),
         kernel=Kernel("BitwiseOr_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v18,)
+
+
+def _BitwiseOr_18(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("A", "B")]
 
 
 def BitwiseXor() -> tuple[Operator, ...]:
@@ -413,12 +469,16 @@ def BitwiseXor() -> tuple[Operator, ...]:
             Parameter("A", "T", "Left operand.", differentiable=False),
             Parameter("B", "T", "Right operand.", differentiable=False),
         ),
-        outputs=(Parameter("C", "T", "The bits set in just one.", differentiable=False),),
+        outputs=(Parameter("C", "T", "The bits set in just one.", differentiable=False, shape="broadcast(A, B)"),),
         types={"T": typesets.ints},
-        shape=Rule("broadcast"),
+        shape=Rule("_BitwiseXor_18", module=__name__, is_compiled=True),
         kernel=Kernel("BitwiseXor_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v18,)
+
+
+def _BitwiseXor_18(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("A", "B")]
 
 
 def BitShift() -> tuple[Operator, ...]:
@@ -431,12 +491,12 @@ def BitShift() -> tuple[Operator, ...]:
             Parameter("X", "T", "Integers to shift.", differentiable=False),
             Parameter("Y", "T", "Number of places to shift by.", differentiable=False),
         ),
-        outputs=(Parameter("Z", "T", "The shifted integers.", differentiable=False),),
+        outputs=(Parameter("Z", "T", "The shifted integers.", differentiable=False, shape="broadcast(X, Y)"),),
         attributes=(
             Attribute("direction", "string", "LEFT is toward the high bits.", required=True, choices=("LEFT", "RIGHT")),
         ),
         types={"T": typesets.unsigned_ints},
-        shape=Rule("broadcast"),
+        shape=Rule("_BitShift_11", module=__name__, is_compiled=True),
         kernel=Kernel("BitShift_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v28 = v11._replace(
@@ -445,3 +505,7 @@ def BitShift() -> tuple[Operator, ...]:
         types={"T": typesets.ints},
     )
     return (v11, v28)
+
+
+def _BitShift_11(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("X", "Y")]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
@@ -12,11 +13,18 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
         since=12,
         doc="Takes minus the log-probability of each sample's true class, weighted by class.",
         inputs=(
-            Parameter("input", "T", "Log-probabilities, [N, C, ...]."),
-            Parameter("target", "Tind", "True classes, [N, ...]."),
-            Parameter("weight", "T", "Weight of each class, [C].", option="optional"),
+            Parameter("input", "T", "Log-probabilities.", shape="[N, C, *S]"),
+            Parameter("target", "Tind", "True classes.", shape="[N, *S]"),
+            Parameter("weight", "T", "Weight of each class.", option="optional", shape="[C]"),
         ),
-        outputs=(Parameter("loss", "T", "A scalar, or one loss for each sample if not reduced."),),
+        outputs=(
+            Parameter(
+                "loss",
+                "T",
+                "A scalar, or one loss for each sample if not reduced.",
+                shape="[N, *S] if reduction == 'none' else []",
+            ),
+        ),
         attributes=(
             Attribute("ignore_index", "int", "A class number whose samples count for nothing."),
             Attribute(
@@ -28,7 +36,7 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3, "Tind": typesets.indices},
-        shape=Rule("negative_log_likelihood_loss"),
+        shape=Rule("_NegativeLogLikelihoodLoss_12", module=__name__, is_compiled=True),
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.losses",
             "NegativeLogLikelihoodLoss_12",
@@ -40,11 +48,19 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(
-            Parameter("input", "T", "Log-probabilities, [N, C, ...].", differentiable=True),
-            Parameter("target", "Tind", "True classes, [N, ...].", differentiable=False),
-            Parameter("weight", "T", "Weight of each class, [C].", option="optional", differentiable=False),
+            Parameter("input", "T", "Log-probabilities.", differentiable=True, shape="[N, C, *S]"),
+            Parameter("target", "Tind", "True classes.", differentiable=False, shape="[N, *S]"),
+            Parameter("weight", "T", "Weight of each class.", option="optional", differentiable=False, shape="[C]"),
         ),
-        outputs=(Parameter("loss", "T", "A scalar, or one loss for each sample if not reduced.", differentiable=True),),
+        outputs=(
+            Parameter(
+                "loss",
+                "T",
+                "A scalar, or one loss for each sample if not reduced.",
+                differentiable=True,
+                shape="[N, *S] if reduction == 'none' else []",
+            ),
+        ),
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.losses",
             "NegativeLogLikelihoodLoss_12",
@@ -66,6 +82,13 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
     return (v12, v13, v22)
 
 
+def _NegativeLogLikelihoodLoss_12(node: ShapeContext) -> list[Dims]:
+    N, C, S = node.match("input", (None, None, None), run=2)
+    N, S = node.match("target", (N, S), run=1)
+    node.expect("weight", (C,))
+    return [node.join((N,), S) if node.attribute("reduction") == "none" else ()]
+
+
 def SoftmaxCrossEntropyLoss() -> tuple[Operator, ...]:
     v12 = Operator(
         name="SoftmaxCrossEntropyLoss",
@@ -73,13 +96,18 @@ def SoftmaxCrossEntropyLoss() -> tuple[Operator, ...]:
         since=12,
         doc="Applies LogSoftmax over the classes, then takes minus the result at each sample's true class.",
         inputs=(
-            Parameter("scores", "T", "Raw scores, [N, C, ...]."),
-            Parameter("labels", "Tind", "True classes, [N, ...]."),
-            Parameter("weights", "T", "Weight of each class, [C].", option="optional"),
+            Parameter("scores", "T", "Raw scores.", shape="[N, C, *S]"),
+            Parameter("labels", "Tind", "True classes.", shape="[N, *S]"),
+            Parameter("weights", "T", "Weight of each class.", option="optional", shape="[C]"),
         ),
         outputs=(
-            Parameter("output", "T", "A scalar, or one loss for each sample if not reduced."),
-            Parameter("log_prob", "T", "LogSoftmax of the scores.", option="optional"),
+            Parameter(
+                "output",
+                "T",
+                "A scalar, or one loss for each sample if not reduced.",
+                shape="[N, *S] if reduction == 'none' else []",
+            ),
+            Parameter("log_prob", "T", "LogSoftmax of the scores.", option="optional", shape="same_as(scores)"),
         ),
         attributes=(
             Attribute("ignore_index", "int", "A class number whose samples count for nothing."),
@@ -92,22 +120,42 @@ def SoftmaxCrossEntropyLoss() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3, "Tind": typesets.indices},
-        shape=Rule("negative_log_likelihood_loss"),
+        shape=Rule("_SoftmaxCrossEntropyLoss_12", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.losses", "SoftmaxCrossEntropyLoss_12", (12,), contextual=True),
     )
     v13 = v12._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(
-            Parameter("scores", "T", "Raw scores, [N, C, ...].", differentiable=True),
-            Parameter("labels", "Tind", "True classes, [N, ...].", differentiable=False),
-            Parameter("weights", "T", "Weight of each class, [C].", option="optional", differentiable=False),
+            Parameter("scores", "T", "Raw scores.", differentiable=True, shape="[N, C, *S]"),
+            Parameter("labels", "Tind", "True classes.", differentiable=False, shape="[N, *S]"),
+            Parameter("weights", "T", "Weight of each class.", option="optional", differentiable=False, shape="[C]"),
         ),
         outputs=(
-            Parameter("output", "T", "A scalar, or one loss for each sample if not reduced.", differentiable=True),
-            Parameter("log_prob", "T", "LogSoftmax of the scores.", option="optional", differentiable=True),
+            Parameter(
+                "output",
+                "T",
+                "A scalar, or one loss for each sample if not reduced.",
+                differentiable=True,
+                shape="[N, *S] if reduction == 'none' else []",
+            ),
+            Parameter(
+                "log_prob",
+                "T",
+                "LogSoftmax of the scores.",
+                option="optional",
+                differentiable=True,
+                shape="same_as(scores)",
+            ),
         ),
         types={"T": typesets.floats_ir4, "Tind": typesets.indices},
         body=Body("onnxsmith_generated.functions.ai_onnx.losses", "SoftmaxCrossEntropyLoss_12", (13,), contextual=True),
     )
     return (v12, v13)
+
+
+def _SoftmaxCrossEntropyLoss_12(node: ShapeContext) -> list[Dims]:
+    N, C, S = node.match("scores", (None, None, None), run=2)
+    N, S = node.match("labels", (N, S), run=1)
+    node.expect("weights", (C,))
+    return [node.join((N,), S) if node.attribute("reduction") == "none" else (), node.dims("scores")]

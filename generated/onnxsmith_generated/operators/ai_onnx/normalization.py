@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def BatchNormalization() -> tuple[Operator, ...]:
@@ -180,33 +181,40 @@ def InstanceNormalization() -> tuple[Operator, ...]:
         since=1,
         doc="Standardises each channel of each sample over its spatial axes, then scales and shifts it.",
         inputs=(
-            Parameter("input", "T", "Feature maps, [N, C, ...]."),
-            Parameter("scale", "T", "Gain of each channel, [C]."),
-            Parameter("B", "T", "Shift of each channel, [C]."),
+            Parameter("input", "T", "Feature maps.", shape="[N, C, *S]"),
+            Parameter("scale", "T", "Gain of each channel.", shape="[C]"),
+            Parameter("B", "T", "Shift of each channel.", shape="[C]"),
         ),
-        outputs=(Parameter("output", "T", "The normalised values, in the same shape."),),
+        outputs=(Parameter("output", "T", "The normalised values.", shape="same_as(input)"),),
         attributes=(
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
             Attribute("epsilon", "float", "Added to the variance to keep the divisor above zero.", default=1e-05),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("instance_normalization"),
+        shape=Rule("_InstanceNormalization_1", module=__name__, is_compiled=True),
     )
     v6 = v1._replace(
         since=6,
         note="The input need not have four axes. Drops `consumed_inputs` and declares differentiability.",
         inputs=(
-            Parameter("input", "T", "Feature maps, [N, C, ...].", differentiable=True),
-            Parameter("scale", "T", "Gain of each channel, [C].", differentiable=True),
-            Parameter("B", "T", "Shift of each channel, [C].", differentiable=True),
+            Parameter("input", "T", "Feature maps.", differentiable=True, shape="[N, C, *S]"),
+            Parameter("scale", "T", "Gain of each channel.", differentiable=True, shape="[C]"),
+            Parameter("B", "T", "Shift of each channel.", differentiable=True, shape="[C]"),
         ),
-        outputs=(Parameter("output", "T", "The normalised values, in the same shape.", differentiable=True),),
+        outputs=(Parameter("output", "T", "The normalised values.", differentiable=True, shape="same_as(input)"),),
         attributes=(
             Attribute("epsilon", "float", "Added to the variance to keep the divisor above zero.", default=1e-05),
         ),
     )
     v22 = v6._replace(since=22, note="", types={"T": typesets.floats_ir4})
     return (v1, v6, v22)
+
+
+def _InstanceNormalization_1(node: ShapeContext) -> list[Dims]:
+    _, C, _ = node.match("input", (None, None, None), run=2)
+    (C,) = node.match("scale", (C,))
+    node.expect("B", (C,))
+    return [node.dims("input")]
 
 
 def LayerNormalization() -> tuple[Operator, ...]:
@@ -216,14 +224,28 @@ def LayerNormalization() -> tuple[Operator, ...]:
         since=17,
         doc="Standardises over the trailing axes, then scales and shifts.",
         inputs=(
-            Parameter("X", "T", "Values to normalise."),
-            Parameter("Scale", "T", "Gain, broadcast to X."),
-            Parameter("B", "T", "Shift, broadcast to X.", option="optional"),
+            Parameter("X", "T", "Values to normalise.", shape="[*P, D @ axis, *Q]"),
+            Parameter("Scale", "T", "Gain, broadcast to X.", shape="broadcasts_to(same_as(X))"),
+            Parameter("B", "T", "Shift, broadcast to X.", option="optional", shape="broadcasts_to(same_as(X))"),
         ),
         outputs=(
-            Parameter("Y", "T", "The normalised values, in the same shape."),
-            Parameter("Mean", "U", "The means that were subtracted.", option="optional"),
-            Parameter("InvStdDev", "U", "One over each standard deviation.", option="optional"),
+            Parameter("Y", "T", "The normalised values.", shape="same_as(X)"),
+            Parameter(
+                "Mean",
+                "U",
+                "The means that were subtracted.",
+                option="optional",
+                shape="[*P, 1, *ones(Q)]",
+                dtype="stash_type",
+            ),
+            Parameter(
+                "InvStdDev",
+                "U",
+                "One over each standard deviation.",
+                option="optional",
+                shape="[*P, 1, *ones(Q)]",
+                dtype="stash_type",
+            ),
         ),
         attributes=(
             Attribute("axis", "int", "First of the trailing axes.", default=-1),
@@ -231,7 +253,7 @@ def LayerNormalization() -> tuple[Operator, ...]:
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
         types={"T": typesets.floats_ir4, "U": ("tensor(bfloat16)", "tensor(float)")},
-        shape=Rule("layer_normalization"),
+        shape=Rule("_LayerNormalization_17", module=__name__, is_compiled=True),
         open_attributes=True,
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.normalization",
@@ -243,6 +265,15 @@ def LayerNormalization() -> tuple[Operator, ...]:
     return (v17,)
 
 
+def _LayerNormalization_17(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("Mean", node.attribute("stash_type"))
+    node.set_dtype("InvStdDev", node.attribute("stash_type"))
+    P, _, Q = node.match_around("X", node.attribute("axis"), (None, None, None))
+    node.expect_broadcast("Scale", node.dims("X"))
+    node.expect_broadcast("B", node.dims("X"))
+    return [node.dims("X"), node.join(P, (1,), node.ones(Q)), node.join(P, (1,), node.ones(Q))]
+
+
 def GroupNormalization() -> tuple[Operator, ...]:
     v18 = Operator(
         name="GroupNormalization",
@@ -250,17 +281,17 @@ def GroupNormalization() -> tuple[Operator, ...]:
         since=18,
         doc="Standardises each group of channels of each sample, then scales and shifts it.",
         inputs=(
-            Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),
-            Parameter("scale", "T", "Gain of each group.", differentiable=True),
-            Parameter("bias", "T", "Shift of each group.", differentiable=True),
+            Parameter("X", "T", "Feature maps.", differentiable=True, shape="[N, num_groups * G, *S]"),
+            Parameter("scale", "T", "Gain of each group.", differentiable=True, shape="[num_groups]"),
+            Parameter("bias", "T", "Shift of each group.", differentiable=True, shape="[num_groups]"),
         ),
-        outputs=(Parameter("Y", "T", "The normalised values, in the same shape.", differentiable=True),),
+        outputs=(Parameter("Y", "T", "The normalised values.", differentiable=True, shape="same_as(X)"),),
         attributes=(
             Attribute("epsilon", "float", "Added to the variance to keep the divisor above zero.", default=1e-05),
-            Attribute("num_groups", "int", "Number of groups; it divides C.", required=True),
+            Attribute("num_groups", "int", "Number of groups; it divides C.", required=True, minimum=1),
         ),
         types={"T": typesets.floats_ir4},
-        shape=Rule("group_normalization", arguments=("group",)),
+        shape=Rule("_GroupNormalization_18", module=__name__, is_compiled=True),
         deprecated=True,
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.normalization",
@@ -273,16 +304,16 @@ def GroupNormalization() -> tuple[Operator, ...]:
         since=21,
         note="The scale and bias are by channel, not by group. Adds `stash_type`.",
         inputs=(
-            Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),
-            Parameter("scale", "T", "Gain of each channel, [C].", differentiable=True),
-            Parameter("bias", "T", "Shift of each channel, [C].", differentiable=True),
+            Parameter("X", "T", "Feature maps.", differentiable=True, shape="[N, num_groups * G, *S]"),
+            Parameter("scale", "T", "Gain of each channel.", differentiable=True, shape="[num_groups * G]"),
+            Parameter("bias", "T", "Shift of each channel.", differentiable=True, shape="[num_groups * G]"),
         ),
         attributes=(
             Attribute("epsilon", "float", "Added to the variance to keep the divisor above zero.", default=1e-05),
-            Attribute("num_groups", "int", "Number of groups; it divides C.", required=True),
+            Attribute("num_groups", "int", "Number of groups; it divides C.", required=True, minimum=1),
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
-        shape=Rule("group_normalization", arguments=("channel",)),
+        shape=Rule("_GroupNormalization_21", module=__name__, is_compiled=True),
         deprecated=False,
         body=Body(
             "onnxsmith_generated.functions.ai_onnx.normalization",
@@ -294,24 +325,51 @@ def GroupNormalization() -> tuple[Operator, ...]:
     return (v18, v21)
 
 
+def _GroupNormalization_18(node: ShapeContext) -> list[Dims]:
+    num_groups = node.attribute("num_groups")
+    _, G, _ = node.match("X", (None, None, None), run=2)
+    G = node.quotient(G, num_groups, "axis 1 of input X")
+    node.expect("scale", (num_groups,))
+    node.expect("bias", (num_groups,))
+    return [node.dims("X")]
+
+
+def _GroupNormalization_21(node: ShapeContext) -> list[Dims]:
+    num_groups = node.attribute("num_groups")
+    _, G, _ = node.match("X", (None, None, None), run=2)
+    G = node.quotient(G, num_groups, "axis 1 of input X")
+    node.expect("scale", (num_groups * G,))
+    node.expect("bias", (num_groups * G,))
+    return [node.dims("X")]
+
+
 def RMSNormalization() -> tuple[Operator, ...]:
     v23 = Operator(
         name="RMSNormalization",
         domain="",
         since=23,
         doc="Divides by the root mean square over the trailing axes, then scales.",
-        inputs=(Parameter("X", "T", "Values to normalise."), Parameter("scale", "V", "Gain, broadcast to X.")),
-        outputs=(Parameter("Y", "V", "The normalised values, in the same shape."),),
+        inputs=(
+            Parameter("X", "T", "Values to normalise.", shape="[*P, D @ axis, *Q]"),
+            Parameter("scale", "V", "Gain, broadcast to X.", shape="broadcasts_to(same_as(X))"),
+        ),
+        outputs=(Parameter("Y", "V", "The normalised values.", shape="same_as(X)"),),
         attributes=(
             Attribute("axis", "int", "First of the trailing axes.", default=-1),
             Attribute("epsilon", "float", "Added to the mean square to keep the divisor above zero.", default=1e-05),
             Attribute("stash_type", "int", "Code of the element type in which the statistics are computed.", default=1),
         ),
         types={"T": typesets.floats_ir4, "V": typesets.floats_ir4},
-        shape=Rule("layer_normalization"),
+        shape=Rule("_RMSNormalization_23", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.normalization", "RMSNormalization_23", (23,), contextual=True),
     )
     return (v23,)
+
+
+def _RMSNormalization_23(node: ShapeContext) -> list[Dims]:
+    node.expect_around("X", node.attribute("axis"), (None, None, None))
+    node.expect_broadcast("scale", node.dims("X"))
+    return [node.dims("X")]
 
 
 def MeanVarianceNormalization() -> tuple[Operator, ...]:
@@ -358,17 +416,22 @@ def LpNormalization() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Scales the vectors along an axis to unit length.",
-        inputs=(Parameter("input", "T", "Values to normalise.", differentiable=True),),
-        outputs=(Parameter("output", "T", "The normalised values, in the same shape.", differentiable=True),),
+        inputs=(Parameter("input", "T", "Values to normalise.", differentiable=True, shape="[*A, D @ axis, *B]"),),
+        outputs=(Parameter("output", "T", "The normalised values.", differentiable=True, shape="same_as(input)"),),
         attributes=(
             Attribute("axis", "int", "Axis that the vectors lie along.", default=-1),
             Attribute("p", "int", "Norm that measures the length, 1 or 2.", default=2),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("along_axes"),
+        shape=Rule("_LpNormalization_1", module=__name__, is_compiled=True),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
+
+
+def _LpNormalization_1(node: ShapeContext) -> list[Dims]:
+    node.expect_around("input", node.attribute("axis"), (None, None, None))
+    return [node.dims("input")]
 
 
 def LRN() -> tuple[Operator, ...]:
@@ -377,22 +440,27 @@ def LRN() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Damps each value by the energy of nearby channels, as x / (bias + alpha / size * sum of squares) ^ beta.",
-        inputs=(Parameter("X", "T", "Feature maps, [N, C, ...]."),),
-        outputs=(Parameter("Y", "T", "The normalised values, in the same shape."),),
+        inputs=(Parameter("X", "T", "Feature maps.", shape="[N, C, *S]"),),
+        outputs=(Parameter("Y", "T", "The normalised values.", shape="same_as(X)"),),
         attributes=(
             Attribute("alpha", "float", "Weight of the sum of squares.", default=0.0001),
             Attribute("beta", "float", "Power of the divisor.", default=0.75),
             Attribute("bias", "float", "Constant part of the divisor.", default=1.0),
-            Attribute("size", "int", "Number of channels in the neighbourhood.", required=True),
+            Attribute("size", "int", "Number of channels in the neighbourhood.", required=True, minimum=1),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("lrn"),
+        shape=Rule("_LRN_1", module=__name__, is_compiled=True),
     )
     v13 = v1._replace(
         since=13,
         note="Declares differentiability.",
-        inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The normalised values, in the same shape.", differentiable=True),),
+        inputs=(Parameter("X", "T", "Feature maps.", differentiable=True, shape="[N, C, *S]"),),
+        outputs=(Parameter("Y", "T", "The normalised values.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v13)
+
+
+def _LRN_1(node: ShapeContext) -> list[Dims]:
+    node.expect("X", (None, None, None), run=2)
+    return [node.dims("X")]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def AveragePool() -> tuple[Operator, ...]:
@@ -329,13 +330,18 @@ def GlobalAveragePool() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Averages each feature map over all its spatial axes.",
-        inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
-        outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...].", differentiable=True),),
+        inputs=(Parameter("X", "T", "Feature maps.", differentiable=True, shape="[N, C, *S]"),),
+        outputs=(Parameter("Y", "T", "One value for each map.", differentiable=True, shape="[N, C, *ones(S)]"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("global_pool"),
+        shape=Rule("_GlobalAveragePool_1", module=__name__, is_compiled=True),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
+
+
+def _GlobalAveragePool_1(node: ShapeContext) -> list[Dims]:
+    N, C, S = node.match("X", (None, None, None), run=2)
+    return [node.join((N, C), node.ones(S))]
 
 
 def GlobalMaxPool() -> tuple[Operator, ...]:
@@ -344,13 +350,18 @@ def GlobalMaxPool() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Takes the largest value of each feature map.",
-        inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
-        outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...].", differentiable=True),),
+        inputs=(Parameter("X", "T", "Feature maps.", differentiable=True, shape="[N, C, *S]"),),
+        outputs=(Parameter("Y", "T", "One value for each map.", differentiable=True, shape="[N, C, *ones(S)]"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("global_pool"),
+        shape=Rule("_GlobalMaxPool_1", module=__name__, is_compiled=True),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
+
+
+def _GlobalMaxPool_1(node: ShapeContext) -> list[Dims]:
+    N, C, S = node.match("X", (None, None, None), run=2)
+    return [node.join((N, C), node.ones(S))]
 
 
 def GlobalLpPool() -> tuple[Operator, ...]:
@@ -359,18 +370,23 @@ def GlobalLpPool() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Takes the p-norm of each feature map.",
-        inputs=(Parameter("X", "T", "Feature maps, [N, C, ...]."),),
-        outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...]."),),
+        inputs=(Parameter("X", "T", "Feature maps.", shape="[N, C, *S]"),),
+        outputs=(Parameter("Y", "T", "One value for each map.", shape="[N, C, *ones(S)]"),),
         attributes=(Attribute("p", "float", "Order of the norm.", default=2.0),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("global_pool"),
+        shape=Rule("_GlobalLpPool_1", module=__name__, is_compiled=True),
     )
     v2 = v1._replace(
         since=2,
         note="Makes `p` an integer and declares differentiability.",
-        inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
-        outputs=(Parameter("Y", "T", "One value for each map, [N, C, 1, ...].", differentiable=True),),
+        inputs=(Parameter("X", "T", "Feature maps.", differentiable=True, shape="[N, C, *S]"),),
+        outputs=(Parameter("Y", "T", "One value for each map.", differentiable=True, shape="[N, C, *ones(S)]"),),
         attributes=(Attribute("p", "int", "Order of the norm.", default=2),),
     )
     v22 = v2._replace(since=22, note="", types={"T": typesets.floats_ir4})
     return (v1, v2, v22)
+
+
+def _GlobalLpPool_1(node: ShapeContext) -> list[Dims]:
+    N, C, S = node.match("X", (None, None, None), run=2)
+    return [node.join((N, C), node.ones(S))]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def QuantizeLinear() -> tuple[Operator, ...]:
@@ -332,15 +333,19 @@ def DynamicQuantizeLinear() -> tuple[Operator, ...]:
         doc="Quantises to uint8 with a scale and zero point fitted to the range of the values, widened to hold zero.",
         inputs=(Parameter("x", "T1", "Real values."),),
         outputs=(
-            Parameter("y", "T2", "The codes, in the shape of x."),
-            Parameter("y_scale", "tensor(float)", "The fitted step, a scalar."),
-            Parameter("y_zero_point", "T2", "The code that stands for zero, a scalar."),
+            Parameter("y", "T2", "The codes.", shape="same_as(x)"),
+            Parameter("y_scale", "tensor(float)", "The fitted step.", shape="[]"),
+            Parameter("y_zero_point", "T2", "The code that stands for zero.", shape="[]"),
         ),
         types={"T1": ("tensor(float)",), "T2": ("tensor(uint8)",)},
-        shape=Rule("dynamic_quantize_linear"),
+        shape=Rule("_DynamicQuantizeLinear_11", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "DynamicQuantizeLinear_11", (11,)),
     )
     return (v11,)
+
+
+def _DynamicQuantizeLinear_11(node: ShapeContext) -> list[Dims]:
+    return [node.dims("x"), (), ()]
 
 
 def Pack() -> tuple[Operator, ...]:

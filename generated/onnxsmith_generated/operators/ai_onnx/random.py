@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def RandomNormal() -> tuple[Operator, ...]:
@@ -11,7 +12,7 @@ def RandomNormal() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Draws a tensor of a given shape from a normal distribution.",
-        outputs=(Parameter("output", "T", "The draws."),),
+        outputs=(Parameter("output", "T", "The draws.", shape="[*shape]", dtype="dtype"),),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type.", default=1),
             Attribute("mean", "float", "Centre of the distribution.", default=0.0),
@@ -20,11 +21,16 @@ def RandomNormal() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "Shape of the result.", required=True),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("random"),
+        shape=Rule("_RandomNormal_1", module=__name__, is_compiled=True),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
+
+
+def _RandomNormal_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("dtype"))
+    return [node.values("shape")]
 
 
 def RandomNormalLike() -> tuple[Operator, ...]:
@@ -34,7 +40,7 @@ def RandomNormalLike() -> tuple[Operator, ...]:
         since=1,
         doc="Draws from a normal distribution, in the shape of another tensor.",
         inputs=(Parameter("input", "T1", "Tensor whose shape is used."),),
-        outputs=(Parameter("output", "T2", "The draws."),),
+        outputs=(Parameter("output", "T2", "The draws.", shape="same_as(input)", dtype="dtype or input"),),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type; the input's if absent."),
             Attribute("mean", "float", "Centre of the distribution.", default=0.0),
@@ -42,11 +48,16 @@ def RandomNormalLike() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
-        shape=Rule("random_like"),
+        shape=Rule("_RandomNormalLike_1", module=__name__, is_compiled=True),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
     return (v1, v22)
+
+
+def _RandomNormalLike_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("dtype") or node.dtype("input"))
+    return [node.dims("input")]
 
 
 def RandomUniform() -> tuple[Operator, ...]:
@@ -55,7 +66,7 @@ def RandomUniform() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Draws a tensor of a given shape evenly from an interval.",
-        outputs=(Parameter("output", "T", "The draws."),),
+        outputs=(Parameter("output", "T", "The draws.", shape="[*shape]", dtype="dtype"),),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type.", default=1),
             Attribute("high", "float", "End of the interval.", default=1.0),
@@ -64,11 +75,16 @@ def RandomUniform() -> tuple[Operator, ...]:
             Attribute("shape", "ints", "Shape of the result.", required=True),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("random"),
+        shape=Rule("_RandomUniform_1", module=__name__, is_compiled=True),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
+
+
+def _RandomUniform_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("dtype"))
+    return [node.values("shape")]
 
 
 def RandomUniformLike() -> tuple[Operator, ...]:
@@ -78,7 +94,7 @@ def RandomUniformLike() -> tuple[Operator, ...]:
         since=1,
         doc="Draws evenly from an interval, in the shape of another tensor.",
         inputs=(Parameter("input", "T1", "Tensor whose shape is used."),),
-        outputs=(Parameter("output", "T2", "The draws."),),
+        outputs=(Parameter("output", "T2", "The draws.", shape="same_as(input)", dtype="dtype or input"),),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type; the input's if absent."),
             Attribute("high", "float", "End of the interval.", default=1.0),
@@ -86,11 +102,16 @@ def RandomUniformLike() -> tuple[Operator, ...]:
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
-        shape=Rule("random_like"),
+        shape=Rule("_RandomUniformLike_1", module=__name__, is_compiled=True),
         determinism="random",
     )
     v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
     return (v1, v22)
+
+
+def _RandomUniformLike_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("dtype") or node.dtype("input"))
+    return [node.dims("input")]
 
 
 def Bernoulli() -> tuple[Operator, ...]:
@@ -100,13 +121,13 @@ def Bernoulli() -> tuple[Operator, ...]:
         since=15,
         doc="Tosses a biased coin for each element.",
         inputs=(Parameter("input", "T1", "Chance of a 1 at each position."),),
-        outputs=(Parameter("output", "T2", "Zeros and ones, in the same shape."),),
+        outputs=(Parameter("output", "T2", "Zeros and ones.", shape="same_as(input)", dtype="dtype or input"),),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type; the input's if absent."),
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.floats_ir3, "T2": typesets.reals_ir4},
-        shape=Rule("random_like"),
+        shape=Rule("_Bernoulli_15", module=__name__, is_compiled=True),
         determinism="random",
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "Bernoulli_15", (15,), contextual=True),
     )
@@ -118,25 +139,37 @@ def Bernoulli() -> tuple[Operator, ...]:
     return (v15, v22)
 
 
+def _Bernoulli_15(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("dtype") or node.dtype("input"))
+    return [node.dims("input")]
+
+
 def Multinomial() -> tuple[Operator, ...]:
     v7 = Operator(
         name="Multinomial",
         domain="",
         since=7,
         doc="Draws class numbers for each row of scores, with replacement.",
-        inputs=(Parameter("input", "T1", "Log-probabilities up to a constant, [N, classes]."),),
-        outputs=(Parameter("output", "T2", "The draws, [N, sample_size]."),),
+        inputs=(Parameter("input", "T1", "Log-probabilities up to a constant.", shape="[N, C]"),),
+        outputs=(Parameter("output", "T2", "The draws.", shape="[N, sample_size]", dtype="dtype"),),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type.", default=6),
-            Attribute("sample_size", "int", "Number of draws for each row.", default=1),
+            Attribute("sample_size", "int", "Number of draws for each row.", default=1, minimum=1),
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
         ),
         types={"T1": typesets.floats_ir3, "T2": typesets.indices},
-        shape=Rule("multinomial"),
+        shape=Rule("_Multinomial_7", module=__name__, is_compiled=True),
         determinism="random",
     )
     v22 = v7._replace(since=22, types={"T1": typesets.floats_ir4, "T2": typesets.indices})
     return (v7, v22)
+
+
+def _Multinomial_7(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("dtype"))
+    sample_size = node.attribute("sample_size")
+    N, _ = node.match("input", (None, None))
+    return [(N, sample_size)]
 
 
 def Dropout() -> tuple[Operator, ...]:
@@ -147,8 +180,8 @@ def Dropout() -> tuple[Operator, ...]:
         doc="In training, zeroes elements at random and scales up the rest to keep the mean. Otherwise passes them on.",
         inputs=(Parameter("data", "T", "Values to thin out."),),
         outputs=(
-            Parameter("output", "T", "The values after dropping."),
-            Parameter("mask", "T", "Which elements were kept.", option="optional"),
+            Parameter("output", "T", "The values after dropping.", shape="same_as(data)"),
+            Parameter("mask", "T", "Which elements were kept.", option="optional", shape="same_as(data)"),
         ),
         attributes=(
             Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),
@@ -156,7 +189,7 @@ def Dropout() -> tuple[Operator, ...]:
             Attribute("ratio", "float", "Chance that an element is zeroed.", default=0.5),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("data",)),
+        shape=Rule("_Dropout_1", module=__name__, is_compiled=True),
         determinism="random",
     )
     v6 = v1._replace(
@@ -177,8 +210,8 @@ def Dropout() -> tuple[Operator, ...]:
         since=10,
         note="The mask is bool.",
         outputs=(
-            Parameter("output", "T", "The values after dropping."),
-            Parameter("mask", "T1", "Which elements were kept.", option="optional"),
+            Parameter("output", "T", "The values after dropping.", shape="same_as(data)"),
+            Parameter("mask", "T1", "Which elements were kept.", option="optional", shape="same_as(data)"),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(bool)",)},
     )
@@ -187,16 +220,28 @@ def Dropout() -> tuple[Operator, ...]:
         note="The ratio moves to an input, and `training_mode` and `seed` are new.",
         inputs=(
             Parameter("data", "T", "Values to thin out."),
-            Parameter("ratio", "T1", "Scalar chance that an element is zeroed; 0.5 if absent.", option="optional"),
-            Parameter("training_mode", "T2", "Scalar that turns the dropping on; false if absent.", option="optional"),
+            Parameter(
+                "ratio",
+                "T1",
+                "Chance that an element is zeroed; 0.5 if absent.",
+                option="optional",
+                shape="single",
+            ),
+            Parameter(
+                "training_mode",
+                "T2",
+                "That turns the dropping on; false if absent.",
+                option="optional",
+                shape="single",
+            ),
         ),
         outputs=(
-            Parameter("output", "T", "The values after dropping."),
-            Parameter("mask", "T2", "Which elements were kept.", option="optional"),
+            Parameter("output", "T", "The values after dropping.", shape="same_as(data)"),
+            Parameter("mask", "T2", "Which elements were kept.", option="optional", shape="same_as(data)"),
         ),
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir3, "T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
-        shape=Rule("with_scalar_inputs"),
+        shape=Rule("_Dropout_12", module=__name__, is_compiled=True),
         no_op=(("data", "training_mode", 0.0),),
     )
     v13 = v12._replace(
@@ -207,21 +252,30 @@ def Dropout() -> tuple[Operator, ...]:
             Parameter(
                 "ratio",
                 "T1",
-                "Scalar chance that an element is zeroed; 0.5 if absent.",
+                "Chance that an element is zeroed; 0.5 if absent.",
                 option="optional",
                 differentiable=False,
+                shape="single",
             ),
             Parameter(
                 "training_mode",
                 "T2",
-                "Scalar that turns the dropping on; false if absent.",
+                "That turns the dropping on; false if absent.",
                 option="optional",
                 differentiable=False,
+                shape="single",
             ),
         ),
         outputs=(
-            Parameter("output", "T", "The values after dropping.", differentiable=True),
-            Parameter("mask", "T2", "Which elements were kept.", option="optional", differentiable=False),
+            Parameter("output", "T", "The values after dropping.", differentiable=True, shape="same_as(data)"),
+            Parameter(
+                "mask",
+                "T2",
+                "Which elements were kept.",
+                option="optional",
+                differentiable=False,
+                shape="same_as(data)",
+            ),
         ),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
     )
@@ -231,3 +285,13 @@ def Dropout() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir9, "T1": typesets.floats_ir9, "T2": ("tensor(bool)",)},
     )
     return (v1, v6, v7, v10, v12, v13, v22)
+
+
+def _Dropout_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("data"), node.dims("data")]
+
+
+def _Dropout_12(node: ShapeContext) -> list[Dims]:
+    node.expect_single("ratio")
+    node.expect_single("training_mode")
+    return [node.dims("data"), node.dims("data")]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def ArgMax() -> tuple[Operator, ...]:
@@ -205,10 +206,10 @@ def CumSum() -> tuple[Operator, ...]:
         since=11,
         doc="Keeps a running total along an axis.",
         inputs=(
-            Parameter("x", "T", "Values to accumulate.", differentiable=True),
-            Parameter("axis", "T2", "Scalar axis to run along.", differentiable=False),
+            Parameter("x", "T", "Values to accumulate.", differentiable=True, shape="[*A, D @ $axis, *B]"),
+            Parameter("axis", "T2", "Axis to run along.", differentiable=False, shape="single"),
         ),
-        outputs=(Parameter("y", "T", "The running results, in the same shape.", differentiable=True),),
+        outputs=(Parameter("y", "T", "The running results.", differentiable=True, shape="same_as(x)"),),
         attributes=(
             Attribute("exclusive", "int", "1 leaves each element out of its own result.", default=0),
             Attribute("reverse", "int", "1 runs from the end to the start.", default=0),
@@ -224,10 +225,16 @@ def CumSum() -> tuple[Operator, ...]:
             ),
             "T2": typesets.indices,
         },
-        shape=Rule("cum_sum"),
+        shape=Rule("_CumSum_11", module=__name__, is_compiled=True),
     )
     v14 = v11._replace(since=14, types={"T": typesets.wide_numbers_ir4, "T2": typesets.indices})
     return (v11, v14)
+
+
+def _CumSum_11(node: ShapeContext) -> list[Dims]:
+    node.expect_around("x", node.constant("axis"), (None, None, None))
+    node.expect_single("axis")
+    return [node.dims("x")]
 
 
 def CumProd() -> tuple[Operator, ...]:
@@ -237,18 +244,24 @@ def CumProd() -> tuple[Operator, ...]:
         since=26,
         doc="Keeps a running product along an axis.",
         inputs=(
-            Parameter("x", "T", "Values to accumulate.", differentiable=True),
-            Parameter("axis", "T2", "Scalar axis to run along.", differentiable=False),
+            Parameter("x", "T", "Values to accumulate.", differentiable=True, shape="[*A, D @ $axis, *B]"),
+            Parameter("axis", "T2", "Axis to run along.", differentiable=False, shape="single"),
         ),
-        outputs=(Parameter("y", "T", "The running results, in the same shape.", differentiable=True),),
+        outputs=(Parameter("y", "T", "The running results.", differentiable=True, shape="same_as(x)"),),
         attributes=(
             Attribute("exclusive", "int", "1 leaves each element out of its own result.", default=0),
             Attribute("reverse", "int", "1 runs from the end to the start.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir4, "T2": typesets.indices},
-        shape=Rule("cum_sum"),
+        shape=Rule("_CumProd_26", module=__name__, is_compiled=True),
     )
     return (v26,)
+
+
+def _CumProd_26(node: ShapeContext) -> list[Dims]:
+    node.expect_around("x", node.constant("axis"), (None, None, None))
+    node.expect_single("axis")
+    return [node.dims("x")]
 
 
 def LogCumSumExp() -> tuple[Operator, ...]:
@@ -257,12 +270,17 @@ def LogCumSumExp() -> tuple[Operator, ...]:
         domain="",
         since=29,
         doc="Computes log(cumsum(exp(x))) along an axis without overflow.",
-        inputs=(Parameter("X", "T", "Values to accumulate.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "The running results, in the same shape.", differentiable=True),),
+        inputs=(Parameter("X", "T", "Values to accumulate.", differentiable=True, shape="[*A, D @ axis, *B]"),),
+        outputs=(Parameter("Y", "T", "The running results.", differentiable=True, shape="same_as(X)"),),
         attributes=(Attribute("axis", "int", "Axis to run along.", default=0),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("along_axes"),
+        shape=Rule("_LogCumSumExp_29", module=__name__, is_compiled=True),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "LogCumSumExp_29", (29,), contextual=True),
     )
     return (v29,)
+
+
+def _LogCumSumExp_29(node: ShapeContext) -> list[Dims]:
+    node.expect_around("X", node.attribute("axis"), (None, None, None))
+    return [node.dims("X")]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Shape() -> tuple[Operator, ...]:
@@ -342,18 +343,20 @@ def DepthToSpace() -> tuple[Operator, ...]:
         domain="",
         since=1,
         doc="Trades channels for resolution, spreading them over square blocks of pixels.",
-        inputs=(Parameter("input", "T", "Images, [N, C, H, W]."),),
-        outputs=(Parameter("output", "T", "Images, [N, C / blocksize^2, H * blocksize, W * blocksize]."),),
-        attributes=(Attribute("blocksize", "int", "Side of a block.", required=True),),
+        inputs=(Parameter("input", "T", "Images.", shape="[N, C, H, W]"),),
+        outputs=(
+            Parameter("output", "T", "Images.", shape="[N, C / (blocksize * blocksize), H * blocksize, W * blocksize]"),
+        ),
+        attributes=(Attribute("blocksize", "int", "Side of a block.", required=True, minimum=1),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("depth_to_space"),
+        shape=Rule("_DepthToSpace_1", module=__name__, is_compiled=True),
         kernel=Kernel("depth_to_space"),
     )
     v11 = v1._replace(
         since=11,
         note="Adds `mode`.",
         attributes=(
-            Attribute("blocksize", "int", "Side of a block.", required=True),
+            Attribute("blocksize", "int", "Side of a block.", required=True, minimum=1),
             Attribute(
                 "mode",
                 "string",
@@ -366,13 +369,14 @@ def DepthToSpace() -> tuple[Operator, ...]:
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
-        inputs=(Parameter("input", "T", "Images, [N, C, H, W].", differentiable=True),),
+        inputs=(Parameter("input", "T", "Images.", differentiable=True, shape="[N, C, H, W]"),),
         outputs=(
             Parameter(
                 "output",
                 "T",
-                "Images, [N, C / blocksize^2, H * blocksize, W * blocksize].",
+                "Images.",
                 differentiable=True,
+                shape="[N, C / (blocksize * blocksize), H * blocksize, W * blocksize]",
             ),
         ),
         types={"T": typesets.tensors_ir4},
@@ -386,29 +390,38 @@ def DepthToSpace() -> tuple[Operator, ...]:
     return (v1, v11, v13, v28)
 
 
+def _DepthToSpace_1(node: ShapeContext) -> list[Dims]:
+    blocksize = node.attribute("blocksize")
+    N, C, H, W = node.match("input", (None, None, None, None))
+    return [(N, node.quotient(C, blocksize * blocksize, "axis 1 of input input"), H * blocksize, W * blocksize)]
+
+
 def SpaceToDepth() -> tuple[Operator, ...]:
     v1 = Operator(
         name="SpaceToDepth",
         domain="",
         since=1,
         doc="Trades resolution for channels, stacking the pixels of each square block.",
-        inputs=(Parameter("input", "T", "Images, [N, C, H, W]."),),
-        outputs=(Parameter("output", "T", "Images, [N, C * blocksize^2, H / blocksize, W / blocksize]."),),
-        attributes=(Attribute("blocksize", "int", "Side of a block.", required=True),),
+        inputs=(Parameter("input", "T", "Images.", shape="[N, C, H, W]"),),
+        outputs=(
+            Parameter("output", "T", "Images.", shape="[N, C * blocksize * blocksize, H / blocksize, W / blocksize]"),
+        ),
+        attributes=(Attribute("blocksize", "int", "Side of a block.", required=True, minimum=1),),
         types={"T": typesets.tensors_ir3},
-        shape=Rule("space_to_depth"),
+        shape=Rule("_SpaceToDepth_1", module=__name__, is_compiled=True),
         kernel=Kernel("space_to_depth"),
     )
     v13 = v1._replace(
         since=13,
         note="Declares differentiability.",
-        inputs=(Parameter("input", "T", "Images, [N, C, H, W].", differentiable=True),),
+        inputs=(Parameter("input", "T", "Images.", differentiable=True, shape="[N, C, H, W]"),),
         outputs=(
             Parameter(
                 "output",
                 "T",
-                "Images, [N, C * blocksize^2, H / blocksize, W / blocksize].",
+                "Images.",
                 differentiable=True,
+                shape="[N, C * blocksize * blocksize, H / blocksize, W / blocksize]",
             ),
         ),
         types={"T": typesets.tensors_ir4},
@@ -417,7 +430,7 @@ def SpaceToDepth() -> tuple[Operator, ...]:
         since=28,
         note="Adds `mode`. Its determinism is no longer declared.",
         attributes=(
-            Attribute("blocksize", "int", "Side of a block.", required=True),
+            Attribute("blocksize", "int", "Side of a block.", required=True, minimum=1),
             Attribute(
                 "mode",
                 "string",
@@ -430,3 +443,16 @@ def SpaceToDepth() -> tuple[Operator, ...]:
         body=Body("onnxsmith_generated.functions.ai_onnx.images", "SpaceToDepth_28", (28,), contextual=True),
     )
     return (v1, v13, v28)
+
+
+def _SpaceToDepth_1(node: ShapeContext) -> list[Dims]:
+    blocksize = node.attribute("blocksize")
+    N, C, H, W = node.match("input", (None, None, None, None))
+    return [
+        (
+            N,
+            C * blocksize * blocksize,
+            node.quotient(H, blocksize, "axis 2 of input input"),
+            node.quotient(W, blocksize, "axis 3 of input input"),
+        ),
+    ]

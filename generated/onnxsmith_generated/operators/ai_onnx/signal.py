@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def DFT() -> tuple[Operator, ...]:
@@ -115,17 +116,33 @@ def HannWindow() -> tuple[Operator, ...]:
         domain="",
         since=17,
         doc="Makes a Hann window, one period of a cosine raised to run from 0 to 1 and back.",
-        inputs=(Parameter("size", "T1", "Scalar number of weights.", differentiable=False),),
-        outputs=(Parameter("output", "T2", "The weights, as a vector.", differentiable=False),),
+        inputs=(Parameter("size", "T1", "Number of weights.", differentiable=False, shape="single"),),
+        outputs=(
+            Parameter(
+                "output",
+                "T2",
+                "The weights, as a vector.",
+                differentiable=False,
+                shape="[$size]",
+                dtype="output_datatype",
+            ),
+        ),
         attributes=(
             Attribute("output_datatype", "int", "Code of the result's element type.", default=1),
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
-        shape=Rule("window"),
+        shape=Rule("_HannWindow_17", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.windows", "HannWindow_17", (17,)),
     )
     return (v17,)
+
+
+def _HannWindow_17(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("output_datatype"))
+    size = node.value("size")
+    node.expect_single("size")
+    return [(size,)]
 
 
 def HammingWindow() -> tuple[Operator, ...]:
@@ -134,14 +151,23 @@ def HammingWindow() -> tuple[Operator, ...]:
         domain="",
         since=17,
         doc="Makes a Hamming window, a raised cosine whose ends stay above zero.",
-        inputs=(Parameter("size", "T1", "Scalar number of weights.", differentiable=False),),
-        outputs=(Parameter("output", "T2", "The weights, as a vector.", differentiable=False),),
+        inputs=(Parameter("size", "T1", "Number of weights.", differentiable=False, shape="single"),),
+        outputs=(
+            Parameter(
+                "output",
+                "T2",
+                "The weights, as a vector.",
+                differentiable=False,
+                shape="[$size]",
+                dtype="output_datatype",
+            ),
+        ),
         attributes=(
             Attribute("output_datatype", "int", "Code of the result's element type.", default=1),
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
-        shape=Rule("window"),
+        shape=Rule("_HammingWindow_17", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.windows", "HammingWindow_17", (17,)),
     )
     v29 = v17._replace(
@@ -158,23 +184,46 @@ def HammingWindow() -> tuple[Operator, ...]:
     return (v17, v29)
 
 
+def _HammingWindow_17(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("output_datatype"))
+    size = node.value("size")
+    node.expect_single("size")
+    return [(size,)]
+
+
 def BlackmanWindow() -> tuple[Operator, ...]:
     v17 = Operator(
         name="BlackmanWindow",
         domain="",
         since=17,
         doc="Makes a Blackman window, a sum of two cosines with low side lobes.",
-        inputs=(Parameter("size", "T1", "Scalar number of weights.", differentiable=False),),
-        outputs=(Parameter("output", "T2", "The weights, as a vector.", differentiable=False),),
+        inputs=(Parameter("size", "T1", "Number of weights.", differentiable=False, shape="single"),),
+        outputs=(
+            Parameter(
+                "output",
+                "T2",
+                "The weights, as a vector.",
+                differentiable=False,
+                shape="[$size]",
+                dtype="output_datatype",
+            ),
+        ),
         attributes=(
             Attribute("output_datatype", "int", "Code of the result's element type.", default=1),
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
         ),
         types={"T1": typesets.indices, "T2": typesets.numbers_ir4},
-        shape=Rule("window"),
+        shape=Rule("_BlackmanWindow_17", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.windows", "BlackmanWindow_17", (17,)),
     )
     return (v17,)
+
+
+def _BlackmanWindow_17(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("output_datatype"))
+    size = node.value("size")
+    node.expect_single("size")
+    return [(size,)]
 
 
 def MelWeightMatrix() -> tuple[Operator, ...]:
@@ -184,15 +233,60 @@ def MelWeightMatrix() -> tuple[Operator, ...]:
         since=17,
         doc="Makes the triangular filters that map a one-sided spectrum to mel bands.",
         inputs=(
-            Parameter("num_mel_bins", "T1", "Number of bands.", differentiable=False),
-            Parameter("dft_length", "T1", "Length of the transform that gave the spectrum.", differentiable=False),
-            Parameter("sample_rate", "T1", "Samples in one second of the signal.", differentiable=False),
-            Parameter("lower_edge_hertz", "T2", "Frequency where the first band starts.", differentiable=False),
-            Parameter("upper_edge_hertz", "T2", "Frequency where the last band ends.", differentiable=False),
+            Parameter("num_mel_bins", "T1", "Number of bands.", differentiable=False, shape="single"),
+            Parameter(
+                "dft_length",
+                "T1",
+                "Length of the transform that gave the spectrum.",
+                differentiable=False,
+                shape="single",
+            ),
+            Parameter(
+                "sample_rate",
+                "T1",
+                "Samples in one second of the signal.",
+                differentiable=False,
+                shape="single",
+            ),
+            Parameter(
+                "lower_edge_hertz",
+                "T2",
+                "Frequency where the first band starts.",
+                differentiable=False,
+                shape="single",
+            ),
+            Parameter(
+                "upper_edge_hertz",
+                "T2",
+                "Frequency where the last band ends.",
+                differentiable=False,
+                shape="single",
+            ),
         ),
-        outputs=(Parameter("output", "T3", "Filters, [dft_length / 2 + 1, bands].", differentiable=False),),
+        outputs=(
+            Parameter(
+                "output",
+                "T3",
+                "Filters.",
+                differentiable=False,
+                shape="[$dft_length // 2 + 1, $num_mel_bins]",
+                dtype="output_datatype",
+            ),
+        ),
         attributes=(Attribute("output_datatype", "int", "Code of the result's element type.", default=1),),
         types={"T1": typesets.indices, "T2": typesets.floats_ir4, "T3": typesets.numbers_ir4},
-        shape=Rule("mel_weight_matrix"),
+        shape=Rule("_MelWeightMatrix_17", module=__name__, is_compiled=True),
     )
     return (v17,)
+
+
+def _MelWeightMatrix_17(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("output_datatype"))
+    dft_length = node.value("dft_length")
+    num_mel_bins = node.value("num_mel_bins")
+    node.expect_single("num_mel_bins")
+    node.expect_single("dft_length")
+    node.expect_single("sample_rate")
+    node.expect_single("lower_edge_hertz")
+    node.expect_single("upper_edge_hertz")
+    return [(dft_length // 2 + 1, num_mel_bins)]

@@ -2,6 +2,7 @@
 """Operators of ai.onnx: text."""
 
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def StringConcat() -> tuple[Operator, ...]:
@@ -14,11 +15,15 @@ def StringConcat() -> tuple[Operator, ...]:
             Parameter("X", "T", "Front parts.", differentiable=False),
             Parameter("Y", "T", "Back parts.", differentiable=False),
         ),
-        outputs=(Parameter("Z", "T", "The joined strings.", differentiable=False),),
+        outputs=(Parameter("Z", "T", "The joined strings.", differentiable=False, shape="broadcast(X, Y)"),),
         types={"T": ("tensor(string)",)},
-        shape=Rule("broadcast"),
+        shape=Rule("_StringConcat_20", module=__name__, is_compiled=True),
     )
     return (v20,)
+
+
+def _StringConcat_20(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("X", "Y")]
 
 
 def StringSplit() -> tuple[Operator, ...]:
@@ -27,19 +32,30 @@ def StringSplit() -> tuple[Operator, ...]:
         domain="",
         since=20,
         doc="Breaks each string into pieces at a separator.",
-        inputs=(Parameter("X", "T1", "Strings to break.", differentiable=False),),
+        inputs=(Parameter("X", "T1", "Strings to break.", differentiable=False, shape="[*S]"),),
         outputs=(
-            Parameter("Y", "T2", "Pieces along a new last axis, filled up with empty strings.", differentiable=False),
-            Parameter("Z", "T3", "Number of pieces of each string.", differentiable=False),
+            Parameter(
+                "Y",
+                "T2",
+                "Pieces along a new last axis, filled up with empty strings.",
+                differentiable=False,
+                shape="[*S, ?]",
+            ),
+            Parameter("Z", "T3", "Number of pieces of each string.", differentiable=False, shape="[*S]"),
         ),
         attributes=(
             Attribute("delimiter", "string", "The separator; any run of white space if absent or empty."),
             Attribute("maxsplit", "int", "Most cuts to make in a string, from the left."),
         ),
         types={"T1": ("tensor(string)",), "T2": ("tensor(string)",), "T3": ("tensor(int64)",)},
-        shape=Rule("string_split"),
+        shape=Rule("_StringSplit_20", module=__name__, is_compiled=True),
     )
     return (v20,)
+
+
+def _StringSplit_20(node: ShapeContext) -> list[Dims]:
+    (S,) = node.match("X", (None,), run=0)
+    return [node.join(S, (node.fresh(),)), S]
 
 
 def StringNormalizer() -> tuple[Operator, ...]:
@@ -74,12 +90,18 @@ def RegexFullMatch() -> tuple[Operator, ...]:
         since=20,
         doc="Tests whether each string matches a regular expression from start to end.",
         inputs=(Parameter("X", "T1", "Strings to test.", differentiable=False),),
-        outputs=(Parameter("Y", "T2", "True where the whole string matches.", differentiable=False),),
+        outputs=(
+            Parameter("Y", "T2", "True where the whole string matches.", differentiable=False, shape="same_as(X)"),
+        ),
         attributes=(Attribute("pattern", "string", "The expression, in RE2 syntax."),),
         types={"T1": ("tensor(string)",), "T2": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_RegexFullMatch_20", module=__name__, is_compiled=True),
     )
     return (v20,)
+
+
+def _RegexFullMatch_20(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def TfIdfVectorizer() -> tuple[Operator, ...]:

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Exp() -> tuple[Operator, ...]:
@@ -12,10 +13,10 @@ def Exp() -> tuple[Operator, ...]:
         since=1,
         doc="Raises e to the power of each element.",
         inputs=(Parameter("input", "T", "Values of any shape."),),
-        outputs=(Parameter("output", "T", "One result for each value."),),
+        outputs=(Parameter("output", "T", "One result for each value.", shape="same_as(input)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Exp_1", module=__name__, is_compiled=True),
         kernel=Kernel("Exp_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -23,10 +24,14 @@ def Exp() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
+
+
+def _Exp_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Expm1() -> tuple[Operator, ...]:
@@ -36,12 +41,16 @@ def Expm1() -> tuple[Operator, ...]:
         since=29,
         doc="Computes exp(x) - 1 for each element, keeping precision near zero.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Expm1_29", module=__name__, is_compiled=True),
         kernel=Kernel("Expm1_29", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v29,)
+
+
+def _Expm1_29(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Log() -> tuple[Operator, ...]:
@@ -51,10 +60,10 @@ def Log() -> tuple[Operator, ...]:
         since=1,
         doc="Takes the natural logarithm of each element.",
         inputs=(Parameter("input", "T", "Values of any shape."),),
-        outputs=(Parameter("output", "T", "One result for each value."),),
+        outputs=(Parameter("output", "T", "One result for each value.", shape="same_as(input)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Log_1", module=__name__, is_compiled=True),
         kernel=Kernel("Log_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -62,10 +71,14 @@ def Log() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
+
+
+def _Log_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Log1p() -> tuple[Operator, ...]:
@@ -75,12 +88,16 @@ def Log1p() -> tuple[Operator, ...]:
         since=29,
         doc="Computes log(1 + x) for each element, keeping precision near zero.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Log1p_29", module=__name__, is_compiled=True),
         kernel=Kernel("Log1p_29", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     return (v29,)
+
+
+def _Log1p_29(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Erf() -> tuple[Operator, ...]:
@@ -90,19 +107,23 @@ def Erf() -> tuple[Operator, ...]:
         since=9,
         doc="Applies the Gauss error function to each element.",
         inputs=(Parameter("input", "T", "Values of any shape."),),
-        outputs=(Parameter("output", "T", "One result for each value."),),
+        outputs=(Parameter("output", "T", "One result for each value.", shape="same_as(input)"),),
         types={"T": typesets.numbers_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Erf_9", module=__name__, is_compiled=True),
         kernel=Kernel("erf"),
     )
     v13 = v9._replace(
         since=13,
         note="Integers are no longer accepted. Declares differentiability.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v9, v13)
+
+
+def _Erf_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Sin() -> tuple[Operator, ...]:
@@ -112,13 +133,17 @@ def Sin() -> tuple[Operator, ...]:
         since=7,
         doc="Takes the sine of each element.",
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Sin_7", module=__name__, is_compiled=True),
         kernel=Kernel("Sin_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
+
+
+def _Sin_7(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Cos() -> tuple[Operator, ...]:
@@ -128,13 +153,17 @@ def Cos() -> tuple[Operator, ...]:
         since=7,
         doc="Takes the cosine of each element.",
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Cos_7", module=__name__, is_compiled=True),
         kernel=Kernel("Cos_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
+
+
+def _Cos_7(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Tan() -> tuple[Operator, ...]:
@@ -144,13 +173,17 @@ def Tan() -> tuple[Operator, ...]:
         since=7,
         doc="Takes the tangent of each element.",
         inputs=(Parameter("input", "T", "Angles in radians.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each angle.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Tan_7", module=__name__, is_compiled=True),
         kernel=Kernel("Tan_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
+
+
+def _Tan_7(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Asin() -> tuple[Operator, ...]:
@@ -160,13 +193,17 @@ def Asin() -> tuple[Operator, ...]:
         since=7,
         doc="Finds the angle whose sine is each element.",
         inputs=(Parameter("input", "T", "Sines, from -1 to 1.", differentiable=True),),
-        outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
+        outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Asin_7", module=__name__, is_compiled=True),
         kernel=Kernel("Asin_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
+
+
+def _Asin_7(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Acos() -> tuple[Operator, ...]:
@@ -176,13 +213,17 @@ def Acos() -> tuple[Operator, ...]:
         since=7,
         doc="Finds the angle whose cosine is each element.",
         inputs=(Parameter("input", "T", "Cosines, from -1 to 1.", differentiable=True),),
-        outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
+        outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Acos_7", module=__name__, is_compiled=True),
         kernel=Kernel("Acos_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
+
+
+def _Acos_7(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Atan() -> tuple[Operator, ...]:
@@ -192,13 +233,17 @@ def Atan() -> tuple[Operator, ...]:
         since=7,
         doc="Finds the angle whose tangent is each element.",
         inputs=(Parameter("input", "T", "Tangents.", differentiable=True),),
-        outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True),),
+        outputs=(Parameter("output", "T", "Angles in radians.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Atan_7", module=__name__, is_compiled=True),
         kernel=Kernel("Atan_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
     return (v7, v22)
+
+
+def _Atan_7(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Sinh() -> tuple[Operator, ...]:
@@ -208,13 +253,17 @@ def Sinh() -> tuple[Operator, ...]:
         since=9,
         doc="Applies sinh to each element.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Sinh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Sinh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
+
+
+def _Sinh_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Cosh() -> tuple[Operator, ...]:
@@ -224,13 +273,17 @@ def Cosh() -> tuple[Operator, ...]:
         since=9,
         doc="Applies cosh to each element.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Cosh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Cosh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
+
+
+def _Cosh_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Tanh() -> tuple[Operator, ...]:
@@ -240,10 +293,10 @@ def Tanh() -> tuple[Operator, ...]:
         since=1,
         doc="Applies tanh to each element, squashing it between -1 and 1.",
         inputs=(Parameter("input", "T", "Values of any shape."),),
-        outputs=(Parameter("output", "T", "One result for each value."),),
+        outputs=(Parameter("output", "T", "One result for each value.", shape="same_as(input)"),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Tanh_1", module=__name__, is_compiled=True),
         kernel=Kernel("Tanh_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -251,10 +304,14 @@ def Tanh() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
+
+
+def _Tanh_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Asinh() -> tuple[Operator, ...]:
@@ -264,13 +321,17 @@ def Asinh() -> tuple[Operator, ...]:
         since=9,
         doc="Applies the inverse of sinh to each element.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Asinh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Asinh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
+
+
+def _Asinh_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Acosh() -> tuple[Operator, ...]:
@@ -280,13 +341,17 @@ def Acosh() -> tuple[Operator, ...]:
         since=9,
         doc="Applies the inverse of cosh to each element.",
         inputs=(Parameter("input", "T", "Values of 1 or more.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Acosh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Acosh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
+
+
+def _Acosh_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def Atanh() -> tuple[Operator, ...]:
@@ -296,10 +361,14 @@ def Atanh() -> tuple[Operator, ...]:
         since=9,
         doc="Applies the inverse of tanh to each element.",
         inputs=(Parameter("input", "T", "Values between -1 and 1.", differentiable=True),),
-        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True),),
+        outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_Atanh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Atanh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
     return (v9, v22)
+
+
+def _Atanh_9(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def ArrayFeatureExtractor() -> tuple[Operator, ...]:
@@ -44,12 +45,16 @@ def Binarizer() -> tuple[Operator, ...]:
         since=1,
         doc="Gives 1 for each value above a threshold and 0 for the others.",
         inputs=(Parameter("X", "T", "Features, one row for each sample."),),
-        outputs=(Parameter("Y", "T", "Zeros and ones, in the same shape."),),
+        outputs=(Parameter("Y", "T", "Zeros and ones.", shape="same_as(X)"),),
         attributes=(Attribute("threshold", "float", "Largest value that gives 0.", default=0.0),),
         types={"T": typesets.ml_numbers},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Binarizer_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Binarizer_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Imputer() -> tuple[Operator, ...]:
@@ -59,7 +64,7 @@ def Imputer() -> tuple[Operator, ...]:
         since=1,
         doc='Fills in the features that hold a marker for "missing".',
         inputs=(Parameter("X", "T", "Features, one row for each sample."),),
-        outputs=(Parameter("Y", "T", "The features with the gaps filled."),),
+        outputs=(Parameter("Y", "T", "The features with the gaps filled.", shape="same_as(X)"),),
         attributes=(
             Attribute("imputed_value_floats", "floats", "Filling for floats, one for all or one for each column."),
             Attribute("imputed_value_int64s", "ints", "Filling for integers, one for all or one for each column."),
@@ -67,9 +72,13 @@ def Imputer() -> tuple[Operator, ...]:
             Attribute("replaced_value_int64", "int", "The marker among integers.", default=0),
         ),
         types={"T": typesets.ml_numbers},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Imputer_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Imputer_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Normalizer() -> tuple[Operator, ...]:
@@ -79,14 +88,18 @@ def Normalizer() -> tuple[Operator, ...]:
         since=1,
         doc="Divides each row by its norm. A row whose norm is zero stays as it is.",
         inputs=(Parameter("X", "T", "Features, one row for each sample."),),
-        outputs=(Parameter("Y", "tensor(float)", "The scaled rows."),),
+        outputs=(Parameter("Y", "tensor(float)", "The scaled rows.", shape="same_as(X)"),),
         attributes=(
             Attribute("norm", "string", "Which norm to divide by.", default="MAX", choices=("MAX", "L1", "L2")),
         ),
         types={"T": typesets.ml_numbers},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Normalizer_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Normalizer_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def Scaler() -> tuple[Operator, ...]:

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Gelu() -> tuple[Operator, ...]:
@@ -12,11 +13,15 @@ def Gelu() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies each element by the standard normal distribution function at that element.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The results.", shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Gelu_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Gelu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def BiasGelu() -> tuple[Operator, ...]:
@@ -25,12 +30,21 @@ def BiasGelu() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Computes Gelu(A + B).",
-        inputs=(Parameter("A", "T", "Values of any shape."), Parameter("B", "T", "Added along the last axis.")),
-        outputs=(Parameter("C", "T", "The activations."),),
+        inputs=(
+            Parameter("A", "T", "Values of any shape.", shape="[*S, D]"),
+            Parameter("B", "T", "Added along the last axis.", shape="[D]"),
+        ),
+        outputs=(Parameter("C", "T", "The activations.", shape="same_as(A)"),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("bias_gelu", arguments=("B",)),
+        shape=Rule("_BiasGelu_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _BiasGelu_1(node: ShapeContext) -> list[Dims]:
+    _, D = node.match("A", (None, None), run=0)
+    node.expect("B", (D,))
+    return [node.dims("A")]
 
 
 def FastGelu() -> tuple[Operator, ...]:
@@ -40,14 +54,20 @@ def FastGelu() -> tuple[Operator, ...]:
         since=1,
         doc="Adds a bias, then applies the tanh approximation of Gelu.",
         inputs=(
-            Parameter("X", "T", "Values of any shape."),
-            Parameter("bias", "T", "Added along the last axis.", option="optional"),
+            Parameter("X", "T", "Values of any shape.", shape="[*S, D]"),
+            Parameter("bias", "T", "Added along the last axis.", option="optional", shape="[D]"),
         ),
-        outputs=(Parameter("Y", "T", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The results.", shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("bias_gelu", arguments=("bias",)),
+        shape=Rule("_FastGelu_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _FastGelu_1(node: ShapeContext) -> list[Dims]:
+    _, D = node.match("X", (None, None), run=0)
+    node.expect("bias", (D,))
+    return [node.dims("X")]
 
 
 def QuickGelu() -> tuple[Operator, ...]:
@@ -57,12 +77,16 @@ def QuickGelu() -> tuple[Operator, ...]:
         since=1,
         doc="Approximates Gelu by x * sigmoid(alpha * x).",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The results.", shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "Steepness of the sigmoid.", default=1.702),),
         types={"T": typesets.floats_ir4},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_QuickGelu_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QuickGelu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def BiasSplitGelu() -> tuple[Operator, ...]:
@@ -71,12 +95,21 @@ def BiasSplitGelu() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Adds a bias, then multiplies the first half of the features by the Gelu of the second.",
-        inputs=(Parameter("X", "T", "Values of any shape."), Parameter("bias", "T", "Added along the last axis.")),
-        outputs=(Parameter("Y", "T", "The gated values, with half as many features."),),
+        inputs=(
+            Parameter("X", "T", "Values of any shape.", shape="[*S, D]"),
+            Parameter("bias", "T", "Added along the last axis.", shape="[D]"),
+        ),
+        outputs=(Parameter("Y", "T", "The gated values, with half as many features.", shape="[*S, D / 2]"),),
         types={"T": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("bias_split_gelu"),
+        shape=Rule("_BiasSplitGelu_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _BiasSplitGelu_1(node: ShapeContext) -> list[Dims]:
+    S, D = node.match("X", (None, None), run=0)
+    (D,) = node.match("bias", (D,))
+    return [node.join(S, (node.quotient(D, 2, "axis -1 of input X"),))]
 
 
 def ScaledSiLU() -> tuple[Operator, ...]:
@@ -89,12 +122,16 @@ def ScaledSiLU() -> tuple[Operator, ...]:
             Parameter("X", "T", "Values of any shape."),
             Parameter("scale", "M", "Scalar factor; alpha if absent.", option="optional"),
         ),
-        outputs=(Parameter("Y", "T", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The results.", shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "The factor when there is no scale.", default=1.0),),
         types={"T": typesets.floats_ir4_to_32bit, "M": typesets.floats_ir4_to_32bit},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_ScaledSiLU_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _ScaledSiLU_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def SwiGLU() -> tuple[Operator, ...]:
@@ -104,10 +141,10 @@ def SwiGLU() -> tuple[Operator, ...]:
         since=1,
         doc="Computes gate * sigmoid(alpha * gate) * (up + beta), after clamping both.",
         inputs=(
-            Parameter("gate", "T", "The gate, or both halves side by side."),
-            Parameter("up", "T", "The values that are gated.", option="optional"),
+            Parameter("gate", "T", "The gate, or both halves side by side.", shape="[*S, D]"),
+            Parameter("up", "T", "The values that are gated.", option="optional", shape="[*S, D]"),
         ),
-        outputs=(Parameter("output", "T", "The gated values."),),
+        outputs=(Parameter("output", "T", "The gated values.", shape="same_as(gate) if has(up) else [*S, D / 2]"),),
         attributes=(
             Attribute("activation_alpha", "float", "Steepness of the gate's sigmoid.", default=1.0),
             Attribute("activation_beta", "float", "Added to the values that are gated.", default=0.0),
@@ -120,9 +157,15 @@ def SwiGLU() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("bias_split_gelu"),
+        shape=Rule("_SwiGLU_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _SwiGLU_1(node: ShapeContext) -> list[Dims]:
+    S, D = node.match("gate", (None, None), run=0)
+    node.expect("up", (S, D), run=0)
+    return [node.dims("gate") if node.has("up") else node.join(S, (node.quotient(D, 2, "axis -1 of input gate"),))]
 
 
 def BiasSoftmax() -> tuple[Operator, ...]:
@@ -132,7 +175,7 @@ def BiasSoftmax() -> tuple[Operator, ...]:
         since=1,
         doc="Computes Softmax(data + bias).",
         inputs=(Parameter("data", "T", "Scores."), Parameter("bias", "T", "Added to the scores, often a mask.")),
-        outputs=(Parameter("output", "T", "Probabilities."),),
+        outputs=(Parameter("output", "T", "Probabilities.", shape="same_as(data)"),),
         attributes=(
             Attribute(
                 "axis",
@@ -148,9 +191,13 @@ def BiasSoftmax() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("data",)),
+        shape=Rule("_BiasSoftmax_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _BiasSoftmax_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("data")]
 
 
 def BiasDropout() -> tuple[Operator, ...]:
@@ -167,16 +214,20 @@ def BiasDropout() -> tuple[Operator, ...]:
             Parameter("training_mode", "T2", "Scalar that turns the dropping on; false if absent.", option="optional"),
         ),
         outputs=(
-            Parameter("output", "T", "The values after dropping."),
-            Parameter("mask", "T2", "Which elements were kept.", option="optional"),
+            Parameter("output", "T", "The values after dropping.", shape="same_as(data)"),
+            Parameter("mask", "T2", "Which elements were kept.", option="optional", shape="same_as(data)"),
         ),
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": ("tensor(bool)",)},
-        shape=Rule("same_as", arguments=("data",)),
+        shape=Rule("_BiasDropout_1", module=__name__, is_compiled=True),
         determinism="random",
         open_attributes=True,
     )
     return (v1,)
+
+
+def _BiasDropout_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("data"), node.dims("data")]
 
 
 def BitmaskDropout() -> tuple[Operator, ...]:
@@ -186,20 +237,46 @@ def BitmaskDropout() -> tuple[Operator, ...]:
         since=1,
         doc="Dropout whose mask takes one bit for each element.",
         inputs=(
-            Parameter("data", "T", "Values to thin out."),
-            Parameter("ratio", "T1", "Scalar chance that an element is zeroed; 0.5 if absent.", option="optional"),
-            Parameter("training_mode", "T2", "Scalar that turns the dropping on; false if absent.", option="optional"),
+            Parameter("data", "T", "Values to thin out.", shape="[*S]"),
+            Parameter(
+                "ratio",
+                "T1",
+                "Chance that an element is zeroed; 0.5 if absent.",
+                option="optional",
+                shape="single",
+            ),
+            Parameter(
+                "training_mode",
+                "T2",
+                "That turns the dropping on; false if absent.",
+                option="optional",
+                shape="single",
+            ),
         ),
         outputs=(
-            Parameter("output", "T", "The values after dropping."),
-            Parameter("mask", "T3", "Which elements were kept, 32 to a word.", option="optional"),
+            Parameter("output", "T", "The values after dropping.", shape="[*S]"),
+            Parameter(
+                "mask",
+                "T3",
+                "Which elements were kept, 32 to a word.",
+                option="optional",
+                shape="[(prod(S) + 31) // 32]",
+            ),
         ),
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": ("tensor(bool)",), "T3": ("tensor(uint32)",)},
+        shape=Rule("_BitmaskDropout_1", module=__name__, is_compiled=True),
         determinism="random",
         open_attributes=True,
     )
     return (v1,)
+
+
+def _BitmaskDropout_1(node: ShapeContext) -> list[Dims]:
+    (S,) = node.match("data", (None,), run=0)
+    node.expect_single("ratio")
+    node.expect_single("training_mode")
+    return [S, ((node.product(S) + 31) // 32,)]
 
 
 def BitmaskBiasDropout() -> tuple[Operator, ...]:
@@ -209,19 +286,45 @@ def BitmaskBiasDropout() -> tuple[Operator, ...]:
         since=1,
         doc="BiasDropout whose mask takes one bit for each element.",
         inputs=(
-            Parameter("data", "T", "Values to thin out."),
+            Parameter("data", "T", "Values to thin out.", shape="[*S]"),
             Parameter("bias", "T", "Added before dropping."),
             Parameter("residual", "T", "Added after dropping.", option="optional"),
-            Parameter("ratio", "T1", "Scalar chance that an element is zeroed; 0.5 if absent.", option="optional"),
-            Parameter("training_mode", "T2", "Scalar that turns the dropping on; false if absent.", option="optional"),
+            Parameter(
+                "ratio",
+                "T1",
+                "Chance that an element is zeroed; 0.5 if absent.",
+                option="optional",
+                shape="single",
+            ),
+            Parameter(
+                "training_mode",
+                "T2",
+                "That turns the dropping on; false if absent.",
+                option="optional",
+                shape="single",
+            ),
         ),
         outputs=(
-            Parameter("output", "T", "The values after dropping."),
-            Parameter("mask", "T3", "Which elements were kept, 32 to a word.", option="optional"),
+            Parameter("output", "T", "The values after dropping.", shape="[*S]"),
+            Parameter(
+                "mask",
+                "T3",
+                "Which elements were kept, 32 to a word.",
+                option="optional",
+                shape="[(prod(S) + 31) // 32]",
+            ),
         ),
         attributes=(Attribute("seed", "int", "Starts the random generator; left to the runtime if absent."),),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": ("tensor(bool)",), "T3": ("tensor(uint32)",)},
+        shape=Rule("_BitmaskBiasDropout_1", module=__name__, is_compiled=True),
         determinism="random",
         open_attributes=True,
     )
     return (v1,)
+
+
+def _BitmaskBiasDropout_1(node: ShapeContext) -> list[Dims]:
+    (S,) = node.match("data", (None,), run=0)
+    node.expect_single("ratio")
+    node.expect_single("training_mode")
+    return [S, ((node.product(S) + 31) // 32,)]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Attention() -> tuple[Operator, ...]:
@@ -233,8 +234,8 @@ def DecoderAttention() -> tuple[Operator, ...]:
         since=1,
         doc="Self- or cross-attention of a decoder layer, projections included, with time as the first axis.",
         inputs=(
-            Parameter("query", "T", "Tokens that ask, [L, N, hidden]."),
-            Parameter("key", "T", "Tokens that are attended to, [S, N, hidden]."),
+            Parameter("query", "T", "Tokens that ask.", shape="[L, N, num_heads * D]"),
+            Parameter("key", "T", "Tokens that are attended to.", shape="[S, N, num_heads * D]"),
             Parameter("q_weight", "T", "Projection to queries."),
             Parameter("kv_weight", "T", "Projections to keys and values, side by side."),
             Parameter("bias", "T", "Added to the three projections."),
@@ -247,17 +248,39 @@ def DecoderAttention() -> tuple[Operator, ...]:
             Parameter("has_key_padding_mask", "B", "Whether key_padding_mask applies."),
         ),
         outputs=(
-            Parameter("output", "T", "The mixed values, [L, N, hidden]."),
-            Parameter("new_key_cache", "T", "Keys for the next call.", option="optional"),
-            Parameter("new_value_cache", "T", "Values for the next call.", option="optional"),
+            Parameter("output", "T", "The mixed values.", shape="same_as(query)"),
+            Parameter(
+                "new_key_cache",
+                "T",
+                "Keys for the next call.",
+                option="optional",
+                shape="[N, num_heads, ?P, D]",
+            ),
+            Parameter(
+                "new_value_cache",
+                "T",
+                "Values for the next call.",
+                option="optional",
+                shape="[N, num_heads, ?P, D]",
+            ),
         ),
         attributes=(
             Attribute("mask_filter_value", "float", "Score given to masked keys."),
-            Attribute("num_heads", "int", "Number of query heads.", required=True),
+            Attribute("num_heads", "int", "Number of query heads.", required=True, minimum=1),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "B": ("tensor(bool)",)},
+        shape=Rule("_DecoderAttention_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _DecoderAttention_1(node: ShapeContext) -> list[Dims]:
+    num_heads = node.attribute("num_heads")
+    P = node.fresh()
+    _, N, D = node.match("query", (None, None, None))
+    D = node.quotient(D, num_heads, "axis 2 of input query")
+    _, N, _ = node.match("key", (None, N, num_heads * D))
+    return [node.dims("query"), (N, num_heads, P, D), (N, num_heads, P, D)]
 
 
 def DecoderMaskedSelfAttention() -> tuple[Operator, ...]:

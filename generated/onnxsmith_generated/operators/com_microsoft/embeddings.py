@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def Tokenizer() -> tuple[Operator, ...]:
@@ -11,8 +12,8 @@ def Tokenizer() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Breaks strings into tokens, by patterns for the separators or for the tokens themselves.",
-        inputs=(Parameter("X", "T", "Strings, [C] or [N, C]."),),
-        outputs=(Parameter("Y", "T", "Tokens, along a new last axis."),),
+        inputs=(Parameter("X", "T", "Strings.", shape="[*S]"),),
+        outputs=(Parameter("Y", "T", "Tokens, along a new last axis.", shape="[*S, ?]"),),
         attributes=(
             Attribute("mark", "int", "1 puts the characters 0x02 and 0x03 around each string's tokens.", required=True),
             Attribute("mincharnum", "int", "Fewest characters that a token must have.", required=True),
@@ -21,8 +22,14 @@ def Tokenizer() -> tuple[Operator, ...]:
             Attribute("tokenexp", "string", "RE2 pattern for a token; instead of separators."),
         ),
         types={"T": ("tensor(string)",)},
+        shape=Rule("_Tokenizer_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Tokenizer_1(node: ShapeContext) -> list[Dims]:
+    (S,) = node.match("X", (None,), run=0)
+    return [node.join(S, (node.fresh(),))]
 
 
 def MurmurHash3() -> tuple[Operator, ...]:
@@ -32,7 +39,7 @@ def MurmurHash3() -> tuple[Operator, ...]:
         since=1,
         doc="Hashes each element to 32 bits with MurmurHash3.",
         inputs=(Parameter("X", "T1", "Values to hash."),),
-        outputs=(Parameter("Y", "T2", "The hashes, in the same shape."),),
+        outputs=(Parameter("Y", "T2", "The hashes.", shape="same_as(X)", dtype="uint32 if positive == 1 else int32"),),
         attributes=(
             Attribute("positive", "int", "1 gives uint32, 0 int32.", default=1),
             Attribute("seed", "int", "Starting value of the hash.", default=0),
@@ -49,8 +56,14 @@ def MurmurHash3() -> tuple[Operator, ...]:
             ),
             "T2": ("tensor(int32)", "tensor(uint32)"),
         },
+        shape=Rule("_MurmurHash3_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MurmurHash3_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("Y", "uint32" if node.attribute("positive") == 1 else "int32")
+    return [node.dims("X")]
 
 
 def EmbedLayerNormalization() -> tuple[Operator, ...]:
@@ -60,29 +73,39 @@ def EmbedLayerNormalization() -> tuple[Operator, ...]:
         since=1,
         doc="Sums the word, position and segment embeddings of each token, then applies layer normalisation.",
         inputs=(
-            Parameter("input_ids", "T1", "Word numbers, [N, L]."),
-            Parameter("segment_ids", "T1", "Segment numbers, [N, L].", option="optional"),
-            Parameter("word_embedding", "T", "One row for each word."),
-            Parameter("position_embedding", "T", "One row for each position."),
-            Parameter("segment_embedding", "T", "One row for each segment.", option="optional"),
+            Parameter("input_ids", "T1", "Word numbers.", shape="[N, L]"),
+            Parameter("segment_ids", "T1", "Segment numbers.", option="optional", shape="[N, L]"),
+            Parameter("word_embedding", "T", "One row for each word.", shape="[_, H]"),
+            Parameter("position_embedding", "T", "One row for each position.", shape="[_, H]"),
+            Parameter("segment_embedding", "T", "One row for each segment.", option="optional", shape="[_, H]"),
             Parameter("gamma", "T", "Gain of each feature."),
             Parameter("beta", "T", "Shift of each feature."),
-            Parameter("mask", "T1", "Which tokens are real, [N, L].", option="optional"),
+            Parameter("mask", "T1", "Which tokens are real.", option="optional", shape="[N, L]"),
             Parameter("position_ids", "T1", "Place of each token in its sequence.", option="optional"),
         ),
         outputs=(
-            Parameter("output", "T", "The embedded tokens, [N, L, hidden]."),
-            Parameter("mask_index", "T1", "Number of real tokens in each sequence, [N].", option="optional"),
-            Parameter("embedding_sum", "T", "The sum before normalising.", option="optional"),
+            Parameter("output", "T", "The embedded tokens.", shape="[N, L, H]"),
+            Parameter("mask_index", "T1", "Number of real tokens in each sequence.", option="optional", shape="[N]"),
+            Parameter("embedding_sum", "T", "The sum before normalising.", option="optional", shape="[N, L, H]"),
         ),
         attributes=(
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
             Attribute("mask_index_type", "int", "0 if mask_index is not produced, 1 if it is a vector."),
         ),
         types={"T1": ("tensor(int32)",), "T": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("embed_layer_normalization"),
+        shape=Rule("_EmbedLayerNormalization_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _EmbedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
+    N, L = node.match("input_ids", (None, None))
+    node.expect("segment_ids", (N, L))
+    _, H = node.match("word_embedding", (None, None))
+    _, H = node.match("position_embedding", (None, H))
+    node.expect("segment_embedding", (None, H))
+    node.expect("mask", (N, L))
+    return [(N, L, H), (N,), (N, L, H)]
 
 
 def QEmbedLayerNormalization() -> tuple[Operator, ...]:
@@ -92,14 +115,14 @@ def QEmbedLayerNormalization() -> tuple[Operator, ...]:
         since=1,
         doc="EmbedLayerNormalization with 8-bit tables, gain and shift.",
         inputs=(
-            Parameter("input_ids", "T1", "Word numbers, [N, L]."),
-            Parameter("segment_ids", "T1", "Segment numbers, [N, L].", option="optional"),
-            Parameter("word_embedding_quant", "T2", "One row for each word."),
-            Parameter("position_embedding_quant", "T2", "One row for each position."),
-            Parameter("segment_embedding", "T2", "One row for each segment.", option="optional"),
+            Parameter("input_ids", "T1", "Word numbers.", shape="[N, L]"),
+            Parameter("segment_ids", "T1", "Segment numbers.", option="optional", shape="[N, L]"),
+            Parameter("word_embedding_quant", "T2", "One row for each word.", shape="[_, H]"),
+            Parameter("position_embedding_quant", "T2", "One row for each position.", shape="[_, H]"),
+            Parameter("segment_embedding", "T2", "One row for each segment.", option="optional", shape="[_, H]"),
             Parameter("gamma_quant", "T2", "Gain of each feature."),
             Parameter("beta_quant", "T2", "Shift of each feature."),
-            Parameter("mask", "T1", "Which tokens are real, [N, L].", option="optional"),
+            Parameter("mask", "T1", "Which tokens are real.", option="optional", shape="[N, L]"),
             Parameter("word_embedding_scale", "T", "Step of word_embedding_quant."),
             Parameter("position_embedding_scale", "T", "Step of position_embedding_quant."),
             Parameter("segment_embedding_scale", "T", "Step of segment_embedding.", option="optional"),
@@ -112,17 +135,27 @@ def QEmbedLayerNormalization() -> tuple[Operator, ...]:
             Parameter("beta_zero_point", "T2", "Code for zero in beta_quant."),
         ),
         outputs=(
-            Parameter("layernorm_out", "T", "The embedded tokens, [N, L, hidden]."),
-            Parameter("mask_index_out", "T1", "Number of real tokens in each sequence, [N]."),
+            Parameter("layernorm_out", "T", "The embedded tokens.", shape="[N, L, H]"),
+            Parameter("mask_index_out", "T1", "Number of real tokens in each sequence.", shape="[N]"),
         ),
         attributes=(
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
         ),
         types={"T1": ("tensor(int32)",), "T2": typesets.ints_8bit, "T": ("tensor(float)",)},
-        shape=Rule("embed_layer_normalization"),
+        shape=Rule("_QEmbedLayerNormalization_1", module=__name__, is_compiled=True),
         experimental=True,
     )
     return (v1,)
+
+
+def _QEmbedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
+    N, L = node.match("input_ids", (None, None))
+    node.expect("segment_ids", (N, L))
+    _, H = node.match("word_embedding_quant", (None, None))
+    _, H = node.match("position_embedding_quant", (None, H))
+    node.expect("segment_embedding", (None, H))
+    node.expect("mask", (N, L))
+    return [(N, L, H), (N,)]
 
 
 def TorchEmbedding() -> tuple[Operator, ...]:
@@ -132,8 +165,8 @@ def TorchEmbedding() -> tuple[Operator, ...]:
         since=1,
         doc="Looks up rows of a table, with the training options of PyTorch's embedding layer.",
         inputs=(
-            Parameter("weight", "T", "The table, [rows, width]."),
-            Parameter("indices", "tensor(int64)", "Row numbers, in any shape."),
+            Parameter("weight", "T", "The table.", shape="[R, D]"),
+            Parameter("indices", "tensor(int64)", "Row numbers, in any shape.", shape="[*S]"),
             Parameter("padding_idx", "tensor(int64)", "A row that gets no gradient.", option="optional"),
             Parameter(
                 "scale_grad_by_freq",
@@ -142,10 +175,17 @@ def TorchEmbedding() -> tuple[Operator, ...]:
                 option="optional",
             ),
         ),
-        outputs=(Parameter("Y", "T", "The rows, along a new last axis."),),
+        outputs=(Parameter("Y", "T", "The rows, along a new last axis.", shape="[*S, D]"),),
         types={"T": typesets.numbers_ir4},
+        shape=Rule("_TorchEmbedding_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _TorchEmbedding_1(node: ShapeContext) -> list[Dims]:
+    _, D = node.match("weight", (None, None))
+    (S,) = node.match("indices", (None,), run=0)
+    return [node.join(S, (D,))]
 
 
 def WordConvEmbedding() -> tuple[Operator, ...]:
@@ -155,20 +195,27 @@ def WordConvEmbedding() -> tuple[Operator, ...]:
         since=1,
         doc="Embeds words by convolving over the embeddings of their characters and pooling.",
         inputs=(
-            Parameter("Sequence", "T", "Character numbers of each word."),
-            Parameter("W", "T1", "The filters."),
+            Parameter("Sequence", "T", "Character numbers of each word.", shape="[L, _]"),
+            Parameter("W", "T1", "The filters.", shape="[F, *_]"),
             Parameter("B", "T1", "Bias of each filter."),
             Parameter("C", "T1", "One row for each character."),
         ),
-        outputs=(Parameter("Y", "T1", "One vector for each word."),),
+        outputs=(Parameter("Y", "T1", "One vector for each word.", shape="[L, F]"),),
         attributes=(
             Attribute("char_embedding_size", "int", "Width of a character's row; read from C if absent."),
             Attribute("conv_window_size", "int", "Characters that a filter spans; read from W if absent."),
             Attribute("embedding_size", "int", "Width of a word's vector; read from W if absent."),
         ),
         types={"T": ("tensor(int32)",), "T1": ("tensor(float)",)},
+        shape=Rule("_WordConvEmbedding_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _WordConvEmbedding_1(node: ShapeContext) -> list[Dims]:
+    L, _ = node.match("Sequence", (None, None))
+    F, _ = node.match("W", (None, None), run=1)
+    return [(L, F)]
 
 
 def GatherBlockQuantized() -> tuple[Operator, ...]:
@@ -216,18 +263,27 @@ def GatherPacked() -> tuple[Operator, ...]:
         since=1,
         doc="Looks up rows of a table that is stored in a packed block format, and decodes them.",
         inputs=(
-            Parameter("data", "T1", "The table's bytes, one row for each entry."),
-            Parameter("indices", "Tind", "Row numbers; one out of range gives row 0."),
+            Parameter("data", "T1", "The table's bytes, one row for each entry.", shape="[R, _]"),
+            Parameter("indices", "Tind", "Row numbers; one out of range gives row 0.", shape="[*S]"),
         ),
-        outputs=(Parameter("output", "T2", "The decoded rows, [..., K]."),),
+        outputs=(Parameter("output", "T2", "The decoded rows.", shape="[*S, K]", dtype="output_dtype"),),
         attributes=(
-            Attribute("K", "int", "Values in a decoded row.", required=True),
+            Attribute("K", "int", "Values in a decoded row.", required=True, minimum=1),
             Attribute("output_dtype", "int", "Code of the result's element type.", default=16),
             Attribute("packed_type", "int", "Number of the block format.", required=True),
         ),
         types={"T1": ("tensor(uint8)",), "T2": typesets.floats_ir4_to_32bit, "Tind": typesets.indices},
+        shape=Rule("_GatherPacked_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _GatherPacked_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("output_dtype"))
+    K = node.attribute("K")
+    node.expect("data", (None, None))
+    (S,) = node.match("indices", (None,), run=0)
+    return [node.join(S, (K,))]
 
 
 def NGramHashMapping() -> tuple[Operator, ...]:
@@ -237,10 +293,16 @@ def NGramHashMapping() -> tuple[Operator, ...]:
         since=1,
         doc="Hashes the n-grams that end at each token into row numbers of embedding tables.",
         inputs=(
-            Parameter("input_ids", "M", "Tokens, [N, L]."),
+            Parameter("input_ids", "M", "Tokens.", shape="[N, L]"),
             Parameter("multipliers", "M", "Hash factor for each place in an n-gram."),
             Parameter("vocab_sizes", "M", "Modulus of each hash head."),
-            Parameter("past_ids", "M", "The tokens just before these.", option="optional"),
+            Parameter(
+                "past_ids",
+                "M",
+                "The tokens just before these.",
+                option="optional",
+                shape="[N, max_ngram_size - 1]",
+            ),
             Parameter("head_offsets", "M", "Added to each head's result.", option="optional"),
             Parameter("eos_token_id", "M", "Token that ends a sequence.", option="optional"),
             Parameter(
@@ -251,8 +313,19 @@ def NGramHashMapping() -> tuple[Operator, ...]:
             ),
         ),
         outputs=(
-            Parameter("hash_ids", "M", "One number for each token and head."),
-            Parameter("present_ids", "M", "What to pass as past_ids next.", option="optional"),
+            Parameter(
+                "hash_ids",
+                "M",
+                "One number for each token and head.",
+                shape="[N, L, (max_ngram_size - 1) * n_head_per_ngram]",
+            ),
+            Parameter(
+                "present_ids",
+                "M",
+                "What to pass as past_ids next.",
+                option="optional",
+                shape="[N, max_ngram_size - 1]",
+            ),
         ),
         attributes=(
             Attribute("max_ngram_size", "int", "Longest n-grams; the shortest are pairs.", required=True),
@@ -261,8 +334,17 @@ def NGramHashMapping() -> tuple[Operator, ...]:
             Attribute("reset_on_eos", "int", "1 keeps n-grams from crossing the end token.", default=0),
         ),
         types={"M": typesets.indices},
+        shape=Rule("_NGramHashMapping_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _NGramHashMapping_1(node: ShapeContext) -> list[Dims]:
+    max_ngram_size = node.attribute("max_ngram_size")
+    n_head_per_ngram = node.attribute("n_head_per_ngram")
+    N, L = node.match("input_ids", (None, None))
+    node.expect("past_ids", (N, max_ngram_size - 1))
+    return [(N, L, node.size((max_ngram_size - 1) * n_head_per_ngram)), (N, node.size(max_ngram_size - 1))]
 
 
 def VarlenNGramHashMapping() -> tuple[Operator, ...]:
@@ -272,10 +354,10 @@ def VarlenNGramHashMapping() -> tuple[Operator, ...]:
         since=1,
         doc="NGramHashMapping for sequences that are laid end to end.",
         inputs=(
-            Parameter("input_ids", "M", "Tokens, as one vector."),
+            Parameter("input_ids", "M", "Tokens, as one vector.", shape="[T]"),
             Parameter("multipliers", "M", "Hash factor for each place in an n-gram."),
             Parameter("vocab_sizes", "M", "Modulus of each hash head."),
-            Parameter("cumulative_sequence_length", "S", "Where each sequence starts, then the total, [N + 1]."),
+            Parameter("cumulative_sequence_length", "S", "Where each sequence starts, then the total.", shape="[S]"),
             Parameter("past_ids", "M", "The tokens just before these.", option="optional"),
             Parameter("head_offsets", "M", "Added to each head's result.", option="optional"),
             Parameter("eos_token_id", "M", "Token that ends a sequence.", option="optional"),
@@ -294,14 +376,32 @@ def VarlenNGramHashMapping() -> tuple[Operator, ...]:
             ),
         ),
         outputs=(
-            Parameter("hash_ids", "M", "One number for each token and head."),
-            Parameter("present_ids", "M", "What to pass as past_ids next.", option="optional"),
-            Parameter("present_segment_ids", "S", "Segments of present_ids.", option="optional"),
+            Parameter(
+                "hash_ids",
+                "M",
+                "One number for each token and head.",
+                shape="[T, (max_ngram_size - 1) * n_head_per_ngram]",
+            ),
+            Parameter(
+                "present_ids",
+                "M",
+                "What to pass as past_ids next.",
+                option="optional",
+                shape="[S - 1, max_ngram_size - 1]",
+            ),
+            Parameter(
+                "present_segment_ids",
+                "S",
+                "Segments of present_ids.",
+                option="optional",
+                shape="[S - 1, max_ngram_size - 1]",
+            ),
             Parameter(
                 "state_update",
                 "M",
                 "A record from which the state after each leading token can be rebuilt.",
                 option="optional",
+                shape="[S - 1, state_update_capacity, max_ngram_size - 1]",
             ),
         ),
         attributes=(
@@ -312,8 +412,23 @@ def VarlenNGramHashMapping() -> tuple[Operator, ...]:
             Attribute("state_update_capacity", "int", "Most tokens of a request that state_update records.", default=0),
         ),
         types={"M": typesets.indices, "S": ("tensor(int32)",)},
+        shape=Rule("_VarlenNGramHashMapping_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _VarlenNGramHashMapping_1(node: ShapeContext) -> list[Dims]:
+    max_ngram_size = node.attribute("max_ngram_size")
+    n_head_per_ngram = node.attribute("n_head_per_ngram")
+    state_update_capacity = node.attribute("state_update_capacity")
+    (T,) = node.match("input_ids", (None,))
+    (S,) = node.match("cumulative_sequence_length", (None,))
+    return [
+        (T, node.size((max_ngram_size - 1) * n_head_per_ngram)),
+        (node.size(S - 1), node.size(max_ngram_size - 1)),
+        (node.size(S - 1), node.size(max_ngram_size - 1)),
+        (node.size(S - 1), node.size(state_update_capacity), node.size(max_ngram_size - 1)),
+    ]
 
 
 def EngramGate() -> tuple[Operator, ...]:
@@ -323,20 +438,34 @@ def EngramGate() -> tuple[Operator, ...]:
         since=1,
         doc="Gates a retrieved value by how well its key matches each stream's hidden state.",
         inputs=(
-            Parameter("key", "T", "Retrieved keys, [N, L, streams, hidden]."),
-            Parameter("query", "T", "Hidden states, in the same shape."),
-            Parameter("value", "T", "Retrieved values, [N, L, hidden]."),
+            Parameter("key", "T", "Retrieved keys.", shape="[N, L, S, D]"),
+            Parameter("query", "T", "Hidden states.", shape="[N, L, S, D]"),
+            Parameter("value", "T", "Retrieved values.", shape="[N, L, D]"),
             Parameter("key_norm_scale", "T", "RMS gain of the keys."),
             Parameter("query_norm_scale", "T", "RMS gain of the hidden states."),
             Parameter("conv_norm_scale", "T", "RMS gain for gated_value_normed.", option="optional"),
         ),
         outputs=(
-            Parameter("output", "T", "The gated value for each stream."),
-            Parameter("gated_value_normed", "T", "The same after RMS normalisation.", option="optional"),
+            Parameter("output", "T", "The gated value for each stream.", shape="[N, L, S, D]"),
+            Parameter(
+                "gated_value_normed",
+                "T",
+                "The same after RMS normalisation.",
+                option="optional",
+                shape="[N, L, S, D]",
+            ),
         ),
         attributes=(
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("_EngramGate_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _EngramGate_1(node: ShapeContext) -> list[Dims]:
+    N, L, S, D = node.match("key", (None, None, None, None))
+    N, L, S, D = node.match("query", (N, L, S, D))
+    N, L, D = node.match("value", (N, L, D))
+    return [(N, L, S, D), (N, L, S, D)]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def MoE() -> tuple[Operator, ...]:
@@ -26,7 +27,7 @@ def MoE() -> tuple[Operator, ...]:
             ),
             Parameter("fc3_experts_bias", "T", "Bias of that layer.", option="optional"),
         ),
-        outputs=(Parameter("output", "T", "The blended results, in the shape of the input."),),
+        outputs=(Parameter("output", "T", "The blended results.", shape="same_as(input)"),),
         attributes=(
             Attribute("activation_alpha", "float", "Steepness of the gate's sigmoid.", default=1.0),
             Attribute("activation_beta", "float", "Added to the values that are gated.", default=0.0),
@@ -54,9 +55,13 @@ def MoE() -> tuple[Operator, ...]:
             Attribute("use_sparse_mixer", "int", "1 routes by the SparseMixer method.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_MoE_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MoE_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def QMoE() -> tuple[Operator, ...]:
@@ -103,7 +108,7 @@ def QMoE() -> tuple[Operator, ...]:
             Parameter("fc1_act_block_scale", "T2", "The same by block, for the first layer.", option="optional"),
             Parameter("fc2_act_block_scale", "T2", "The same by block, for the second layer.", option="optional"),
         ),
-        outputs=(Parameter("output", "T", "The blended results, in the shape of the input."),),
+        outputs=(Parameter("output", "T", "The blended results.", shape="same_as(input)"),),
         attributes=(
             Attribute(
                 "accuracy_level",
@@ -155,9 +160,13 @@ def QMoE() -> tuple[Operator, ...]:
             ),
             "T4": ("tensor(float)",),
         },
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_QMoE_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QMoE_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def MoEPacked() -> tuple[Operator, ...]:
@@ -179,7 +188,7 @@ def MoEPacked() -> tuple[Operator, ...]:
             Parameter("down_experts_weights", "T2", "Bytes of each expert's projection back."),
             Parameter("router_weights", "TR", "Blending weights, if they differ from the scores.", option="optional"),
         ),
-        outputs=(Parameter("output", "T", "The blended results, in the shape of the input."),),
+        outputs=(Parameter("output", "T", "The blended results.", shape="same_as(input)"),),
         attributes=(
             Attribute(
                 "activation_type",
@@ -206,9 +215,13 @@ def MoEPacked() -> tuple[Operator, ...]:
             "T2": ("tensor(uint8)",),
             "TR": typesets.floats_ir4_to_32bit,
         },
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_MoEPacked_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MoEPacked_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def MoEGroupRouter() -> tuple[Operator, ...]:
@@ -218,14 +231,14 @@ def MoEGroupRouter() -> tuple[Operator, ...]:
         since=1,
         doc="Picks the best groups of experts for each token, then the best experts within them, by sigmoid scores.",
         inputs=(
-            Parameter("logits", "T", "The router's logits, or features to project to them."),
-            Parameter("expert_bias", "TF", "Added to each expert's score for picking only."),
-            Parameter("projection_weight", "T", "Projection to the logits, [experts, features].", option="optional"),
+            Parameter("logits", "T", "The router's logits, or features to project to them.", shape="[*R, _]"),
+            Parameter("expert_bias", "TF", "Added to each expert's score for picking only.", shape="[E]"),
+            Parameter("projection_weight", "T", "Projection to the logits.", option="optional", shape="[E, _]"),
         ),
         outputs=(
-            Parameter("router_probs", "T", "Log-score of each picked expert, [tokens, experts].", option="optional"),
-            Parameter("selection_scores", "TF", "All scores with the bias.", option="optional"),
-            Parameter("router_weights", "TF", "All scores without it.", option="optional"),
+            Parameter("router_probs", "T", "Log-score of each picked expert.", option="optional", shape="[prod(R), E]"),
+            Parameter("selection_scores", "TF", "All scores with the bias.", option="optional", shape="[prod(R), E]"),
+            Parameter("router_weights", "TF", "All scores without it.", option="optional", shape="[prod(R), E]"),
         ),
         attributes=(
             Attribute("group_topk", "int", "Best scores that are summed to rank a group.", default=2),
@@ -235,8 +248,16 @@ def MoEGroupRouter() -> tuple[Operator, ...]:
             Attribute("topk_group", "int", "Groups to pick.", default=1),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "TF": ("tensor(float)",)},
+        shape=Rule("_MoEGroupRouter_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MoEGroupRouter_1(node: ShapeContext) -> list[Dims]:
+    R, _ = node.match("logits", (None, None), run=0)
+    (E,) = node.match("expert_bias", (None,))
+    node.expect("projection_weight", (E, None))
+    return [(node.product(R), E), (node.product(R), E), (node.product(R), E)]
 
 
 def RouterGateUpProj() -> tuple[Operator, ...]:
@@ -246,12 +267,12 @@ def RouterGateUpProj() -> tuple[Operator, ...]:
         since=1,
         doc="Computes a router's logits and a shared expert's gated activations with one matrix product.",
         inputs=(
-            Parameter("X", "T", "Tokens, [..., K]."),
-            Parameter("W", "T", "Columns for the router, then the gate, then the gated values."),
+            Parameter("X", "T", "Tokens.", shape="[*R, K]"),
+            Parameter("W", "T", "Columns for the router, then the gate, then the gated values.", shape="[K, M]"),
         ),
         outputs=(
-            Parameter("router", "T", "The logits."),
-            Parameter("activated", "T", "The shared expert's activations."),
+            Parameter("router", "T", "The logits.", shape="[*R, router_size]"),
+            Parameter("activated", "T", "The shared expert's activations.", shape="[*R, (M - router_size) / 2]"),
         ),
         attributes=(
             Attribute("activation", "string", "How the two halves combine.", default="swiglu", choices=("swiglu",)),
@@ -261,5 +282,16 @@ def RouterGateUpProj() -> tuple[Operator, ...]:
             Attribute("router_size", "int", "Columns of W that belong to the router.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(bfloat16)")},
+        shape=Rule("_RouterGateUpProj_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _RouterGateUpProj_1(node: ShapeContext) -> list[Dims]:
+    router_size = node.attribute("router_size")
+    R, K = node.match("X", (None, None), run=0)
+    _, M = node.match("W", (K, None))
+    return [
+        node.join(R, (node.size(router_size),)),
+        node.join(R, (node.size(node.quotient(M - router_size, 2, "M - router_size")),)),
+    ]

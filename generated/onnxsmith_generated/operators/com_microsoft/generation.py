@@ -2,6 +2,7 @@
 """Operators of com.microsoft: generation."""
 
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def GreedySearch() -> tuple[Operator, ...]:
@@ -11,7 +12,7 @@ def GreedySearch() -> tuple[Operator, ...]:
         since=1,
         doc="Generates token sequences with a decoder subgraph, always taking the likeliest token.",
         inputs=(
-            Parameter("input_ids", "I", "Prompts, [N, L]."),
+            Parameter("input_ids", "I", "Prompts.", shape="[N, L]"),
             Parameter("max_length", "I", "Length at which generation stops."),
             Parameter("min_length", "I", "Length before which the end token is barred.", option="optional"),
             Parameter("repetition_penalty", "T", "Above 1, discourages tokens that have occurred.", option="optional"),
@@ -19,7 +20,7 @@ def GreedySearch() -> tuple[Operator, ...]:
             Parameter("prefix_vocab_mask", "I", "0 for each token that must not come first.", option="optional"),
             Parameter("attention_mask", "I", "Which prompt tokens are real, [N, L].", option="optional"),
         ),
-        outputs=(Parameter("sequences", "I", "The generated tokens, padded to max_length."),),
+        outputs=(Parameter("sequences", "I", "The generated tokens, padded to max_length.", shape="[N, $max_length]"),),
         attributes=(
             Attribute("decoder", "graph", "Graph that runs for each new token.", required=True),
             Attribute("decoder_start_token_id", "int", "Token that the decoder gets first.", default=-1),
@@ -42,9 +43,16 @@ def GreedySearch() -> tuple[Operator, ...]:
             Attribute("vocab_size", "int", "Number of tokens; read from the decoder's output by default.", default=-1),
         ),
         types={"T": ("tensor(float)",), "I": ("tensor(int32)",)},
+        shape=Rule("_GreedySearch_1", module=__name__, is_compiled=True),
         determinism="unknown",
     )
     return (v1,)
+
+
+def _GreedySearch_1(node: ShapeContext) -> list[Dims]:
+    max_length = node.value("max_length")
+    N, _ = node.match("input_ids", (None, None))
+    return [(N, max_length)]
 
 
 def Sampling() -> tuple[Operator, ...]:
@@ -54,7 +62,7 @@ def Sampling() -> tuple[Operator, ...]:
         since=1,
         doc="Generates token sequences with a decoder subgraph, drawing each token at random.",
         inputs=(
-            Parameter("input_ids", "I", "Prompts, [N, L]."),
+            Parameter("input_ids", "I", "Prompts.", shape="[N, L]"),
             Parameter("max_length", "I", "Length at which generation stops."),
             Parameter("min_length", "I", "Length before which the end token is barred.", option="optional"),
             Parameter("repetition_penalty", "T", "Above 1, discourages tokens that have occurred.", option="optional"),
@@ -70,8 +78,14 @@ def Sampling() -> tuple[Operator, ...]:
             Parameter("seed", "I", "Starts the random generator.", option="optional"),
         ),
         outputs=(
-            Parameter("sequences", "I", "The generated tokens, padded to max_length."),
-            Parameter("filtered_logits", "T", "The logits that were drawn from.", option="optional"),
+            Parameter("sequences", "I", "The generated tokens, padded to max_length.", shape="[N, $max_length]"),
+            Parameter(
+                "filtered_logits",
+                "T",
+                "The logits that were drawn from.",
+                option="optional",
+                shape="[N, vocab_size if vocab_size > 0 else ?]",
+            ),
         ),
         attributes=(
             Attribute("custom", "int", "1 uses the alternative filtering scheme.", default=0),
@@ -106,9 +120,17 @@ def Sampling() -> tuple[Operator, ...]:
             Attribute("vocab_size", "int", "Number of tokens; read from the decoder's output by default.", default=-1),
         ),
         types={"T": ("tensor(float)",), "I": ("tensor(int32)",)},
+        shape=Rule("_Sampling_1", module=__name__, is_compiled=True),
         determinism="random",
     )
     return (v1,)
+
+
+def _Sampling_1(node: ShapeContext) -> list[Dims]:
+    max_length = node.value("max_length")
+    vocab_size = node.attribute("vocab_size")
+    N, _ = node.match("input_ids", (None, None))
+    return [(N, max_length), (N, node.size(vocab_size if node.attribute("vocab_size") > 0 else node.fresh()))]
 
 
 def BeamSearch() -> tuple[Operator, ...]:
@@ -118,7 +140,7 @@ def BeamSearch() -> tuple[Operator, ...]:
         since=1,
         doc="Generates token sequences with a decoder subgraph, following several candidates at once.",
         inputs=(
-            Parameter("input_ids", "F", "Prompts, [N, L]."),
+            Parameter("input_ids", "F", "Prompts.", shape="[N, L] if model_type == 0 else [N, *_]"),
             Parameter("max_length", "I", "Length at which generation stops."),
             Parameter("min_length", "I", "Length before which the end token is barred.", option="optional"),
             Parameter("num_beams", "I", "Candidates to follow for each prompt."),
@@ -142,9 +164,26 @@ def BeamSearch() -> tuple[Operator, ...]:
             ),
         ),
         outputs=(
-            Parameter("sequences", "I", "The generated tokens, padded to max_length."),
-            Parameter("sequences_scores", "T", "Score of each returned candidate.", option="optional"),
-            Parameter("scores", "T", "Score of every token at every step.", option="optional"),
+            Parameter(
+                "sequences",
+                "I",
+                "The generated tokens, padded to max_length.",
+                shape="[N, $num_return_sequences, $max_length]",
+            ),
+            Parameter(
+                "sequences_scores",
+                "T",
+                "Score of each returned candidate.",
+                option="optional",
+                shape="[N, $num_return_sequences]",
+            ),
+            Parameter(
+                "scores",
+                "T",
+                "Score of every token at every step.",
+                option="optional",
+                shape="[$max_length - L if model_type == 0 else ?, N, $num_beams, vocab_size if vocab_size > 0 else ?]",
+            ),
         ),
         attributes=(
             Attribute("decoder", "graph", "Graph that runs for each new token.", required=True),
@@ -174,9 +213,32 @@ def BeamSearch() -> tuple[Operator, ...]:
             "I": ("tensor(int32)",),
             "M": ("tensor(int32)",),
         },
+        shape=Rule("_BeamSearch_1", module=__name__, is_compiled=True),
         determinism="unknown",
     )
     return (v1,)
+
+
+def _BeamSearch_1(node: ShapeContext) -> list[Dims]:
+    num_return_sequences = node.value("num_return_sequences")
+    max_length = node.value("max_length")
+    num_beams = node.value("num_beams")
+    vocab_size = node.attribute("vocab_size")
+    if node.attribute("model_type") == 0:
+        N, L = node.match("input_ids", (None, None))
+    else:
+        N, _ = node.match("input_ids", (None, None), run=1)
+        L = node.fresh()
+    return [
+        (N, num_return_sequences, max_length),
+        (N, num_return_sequences),
+        (
+            node.size(max_length - L if node.attribute("model_type") == 0 else node.fresh()),
+            N,
+            num_beams,
+            node.size(vocab_size if node.attribute("vocab_size") > 0 else node.fresh()),
+        ),
+    ]
 
 
 def WhisperBeamSearch() -> tuple[Operator, ...]:
@@ -186,7 +248,7 @@ def WhisperBeamSearch() -> tuple[Operator, ...]:
         since=1,
         doc="BeamSearch for Whisper speech models, which can also report cross-attention and the chance of silence.",
         inputs=(
-            Parameter("input_ids", "F", "Audio features for the encoder."),
+            Parameter("input_ids", "F", "Audio features for the encoder.", shape="[N, *_]"),
             Parameter("max_length", "I", "Length at which generation stops."),
             Parameter("min_length", "I", "Length before which the end token is barred.", option="optional"),
             Parameter("num_beams", "I", "Candidates to follow for each prompt."),
@@ -223,11 +285,40 @@ def WhisperBeamSearch() -> tuple[Operator, ...]:
             Parameter("temperature", "T", "Divides the logits.", option="optional"),
         ),
         outputs=(
-            Parameter("sequences", "I", "The generated tokens, padded to max_length."),
-            Parameter("sequences_scores", "T", "Score of each returned candidate.", option="optional"),
-            Parameter("scores", "T", "Score of every token at every step.", option="optional"),
-            Parameter("cross_qk", "V", "Cross-attention scores of every step.", option="optional"),
-            Parameter("non_speech_probs", "T", "Chance that each sample holds no speech.", option="optional"),
+            Parameter(
+                "sequences",
+                "I",
+                "The generated tokens, padded to max_length.",
+                shape="[N, $num_return_sequences, $max_length]",
+            ),
+            Parameter(
+                "sequences_scores",
+                "T",
+                "Score of each returned candidate.",
+                option="optional",
+                shape="[N, $num_return_sequences]",
+            ),
+            Parameter(
+                "scores",
+                "T",
+                "Score of every token at every step.",
+                option="optional",
+                shape="[?, N, $num_beams, vocab_size if vocab_size > 0 else ?]",
+            ),
+            Parameter(
+                "cross_qk",
+                "V",
+                "Cross-attention scores of every step.",
+                option="optional",
+                shape="[N, $num_return_sequences, ?, ?, ?]",
+            ),
+            Parameter(
+                "non_speech_probs",
+                "T",
+                "Chance that each sample holds no speech.",
+                option="optional",
+                shape="[N]",
+            ),
         ),
         attributes=(
             Attribute("beginning_timestamp_token_id", "int", "First of the timestamp tokens."),
@@ -265,9 +356,25 @@ def WhisperBeamSearch() -> tuple[Operator, ...]:
             "M": ("tensor(int32)",),
             "V": ("tensor(float)",),
         },
+        shape=Rule("_WhisperBeamSearch_1", module=__name__, is_compiled=True),
         determinism="unknown",
     )
     return (v1,)
+
+
+def _WhisperBeamSearch_1(node: ShapeContext) -> list[Dims]:
+    num_return_sequences = node.value("num_return_sequences")
+    max_length = node.value("max_length")
+    num_beams = node.value("num_beams")
+    vocab_size = node.attribute("vocab_size")
+    N, _ = node.match("input_ids", (None, None), run=1)
+    return [
+        (N, num_return_sequences, max_length),
+        (N, num_return_sequences),
+        (node.fresh(), N, num_beams, node.size(vocab_size if node.attribute("vocab_size") > 0 else node.fresh())),
+        (N, num_return_sequences, node.fresh(), node.fresh(), node.fresh()),
+        (N,),
+    ]
 
 
 def NGramRepeatBlock() -> tuple[Operator, ...]:
@@ -280,12 +387,18 @@ def NGramRepeatBlock() -> tuple[Operator, ...]:
             Parameter("input_ids", "Tid", "Tokens so far, [N, L]."),
             Parameter("scores", "T", "Scores of the next token, [N, vocabulary]."),
         ),
-        outputs=(Parameter("scores_out", "T", "The same, with minus infinity for those ruled out."),),
+        outputs=(
+            Parameter("scores_out", "T", "The same, with minus infinity for those ruled out.", shape="same_as(scores)"),
+        ),
         attributes=(Attribute("ngram_size", "int", "Length of the n-grams.", required=True),),
         types={"Tid": ("tensor(int64)",), "T": ("tensor(float)",)},
-        shape=Rule("same_as", arguments=("scores",)),
+        shape=Rule("_NGramRepeatBlock_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _NGramRepeatBlock_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("scores")]
 
 
 def BifurcationDetector() -> tuple[Operator, ...]:
@@ -301,16 +414,26 @@ def BifurcationDetector() -> tuple[Operator, ...]:
             Parameter("pred_tokens", "T", "The model's predictions for the draft.", option="optional"),
         ),
         outputs=(
-            Parameter("tokens", "T", "The decoded tokens with the accepted ones added."),
-            Parameter("suffix_match_idx", "T", "Place in the source that matches their end."),
+            Parameter("tokens", "T", "The decoded tokens with the accepted ones added.", shape="[?]"),
+            Parameter(
+                "suffix_match_idx",
+                "T",
+                "Place in the source that matches their end.",
+                shape="same_as(prev_suffix_match_idx)",
+            ),
         ),
         attributes=(
             Attribute("max_ngram_size", "int", "Longest ending to search for.", default=3),
             Attribute("min_ngram_size", "int", "Shortest ending to search for.", default=1),
         ),
         types={"T": ("tensor(int64)",)},
+        shape=Rule("_BifurcationDetector_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _BifurcationDetector_1(node: ShapeContext) -> list[Dims]:
+    return [(node.fresh(),), node.dims("prev_suffix_match_idx")]
 
 
 def SpeculativePrefixCommit() -> tuple[Operator, ...]:
@@ -320,7 +443,7 @@ def SpeculativePrefixCommit() -> tuple[Operator, ...]:
         since=1,
         doc="Accepts the draft tokens that a verifying model agrees with, and advances each request's bookkeeping.",
         inputs=(
-            Parameter("next_tokens", "I64", "What the verifier predicts after each row."),
+            Parameter("next_tokens", "I64", "What the verifier predicts after each row.", shape="[N, R] or [R]"),
             Parameter("input_ids", "I64", "What the verifier was given, the drafts from the second row on."),
             Parameter("status", "I32", "Status words of the verifier."),
             Parameter("ctl", "I64", "Control words, 16 for each request."),
@@ -329,14 +452,25 @@ def SpeculativePrefixCommit() -> tuple[Operator, ...]:
             Parameter("ptrs", "I64", "Address and capacity of the ring that receives results."),
         ),
         outputs=(
-            Parameter("head_c", "I32", "Length of each cache before this step."),
-            Parameter("updated_ctl", "I64", "The new control words."),
-            Parameter("updated_ctx_commit", "I64", "The new context words."),
+            Parameter("head_c", "I32", "Length of each cache before this step.", shape="[N]"),
+            Parameter("updated_ctl", "I64", "The new control words.", shape="same_as(ctl)"),
+            Parameter("updated_ctx_commit", "I64", "The new context words.", shape="same_as(ctx_commit)"),
         ),
         attributes=(Attribute("head_rows", "int", "Rows that the verifier gets for each request.", default=8),),
         types={"I64": ("tensor(int64)",), "I32": ("tensor(int32)",)},
+        shape=Rule("_SpeculativePrefixCommit_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _SpeculativePrefixCommit_1(node: ShapeContext) -> list[Dims]:
+    rank = node.rank_among("next_tokens", 2, 1)
+    if rank == 2:
+        N, _ = node.match("next_tokens", (None, None))
+    else:
+        node.expect("next_tokens", (None,))
+        N = node.fresh()
+    return [(N,), node.dims("ctl"), node.dims("ctx_commit")]
 
 
 def DynamicTimeWarping() -> tuple[Operator, ...]:
@@ -345,8 +479,18 @@ def DynamicTimeWarping() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Finds the cheapest path through a cost matrix that moves only down, right or diagonally.",
-        inputs=(Parameter("input", "F", "Costs, [M, N] or [1, M, N]."),),
-        outputs=(Parameter("output", "I", "Rows and columns of the path, [2, steps]."),),
+        inputs=(Parameter("input", "F", "Costs.", shape="[M, N] or [1, M, N]"),),
+        outputs=(Parameter("output", "I", "Rows and columns of the path.", shape="[2, ?]"),),
         types={"F": ("tensor(float)",), "I": ("tensor(int32)",)},
+        shape=Rule("_DynamicTimeWarping_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _DynamicTimeWarping_1(node: ShapeContext) -> list[Dims]:
+    rank = node.rank_among("input", 2, 3)
+    if rank == 2:
+        node.expect("input", (None, None))
+    else:
+        node.expect("input", (1, None, None))
+    return [(2, node.fresh())]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def FusedConv() -> tuple[Operator, ...]:
@@ -140,6 +141,7 @@ def ConvTransposeWithDynamicPads() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Spacing of the input cells in the output; 1 if absent."),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("conv_transpose_with_dynamic_pads"),
     )
     return (v1,)
 
@@ -209,19 +211,28 @@ def CropAndResize() -> tuple[Operator, ...]:
         since=1,
         doc="Cuts regions out of images and resamples each to one size.",
         inputs=(
-            Parameter("X", "T1", "Feature maps, [N, C, H, W]."),
-            Parameter("rois", "T1", "Regions as (y1, x1, y2, x2), in fractions of the image, [R, 4]."),
-            Parameter("batch_indices", "T2", "Sample that each region lies in, [R]."),
-            Parameter("crop_size", "T2", "Height and width of the results."),
+            Parameter("X", "T1", "Feature maps.", shape="[N, C, H, W]"),
+            Parameter("rois", "T1", "Regions as (y1, x1, y2, x2), in fractions of the image.", shape="[R, 4]"),
+            Parameter("batch_indices", "T2", "Sample that each region lies in.", shape="[R]"),
+            Parameter("crop_size", "T2", "Height and width of the results.", shape="[2]"),
         ),
-        outputs=(Parameter("Y", "T1", "The crops, [R, C, height, width]."),),
+        outputs=(Parameter("Y", "T1", "The crops.", shape="[R, C, $crop_size[0], $crop_size[1]]"),),
         attributes=(
             Attribute("extrapolation_value", "float", "What lies beyond the edge.", default=0.0),
             Attribute("mode", "string", "Kind of interpolation.", default="bilinear", choices=("bilinear", "nearest")),
         ),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(int32)",)},
+        shape=Rule("_CropAndResize_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _CropAndResize_1(node: ShapeContext) -> list[Dims]:
+    _, C, _, _ = node.match("X", (None, None, None, None))
+    R, _ = node.match("rois", (None, 4))
+    (R,) = node.match("batch_indices", (R,))
+    node.expect("crop_size", (2,))
+    return [(R, C, node.size(node.item("crop_size", 0)), node.size(node.item("crop_size", 1)))]
 
 
 def GridSample() -> tuple[Operator, ...]:

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def FusedMatMul() -> tuple[Operator, ...]:
@@ -181,8 +182,11 @@ def SparseToDenseMatMul() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Multiplies a sparse matrix by a dense one.",
-        inputs=(Parameter("A", "T", "Sparse left factor, [M, K]."), Parameter("B", "T1", "Right factor, [..., K, N].")),
-        outputs=(Parameter("Y", "T1", "The result, [..., N]."),),
+        inputs=(
+            Parameter("A", "T", "Sparse left factor.", shape="[K, M] if transA else [M, K]"),
+            Parameter("B", "T1", "Right factor.", shape="[*R, N, K] if transB else [*R, K, N]"),
+        ),
+        outputs=(Parameter("Y", "T1", "The result.", shape="[*R, M, N]"),),
         attributes=(
             Attribute("alpha", "float", "Weight of the product.", default=1.0),
             Attribute("transA", "int", "1 swaps the rows and columns of A first.", default=0),
@@ -206,8 +210,21 @@ def SparseToDenseMatMul() -> tuple[Operator, ...]:
                 "tensor(double)",
             ),
         },
+        shape=Rule("_SparseToDenseMatMul_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _SparseToDenseMatMul_1(node: ShapeContext) -> list[Dims]:
+    if node.attribute("transA"):
+        K, M = node.match("A", (None, None))
+    else:
+        M, K = node.match("A", (None, None))
+    if node.attribute("transB"):
+        R, N, _ = node.match("B", (None, None, K), run=0)
+    else:
+        R, _, N = node.match("B", (None, K, None), run=0)
+    return [node.join(R, (M, N))]
 
 
 def CDist() -> tuple[Operator, ...]:
@@ -216,8 +233,8 @@ def CDist() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Measures the distance from each row of one matrix to each row of another.",
-        inputs=(Parameter("A", "T", "Points, [M, features]."), Parameter("B", "T", "Other points, [K, features].")),
-        outputs=(Parameter("C", "T", "Distances, [M, K]."),),
+        inputs=(Parameter("A", "T", "Points.", shape="[M, D]"), Parameter("B", "T", "Other points.", shape="[K, D]")),
+        outputs=(Parameter("C", "T", "Distances.", shape="[M, K]"),),
         attributes=(
             Attribute(
                 "metric",
@@ -227,9 +244,15 @@ def CDist() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": ("tensor(float)", "tensor(double)")},
-        shape=Rule("c_dist"),
+        shape=Rule("_CDist_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _CDist_1(node: ShapeContext) -> list[Dims]:
+    M, D = node.match("A", (None, None))
+    K, _ = node.match("B", (None, D))
+    return [(M, K)]
 
 
 def Inverse() -> tuple[Operator, ...]:
@@ -239,11 +262,15 @@ def Inverse() -> tuple[Operator, ...]:
         since=1,
         doc="Inverts each square matrix in the last two axes.",
         inputs=(Parameter("X", "T", "Matrices, none of them singular."),),
-        outputs=(Parameter("Y", "T", "Their inverses."),),
+        outputs=(Parameter("Y", "T", "Their inverses.", shape="same_as(X)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_Inverse_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Inverse_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def ComplexMul() -> tuple[Operator, ...]:
@@ -253,11 +280,15 @@ def ComplexMul() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies complex numbers, each held as a pair on the last axis.",
         inputs=(Parameter("A", "T", "Left factor."), Parameter("B", "T", "Right factor.")),
-        outputs=(Parameter("C", "T", "The products."),),
+        outputs=(Parameter("C", "T", "The products.", shape="broadcast(A, B)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("broadcast"),
+        shape=Rule("_ComplexMul_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _ComplexMul_1(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("A", "B")]
 
 
 def ComplexMulConj() -> tuple[Operator, ...]:
@@ -267,11 +298,15 @@ def ComplexMulConj() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies complex numbers by the conjugates of others, each held as a pair on the last axis.",
         inputs=(Parameter("A", "T", "Left factor."), Parameter("B", "T", "Right factor.")),
-        outputs=(Parameter("C", "T", "The products."),),
+        outputs=(Parameter("C", "T", "The products.", shape="broadcast(A, B)"),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("broadcast"),
+        shape=Rule("_ComplexMulConj_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _ComplexMulConj_1(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("A", "B")]
 
 
 def Rfft() -> tuple[Operator, ...]:
@@ -280,16 +315,22 @@ def Rfft() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Takes the Fourier transform of real signals, keeping the half that is not redundant.",
-        inputs=(Parameter("X", "T", "Signals of even length n."),),
-        outputs=(Parameter("Y", "T", "Spectra of n / 2 + 1 complex pairs."),),
+        inputs=(Parameter("X", "T", "Signals of even length n.", shape="[*S, L]"),),
+        outputs=(Parameter("Y", "T", "Spectra of n / 2 + 1 complex pairs.", shape="[*S, L // 2 + 1, 2]"),),
         attributes=(
             Attribute("normalized", "int", "Only 0 is supported.", default=0),
             Attribute("onesided", "int", "Only 1 is supported.", default=1),
             Attribute("signal_ndim", "int", "Number of trailing axes that make up a signal.", default=1),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("_Rfft_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Rfft_1(node: ShapeContext) -> list[Dims]:
+    S, L = node.match("X", (None, None), run=0)
+    return [node.join(S, (L // 2 + 1, 2))]
 
 
 def Irfft() -> tuple[Operator, ...]:
@@ -298,13 +339,19 @@ def Irfft() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Undoes Rfft.",
-        inputs=(Parameter("X", "T", "Spectra of n / 2 + 1 complex pairs."),),
-        outputs=(Parameter("Y", "T", "Signals of length n."),),
+        inputs=(Parameter("X", "T", "Spectra of n / 2 + 1 complex pairs.", shape="[*S, F, 2]"),),
+        outputs=(Parameter("Y", "T", "Signals of length n.", shape="[*S, 2 * (F - 1)]"),),
         attributes=(
             Attribute("normalized", "int", "Only 0 is supported.", default=0),
             Attribute("onesided", "int", "Only 1 is supported.", default=1),
             Attribute("signal_ndim", "int", "Number of trailing axes that make up a signal.", required=True),
         ),
         types={"T": typesets.floats_ir3},
+        shape=Rule("_Irfft_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Irfft_1(node: ShapeContext) -> list[Dims]:
+    S, F, _ = node.match("X", (None, None, 2), run=0)
+    return [node.join(S, (node.size(2 * (F - 1)),))]

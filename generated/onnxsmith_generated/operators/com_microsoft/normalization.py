@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def SkipLayerNormalization() -> tuple[Operator, ...]:
@@ -12,25 +13,46 @@ def SkipLayerNormalization() -> tuple[Operator, ...]:
         since=1,
         doc="Adds a residual and a bias, then applies layer normalisation over the last axis.",
         inputs=(
-            Parameter("input", "T", "Tokens, [N, L, features]."),
-            Parameter("skip", "T", "The residual to add."),
-            Parameter("gamma", "T", "Gain of each feature."),
-            Parameter("beta", "T", "Shift of each feature.", option="optional"),
-            Parameter("bias", "T", "Added to each feature before normalising.", option="optional"),
+            Parameter("input", "T", "Tokens.", shape="[*S, D]"),
+            Parameter("skip", "T", "The residual to add.", shape="broadcasts_to(same_as(input))"),
+            Parameter("gamma", "T", "Gain of each feature.", shape="[D]"),
+            Parameter("beta", "T", "Shift of each feature.", option="optional", shape="[D]"),
+            Parameter("bias", "T", "Added to each feature before normalising.", option="optional", shape="[D]"),
         ),
         outputs=(
-            Parameter("output", "T", "The normalised sum."),
-            Parameter("mean", "U", "Mean of each token, for training.", option="optional"),
-            Parameter("inv_std_var", "U", "One over each token's standard deviation, for training.", option="optional"),
-            Parameter("input_skip_bias_sum", "T", "The sum before normalising.", option="optional"),
+            Parameter("output", "T", "The normalised sum.", shape="same_as(input)"),
+            Parameter("mean", "U", "Mean of each token, for training.", option="optional", shape="[*S, 1]"),
+            Parameter(
+                "inv_std_var",
+                "U",
+                "One over each token's standard deviation, for training.",
+                option="optional",
+                shape="[*S, 1]",
+            ),
+            Parameter(
+                "input_skip_bias_sum",
+                "T",
+                "The sum before normalising.",
+                option="optional",
+                shape="same_as(input)",
+            ),
         ),
         attributes=(
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "U": ("tensor(float)",)},
-        shape=Rule("skip_layer_normalization"),
+        shape=Rule("_SkipLayerNormalization_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _SkipLayerNormalization_1(node: ShapeContext) -> list[Dims]:
+    S, D = node.match("input", (None, None), run=0)
+    node.expect_broadcast("skip", node.dims("input"))
+    (D,) = node.match("gamma", (D,))
+    node.expect("beta", (D,))
+    node.expect("bias", (D,))
+    return [node.dims("input"), node.join(S, (1,)), node.join(S, (1,)), node.dims("input")]
 
 
 def SkipSimplifiedLayerNormalization() -> tuple[Operator, ...]:
@@ -40,24 +62,44 @@ def SkipSimplifiedLayerNormalization() -> tuple[Operator, ...]:
         since=1,
         doc="Adds a residual and a bias, then applies RMS normalisation over the last axis.",
         inputs=(
-            Parameter("input", "T", "Tokens, [N, L, features]."),
-            Parameter("skip", "T", "The residual to add."),
-            Parameter("gamma", "T", "Gain of each feature."),
-            Parameter("bias", "T", "Added to each feature before normalising.", option="optional"),
+            Parameter("input", "T", "Tokens.", shape="[*S, D]"),
+            Parameter("skip", "T", "The residual to add.", shape="broadcasts_to(same_as(input))"),
+            Parameter("gamma", "T", "Gain of each feature.", shape="[D]"),
+            Parameter("bias", "T", "Added to each feature before normalising.", option="optional", shape="[D]"),
         ),
         outputs=(
-            Parameter("output", "T", "The normalised sum."),
-            Parameter("mean", "U", "Mean of each token, for training.", option="optional"),
-            Parameter("inv_std_var", "U", "One over each token's standard deviation, for training.", option="optional"),
-            Parameter("input_skip_bias_sum", "T", "The sum before normalising.", option="optional"),
+            Parameter("output", "T", "The normalised sum.", shape="same_as(input)"),
+            Parameter("mean", "U", "Mean of each token, for training.", option="optional", shape="[*S, 1]"),
+            Parameter(
+                "inv_std_var",
+                "U",
+                "One over each token's standard deviation, for training.",
+                option="optional",
+                shape="[*S, 1]",
+            ),
+            Parameter(
+                "input_skip_bias_sum",
+                "T",
+                "The sum before normalising.",
+                option="optional",
+                shape="same_as(input)",
+            ),
         ),
         attributes=(
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-12),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "U": ("tensor(float)",)},
-        shape=Rule("skip_layer_normalization"),
+        shape=Rule("_SkipSimplifiedLayerNormalization_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _SkipSimplifiedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
+    S, D = node.match("input", (None, None), run=0)
+    node.expect_broadcast("skip", node.dims("input"))
+    (D,) = node.match("gamma", (D,))
+    node.expect("bias", (D,))
+    return [node.dims("input"), node.join(S, (1,)), node.join(S, (1,)), node.dims("input")]
 
 
 def GroupNorm() -> tuple[Operator, ...]:
@@ -124,7 +166,7 @@ def GatedRMSNorm() -> tuple[Operator, ...]:
             Parameter("scale", "T", "Gain; its length is that of a run."),
             Parameter("gate", "T", "Gate values, in the shape of X."),
         ),
-        outputs=(Parameter("Y", "T", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The results.", shape="same_as(X)"),),
         attributes=(
             Attribute(
                 "activation",
@@ -136,9 +178,13 @@ def GatedRMSNorm() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_GatedRMSNorm_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _GatedRMSNorm_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def BranchwiseRMSNorm() -> tuple[Operator, ...]:
@@ -151,7 +197,7 @@ def BranchwiseRMSNorm() -> tuple[Operator, ...]:
             Parameter("X", "T", "Streams, [..., streams, hidden], or with those axes merged."),
             Parameter("scale", "M", "Gain of each feature, shared or by stream.", option="optional"),
         ),
-        outputs=(Parameter("Y", "T", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The results.", shape="same_as(X)"),),
         attributes=(
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
             Attribute(
@@ -162,9 +208,13 @@ def BranchwiseRMSNorm() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": typesets.floats_ir4_to_32bit},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_BranchwiseRMSNorm_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _BranchwiseRMSNorm_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def BiasAdd() -> tuple[Operator, ...]:
@@ -174,15 +224,21 @@ def BiasAdd() -> tuple[Operator, ...]:
         since=1,
         doc="Adds a bias and a residual to a tensor.",
         inputs=(
-            Parameter("X", "T", "Values of any shape."),
-            Parameter("bias", "T", "Added along the last axis."),
+            Parameter("X", "T", "Values of any shape.", shape="[*S, D]"),
+            Parameter("bias", "T", "Added along the last axis.", shape="[D]"),
             Parameter("skip", "T", "The residual to add."),
         ),
-        outputs=(Parameter("Y", "T", "The sum."),),
+        outputs=(Parameter("Y", "T", "The sum.", shape="same_as(X)"),),
         types={"T": ("tensor(float16)", "tensor(float)")},
-        shape=Rule("bias_gelu", arguments=("bias",)),
+        shape=Rule("_BiasAdd_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _BiasAdd_1(node: ShapeContext) -> list[Dims]:
+    _, D = node.match("X", (None, None), run=0)
+    node.expect("bias", (D,))
+    return [node.dims("X")]
 
 
 def GatedAdd() -> tuple[Operator, ...]:
@@ -197,10 +253,15 @@ def GatedAdd() -> tuple[Operator, ...]:
             Parameter("gate", "T", "The gates, [..., 1], or features to compute them from."),
             Parameter("gate_weight", "T", "If given, the gates are sigmoid(gate @ gate_weight).", option="optional"),
         ),
-        outputs=(Parameter("output", "T", "The sum."),),
+        outputs=(Parameter("output", "T", "The sum.", shape="same_as(X)"),),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("_GatedAdd_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _GatedAdd_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def HyperConnectionPreMix() -> tuple[Operator, ...]:
@@ -210,10 +271,15 @@ def HyperConnectionPreMix() -> tuple[Operator, ...]:
         since=1,
         doc="Merges residual streams into a block's input by a weighted sum.",
         inputs=(
-            Parameter("streams", "T", "Streams, [..., streams, hidden], or with those axes merged."),
+            Parameter(
+                "streams",
+                "T",
+                "The streams, on an axis of their own or side by side.",
+                shape="[*R, num_branches * H] if num_branches else [*R, S, H]",
+            ),
             Parameter("pre_mix", "M", "Weights, by stream or by feature."),
         ),
-        outputs=(Parameter("output", "T", "The merged features, [..., hidden]."),),
+        outputs=(Parameter("output", "T", "The merged features.", shape="[*R, H]"),),
         attributes=(
             Attribute(
                 "num_branches",
@@ -224,8 +290,19 @@ def HyperConnectionPreMix() -> tuple[Operator, ...]:
             Attribute("reduction_scale", "float", "Factor on the sum over the streams.", default=1.0),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": typesets.floats_ir4_to_32bit},
+        shape=Rule("_HyperConnectionPreMix_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _HyperConnectionPreMix_1(node: ShapeContext) -> list[Dims]:
+    num_branches = node.attribute("num_branches")
+    if node.attribute("num_branches"):
+        R, H = node.match("streams", (None, None), run=0)
+        H = node.quotient(H, num_branches, "axis -1 of input streams")
+    else:
+        R, _, H = node.match("streams", (None, None, None), run=0)
+    return [node.join(R, (H,))]
 
 
 def HyperConnectionPostMix() -> tuple[Operator, ...]:
@@ -240,7 +317,7 @@ def HyperConnectionPostMix() -> tuple[Operator, ...]:
             Parameter("post_mix", "M", "Weight of that in each stream."),
             Parameter("stream_mix", "M", "Matrix that mixes the streams; the identity if absent.", option="optional"),
         ),
-        outputs=(Parameter("output", "T", "The new streams."),),
+        outputs=(Parameter("output", "T", "The new streams.", shape="same_as(streams)"),),
         attributes=(
             Attribute(
                 "num_branches",
@@ -250,8 +327,13 @@ def HyperConnectionPostMix() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": typesets.floats_ir4_to_32bit},
+        shape=Rule("_HyperConnectionPostMix_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _HyperConnectionPostMix_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("streams")]
 
 
 def HyperConnectionLowRankMix() -> tuple[Operator, ...]:
@@ -261,7 +343,7 @@ def HyperConnectionLowRankMix() -> tuple[Operator, ...]:
         since=1,
         doc="Computes the mixing weights of residual streams with a small low-rank network, and merges the streams by them.",
         inputs=(
-            Parameter("streams", "T", "Streams side by side, [..., streams * hidden]."),
+            Parameter("streams", "T", "Streams side by side.", shape="[*R, num_branches * H]"),
             Parameter("norm_scale", "T", "RMS gain of each feature of each stream."),
             Parameter("down_weight", "T", "Projection to the low rank."),
             Parameter("up_weight", "T", "Projection back from it."),
@@ -275,18 +357,32 @@ def HyperConnectionLowRankMix() -> tuple[Operator, ...]:
             Parameter("prev_post_gate", "T", "Weight of that in each stream.", option="optional"),
         ),
         outputs=(
-            Parameter("pre_output", "T", "The next block's input, [..., hidden]."),
-            Parameter("post_gate", "T", "Weight of that block's output in each stream."),
-            Parameter("streams_out", "T", "The streams with the earlier output added.", option="optional"),
+            Parameter("pre_output", "T", "The next block's input.", shape="[*R, H]"),
+            Parameter("post_gate", "T", "Weight of that block's output in each stream.", shape="[*R, num_branches]"),
+            Parameter(
+                "streams_out",
+                "T",
+                "The streams with the earlier output added.",
+                option="optional",
+                shape="same_as(streams)",
+            ),
         ),
         attributes=(
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
             Attribute("gate_div", "float", "Divides the logits of post_gate.", default=1.0),
             Attribute("gate_mul", "float", "Multiplies their sigmoid.", default=1.0),
-            Attribute("num_branches", "int", "Number of streams.", required=True),
+            Attribute("num_branches", "int", "Number of streams.", required=True, minimum=1),
             Attribute("reduction_scale", "float", "Factor on the sum over the streams.", default=1.0),
             Attribute("silu_alpha", "float", "Factor before the SiLU between the projections.", default=1.0),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("_HyperConnectionLowRankMix_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _HyperConnectionLowRankMix_1(node: ShapeContext) -> list[Dims]:
+    num_branches = node.attribute("num_branches")
+    R, H = node.match("streams", (None, None), run=0)
+    H = node.quotient(H, num_branches, "axis -1 of input streams")
+    return [node.join(R, (H,)), node.join(R, (num_branches,)), node.dims("streams")]

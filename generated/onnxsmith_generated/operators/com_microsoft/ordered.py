@@ -2,6 +2,7 @@
 """Operators of com.microsoft: ordered."""
 
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def QuantizeWithOrder() -> tuple[Operator, ...]:
@@ -14,15 +15,19 @@ def QuantizeWithOrder() -> tuple[Operator, ...]:
             Parameter("input", "F", "Real matrices."),
             Parameter("scale_input", "S", "Size of one quantisation step."),
         ),
-        outputs=(Parameter("output", "Q", "The codes."),),
+        outputs=(Parameter("output", "Q", "The codes.", shape="same_as(input)"),),
         attributes=(
             Attribute("order_input", "int", "Layout code of the input.", required=True),
             Attribute("order_output", "int", "Layout code of the output.", required=True),
         ),
         types={"Q": ("tensor(int8)",), "F": ("tensor(float16)", "tensor(float)"), "S": ("tensor(float)",)},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_QuantizeWithOrder_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QuantizeWithOrder_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def DequantizeWithOrder() -> tuple[Operator, ...]:
@@ -32,17 +37,22 @@ def DequantizeWithOrder() -> tuple[Operator, ...]:
         since=1,
         doc="Turns int8 matrices in a cuBLASLt layout back into real values.",
         inputs=(Parameter("input", "Q", "The codes."), Parameter("scale_input", "S", "Size of one quantisation step.")),
-        outputs=(Parameter("output", "F", "Real matrices."),),
+        outputs=(Parameter("output", "F", "Real matrices.", shape="same_as(input)", dtype="to"),),
         attributes=(
             Attribute("order_input", "int", "Layout code of the input.", required=True),
             Attribute("order_output", "int", "Layout code of the output.", required=True),
             Attribute("to", "int", "Code of the result's element type.", required=True),
         ),
         types={"Q": ("tensor(int8)",), "F": ("tensor(float16)", "tensor(float)"), "S": ("tensor(float)",)},
-        shape=Rule("dequantize_with_order"),
+        shape=Rule("_DequantizeWithOrder_1", module=__name__, is_compiled=True),
         simplify="keep",
     )
     return (v1,)
+
+
+def _DequantizeWithOrder_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", node.attribute("to"))
+    return [node.dims("input")]
 
 
 def QOrderedMatMul() -> tuple[Operator, ...]:
@@ -84,12 +94,16 @@ def QOrderedGelu() -> tuple[Operator, ...]:
             Parameter("scale_X", "S", "Step of X."),
             Parameter("scale_Y", "S", "Step of Y."),
         ),
-        outputs=(Parameter("Y", "Q", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "Q", "The results.", shape="same_as(X)"),),
         attributes=(Attribute("order_X", "int", "Layout code of X."), Attribute("order_Y", "int", "Layout code of Y.")),
         types={"Q": ("tensor(int8)",), "S": ("tensor(float)",)},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_QOrderedGelu_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QOrderedGelu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def QOrderedLayerNormalization() -> tuple[Operator, ...]:
@@ -105,7 +119,7 @@ def QOrderedLayerNormalization() -> tuple[Operator, ...]:
             Parameter("B", "F", "Shift of each feature.", option="optional"),
             Parameter("scale_Y", "S", "Step of Y."),
         ),
-        outputs=(Parameter("Y", "Q", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "Q", "The results.", shape="same_as(X)"),),
         attributes=(
             Attribute("axis", "int", "First of the axes that are normalised.", default=-1),
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
@@ -113,10 +127,14 @@ def QOrderedLayerNormalization() -> tuple[Operator, ...]:
             Attribute("order_Y", "int", "Layout code of Y.", default=1),
         ),
         types={"F": ("tensor(float16)", "tensor(float)"), "S": ("tensor(float)",), "Q": ("tensor(int8)",)},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_QOrderedLayerNormalization_1", module=__name__, is_compiled=True),
         open_attributes=True,
     )
     return (v1,)
+
+
+def _QOrderedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def QOrderedAttention() -> tuple[Operator, ...]:
@@ -147,7 +165,7 @@ def QOrderedAttention() -> tuple[Operator, ...]:
             Parameter("past", "Q", "Cached keys and values, [2, N, heads, past, size].", option="optional"),
             Parameter("attention_bias", "S", "Added to the scores.", option="optional"),
         ),
-        outputs=(Parameter("output", "Q", "The mixed values, [N, L, heads * value size]."),),
+        outputs=(Parameter("output", "Q", "The mixed values.", shape="same_as(input)"),),
         attributes=(
             Attribute("num_heads", "int", "Number of query heads.", required=True),
             Attribute("order_input", "int", "Layout code of the input.", required=True),
@@ -157,9 +175,13 @@ def QOrderedAttention() -> tuple[Operator, ...]:
             Attribute("unidirectional", "int", "1 hides the keys that come after each query.", default=0),
         ),
         types={"Q": ("tensor(int8)",), "S": ("tensor(float)",), "G": ("tensor(int32)",)},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_QOrderedAttention_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QOrderedAttention_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def QOrderedLongformerAttention() -> tuple[Operator, ...]:
@@ -184,7 +206,7 @@ def QOrderedLongformerAttention() -> tuple[Operator, ...]:
             Parameter("global", "G", "Marks the global tokens, [N, L]."),
             Parameter("scale_output", "S", "Step of the output."),
         ),
-        outputs=(Parameter("output", "Q", "The mixed values, [N, L, heads * value size]."),),
+        outputs=(Parameter("output", "Q", "The mixed values.", shape="same_as(input)"),),
         attributes=(
             Attribute("num_heads", "int", "Number of query heads.", required=True),
             Attribute("order_global_weight", "int", "Layout code of the global weights.", required=True),
@@ -194,6 +216,10 @@ def QOrderedLongformerAttention() -> tuple[Operator, ...]:
             Attribute("window", "int", "How far a token sees to each side.", required=True),
         ),
         types={"Q": ("tensor(int8)",), "S": ("tensor(float)",), "G": ("tensor(int32)",), "F": ("tensor(float16)",)},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_QOrderedLongformerAttention_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QOrderedLongformerAttention_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def RotaryEmbedding() -> tuple[Operator, ...]:
@@ -17,7 +18,7 @@ def RotaryEmbedding() -> tuple[Operator, ...]:
             Parameter("cos_cache", "T", "Cosines of the rotary angles, by position."),
             Parameter("sin_cache", "T", "Sines of the same angles."),
         ),
-        outputs=(Parameter("output", "T", "The turned features, in the same shape."),),
+        outputs=(Parameter("output", "T", "The turned features.", shape="same_as(input)"),),
         attributes=(
             Attribute("interleaved", "int", "1 pairs neighbours; 0 pairs the first half with the second."),
             Attribute("is_packed_batching", "int", "1 if the sequences are laid end to end."),
@@ -26,9 +27,13 @@ def RotaryEmbedding() -> tuple[Operator, ...]:
             Attribute("scale", "float", "A scaling factor for the embedding."),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_RotaryEmbedding_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _RotaryEmbedding_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def MRotaryEmbedding() -> tuple[Operator, ...]:
@@ -43,7 +48,7 @@ def MRotaryEmbedding() -> tuple[Operator, ...]:
             Parameter("cos_cache", "T", "Cosines of the rotary angles, by position."),
             Parameter("sin_cache", "T", "Sines of the same angles."),
         ),
-        outputs=(Parameter("output", "T", "The turned features, in the same shape."),),
+        outputs=(Parameter("output", "T", "The turned features.", shape="same_as(input)"),),
         attributes=(
             Attribute("interleaved", "int", "1 pairs neighbours; 0 pairs the first half with the second."),
             Attribute("is_packed_batching", "int", "1 if the sequences are laid end to end."),
@@ -54,9 +59,13 @@ def MRotaryEmbedding() -> tuple[Operator, ...]:
             Attribute("scale", "float", "A scaling factor for the embedding."),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int64)",)},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_MRotaryEmbedding_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MRotaryEmbedding_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def GemmaRotaryEmbedding() -> tuple[Operator, ...]:
@@ -72,11 +81,18 @@ def GemmaRotaryEmbedding() -> tuple[Operator, ...]:
             Parameter("k", "T", "Keys, [N, heads, L, size]."),
             Parameter("k_rot", "T", "The keys with their halves rotated."),
         ),
-        outputs=(Parameter("output1", "T", "The turned queries."), Parameter("output2", "T", "The turned keys.")),
+        outputs=(
+            Parameter("output1", "T", "The turned queries.", shape="same_as(q)"),
+            Parameter("output2", "T", "The turned keys.", shape="same_as(q)"),
+        ),
         types={"T": ("tensor(float16)",), "U": ("tensor(float)",)},
-        shape=Rule("same_as", arguments=("q",)),
+        shape=Rule("_GemmaRotaryEmbedding_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _GemmaRotaryEmbedding_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("q"), node.dims("q")]
 
 
 def RMSNormRotary() -> tuple[Operator, ...]:
@@ -86,16 +102,28 @@ def RMSNormRotary() -> tuple[Operator, ...]:
         since=1,
         doc="RMS-normalises a slice of each head, then applies a rotary embedding to its first features.",
         inputs=(
-            Parameter("X", "T", "Features, [N, L, heads, stride]."),
-            Parameter("scale", "F", "Gain of each feature of the slice."),
+            Parameter("X", "T", "Features.", shape="[N, L, H, _]"),
+            Parameter("scale", "F", "Gain of each feature of the slice.", shape="[D]"),
             Parameter("position_ids", "I", "Place of each token, [N, L], or of the first one alone."),
             Parameter("cosine", "TCos", "Cosines of the angles, by position."),
             Parameter("sine", "TCos", "Sines of the same angles."),
             Parameter("prefill_numerics", "TI", "1 rounds as the prompt pass does.", option="optional"),
         ),
         outputs=(
-            Parameter("Y", "TOut", "The result, [N, L, heads * width]."),
-            Parameter("normalized_fp32", "F", "The slice after normalising and before turning.", option="optional"),
+            Parameter(
+                "Y",
+                "TOut",
+                "The result.",
+                shape="[1, N * L, H * D] if flatten_batch else [N, L, H * D]",
+                dtype="float16 if output_fp16 else bfloat16",
+            ),
+            Parameter(
+                "normalized_fp32",
+                "F",
+                "The slice after normalising and before turning.",
+                option="optional",
+                shape="[N, L, H, D]",
+            ),
         ),
         attributes=(
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-06),
@@ -114,8 +142,16 @@ def RMSNormRotary() -> tuple[Operator, ...]:
             "I": ("tensor(int64)",),
             "TI": ("tensor(int32)",),
         },
+        shape=Rule("_RMSNormRotary_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _RMSNormRotary_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("Y", "float16" if node.attribute("output_fp16") else "bfloat16")
+    N, L, H, _ = node.match("X", (None, None, None, None))
+    (D,) = node.match("scale", (None,))
+    return [(1, N * L, H * D) if node.attribute("flatten_batch") else (N, L, H * D), (N, L, H, D)]
 
 
 def RelativePositionBias() -> tuple[Operator, ...]:
@@ -125,19 +161,26 @@ def RelativePositionBias() -> tuple[Operator, ...]:
         since=1,
         doc="Looks up an attention bias for each query and key by a bucket of their distance, as T5 does.",
         inputs=(
-            Parameter("bias_table", "T", "Bias of each bucket for each head."),
+            Parameter("bias_table", "T", "Bias of each bucket for each head.", shape="[_, H]"),
             Parameter("query_length", "U", "Number of queries."),
             Parameter("key_length", "U", "Number of keys."),
         ),
-        outputs=(Parameter("output", "T", "The biases, [1, heads, queries, keys]."),),
+        outputs=(Parameter("output", "T", "The biases.", shape="[1, H, $query_length, $key_length]"),),
         attributes=(
             Attribute("is_bidirectional", "int", "1 has separate buckets for keys ahead and behind.", default=0),
             Attribute("max_distance", "int", "Distance from which all fall in the last bucket.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "U": ("tensor(int64)",)},
-        shape=Rule("relative_position_bias"),
+        shape=Rule("_RelativePositionBias_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _RelativePositionBias_1(node: ShapeContext) -> list[Dims]:
+    query_length = node.value("query_length")
+    key_length = node.value("key_length")
+    _, H = node.match("bias_table", (None, None))
+    return [(1, H, query_length, key_length)]
 
 
 def GatedRelativePositionBias() -> tuple[Operator, ...]:
@@ -147,7 +190,12 @@ def GatedRelativePositionBias() -> tuple[Operator, ...]:
         since=1,
         doc="Scales a relative position bias by gates that are computed from each query.",
         inputs=(
-            Parameter("query_layer", "T", "Queries, [N, L, heads * size], or one row for each token."),
+            Parameter(
+                "query_layer",
+                "T",
+                "Queries; with token_offset, one row for each token.",
+                shape="[*_] if has(token_offset) else [N, L, _]",
+            ),
             Parameter("query_bias", "T", "Added to the queries."),
             Parameter("rel_pos", "T", "The bias to scale, [1, heads, L, L]."),
             Parameter("weight", "T", "Projection from a head to the gates."),
@@ -158,11 +206,24 @@ def GatedRelativePositionBias() -> tuple[Operator, ...]:
                 "M",
                 "Place of each token in the padded batch, real tokens first.",
                 option="optional",
+                shape="[N, L]",
             ),
         ),
-        outputs=(Parameter("output", "T", "The scaled bias, [N, heads, L, L]."),),
-        attributes=(Attribute("num_heads", "int", "Number of query heads.", required=True),),
+        outputs=(Parameter("output", "T", "The scaled bias.", shape="[N, num_heads, L, L]"),),
+        attributes=(Attribute("num_heads", "int", "Number of query heads.", required=True, minimum=1),),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("gated_relative_position_bias"),
+        shape=Rule("_GatedRelativePositionBias_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _GatedRelativePositionBias_1(node: ShapeContext) -> list[Dims]:
+    num_heads = node.attribute("num_heads")
+    if node.has("token_offset"):
+        node.expect("query_layer", (None,), run=0)
+        L = node.fresh()
+        N = node.fresh()
+    else:
+        N, L, _ = node.match("query_layer", (None, None, None))
+    N, L = node.match("token_offset", (N, L))
+    return [(N, num_heads, L, L)]

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def QuantizeLinear() -> tuple[Operator, ...]:
@@ -74,19 +75,25 @@ def QuantizeBFP() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Encodes a tensor as block floating point, in which neighbouring values share an exponent.",
-        inputs=(Parameter("x", "T1", "Real values."),),
+        inputs=(Parameter("x", "T1", "Real values.", shape="[*S]"),),
         outputs=(
-            Parameter("y", "T2", "The encoding, as a vector."),
-            Parameter("shape", "T3", "Shape of the real tensor."),
-            Parameter("strides", "T3", "Strides of the real tensor."),
+            Parameter("y", "T2", "The encoding, as a vector.", shape="[?]"),
+            Parameter("shape", "T3", "Shape of the real tensor.", shape="[len(S)]"),
+            Parameter("strides", "T3", "Strides of the real tensor.", shape="[len(S)]"),
         ),
         attributes=(
             Attribute("bfp_type", "int", "Number of the block format.", required=True),
             Attribute("block_dim", "int", "Axis that the blocks run along.", default=-1),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",), "T3": ("tensor(int64)",)},
+        shape=Rule("_QuantizeBFP_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QuantizeBFP_1(node: ShapeContext) -> list[Dims]:
+    (S,) = node.match("x", (None,), run=0)
+    return [(node.fresh(),), (node.length(S),), (node.length(S),)]
 
 
 def DequantizeBFP() -> tuple[Operator, ...]:
@@ -100,16 +107,22 @@ def DequantizeBFP() -> tuple[Operator, ...]:
             Parameter("shape", "T2", "Shape of the real tensor."),
             Parameter("strides", "T2", "Strides of the real tensor."),
         ),
-        outputs=(Parameter("y", "T3", "Real values."),),
+        outputs=(Parameter("y", "T3", "Real values.", shape="[*$shape]", dtype="dtype"),),
         attributes=(
             Attribute("bfp_type", "int", "Number of the block format.", required=True),
             Attribute("block_dim", "int", "Axis that the blocks run along.", default=-1),
             Attribute("dtype", "int", "Code of the result's element type.", default=1),
         ),
         types={"T1": ("tensor(uint8)",), "T2": ("tensor(int64)",), "T3": typesets.floats_ir4_to_32bit},
+        shape=Rule("_DequantizeBFP_1", module=__name__, is_compiled=True),
         simplify="keep",
     )
     return (v1,)
+
+
+def _DequantizeBFP_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("y", node.attribute("dtype"))
+    return [node.values("shape")]
 
 
 def QLinearAdd() -> tuple[Operator, ...]:
@@ -128,11 +141,15 @@ def QLinearAdd() -> tuple[Operator, ...]:
             Parameter("C_scale", "tensor(float)", "Step of C."),
             Parameter("C_zero_point", "T", "Code for zero in C.", option="optional"),
         ),
-        outputs=(Parameter("C", "T", "The sums."),),
+        outputs=(Parameter("C", "T", "The sums.", shape="broadcast(A, B)"),),
         types={"T": typesets.ints_8bit},
-        shape=Rule("broadcast_of", arguments=("A", "B")),
+        shape=Rule("_QLinearAdd_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QLinearAdd_1(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("A", "B")]
 
 
 def QLinearMul() -> tuple[Operator, ...]:
@@ -151,11 +168,15 @@ def QLinearMul() -> tuple[Operator, ...]:
             Parameter("C_scale", "tensor(float)", "Step of C."),
             Parameter("C_zero_point", "T", "Code for zero in C.", option="optional"),
         ),
-        outputs=(Parameter("C", "T", "The products."),),
+        outputs=(Parameter("C", "T", "The products.", shape="broadcast(A, B)"),),
         types={"T": typesets.ints_8bit},
-        shape=Rule("broadcast_of", arguments=("A", "B")),
+        shape=Rule("_QLinearMul_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QLinearMul_1(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("A", "B")]
 
 
 def MulInteger() -> tuple[Operator, ...]:
@@ -170,11 +191,15 @@ def MulInteger() -> tuple[Operator, ...]:
             Parameter("B", "T", "Right factor."),
             Parameter("B_zero_point", "T", "Code for zero in B.", option="optional"),
         ),
-        outputs=(Parameter("C", "T1", "The products."),),
+        outputs=(Parameter("C", "T1", "The products.", shape="broadcast(A, B)"),),
         types={"T": typesets.ints_8bit, "T1": ("tensor(int32)",)},
-        shape=Rule("broadcast_of", arguments=("A", "B")),
+        shape=Rule("_MulInteger_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MulInteger_1(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("A", "B")]
 
 
 def QLinearLeakyRelu() -> tuple[Operator, ...]:
@@ -190,12 +215,16 @@ def QLinearLeakyRelu() -> tuple[Operator, ...]:
             Parameter("Y_scale", "tensor(float)", "Step of Y."),
             Parameter("Y_zero_point", "T", "Code for zero in Y.", option="optional"),
         ),
-        outputs=(Parameter("Y", "T", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The results.", shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "Slope below zero.", default=0.01),),
         types={"T": typesets.ints_8bit},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_QLinearLeakyRelu_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QLinearLeakyRelu_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def QLinearSigmoid() -> tuple[Operator, ...]:
@@ -211,11 +240,15 @@ def QLinearSigmoid() -> tuple[Operator, ...]:
             Parameter("Y_scale", "tensor(float)", "Step of Y."),
             Parameter("Y_zero_point", "T", "Code for zero in Y.", option="optional"),
         ),
-        outputs=(Parameter("Y", "T", "The results, in the same shape."),),
+        outputs=(Parameter("Y", "T", "The results.", shape="same_as(X)"),),
         types={"T": typesets.ints_8bit},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_QLinearSigmoid_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QLinearSigmoid_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]
 
 
 def QLinearSoftmax() -> tuple[Operator, ...]:
@@ -225,21 +258,26 @@ def QLinearSoftmax() -> tuple[Operator, ...]:
         since=1,
         doc="Softmax from quantised scores to quantised probabilities.",
         inputs=(
-            Parameter("X", "T", "Scores."),
+            Parameter("X", "T", "Scores.", shape="[*A, D @ axis, *B]"),
             Parameter("X_scale", "tensor(float)", "Step of X."),
             Parameter("x_zero_point", "T", "Code for zero in X.", option="optional"),
             Parameter("y_scale", "tensor(float)", "Step of Y."),
             Parameter("y_zero_point", "T", "Code for zero in Y."),
         ),
-        outputs=(Parameter("Y", "T", "Probabilities."),),
+        outputs=(Parameter("Y", "T", "Probabilities.", shape="same_as(X)"),),
         attributes=(
             Attribute("axis", "int", "The axis, with the meaning that Softmax gives it at that opset.", default=-1),
             Attribute("opset", "int", "Opset of the Softmax that this stands for.", required=True),
         ),
         types={"T": typesets.ints_8bit},
-        shape=Rule("along_axes"),
+        shape=Rule("_QLinearSoftmax_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QLinearSoftmax_1(node: ShapeContext) -> list[Dims]:
+    node.expect_around("X", node.attribute("axis"), (None, None, None))
+    return [node.dims("X")]
 
 
 def QLinearWhere() -> tuple[Operator, ...]:
@@ -259,11 +297,15 @@ def QLinearWhere() -> tuple[Operator, ...]:
             Parameter("z_scale", "TF", "Step of Z."),
             Parameter("z_zero_point", "T", "Code for zero in Z."),
         ),
-        outputs=(Parameter("Z", "T", "The chosen elements."),),
+        outputs=(Parameter("Z", "T", "The chosen elements.", shape="broadcast(condition, X, Y)"),),
         types={"B": ("tensor(bool)",), "TF": ("tensor(float)",), "T": typesets.ints_8bit},
-        shape=Rule("broadcast_of", arguments=("condition", "X", "Y")),
+        shape=Rule("_QLinearWhere_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QLinearWhere_1(node: ShapeContext) -> list[Dims]:
+    return [node.broadcast("condition", "X", "Y")]
 
 
 def QLinearConcat() -> tuple[Operator, ...]:
@@ -333,6 +375,7 @@ def ReduceSumInteger() -> tuple[Operator, ...]:
             Attribute("keepdims", "int", "1 leaves a reduced axis in place with size 1; 0 removes it.", required=True),
         ),
         types={"T1": typesets.ints_8bit, "T2": ("tensor(int32)", "tensor(uint32)")},
+        shape=Rule("reduce_sum_integer"),
     )
     return (v1,)
 
@@ -379,20 +422,40 @@ def QLinearGlobalAveragePool() -> tuple[Operator, ...]:
         since=1,
         doc="GlobalAveragePool from quantised values to quantised values.",
         inputs=(
-            Parameter("X", "T", "Feature maps, with the channels where channels_last says."),
+            Parameter(
+                "X",
+                "T",
+                "Feature maps, with the channels where channels_last says.",
+                shape="[N, *S, C] if channels_last else [N, C, *S]",
+            ),
             Parameter("x_scale", "tensor(float)", "Step of X."),
             Parameter("x_zero_point", "T", "Code for zero in X."),
             Parameter("y_scale", "tensor(float)", "Step of Y."),
             Parameter("y_zero_point", "T", "Code for zero in Y."),
         ),
-        outputs=(Parameter("Y", "T", "One value for each map."),),
+        outputs=(
+            Parameter(
+                "Y",
+                "T",
+                "One value for each map.",
+                shape="[N, *ones(S), C] if channels_last else [N, C, *ones(S)]",
+            ),
+        ),
         attributes=(
             Attribute("channels_last", "int", "1 if the channels are the last axis, 0 if the second.", default=0),
         ),
         types={"T": typesets.ints_8bit},
-        shape=Rule("global_pool"),
+        shape=Rule("_QLinearGlobalAveragePool_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QLinearGlobalAveragePool_1(node: ShapeContext) -> list[Dims]:
+    if node.attribute("channels_last"):
+        N, S, C = node.match("X", (None, None, None), run=1)
+    else:
+        N, C, S = node.match("X", (None, None, None), run=2)
+    return [node.join((N,), node.ones(S), (C,)) if node.attribute("channels_last") else node.join((N, C), node.ones(S))]
 
 
 def QLinearConv() -> tuple[Operator, ...]:

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def DynamicQuantizeMatMul() -> tuple[Operator, ...]:
@@ -104,7 +105,7 @@ def MatMulNBits() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies by weights of a few bits each, which have a scale for each block along K.",
         inputs=(
-            Parameter("A", "T1", "Left factor, [..., K]."),
+            Parameter("A", "T1", "Left factor.", shape="[*R, K]"),
             Parameter("B", "T2", "Packed weights, [N, blocks, bytes of a block]."),
             Parameter("scales", "T1", "Step of each block."),
             Parameter(
@@ -116,10 +117,10 @@ def MatMulNBits() -> tuple[Operator, ...]:
             Parameter("g_idx", "T4", "Block of each of the K rows; no longer recommended.", option="optional"),
             Parameter("bias", "T1", "Added to each column, [N].", option="optional"),
         ),
-        outputs=(Parameter("Y", "T1", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "T1", "The result.", shape="[*R, N]"),),
         attributes=(
-            Attribute("K", "int", "Features that go in.", required=True),
-            Attribute("N", "int", "Features that come out.", required=True),
+            Attribute("K", "int", "Features that go in.", required=True, minimum=1),
+            Attribute("N", "int", "Features that come out.", required=True, minimum=1),
             Attribute(
                 "accuracy_level",
                 "int",
@@ -141,9 +142,16 @@ def MatMulNBits() -> tuple[Operator, ...]:
             "T3": ("tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(uint8)"),
             "T4": ("tensor(int32)",),
         },
-        shape=Rule("matmul_n_bits", arguments=("N",)),
+        shape=Rule("_MatMulNBits_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulNBits_1(node: ShapeContext) -> list[Dims]:
+    K = node.attribute("K")
+    N = node.attribute("N")
+    R, _ = node.match("A", (None, K), run=0)
+    return [node.join(R, (N,))]
 
 
 def MatMulNBitsMlp() -> tuple[Operator, ...]:
@@ -153,7 +161,7 @@ def MatMulNBitsMlp() -> tuple[Operator, ...]:
         since=1,
         doc="The gate and up projections of a feed-forward layer as MatMulNBits, with the norm before and the gating after.",
         inputs=(
-            Parameter("A", "T1", "Features, [..., K]."),
+            Parameter("A", "T1", "Features.", shape="[*R, K]"),
             Parameter("skip", "T1", "The residual to add.", option="optional"),
             Parameter("norm_scale", "T1", "Gain of the RMS normalisation, [K].", option="optional"),
             Parameter("gate_B", "T2", "Packed weights of the gate."),
@@ -164,12 +172,18 @@ def MatMulNBitsMlp() -> tuple[Operator, ...]:
             Parameter("up_bias", "T1", "Added to that projection.", option="optional"),
         ),
         outputs=(
-            Parameter("Y", "T1", "The gated values, [..., N]."),
-            Parameter("input_skip_bias_sum", "T1", "The sum before normalising.", option="optional"),
+            Parameter("Y", "T1", "The gated values.", shape="[*R, N]"),
+            Parameter(
+                "input_skip_bias_sum",
+                "T1",
+                "The sum before normalising.",
+                option="optional",
+                shape="same_as(A)",
+            ),
         ),
         attributes=(
-            Attribute("K", "int", "Features that go in.", required=True),
-            Attribute("N", "int", "Features that come out.", required=True),
+            Attribute("K", "int", "Features that go in.", required=True, minimum=1),
+            Attribute("N", "int", "Features that come out.", required=True, minimum=1),
             Attribute(
                 "accuracy_level",
                 "int",
@@ -182,9 +196,16 @@ def MatMulNBitsMlp() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-05),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
-        shape=Rule("matmul_n_bits", arguments=("N",)),
+        shape=Rule("_MatMulNBitsMlp_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulNBitsMlp_1(node: ShapeContext) -> list[Dims]:
+    K = node.attribute("K")
+    N = node.attribute("N")
+    R, _ = node.match("A", (None, K), run=0)
+    return [node.join(R, (N,)), node.dims("A")]
 
 
 def MatMulNBitsQkv() -> tuple[Operator, ...]:
@@ -194,7 +215,7 @@ def MatMulNBitsQkv() -> tuple[Operator, ...]:
         since=1,
         doc="RMS normalisation, then the query, key and value projections as MatMulNBits.",
         inputs=(
-            Parameter("A", "T1", "Features, [..., K]."),
+            Parameter("A", "T1", "Features.", shape="[*R, K]"),
             Parameter("skip", "T1", "The residual to add.", option="optional"),
             Parameter("norm_scale", "T1", "Gain of the RMS normalisation, [K]."),
             Parameter("q_B", "T2", "Packed weights for the queries."),
@@ -208,15 +229,21 @@ def MatMulNBitsQkv() -> tuple[Operator, ...]:
             Parameter("v_bias", "T1", "Added to that projection.", option="optional"),
         ),
         outputs=(
-            Parameter("Q", "T1", "Queries, [..., Nq]."),
-            Parameter("K", "T1", "Keys, [..., Nkv]."),
-            Parameter("V", "T1", "Values, [..., Nkv]."),
-            Parameter("input_skip_bias_sum", "T1", "The sum before normalising.", option="optional"),
+            Parameter("Q", "T1", "Queries.", shape="[*R, Nq]"),
+            Parameter("K", "T1", "Keys.", shape="[*R, Nkv]"),
+            Parameter("V", "T1", "Values.", shape="[*R, Nkv]"),
+            Parameter(
+                "input_skip_bias_sum",
+                "T1",
+                "The sum before normalising.",
+                option="optional",
+                shape="same_as(A)",
+            ),
         ),
         attributes=(
-            Attribute("K", "int", "Features that go in.", required=True),
-            Attribute("Nkv", "int", "Features of the keys, and of the values.", required=True),
-            Attribute("Nq", "int", "Features of the queries.", required=True),
+            Attribute("K", "int", "Features that go in.", required=True, minimum=1),
+            Attribute("Nkv", "int", "Features of the keys, and of the values.", required=True, minimum=1),
+            Attribute("Nq", "int", "Features of the queries.", required=True, minimum=1),
             Attribute(
                 "accuracy_level",
                 "int",
@@ -228,9 +255,17 @@ def MatMulNBitsQkv() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added under the square root to keep the divisor above zero.", default=1e-06),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
-        shape=Rule("matmul_n_bits", arguments=("Nq", "Nkv", "Nkv")),
+        shape=Rule("_MatMulNBitsQkv_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulNBitsQkv_1(node: ShapeContext) -> list[Dims]:
+    K = node.attribute("K")
+    Nq = node.attribute("Nq")
+    Nkv = node.attribute("Nkv")
+    R, _ = node.match("A", (None, K), run=0)
+    return [node.join(R, (Nq,)), node.join(R, (Nkv,)), node.join(R, (Nkv,)), node.dims("A")]
 
 
 def MatMulNBitsQLoRA() -> tuple[Operator, ...]:
@@ -240,7 +275,7 @@ def MatMulNBitsQLoRA() -> tuple[Operator, ...]:
         since=1,
         doc="MatMulNBits plus a low-rank adapter whose two matrices are quantised the same way.",
         inputs=(
-            Parameter("X", "T", "Features, [..., K]."),
+            Parameter("X", "T", "Features.", shape="[*R, K]"),
             Parameter("W", "TQ", "Packed base weights."),
             Parameter("scales", "T", "Step of each block."),
             Parameter("lora_A", "TQ", "Packed weights down to the adapter's rank."),
@@ -248,10 +283,10 @@ def MatMulNBitsQLoRA() -> tuple[Operator, ...]:
             Parameter("lora_B", "TQ", "Packed weights up from that rank."),
             Parameter("lora_B_scales", "T", "Step of each block of those weights."),
         ),
-        outputs=(Parameter("Y", "T", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "T", "The result.", shape="[*R, N]"),),
         attributes=(
-            Attribute("K", "int", "Features that go in.", required=True),
-            Attribute("N", "int", "Features that come out.", required=True),
+            Attribute("K", "int", "Features that go in.", required=True, minimum=1),
+            Attribute("N", "int", "Features that come out.", required=True, minimum=1),
             Attribute(
                 "accuracy_level",
                 "int",
@@ -264,9 +299,16 @@ def MatMulNBitsQLoRA() -> tuple[Operator, ...]:
             Attribute("lora_block_size", "int", "Adapter weights that share a scale.", default=32),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "TQ": ("tensor(uint8)",)},
-        shape=Rule("matmul_n_bits", arguments=("N",)),
+        shape=Rule("_MatMulNBitsQLoRA_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulNBitsQLoRA_1(node: ShapeContext) -> list[Dims]:
+    K = node.attribute("K")
+    N = node.attribute("N")
+    R, _ = node.match("X", (None, K), run=0)
+    return [node.join(R, (N,))]
 
 
 def MatMulBnb4() -> tuple[Operator, ...]:
@@ -276,23 +318,30 @@ def MatMulBnb4() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies by 4-bit weights in the FP4 or NF4 coding of bitsandbytes.",
         inputs=(
-            Parameter("A", "T1", "Left factor, [..., K]."),
+            Parameter("A", "T1", "Left factor.", shape="[*R, K if transB else N]"),
             Parameter("B", "T2", "Packed weights, as a vector of bytes."),
             Parameter("absmax", "T1", "Largest magnitude in each block."),
         ),
-        outputs=(Parameter("Y", "T1", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "T1", "The result.", shape="[*R, N if transB else K]"),),
         attributes=(
-            Attribute("K", "int", "Features that go in.", required=True),
-            Attribute("N", "int", "Features that come out.", required=True),
+            Attribute("K", "int", "Features that go in.", required=True, minimum=1),
+            Attribute("N", "int", "Features that come out.", required=True, minimum=1),
             Attribute("block_size", "int", "Weights that share a scale.", required=True),
             Attribute("quant_type", "int", "The coding, 0 for FP4 and 1 for NF4.", required=True),
             Attribute("training_mode", "int", "1 when used in training.", default=0),
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=1),
         ),
         types={"T1": typesets.floats_ir4_to_32bit, "T2": ("tensor(uint8)",)},
-        shape=Rule("matmul_bnb4"),
+        shape=Rule("_MatMulBnb4_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulBnb4_1(node: ShapeContext) -> list[Dims]:
+    K = node.attribute("K")
+    N = node.attribute("N")
+    R, _ = node.match("A", (None, K if node.attribute("transB") else N), run=0)
+    return [node.join(R, (N if node.attribute("transB") else K,))]
 
 
 def MatMulFpQ4() -> tuple[Operator, ...]:
@@ -302,11 +351,11 @@ def MatMulFpQ4() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies by 4-bit weights that are stored with their scales in one blob.",
         inputs=(
-            Parameter("A", "T1", "Left factor, [..., K]."),
+            Parameter("A", "T1", "Left factor.", shape="[*R, $B_shape[0]]"),
             Parameter("B", "T2", "The blob."),
-            Parameter("B_shape", "T3", "Shape of the matrix that it holds."),
+            Parameter("B_shape", "T3", "Shape of the matrix that it holds.", shape="[2]"),
         ),
-        outputs=(Parameter("Y", "T1", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "T1", "The result.", shape="[*R, $B_shape[1]]"),),
         attributes=(
             Attribute(
                 "blk_quant_type",
@@ -316,8 +365,15 @@ def MatMulFpQ4() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": ("tensor(float)",), "T2": ("tensor(uint8)",), "T3": ("tensor(int64)",)},
+        shape=Rule("_MatMulFpQ4_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulFpQ4_1(node: ShapeContext) -> list[Dims]:
+    R, _ = node.match("A", (None, node.item("B_shape", 0)), run=0)
+    node.expect("B_shape", (2,))
+    return [node.join(R, (node.size(node.item("B_shape", 1)),))]
 
 
 def MatMulBlockQuantizedFp4Weight() -> tuple[Operator, ...]:
@@ -327,14 +383,14 @@ def MatMulBlockQuantizedFp4Weight() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies by 4-bit float weights that have a scale for each block and one overall.",
         inputs=(
-            Parameter("A", "T", "Left factor, [..., K]."),
-            Parameter("B", "T1", "Weights, two to a byte, [N, K / 2]."),
+            Parameter("A", "T", "Left factor.", shape="[*R, K]"),
+            Parameter("B", "T1", "Weights, two to a byte.", shape="[N, K / 2]"),
             Parameter("weight_scale", "T2", "Scale of each block, as the bytes of 8-bit floats."),
             Parameter("weight_scale_2", "T3", "The overall scale."),
             Parameter("input_scale", "T3", "Overall scale of A, as checkpoints carry it.", option="optional"),
-            Parameter("bias", "T", "Added to each column, [N].", option="optional"),
+            Parameter("bias", "T", "Added to each column.", option="optional", shape="[N]"),
         ),
-        outputs=(Parameter("Y", "T", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "T", "The result.", shape="[*R, N]"),),
         attributes=(Attribute("block_size", "int", "Weights that share a scale.", default=16),),
         types={
             "T": ("tensor(float16)", "tensor(bfloat16)"),
@@ -342,9 +398,16 @@ def MatMulBlockQuantizedFp4Weight() -> tuple[Operator, ...]:
             "T2": ("tensor(uint8)",),
             "T3": ("tensor(float)",),
         },
-        shape=Rule("matmul_block_quantized", arguments=(2,)),
+        shape=Rule("_MatMulBlockQuantizedFp4Weight_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulBlockQuantizedFp4Weight_1(node: ShapeContext) -> list[Dims]:
+    R, K = node.match("A", (None, None), run=0)
+    N, _ = node.match("B", (None, node.quotient(K, 2, "axis -1 of input A")))
+    node.expect("bias", (N,))
+    return [node.join(R, (N,))]
 
 
 def MatMulBlockQuantizedFp8Weight() -> tuple[Operator, ...]:
@@ -354,18 +417,25 @@ def MatMulBlockQuantizedFp8Weight() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies by 8-bit float weights that have a scale for each block.",
         inputs=(
-            Parameter("A", "T", "Left factor, [..., K]."),
-            Parameter("B", "T1", "Weights, [N, K]."),
+            Parameter("A", "T", "Left factor.", shape="[*R, K]"),
+            Parameter("B", "T1", "Weights.", shape="[N, K]"),
             Parameter("b_scale", "T2", "Scale of each block."),
             Parameter("a_scale", "T2", "If given, A is quantised to 8-bit floats with this scale.", option="optional"),
-            Parameter("bias", "T", "Added to each column, [N].", option="optional"),
+            Parameter("bias", "T", "Added to each column.", option="optional", shape="[N]"),
         ),
-        outputs=(Parameter("Y", "T", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "T", "The result.", shape="[*R, N]"),),
         attributes=(Attribute("block_size", "int", "Weights that share a scale.", default=128),),
         types={"T": ("tensor(float16)", "tensor(bfloat16)"), "T1": ("tensor(float8e4m3fn)",), "T2": ("tensor(float)",)},
-        shape=Rule("matmul_block_quantized", arguments=(1,)),
+        shape=Rule("_MatMulBlockQuantizedFp8Weight_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulBlockQuantizedFp8Weight_1(node: ShapeContext) -> list[Dims]:
+    R, K = node.match("A", (None, None), run=0)
+    N, _ = node.match("B", (None, K))
+    node.expect("bias", (N,))
+    return [node.join(R, (N,))]
 
 
 def MatMulPacked() -> tuple[Operator, ...]:
@@ -375,14 +445,14 @@ def MatMulPacked() -> tuple[Operator, ...]:
         since=1,
         doc="Multiplies by the transpose of weights that are stored in a packed block format.",
         inputs=(
-            Parameter("A", "T1", "Left factor, [..., K]."),
+            Parameter("A", "T1", "Left factor.", shape="[*R, K]"),
             Parameter("B", "T2", "The weights' bytes, one row for each of N."),
             Parameter("global_scale", "Tscale", "Scalar factor on the product.", option="optional"),
         ),
-        outputs=(Parameter("Y", "T1", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "T1", "The result.", shape="[*R, N]"),),
         attributes=(
-            Attribute("K", "int", "Features that go in.", required=True),
-            Attribute("N", "int", "Features that come out.", required=True),
+            Attribute("K", "int", "Features that go in.", required=True, minimum=1),
+            Attribute("N", "int", "Features that come out.", required=True, minimum=1),
             Attribute(
                 "activation_type",
                 "string",
@@ -393,6 +463,13 @@ def MatMulPacked() -> tuple[Operator, ...]:
             Attribute("packed_type", "int", "Number of the block format.", required=True),
         ),
         types={"T1": ("tensor(float16)", "tensor(bfloat16)"), "T2": ("tensor(uint8)",), "Tscale": ("tensor(float)",)},
-        shape=Rule("matmul_n_bits", arguments=("N",)),
+        shape=Rule("_MatMulPacked_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _MatMulPacked_1(node: ShapeContext) -> list[Dims]:
+    K = node.attribute("K")
+    N = node.attribute("N")
+    R, _ = node.match("A", (None, K), run=0)
+    return [node.join(R, (N,))]

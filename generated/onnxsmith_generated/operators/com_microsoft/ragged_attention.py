@@ -2,6 +2,7 @@
 """Operators of com.microsoft: ragged attention."""
 
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def RemovePadding() -> tuple[Operator, ...]:
@@ -11,19 +12,30 @@ def RemovePadding() -> tuple[Operator, ...]:
         since=1,
         doc="Lays the real tokens of right-padded sequences end to end.",
         inputs=(
-            Parameter("input", "T", "Tokens, [N, L, features]."),
-            Parameter("sequence_token_count", "M", "Real tokens in each sequence, [N]."),
+            Parameter("input", "T", "Tokens.", shape="[N, L, D]"),
+            Parameter("sequence_token_count", "M", "Real tokens in each sequence.", shape="[N]"),
         ),
         outputs=(
-            Parameter("output", "T", "The real tokens, [tokens, hidden]."),
-            Parameter("token_offset", "M", "Place of each token in the padded batch, real tokens first."),
-            Parameter("cumulated_seq_len", "M", "Where each sequence starts, then the total, [N + 1]."),
-            Parameter("max_seq_len", "M", "Length of the longest sequence."),
+            Parameter("output", "T", "The real tokens.", shape="[?, D]"),
+            Parameter(
+                "token_offset",
+                "M",
+                "Place of each token in the padded batch, real tokens first.",
+                shape="[N, L]",
+            ),
+            Parameter("cumulated_seq_len", "M", "Where each sequence starts, then the total.", shape="[N + 1]"),
+            Parameter("max_seq_len", "M", "Length of the longest sequence.", shape="[1]"),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("remove_padding"),
+        shape=Rule("_RemovePadding_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _RemovePadding_1(node: ShapeContext) -> list[Dims]:
+    N, L, D = node.match("input", (None, None, None))
+    (N,) = node.match("sequence_token_count", (N,))
+    return [(node.fresh(), D), (N, L), (N + 1,), (1,)]
 
 
 def RestorePadding() -> tuple[Operator, ...]:
@@ -33,14 +45,25 @@ def RestorePadding() -> tuple[Operator, ...]:
         since=1,
         doc="Undoes RemovePadding, filling the gaps with zeros.",
         inputs=(
-            Parameter("input", "T", "The real tokens, [tokens, hidden]."),
-            Parameter("token_offset", "M", "Place of each token in the padded batch, real tokens first."),
+            Parameter("input", "T", "The real tokens.", shape="[T, D]"),
+            Parameter(
+                "token_offset",
+                "M",
+                "Place of each token in the padded batch, real tokens first.",
+                shape="[N, L]",
+            ),
         ),
-        outputs=(Parameter("output", "T", "Padded sequences, [N, L, hidden]."),),
+        outputs=(Parameter("output", "T", "Padded sequences.", shape="[N, L, D]"),),
         types={"T": ("tensor(float16)", "tensor(float)"), "M": ("tensor(int32)",)},
-        shape=Rule("restore_padding"),
+        shape=Rule("_RestorePadding_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _RestorePadding_1(node: ShapeContext) -> list[Dims]:
+    _, D = node.match("input", (None, None))
+    N, L = node.match("token_offset", (None, None))
+    return [(N, L, D)]
 
 
 def PackedAttention() -> tuple[Operator, ...]:

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def LinearAttention() -> tuple[Operator, ...]:
@@ -12,21 +13,27 @@ def LinearAttention() -> tuple[Operator, ...]:
         since=1,
         doc="Attention at a fixed cost for each token, through one state matrix for each head.",
         inputs=(
-            Parameter("query", "T", "Queries, [N, T, heads * key size]."),
-            Parameter("key", "T", "Keys, [N, T, kv heads * key size]."),
-            Parameter("value", "T", "Values, [N, T, kv heads * value size]."),
+            Parameter("query", "T", "Queries.", shape="[N, T, q_num_heads * K]"),
+            Parameter("key", "T", "Keys.", shape="[N, T, _]"),
+            Parameter("value", "T", "Values.", shape="[N, T, kv_num_heads * V]"),
             Parameter("past_state", "S", "State to start from.", option="optional"),
             Parameter("decay", "T", "Logarithm of the share of the state that each token keeps.", option="optional"),
             Parameter("beta", "T", "How strongly each token corrects the state.", option="optional"),
         ),
         outputs=(
-            Parameter("output", "T", "What the queries read, [N, T, heads * value size]."),
-            Parameter("present_state", "S", "The state after the last token."),
+            Parameter("output", "T", "What the queries read.", shape="[N, T, max(q_num_heads, kv_num_heads) * V]"),
+            Parameter(
+                "present_state",
+                "S",
+                "The state after the last token.",
+                shape="[state_window, N, kv_num_heads, K, V] if state_window else [N, kv_num_heads, K, V]",
+                dtype="query",
+            ),
         ),
         attributes=(
             Attribute("chunk_size", "int", "Suggested number of tokens to process at once.", default=64),
-            Attribute("kv_num_heads", "int", "Number of key-value heads.", required=True),
-            Attribute("q_num_heads", "int", "Heads in the queries.", required=True),
+            Attribute("kv_num_heads", "int", "Number of key-value heads.", required=True, minimum=1),
+            Attribute("q_num_heads", "int", "Heads in the queries.", required=True, minimum=1),
             Attribute("scale", "float", "Factor on the output; 0 means 1 / sqrt(key size).", default=0.0),
             Attribute(
                 "state_window",
@@ -43,8 +50,25 @@ def LinearAttention() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "S": typesets.floats_ir4_to_32bit},
+        shape=Rule("_LinearAttention_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _LinearAttention_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("present_state", node.dtype("query"))
+    q_num_heads = node.attribute("q_num_heads")
+    kv_num_heads = node.attribute("kv_num_heads")
+    state_window = node.attribute("state_window")
+    N, T, K = node.match("query", (None, None, None))
+    K = node.quotient(K, q_num_heads, "axis 2 of input query")
+    N, T, _ = node.match("key", (N, T, None))
+    N, T, V = node.match("value", (N, T, None))
+    V = node.quotient(V, kv_num_heads, "axis 2 of input value")
+    return [
+        (N, T, node.maximum(q_num_heads, kv_num_heads) * V),
+        (node.size(state_window), N, kv_num_heads, K, V) if node.attribute("state_window") else (N, kv_num_heads, K, V),
+    ]
 
 
 def LinearAttentionGate() -> tuple[Operator, ...]:
@@ -60,12 +84,17 @@ def LinearAttentionGate() -> tuple[Operator, ...]:
             Parameter("b", "T", "Projection for beta.", option="optional"),
         ),
         outputs=(
-            Parameter("decay", "T", "The product of decay_scale and softplus(a + dt_bias)."),
-            Parameter("beta", "T", "The sigmoid of b.", option="optional"),
+            Parameter("decay", "T", "The product of decay_scale and softplus(a + dt_bias).", shape="same_as(a)"),
+            Parameter("beta", "T", "The sigmoid of b.", option="optional", shape="same_as(a)"),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "TF": ("tensor(float)",)},
+        shape=Rule("_LinearAttentionGate_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _LinearAttentionGate_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("a"), node.dims("a")]
 
 
 def GatedDeltaNet() -> tuple[Operator, ...]:
@@ -145,6 +174,7 @@ def GatedDeltaNet() -> tuple[Operator, ...]:
             "TG": typesets.floats_ir4_to_32bit,
             "TI": ("tensor(int32)",),
         },
+        shape=Rule("gated_delta_net"),
     )
     return (v1,)
 
@@ -161,10 +191,17 @@ def GatedDeltaNetStateReplay() -> tuple[Operator, ...]:
             Parameter("destination_backing", "T", "Flat buffer to write into."),
             Parameter("metadata", "TI", "Offsets into the buffers, sizes, and the number of tokens kept."),
         ),
-        outputs=(Parameter("destination_out", "T", "That buffer after the write."),),
+        outputs=(
+            Parameter("destination_out", "T", "That buffer after the write.", shape="same_as(destination_backing)"),
+        ),
         types={"T": ("tensor(float)",), "TI": ("tensor(int64)",)},
+        shape=Rule("_GatedDeltaNetStateReplay_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _GatedDeltaNetStateReplay_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("destination_backing")]
 
 
 def CausalConvWithState() -> tuple[Operator, ...]:
@@ -223,6 +260,7 @@ def CausalConvWithState() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4_to_32bit},
+        shape=Rule("causal_conv_nd_with_state"),
     )
     return (v1,)
 
@@ -234,11 +272,11 @@ def VarlenCausalConvWithState() -> tuple[Operator, ...]:
         since=1,
         doc="CausalConvWithState for sequences that are laid end to end.",
         inputs=(
-            Parameter("input", "T", "Samples, [tokens, C]."),
-            Parameter("weight", "T", "One filter for each channel, [C, 1, ...]."),
+            Parameter("input", "T", "Samples.", shape="[T, C]"),
+            Parameter("weight", "T", "One filter for each channel.", shape="[C, 1, K]"),
             Parameter("cumulative_sequence_length", "M", "Where each sequence starts, then the total, [N + 1]."),
-            Parameter("bias", "T", "Added to each channel, [C].", option="optional"),
-            Parameter("initial_state", "T", "State to start from."),
+            Parameter("bias", "T", "Added to each channel.", option="optional", shape="[C]"),
+            Parameter("initial_state", "T", "State to start from.", shape="[N, C, (K - 1) * dilation]"),
             Parameter(
                 "capture_count",
                 "M",
@@ -254,13 +292,14 @@ def VarlenCausalConvWithState() -> tuple[Operator, ...]:
             ),
         ),
         outputs=(
-            Parameter("output", "T", "The filtered samples."),
-            Parameter("final_state", "T", "The state after the last token."),
+            Parameter("output", "T", "The filtered samples.", shape="[T, C]"),
+            Parameter("final_state", "T", "The state after the last token.", shape="[N, C, (K - 1) * dilation]"),
             Parameter(
                 "state_update",
                 "T",
                 "A record from which the state after each leading token can be rebuilt.",
                 option="optional",
+                shape="[N, state_update_capacity, C]",
             ),
         ),
         attributes=(
@@ -272,13 +311,24 @@ def VarlenCausalConvWithState() -> tuple[Operator, ...]:
                 choices=("none", "silu", "swish"),
             ),
             Attribute("delta_offset", "int", "Tap of kernel_delta that belongs to the current token.", default=0),
-            Attribute("dilation", "int", "Gap between kernel taps.", default=1),
+            Attribute("dilation", "int", "Gap between kernel taps.", default=1, minimum=1),
             Attribute("group_size", "int", "Channels that share an entry of kernel_delta.", default=1),
             Attribute("state_update_capacity", "int", "Most tokens of a request that state_update records.", default=0),
         ),
         types={"T": typesets.floats_ir4_to_32bit, "M": ("tensor(int32)",)},
+        shape=Rule("_VarlenCausalConvWithState_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _VarlenCausalConvWithState_1(node: ShapeContext) -> list[Dims]:
+    dilation = node.attribute("dilation")
+    state_update_capacity = node.attribute("state_update_capacity")
+    T, C = node.match("input", (None, None))
+    C, _, K = node.match("weight", (C, 1, None))
+    node.expect("bias", (C,))
+    N, C, _ = node.match("initial_state", (None, C, (K - 1) * dilation))
+    return [(T, C), (N, C, node.size((K - 1) * dilation)), (N, node.size(state_update_capacity), C)]
 
 
 def ConvStateReplay() -> tuple[Operator, ...]:
@@ -293,10 +343,17 @@ def ConvStateReplay() -> tuple[Operator, ...]:
             Parameter("destination_backing", "T", "Flat buffer to write into."),
             Parameter("metadata", "TI", "Offsets into the buffers, sizes, and the number of tokens kept."),
         ),
-        outputs=(Parameter("destination_out", "T", "That buffer after the write."),),
+        outputs=(
+            Parameter("destination_out", "T", "That buffer after the write.", shape="same_as(destination_backing)"),
+        ),
         types={"T": ("tensor(float16)", "tensor(float)"), "TI": ("tensor(int64)",)},
+        shape=Rule("_ConvStateReplay_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _ConvStateReplay_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("destination_backing")]
 
 
 def Mamba2Verify() -> tuple[Operator, ...]:
@@ -306,7 +363,12 @@ def Mamba2Verify() -> tuple[Operator, ...]:
         since=1,
         doc="Runs the convolution, recurrence and gated norm of a Mamba-2 layer over draft tokens, saving the state after each.",
         inputs=(
-            Parameter("projection", "T", "Gate, convolution input and time step of each token, side by side."),
+            Parameter(
+                "projection",
+                "T",
+                "Gate, convolution input and time step of each token, side by side.",
+                shape="[R, _]",
+            ),
             Parameter("conv_state", "T", "Saved histories of the convolution."),
             Parameter("ssm_state", "F", "Saved states of the recurrence."),
             Parameter("conv_weight", "T", "One filter of four taps for each channel."),
@@ -318,11 +380,23 @@ def Mamba2Verify() -> tuple[Operator, ...]:
             Parameter("state_row", "I", "Which saved state to start from."),
         ),
         outputs=(
-            Parameter("Y", "T", "The layer's result for each token."),
-            Parameter("conv_snapshots", "T", "The history after each token."),
-            Parameter("ssm_snapshots", "F", "The state after each token."),
-            Parameter("xbc", "T", "What the convolution gave.", option="optional"),
-            Parameter("readout", "F", "What the recurrence gave, before the gate.", option="optional"),
+            Parameter("Y", "T", "The layer's result for each token.", shape="[R, heads * head_dim]"),
+            Parameter("conv_snapshots", "T", "The history after each token.", shape="same_as(conv_state)"),
+            Parameter("ssm_snapshots", "F", "The state after each token.", shape="same_as(ssm_state)"),
+            Parameter(
+                "xbc",
+                "T",
+                "What the convolution gave.",
+                option="optional",
+                shape="[R, heads * head_dim + 2 * n_groups * d_state]",
+            ),
+            Parameter(
+                "readout",
+                "F",
+                "What the recurrence gave, before the gate.",
+                option="optional",
+                shape="[R, heads * head_dim]",
+            ),
         ),
         attributes=(
             Attribute("d_state", "int", "Size of the state for each feature.", default=128),
@@ -333,8 +407,24 @@ def Mamba2Verify() -> tuple[Operator, ...]:
             Attribute("time_step_min", "float", "Smallest time step.", default=0.001),
         ),
         types={"T": ("tensor(bfloat16)",), "F": ("tensor(float)",), "I": ("tensor(int32)",)},
+        shape=Rule("_Mamba2Verify_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Mamba2Verify_1(node: ShapeContext) -> list[Dims]:
+    heads = node.attribute("heads")
+    head_dim = node.attribute("head_dim")
+    n_groups = node.attribute("n_groups")
+    d_state = node.attribute("d_state")
+    R, _ = node.match("projection", (None, None))
+    return [
+        (R, node.size(heads * head_dim)),
+        node.dims("conv_state"),
+        node.dims("ssm_state"),
+        (R, node.size(heads * head_dim + 2 * n_groups * d_state)),
+        (R, node.size(heads * head_dim)),
+    ]
 
 
 def AttnLSTM() -> tuple[Operator, ...]:
@@ -344,25 +434,31 @@ def AttnLSTM() -> tuple[Operator, ...]:
         since=1,
         doc="An LSTM that attends to a memory at each step, with additive attention.",
         inputs=(
-            Parameter("X", "T", "Sequences, [steps, N, features]."),
-            Parameter("W", "T", "Input weights, [directions, 4 * hidden, features]."),
-            Parameter("R", "T", "Recurrent weights, [directions, 4 * hidden, hidden]."),
-            Parameter("B", "T", "Biases for W, then for R, [directions, 8 * hidden].", option="optional"),
-            Parameter("sequence_lens", "T1", "True length of each sequence, [N].", option="optional"),
+            Parameter("X", "T", "Sequences.", shape="[S, N, _]"),
+            Parameter("W", "T", "Input weights.", shape="[D, 4 * hidden_size, _]"),
+            Parameter("R", "T", "Recurrent weights.", shape="[D, 4 * hidden_size, hidden_size]"),
+            Parameter("B", "T", "Biases for W, then for R.", option="optional", shape="[D, 8 * hidden_size]"),
+            Parameter("sequence_lens", "T1", "True length of each sequence.", option="optional", shape="[N]"),
             Parameter("initial_h", "T", "Hidden state to start from; zeros if absent.", option="optional"),
             Parameter("initial_c", "T", "Cell state to start from; zeros if absent.", option="optional"),
-            Parameter("P", "T", "Peephole weights of the three gates, [directions, 3 * hidden].", option="optional"),
+            Parameter(
+                "P",
+                "T",
+                "Peephole weights of the three gates.",
+                option="optional",
+                shape="[D, 3 * hidden_size]",
+            ),
             Parameter("QW", "T", "Projects the hidden state to a query.", option="optional"),
             Parameter("MW", "T", "Projects the memory to keys.", option="optional"),
             Parameter("V", "T", "Reduces each query-key sum to a score.", option="optional"),
-            Parameter("M", "T", "The memory, [N, steps, depth].", option="optional"),
+            Parameter("M", "T", "The memory.", option="optional", shape="[N, _, _]"),
             Parameter("memory_seq_lens", "T1", "True length of each memory, [N].", option="optional"),
             Parameter("AW", "T", "Projects the context and hidden state to the attention vector.", option="optional"),
         ),
         outputs=(
-            Parameter("Y", "T", "The hidden state at every step, [steps, directions, N, hidden].", option="optional"),
-            Parameter("Y_h", "T", "The last hidden state, [directions, N, hidden].", option="optional"),
-            Parameter("Y_c", "T", "The last cell state, [directions, N, hidden].", option="optional"),
+            Parameter("Y", "T", "The hidden state at every step.", option="optional", shape="[S, D, N, hidden_size]"),
+            Parameter("Y_h", "T", "The last hidden state.", option="optional", shape="[D, N, hidden_size]"),
+            Parameter("Y_c", "T", "The last cell state.", option="optional", shape="[D, N, hidden_size]"),
         ),
         attributes=(
             Attribute("activation_alpha", "floats", "First parameter of each activation that takes one, in order."),
@@ -404,12 +500,27 @@ def AttnLSTM() -> tuple[Operator, ...]:
                 default="forward",
                 choices=("forward", "reverse", "bidirectional"),
             ),
-            Attribute("hidden_size", "int", "Width of the hidden state."),
+            Attribute("hidden_size", "int", "Width of the hidden state.", minimum=1),
             Attribute("input_forget", "int", "1 ties the forget gate to the input gate.", default=0),
         ),
         types={"T": ("tensor(float)", "tensor(double)"), "T1": ("tensor(int32)",)},
+        shape=Rule("_AttnLSTM_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _AttnLSTM_1(node: ShapeContext) -> list[Dims]:
+    hidden_size = node.attribute("hidden_size")
+    S, N, _ = node.match("X", (None, None, None))
+    D, _, _ = node.match("W", (None, None, None))
+    D, _, hidden_size = node.match("R", (D, None, hidden_size))
+    node.expect("B", (D, 8 * hidden_size))
+    node.expect("sequence_lens", (N,))
+    node.expect("P", (D, 3 * hidden_size))
+    node.expect("M", (N, None, None))
+    node.expect("W", (D, 4 * hidden_size, None))
+    node.expect("R", (D, 4 * hidden_size, hidden_size))
+    return [(S, D, N, hidden_size), (D, N, hidden_size), (D, N, hidden_size)]
 
 
 def DynamicQuantizeLSTM() -> tuple[Operator, ...]:

@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def LongformerAttention() -> tuple[Operator, ...]:
@@ -20,15 +21,19 @@ def LongformerAttention() -> tuple[Operator, ...]:
             Parameter("global_bias", "T", "Added to those projections."),
             Parameter("global", "G", "Marks the global tokens, [N, L]."),
         ),
-        outputs=(Parameter("output", "T", "The mixed values, [N, L, heads * value size]."),),
+        outputs=(Parameter("output", "T", "The mixed values.", shape="same_as(input)"),),
         attributes=(
             Attribute("num_heads", "int", "Number of query heads.", required=True),
             Attribute("window", "int", "How far a token sees to each side.", required=True),
         ),
         types={"T": ("tensor(float16)", "tensor(float)"), "G": ("tensor(int32)",)},
-        shape=Rule("same_as", arguments=("input",)),
+        shape=Rule("_LongformerAttention_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _LongformerAttention_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("input")]
 
 
 def SparseAttention() -> tuple[Operator, ...]:
@@ -76,7 +81,12 @@ def DynamicSparseAttention() -> tuple[Operator, ...]:
         since=1,
         doc="Grouped-query attention in which each query reads only the positions that an indexer picked for it.",
         inputs=(
-            Parameter("query", "TQuery", "Queries, [N, L, heads * size], or all three projections packed together."),
+            Parameter(
+                "query",
+                "TQuery",
+                "Queries, or all three projections packed together.",
+                shape="[N, L, num_heads * D] if has(key) else [N, L, (num_heads + 2 * kv_num_heads) * D]",
+            ),
             Parameter("key", "TQuery", "Keys, unless they are packed with the queries.", option="optional"),
             Parameter("value", "TValue", "Values, unless they are packed with the queries or keys.", option="optional"),
             Parameter("past_key", "TCache", "Cached keys, [N, kv heads, past, size].", option="optional"),
@@ -108,9 +118,27 @@ def DynamicSparseAttention() -> tuple[Operator, ...]:
             Parameter("value_scale", "S", "Step of each channel of an int8 value cache.", option="optional"),
         ),
         outputs=(
-            Parameter("output", "T", "The mixed values, [N, L, heads * value size]."),
-            Parameter("present_key", "TCache", "The key cache with the new keys added.", option="optional"),
-            Parameter("present_value", "TCache", "The value cache with the new values added.", option="optional"),
+            Parameter(
+                "output",
+                "T",
+                "The mixed values.",
+                shape="[N, L, num_heads * D]",
+                dtype="bfloat16 if output_bf16 else query",
+            ),
+            Parameter(
+                "present_key",
+                "TCache",
+                "The key cache with the new keys added.",
+                option="optional",
+                shape="[N, kv_num_heads, ?P, D]",
+            ),
+            Parameter(
+                "present_value",
+                "TCache",
+                "The value cache with the new values added.",
+                option="optional",
+                shape="[N, kv_num_heads, ?P, D]",
+            ),
             Parameter("validation_status", "M", "0, or a code for what was wrong with the inputs.", option="optional"),
         ),
         attributes=(
@@ -124,9 +152,9 @@ def DynamicSparseAttention() -> tuple[Operator, ...]:
             Attribute("auxiliary_kv_shared", "int", "1 uses auxiliary_key as the values too.", default=0),
             Attribute("do_rotary", "int", "1 applies a rotary embedding to the queries and keys.", default=0),
             Attribute("is_causal", "int", "1 hides the keys that come after each query.", default=1),
-            Attribute("kv_num_heads", "int", "Number of key-value heads.", required=True),
+            Attribute("kv_num_heads", "int", "Number of key-value heads.", required=True, minimum=1),
             Attribute("local_window_size", "int", "How far back a query sees; -1 for no limit.", default=-1),
-            Attribute("num_heads", "int", "Number of query heads.", required=True),
+            Attribute("num_heads", "int", "Number of query heads.", required=True, minimum=1),
             Attribute("output_bf16", "int", "1 gives bfloat16 results for float16 inputs.", default=0),
             Attribute(
                 "qk_norm_epsilon",
@@ -159,8 +187,23 @@ def DynamicSparseAttention() -> tuple[Operator, ...]:
             "S": ("tensor(float)",),
             "M": ("tensor(int32)",),
         },
+        shape=Rule("_DynamicSparseAttention_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _DynamicSparseAttention_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype("output", "bfloat16" if node.attribute("output_bf16") else node.dtype("query"))
+    num_heads = node.attribute("num_heads")
+    kv_num_heads = node.attribute("kv_num_heads")
+    P = node.fresh()
+    if node.has("key"):
+        N, L, D = node.match("query", (None, None, None))
+        D = node.quotient(D, num_heads, "axis 2 of input query")
+    else:
+        N, L, D = node.match("query", (None, None, None))
+        D = node.quotient(D, num_heads + 2 * kv_num_heads, "axis 2 of input query")
+    return [(N, L, num_heads * D), (N, kv_num_heads, P, D), (N, kv_num_heads, P, D)]
 
 
 def SparsePagedAttention() -> tuple[Operator, ...]:
@@ -170,7 +213,12 @@ def SparsePagedAttention() -> tuple[Operator, ...]:
         since=1,
         doc="PagedAttention in which each query reads only the positions that an indexer picked for it.",
         inputs=(
-            Parameter("query", "T", "Queries, [tokens, heads * size], or all three projections packed together."),
+            Parameter(
+                "query",
+                "T",
+                "Queries, or all three projections packed together.",
+                shape="[T, num_heads * D] if has(key) else [T, (num_heads + 2 * kv_num_heads) * D]",
+            ),
             Parameter("key", "T", "Keys, one row for each token.", option="optional"),
             Parameter("value", "T", "Values, one row for each token.", option="optional"),
             Parameter("key_cache", "T_CACHE", "Blocks of keys, [blocks, block size, kv heads, size]."),
@@ -199,9 +247,21 @@ def SparsePagedAttention() -> tuple[Operator, ...]:
             Parameter("attention_metadata", "S", "Bounds on the lengths, held on the CPU.", option="optional"),
         ),
         outputs=(
-            Parameter("output", "T", "The mixed values, one row for each token."),
-            Parameter("key_cache_out", "T_CACHE", "The key blocks after the write.", option="optional"),
-            Parameter("value_cache_out", "T_CACHE", "The value blocks after the write.", option="optional"),
+            Parameter("output", "T", "The mixed values, one row for each token.", shape="[T, num_heads * D]"),
+            Parameter(
+                "key_cache_out",
+                "T_CACHE",
+                "The key blocks after the write.",
+                option="optional",
+                shape="same_as(key_cache)",
+            ),
+            Parameter(
+                "value_cache_out",
+                "T_CACHE",
+                "The value blocks after the write.",
+                option="optional",
+                shape="same_as(value_cache)",
+            ),
         ),
         attributes=(
             Attribute(
@@ -228,9 +288,9 @@ def SparsePagedAttention() -> tuple[Operator, ...]:
                 default="NONE",
                 choices=("NONE", "PER_TENSOR", "PER_CHANNEL"),
             ),
-            Attribute("kv_num_heads", "int", "Number of key-value heads.", required=True),
+            Attribute("kv_num_heads", "int", "Number of key-value heads.", required=True, minimum=1),
             Attribute("local_window_size", "int", "How far back a query sees; -1 for no limit.", default=-1),
-            Attribute("num_heads", "int", "Number of query heads.", required=True),
+            Attribute("num_heads", "int", "Number of query heads.", required=True, minimum=1),
             Attribute(
                 "qk_norm_epsilon",
                 "float",
@@ -267,8 +327,21 @@ def SparsePagedAttention() -> tuple[Operator, ...]:
             "T_KV_SCALE": ("tensor(float)",),
             "S": ("tensor(int32)",),
         },
+        shape=Rule("_SparsePagedAttention_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _SparsePagedAttention_1(node: ShapeContext) -> list[Dims]:
+    num_heads = node.attribute("num_heads")
+    kv_num_heads = node.attribute("kv_num_heads")
+    if node.has("key"):
+        T, D = node.match("query", (None, None))
+        D = node.quotient(D, num_heads, "axis 1 of input query")
+    else:
+        T, D = node.match("query", (None, None))
+        D = node.quotient(D, num_heads + 2 * kv_num_heads, "axis 1 of input query")
+    return [(T, num_heads * D), node.dims("key_cache"), node.dims("value_cache")]
 
 
 def SparseAttentionIndexer() -> tuple[Operator, ...]:
@@ -278,14 +351,14 @@ def SparseAttentionIndexer() -> tuple[Operator, ...]:
         since=1,
         doc="Scores pooled runs of earlier keys and picks, for each query, the entries that sparse attention will read.",
         inputs=(
-            Parameter("query", "T", "The indexer's own queries, before normalising and rotating."),
+            Parameter("query", "T", "The indexer's own queries, before normalising and rotating.", shape="[N, L, _]"),
             Parameter("key", "T", "The indexer's own keys for the new tokens.", option="optional"),
             Parameter("query_norm_weight", "T", "RMS gain of the queries."),
             Parameter("key_norm_weight", "T", "RMS gain of the pooled keys."),
             Parameter("cos_cache", "T", "Cosines of the rotary angles, by position."),
             Parameter("sin_cache", "T", "Sines of the same angles."),
             Parameter("mask", "TB", "Which tokens are real, for the qsa policy.", option="optional"),
-            Parameter("past_key", "T", "The indexer's keys so far."),
+            Parameter("past_key", "T", "The indexer's keys so far.", shape="[N, P, D]"),
             Parameter("gate", "T", "Pooling gates of the new tokens, for the csa policy.", option="optional"),
             Parameter(
                 "position_bias",
@@ -304,9 +377,25 @@ def SparseAttentionIndexer() -> tuple[Operator, ...]:
             ),
         ),
         outputs=(
-            Parameter("selected_indices", "M", "Positions picked for each query, filled up with -1."),
-            Parameter("present_key", "T", "The indexer's keys for the next call."),
-            Parameter("present_proj_buffer", "T", "What still awaits pooling.", option="optional"),
+            Parameter(
+                "selected_indices",
+                "M",
+                "Positions picked for each query, filled up with -1.",
+                shape="[N, L, token_budget + compress_ratio - 1 if policy_mode == 'qsa' else index_topk]",
+            ),
+            Parameter(
+                "present_key",
+                "T",
+                "The indexer's keys for the next call.",
+                shape="[N, P if has(past_sequence_length) else P + L if policy_mode == 'qsa' else ?, D]",
+            ),
+            Parameter(
+                "present_proj_buffer",
+                "T",
+                "What still awaits pooling.",
+                option="optional",
+                shape="[2, N, ?, 2 * D]",
+            ),
         ),
         attributes=(
             Attribute("compress_ratio", "int", "Tokens in each pooled run.", required=True),
@@ -329,8 +418,28 @@ def SparseAttentionIndexer() -> tuple[Operator, ...]:
             "I": ("tensor(int64)",),
             "M": ("tensor(int32)",),
         },
+        shape=Rule("_SparseAttentionIndexer_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _SparseAttentionIndexer_1(node: ShapeContext) -> list[Dims]:
+    # fmt: off
+    token_budget = node.size(node.attribute("token_budget"))
+    compress_ratio = node.attribute("compress_ratio")
+    index_topk = node.size(node.attribute("index_topk"))
+    N, L, _ = node.match("query", (None, None, None))
+    N, P, D = node.match("past_key", (N, None, None))
+    return [
+        (N, L, node.size(token_budget + compress_ratio - 1 if node.attribute("policy_mode") == "qsa" else index_topk)),
+        (
+            N,
+            P if node.has("past_sequence_length") else P + L if node.attribute("policy_mode") == "qsa" else node.fresh(),
+            D,
+        ),
+        (2, N, node.fresh(), 2 * D),
+    ]
+    # fmt: on
 
 
 def PackedSparseAttentionIndexer() -> tuple[Operator, ...]:
@@ -340,7 +449,7 @@ def PackedSparseAttentionIndexer() -> tuple[Operator, ...]:
         since=1,
         doc="SparseAttentionIndexer for requests that are laid end to end, with state of fixed size.",
         inputs=(
-            Parameter("query", "T", "The indexer's own queries, before normalising and rotating."),
+            Parameter("query", "T", "The indexer's own queries, before normalising and rotating.", shape="[T, _]"),
             Parameter("key", "T", "The indexer's own keys for the new tokens.", option="optional"),
             Parameter("query_norm_weight", "T", "RMS gain of the queries."),
             Parameter("key_norm_weight", "T", "RMS gain of the pooled keys."),
@@ -357,10 +466,10 @@ def PackedSparseAttentionIndexer() -> tuple[Operator, ...]:
             ),
             Parameter("head_weights", "T", "Weight of each head's score, for the csa policy.", option="optional"),
             Parameter("position_ids", "I", "Place of each token in its sequence.", option="optional"),
-            Parameter("past_key_state", "T_KEY", "The pooled keys so far."),
+            Parameter("past_key_state", "T_KEY", "The pooled keys so far.", shape="[N, state_capacity, D]"),
             Parameter("past_kv_buffer", "T", "Keys that await pooling."),
             Parameter("past_gate_buffer", "T", "Gates that await pooling, for the csa policy.", option="optional"),
-            Parameter("past_state_lengths", "M", "How full the state and the buffer are, [N, 2]."),
+            Parameter("past_state_lengths", "M", "How full the state and the buffer are.", shape="[N, 2]"),
             Parameter(
                 "state_update_capture_count",
                 "M",
@@ -374,20 +483,43 @@ def PackedSparseAttentionIndexer() -> tuple[Operator, ...]:
             Parameter("merged_status", "M", "Status that came with them.", option="optional"),
         ),
         outputs=(
-            Parameter("selected_indices", "M", "Positions picked for each query, filled up with -1."),
-            Parameter("selected_counts", "M", "Number of picks for each query."),
-            Parameter("present_key_state", "T_KEY", "The pooled keys for the next call."),
-            Parameter("present_kv_buffer", "T", "The waiting keys for the next call."),
-            Parameter("present_gate_buffer", "T", "The waiting gates for the next call.", option="optional"),
-            Parameter("present_state_lengths", "M", "How full those now are."),
+            Parameter(
+                "selected_indices",
+                "M",
+                "Positions picked for each query, filled up with -1.",
+                shape="[T, ? if max_output_entries else token_budget + compress_ratio - 1 if policy_mode == 'qsa' else index_topk]",
+            ),
+            Parameter("selected_counts", "M", "Number of picks for each query.", shape="[T]"),
+            Parameter(
+                "present_key_state",
+                "T_KEY",
+                "The pooled keys for the next call.",
+                shape="[N, state_capacity, D]",
+            ),
+            Parameter("present_kv_buffer", "T", "The waiting keys for the next call.", shape="same_as(past_kv_buffer)"),
+            Parameter(
+                "present_gate_buffer",
+                "T",
+                "The waiting gates for the next call.",
+                option="optional",
+                shape="same_as(past_gate_buffer)",
+            ),
+            Parameter("present_state_lengths", "M", "How full those now are.", shape="[N, 2]"),
             Parameter(
                 "state_update",
                 "T",
                 "A record from which the state after each leading token can be rebuilt.",
                 option="optional",
+                shape="[N, state_update_capacity, D]",
             ),
-            Parameter("indexshare_status", "M", "merged_status on reuse, otherwise 0.", option="optional"),
-            Parameter("state_status", "M", "0 for each request whose state could be updated.", option="optional"),
+            Parameter("indexshare_status", "M", "merged_status on reuse, otherwise 0.", option="optional", shape="[T]"),
+            Parameter(
+                "state_status",
+                "M",
+                "0 for each request whose state could be updated.",
+                option="optional",
+                shape="[N]",
+            ),
         ),
         attributes=(
             Attribute("compress_ratio", "int", "Tokens in each pooled run.", required=True),
@@ -419,8 +551,38 @@ def PackedSparseAttentionIndexer() -> tuple[Operator, ...]:
             "I": ("tensor(int64)",),
             "M": ("tensor(int32)",),
         },
+        shape=Rule("_PackedSparseAttentionIndexer_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _PackedSparseAttentionIndexer_1(node: ShapeContext) -> list[Dims]:
+    # fmt: off
+    state_capacity = node.attribute("state_capacity")
+    token_budget = node.size(node.attribute("token_budget"))
+    compress_ratio = node.attribute("compress_ratio")
+    index_topk = node.size(node.attribute("index_topk"))
+    state_update_capacity = node.attribute("state_update_capacity")
+    T, _ = node.match("query", (None, None))
+    N, _, D = node.match("past_key_state", (None, state_capacity, None))
+    N, _ = node.match("past_state_lengths", (N, 2))
+    return [
+        (
+            T,
+            node.size(
+                node.fresh() if node.attribute("max_output_entries") else token_budget + compress_ratio - 1 if node.attribute("policy_mode") == "qsa" else index_topk,
+            ),
+        ),
+        (T,),
+        (N, node.size(state_capacity), D),
+        node.dims("past_kv_buffer"),
+        node.dims("past_gate_buffer"),
+        (N, 2),
+        (N, node.size(state_update_capacity), D),
+        (T,),
+        (N,),
+    ]
+    # fmt: on
 
 
 def PackedSparseAttentionIndexerMerge() -> tuple[Operator, ...]:
@@ -432,16 +594,21 @@ def PackedSparseAttentionIndexerMerge() -> tuple[Operator, ...]:
         inputs=(
             Parameter("base_indices", "T", "Stored picks, one list in each row."),
             Parameter("base_counts", "T", "Length of each stored list."),
-            Parameter("base_row_indices", "T", "Stored row that each query starts from."),
+            Parameter("base_row_indices", "T", "Stored row that each query starts from.", shape="[N]"),
             Parameter("range_starts", "T", "First position of each range to add.", option="optional"),
             Parameter("range_ends", "T", "Position before which each range stops.", option="optional"),
             Parameter("additional_indices", "T", "Further picks for each query.", option="optional"),
             Parameter("additional_counts", "T", "Length of each of those lists.", option="optional"),
         ),
         outputs=(
-            Parameter("selected_indices", "T", "Positions picked for each query, filled up with -1."),
-            Parameter("selected_counts", "T", "Number of picks for each query."),
-            Parameter("status", "T", "For each query, 0 if merged, 1 for bad input, 2 for overflow."),
+            Parameter(
+                "selected_indices",
+                "T",
+                "Positions picked for each query, filled up with -1.",
+                shape="[N, max_output_entries]",
+            ),
+            Parameter("selected_counts", "T", "Number of picks for each query.", shape="[N]"),
+            Parameter("status", "T", "For each query, 0 if merged, 1 for bad input, 2 for overflow.", shape="[N]"),
         ),
         attributes=(
             Attribute("max_output_entries", "int", "Width of each row of picks.", required=True),
@@ -454,5 +621,12 @@ def PackedSparseAttentionIndexerMerge() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": ("tensor(int32)",)},
+        shape=Rule("_PackedSparseAttentionIndexerMerge_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _PackedSparseAttentionIndexerMerge_1(node: ShapeContext) -> list[Dims]:
+    max_output_entries = node.attribute("max_output_entries")
+    (N,) = node.match("base_row_indices", (None,))
+    return [(N, node.size(max_output_entries)), (N,), (N,)]

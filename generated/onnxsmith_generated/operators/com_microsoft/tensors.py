@@ -3,6 +3,7 @@
 
 from onnxsmith_generated import typesets
 from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
 def ExpandDims() -> tuple[Operator, ...]:
@@ -14,6 +15,7 @@ def ExpandDims() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Tensor to extend."), Parameter("axis", "tensor(int32)", "Place of the new axis.")),
         outputs=(Parameter("Y", "T", "The same elements with that axis."),),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("expand_dims"),
     )
     return (v1,)
 
@@ -88,22 +90,29 @@ def Trilu() -> tuple[Operator, ...]:
         since=1,
         doc="Keeps one triangle of each matrix in the last two axes and zeroes the rest.",
         inputs=(
-            Parameter("X", "T", "Matrices, [..., M, N]."),
+            Parameter("X", "T", "Matrices.", shape="[*B, M, N]"),
             Parameter(
                 "k",
                 "tensor(int64)",
-                "Scalar offset of the bounding diagonal, positive above the main one; 0 if absent.",
+                "Offset of the bounding diagonal, positive above the main one; 0 if absent.",
                 option="optional",
+                shape="single",
             ),
         ),
-        outputs=(Parameter("Y", "T", "The triangular matrices."),),
+        outputs=(Parameter("Y", "T", "The triangular matrices.", shape="same_as(X)"),),
         attributes=(
             Attribute("upper", "int", "1 keeps that diagonal and all above it; 0 keeps it and all below.", default=1),
         ),
         types={"T": typesets.reals_ir4},
-        shape=Rule("trilu"),
+        shape=Rule("_Trilu_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Trilu_1(node: ShapeContext) -> list[Dims]:
+    node.expect("X", (None, None, None), run=0)
+    node.expect_single("k")
+    return [node.dims("X")]
 
 
 def UnfoldTensor() -> tuple[Operator, ...]:
@@ -112,16 +121,24 @@ def UnfoldTensor() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Cuts windows out of one axis and lays each along a new last axis.",
-        inputs=(Parameter("input", "T", "Tensor to cut from."),),
-        outputs=(Parameter("output", "T", "The windows."),),
+        inputs=(Parameter("input", "T", "Tensor to cut from.", shape="[*A, D @ dim, *B]"),),
+        outputs=(Parameter("output", "T", "The windows.", shape="[*A, (D - size) // step + 1, *B, size]"),),
         attributes=(
             Attribute("dim", "int", "Axis that the window slides along.", default=-1),
-            Attribute("size", "int", "Length of a window.", required=True),
-            Attribute("step", "int", "Distance between the starts of windows.", default=1),
+            Attribute("size", "int", "Length of a window.", required=True, minimum=1),
+            Attribute("step", "int", "Distance between the starts of windows.", default=1, minimum=1),
         ),
         types={"T": typesets.tensors_ir4},
+        shape=Rule("_UnfoldTensor_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _UnfoldTensor_1(node: ShapeContext) -> list[Dims]:
+    size = node.attribute("size")
+    step = node.attribute("step")
+    A, D, B = node.match_around("input", node.attribute("dim"), (None, None, None))
+    return [node.join(A, (node.size((D - size) // step + 1),), B, (size,))]
 
 
 def Unique() -> tuple[Operator, ...]:
@@ -130,15 +147,22 @@ def Unique() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Lists the distinct elements of a vector, in the order of their first occurrence.",
-        inputs=(Parameter("x", "T", "Values that may repeat."),),
+        inputs=(Parameter("x", "T", "Values that may repeat.", shape="[N]"),),
         outputs=(
-            Parameter("y", "T", "Each distinct value once."),
-            Parameter("idx", "tensor(int64)", "Where in y each element of x is."),
-            Parameter("counts", "tensor(int64)", "How often each element of y occurs."),
+            Parameter("y", "T", "Each distinct value once.", shape="[?U]"),
+            Parameter("idx", "tensor(int64)", "Where in y each element of x is.", shape="[N]"),
+            Parameter("counts", "tensor(int64)", "How often each element of y occurs.", shape="[?U]"),
         ),
         types={"T": typesets.tensors_ir3},
+        shape=Rule("_Unique_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _Unique_1(node: ShapeContext) -> list[Dims]:
+    U = node.fresh()
+    (N,) = node.match("x", (None,))
+    return [(U,), (N,), (U,)]
 
 
 def IsAllFinite() -> tuple[Operator, ...]:
@@ -148,15 +172,20 @@ def IsAllFinite() -> tuple[Operator, ...]:
         since=1,
         doc="Tells whether some tensors are free of infinities and NaN.",
         inputs=(Parameter("input", "V", "Tensors to test.", option="variadic"),),
-        outputs=(Parameter("output", "T", "The answer, a scalar."),),
+        outputs=(Parameter("output", "T", "The answer.", shape="[]"),),
         attributes=(
             Attribute("isinf_only", "int", "1 overlooks NaN.", default=0),
             Attribute("isnan_only", "int", "1 overlooks infinities.", default=0),
         ),
         types={"V": typesets.floats_ir4, "T": ("tensor(bool)",)},
+        shape=Rule("_IsAllFinite_1", module=__name__, is_compiled=True),
         experimental=True,
     )
     return (v1,)
+
+
+def _IsAllFinite_1(node: ShapeContext) -> list[Dims]:
+    return [()]
 
 
 def SampleOp() -> tuple[Operator, ...]:
@@ -166,8 +195,12 @@ def SampleOp() -> tuple[Operator, ...]:
         since=1,
         doc="Passes a tensor on unchanged, as an example of a custom operator.",
         inputs=(Parameter("X", "T", "Any tensor of numbers."),),
-        outputs=(Parameter("Y", "T", "The same tensor."),),
+        outputs=(Parameter("Y", "T", "The same tensor.", shape="same_as(X)"),),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("same_as", arguments=("X",)),
+        shape=Rule("_SampleOp_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _SampleOp_1(node: ShapeContext) -> list[Dims]:
+    return [node.dims("X")]

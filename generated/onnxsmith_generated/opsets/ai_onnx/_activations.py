@@ -17,7 +17,7 @@ def Relu_1(self: Opset, X: Operand, *, consumed_inputs: Sequence[int] | None = N
         consumed_inputs: A hint about buffer reuse, with no effect on the result.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Relu", [X], {"consumed_inputs": consumed_inputs})
     return made[0]
@@ -30,7 +30,7 @@ def Relu_6(self: Opset, X: Operand) -> Value:
         X: Values of any shape.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
 
     Changes:
         Version 13: Declares differentiability.
@@ -54,7 +54,7 @@ def LeakyRelu_1(
         consumed_inputs: A hint about buffer reuse, with no effect on the result.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("LeakyRelu", [X], {"alpha": alpha, "consumed_inputs": consumed_inputs})
     return made[0]
@@ -68,7 +68,7 @@ def LeakyRelu_6(self: Opset, X: Operand, *, alpha: float = default(0.01)) -> Val
         alpha: Slope below zero.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("LeakyRelu", [X], {"alpha": alpha})
     return made[0]
@@ -83,7 +83,7 @@ def PRelu_1(self: Opset, X: Operand, slope: Operand, *, consumed_inputs: Sequenc
         consumed_inputs: A hint about buffer reuse, with no effect on the result.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("PRelu", [X, slope], {"consumed_inputs": consumed_inputs})
     return made[0]
@@ -97,7 +97,7 @@ def PRelu_6(self: Opset, X: Operand, slope: Operand) -> Value:
         slope: Slopes below zero.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
 
     Changes:
         Version 7: The slope broadcasts to the shape of X as in numpy.
@@ -115,7 +115,7 @@ def ThresholdedRelu_10(self: Opset, X: Operand, *, alpha: float = default(1.0)) 
         alpha: The threshold.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("ThresholdedRelu", [X], {"alpha": alpha})
     return made[0]
@@ -136,7 +136,7 @@ def Elu_1(
         consumed_inputs: A hint about buffer reuse, with no effect on the result.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Elu", [X], {"alpha": alpha, "consumed_inputs": consumed_inputs})
     return made[0]
@@ -150,7 +150,7 @@ def Elu_6(self: Opset, X: Operand, *, alpha: float = default(1.0)) -> Value:
         alpha: Very negative values tend to -alpha.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Elu", [X], {"alpha": alpha})
     return made[0]
@@ -164,7 +164,7 @@ def Celu_12(self: Opset, X: Operand, *, alpha: float = default(1.0)) -> Value:
         alpha: Very negative values tend to -alpha.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Celu", [X], {"alpha": alpha})
     return made[0]
@@ -187,7 +187,7 @@ def Selu_1(
         gamma: Factor on the whole result.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Selu", [X], {"alpha": alpha, "consumed_inputs": consumed_inputs, "gamma": gamma})
     return made[0]
@@ -202,7 +202,7 @@ def Selu_6(self: Opset, X: Operand, *, alpha: float = default(1.6732632), gamma:
         gamma: Factor on the whole result.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Selu", [X], {"alpha": alpha, "gamma": gamma})
     return made[0]
@@ -216,7 +216,7 @@ def Gelu_20(self: Opset, X: Operand, *, approximate: Literal["none", "tanh"] = d
         approximate: With tanh a cheaper curve stands in for erf.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Gelu", [X], {"approximate": approximate})
     return made[0]
@@ -245,7 +245,7 @@ def Swish_24(self: Opset, X: Operand, *, alpha: float = default(1.0)) -> Value:
         alpha: Steepness of the sigmoid.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Swish", [X], {"alpha": alpha})
     return made[0]
@@ -273,7 +273,7 @@ def HardSwish_14(self: Opset, X: Operand) -> Value:
         X: Values of any shape.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("HardSwish", [X], {})
     return made[0]
@@ -286,7 +286,7 @@ def Mish_18(self: Opset, X: Operand) -> Value:
         X: Values of any shape.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Mish", [X], {})
     return made[0]
@@ -300,7 +300,7 @@ def Sigmoid_1(self: Opset, X: Operand, *, consumed_inputs: Sequence[int] | None 
         consumed_inputs: A hint about buffer reuse, with no effect on the result.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Sigmoid", [X], {"consumed_inputs": consumed_inputs})
     return made[0]
@@ -313,7 +313,7 @@ def Sigmoid_6(self: Opset, X: Operand) -> Value:
         X: Values of any shape.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
 
     Changes:
         Version 13: Declares differentiability.
@@ -339,7 +339,7 @@ def HardSigmoid_1(
         consumed_inputs: A hint about buffer reuse, with no effect on the result.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("HardSigmoid", [X], {"alpha": alpha, "beta": beta, "consumed_inputs": consumed_inputs})
     return made[0]
@@ -354,7 +354,7 @@ def HardSigmoid_6(self: Opset, X: Operand, *, alpha: float = default(0.2), beta:
         beta: Height of the ramp at zero.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("HardSigmoid", [X], {"alpha": alpha, "beta": beta})
     return made[0]
@@ -367,7 +367,7 @@ def Softplus_1(self: Opset, X: Operand) -> Value:
         X: Values of any shape.
 
     Returns:
-        Y: The activations, in the same shape.
+        Y: The activations.
     """
     made = self._node("Softplus", [X], {})
     return made[0]
@@ -380,7 +380,7 @@ def Softsign_1(self: Opset, input: Operand) -> Value:
         input: Values of any shape.
 
     Returns:
-        output: The activations, in the same shape.
+        output: The activations.
     """
     made = self._node("Softsign", [input], {})
     return made[0]
@@ -395,7 +395,7 @@ def Shrink_9(self: Opset, input: Operand, *, bias: float = default(0.0), lambd: 
         lambd: Half the width of the band that is zeroed.
 
     Returns:
-        output: The activations, in the same shape.
+        output: The activations.
     """
     made = self._node("Shrink", [input], {"bias": bias, "lambd": lambd})
     return made[0]
@@ -409,7 +409,7 @@ def Softmax_1(self: Opset, input: Operand, *, axis: int = default(1)) -> Value:
         axis: This axis and all later ones are taken together as one set of scores.
 
     Returns:
-        output: Probabilities, in the same shape.
+        output: Probabilities.
 
     Changes:
         Version 11: A negative axis counts from the end.
@@ -426,7 +426,7 @@ def Softmax_13(self: Opset, input: Operand, *, axis: int = default(-1)) -> Value
         axis: Axis along which the scores compete.
 
     Returns:
-        output: Probabilities, in the same shape.
+        output: Probabilities.
     """
     made = self._node("Softmax", [input], {"axis": axis})
     return made[0]
@@ -440,7 +440,7 @@ def LogSoftmax_1(self: Opset, input: Operand, *, axis: int = default(1)) -> Valu
         axis: This axis and all later ones are taken together as one set of scores.
 
     Returns:
-        output: Log-probabilities, in the same shape.
+        output: Log-probabilities.
 
     Changes:
         Version 11: A negative axis counts from the end.
@@ -457,7 +457,7 @@ def LogSoftmax_13(self: Opset, input: Operand, *, axis: int = default(-1)) -> Va
         axis: Axis along which the scores compete.
 
     Returns:
-        output: Log-probabilities, in the same shape.
+        output: Log-probabilities.
     """
     made = self._node("LogSoftmax", [input], {"axis": axis})
     return made[0]
@@ -471,7 +471,7 @@ def Hardmax_1(self: Opset, input: Operand, *, axis: int = default(1)) -> Value:
         axis: This axis and all later ones are taken together as one set of scores.
 
     Returns:
-        output: Zeros and ones, in the same shape.
+        output: Zeros and ones.
 
     Changes:
         Version 11: A negative axis counts from the end.
@@ -488,7 +488,7 @@ def Hardmax_13(self: Opset, input: Operand, *, axis: int = default(-1)) -> Value
         axis: Axis along which the scores compete.
 
     Returns:
-        output: Zeros and ones, in the same shape.
+        output: Zeros and ones.
     """
     made = self._node("Hardmax", [input], {"axis": axis})
     return made[0]

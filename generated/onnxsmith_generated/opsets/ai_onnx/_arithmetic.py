@@ -602,8 +602,8 @@ def Clip_11(self: Opset, input: Operand, min: Operand | None = None, max: Operan
 
     Args:
         input: Values to confine.
-        min: Scalar lower bound; none if absent.
-        max: Scalar upper bound; none if absent.
+        min: Lower bound; none if absent.
+        max: Upper bound; none if absent.
 
     Returns:
         output: The confined values.

@@ -39,7 +39,7 @@ def SequenceLength_11(self: Opset, input_sequence: Operand) -> Value:
         input_sequence: A sequence of tensors.
 
     Returns:
-        length: The count, a scalar.
+        length: The count.
     """
     made = self._node("SequenceLength", [input_sequence], {})
     return made[0]
@@ -168,7 +168,7 @@ def OptionalHasElement_15(self: Opset, input: Operand) -> Value:
         input: The optional.
 
     Returns:
-        output: The answer, a scalar.
+        output: The answer.
     """
     made = self._node("OptionalHasElement", [input], {})
     return made[0]
@@ -181,7 +181,7 @@ def OptionalHasElement_18(self: Opset, input: Operand | None = None) -> Value:
         input: The optional.
 
     Returns:
-        output: The answer, a scalar.
+        output: The answer.
     """
     made = self._node("OptionalHasElement", [input], {})
     return made[0]

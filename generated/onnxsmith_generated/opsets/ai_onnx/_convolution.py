@@ -171,14 +171,14 @@ def CausalConvWithState_27(
     """Convolves each channel over time using only past samples, and hands on the history that the next chunk needs.
 
     Args:
-        input: A chunk of samples, [N, C, L].
-        weight: One filter for each channel, [C, 1, K].
-        bias: Added to each channel, [C].
+        input: A chunk of samples.
+        weight: One filter for each channel.
+        bias: Added to each channel.
         past_state: The samples just before this chunk; zeros if absent.
         activation: Applied to the result; silu and swish are the same.
 
     Returns:
-        output: The filtered chunk, [N, C, L].
+        output: The filtered chunk.
         present_state: What to pass as past_state with the next chunk.
     """
     made = self._node("CausalConvWithState", [input, weight, bias, past_state], {"activation": activation})
@@ -198,15 +198,15 @@ def CausalConvWithState_29(
     """Convolves each channel over time using only past samples, and hands on the history that the next chunk needs.
 
     Args:
-        input: A chunk of samples, [N, C, L].
-        weight: One filter for each channel, [C, 1, K].
-        bias: Added to each channel, [C].
+        input: A chunk of samples.
+        weight: One filter for each channel.
+        bias: Added to each channel.
         past_state: The samples just before this chunk; zeros if absent.
         activation: Applied to the result; silu and swish are the same.
         dilation: Gap between kernel taps.
 
     Returns:
-        output: The filtered chunk, [N, C, L].
+        output: The filtered chunk.
         present_state: What to pass as past_state with the next chunk.
     """
     made = self._node(

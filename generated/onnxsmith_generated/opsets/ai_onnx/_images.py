@@ -41,7 +41,7 @@ def ImageDecoder_20(
         pixel_format: Channels to produce.
 
     Returns:
-        image: Pixels, [H, W, channels].
+        image: Pixels.
     """
     made = self._node("ImageDecoder", [encoded_stream], {"pixel_format": pixel_format})
     return made[0]
@@ -425,9 +425,9 @@ def RoiAlign_10(
     """Pools regions of feature maps to a fixed size, from samples interpolated between cells.
 
     Args:
-        X: Feature maps, [N, C, H, W].
-        rois: Regions as (x1, y1, x2, y2), [R, 4].
-        batch_indices: Sample that each region lies in, [R].
+        X: Feature maps.
+        rois: Regions as (x1, y1, x2, y2).
+        batch_indices: Sample that each region lies in.
         mode: How the samples of a bin combine.
         output_height: Rows of bins.
         output_width: Columns of bins.
@@ -435,7 +435,7 @@ def RoiAlign_10(
         spatial_scale: Factor from the regions' coordinates to cells of X.
 
     Returns:
-        Y: The pooled regions, [R, C, rows, columns].
+        Y: The pooled regions.
     """
     made = self._node(
         "RoiAlign",
@@ -467,9 +467,9 @@ def RoiAlign_16(
     """Pools regions of feature maps to a fixed size, from samples interpolated between cells.
 
     Args:
-        X: Feature maps, [N, C, H, W].
-        rois: Regions as (x1, y1, x2, y2), [R, 4].
-        batch_indices: Sample that each region lies in, [R].
+        X: Feature maps.
+        rois: Regions as (x1, y1, x2, y2).
+        batch_indices: Sample that each region lies in.
         mode: How the samples of a bin combine.
         output_height: Rows of bins.
         output_width: Columns of bins.
@@ -478,7 +478,7 @@ def RoiAlign_16(
         coordinate_transformation_mode: With half_pixel, regions move back by half a cell.
 
     Returns:
-        Y: The pooled regions, [R, C, rows, columns].
+        Y: The pooled regions.
     """
     made = self._node(
         "RoiAlign",
@@ -531,8 +531,8 @@ def NonMaxSuppression_10(
     """For each class, picks boxes from the best score down, skipping those that overlap a picked one too much.
 
     Args:
-        boxes: Candidates, [N, boxes, 4].
-        scores: Their scores, [N, classes, boxes].
+        boxes: Candidates.
+        scores: Their scores.
         max_output_boxes_per_class: Most boxes to pick for a sample and class; 0 if absent.
         iou_threshold: Intersection over union above which a box is skipped.
         score_threshold: Score that a box must beat.

@@ -36,14 +36,14 @@ def GroupedMatMul_29(
     """Multiplies each row by the matrices that it picks from a stack, as a mixture of experts does.
 
     Args:
-        input: Rows, [M, K].
-        weights: The stack, [G, K, N].
-        group_indices: The S picks of each row, [M, S], from 0 to G - 1.
-        bias: Added to the products of each matrix, [G, N].
+        input: Rows.
+        weights: The stack.
+        group_indices: The S picks of each row, from 0 to G - 1.
+        bias: Added to the products of each matrix.
         transB: 1 if the stack is stored as [G, N, K].
 
     Returns:
-        output: One product for each pick, [M, S, N].
+        output: One product for each pick.
     """
     made = self._node("GroupedMatMul", [input, weights, group_indices, bias], {"transB": transB})
     return made[0]
@@ -167,10 +167,10 @@ def Det_11(self: Opset, X: Operand) -> Value:
     """Takes the determinant of each square matrix in the last two axes.
 
     Args:
-        X: Matrices, [..., M, M].
+        X: Matrices.
 
     Returns:
-        Y: Determinants, in the shape of the leading axes.
+        Y: Determinants.
     """
     made = self._node("Det", [X], {})
     return made[0]
@@ -180,8 +180,8 @@ def Trilu_14(self: Opset, input: Operand, k: Operand | None = None, *, upper: in
     """Keeps one triangle of each matrix in the last two axes and zeroes the rest.
 
     Args:
-        input: Matrices, [..., M, N].
-        k: Scalar offset of the bounding diagonal, positive above the main one; 0 if absent.
+        input: Matrices.
+        k: Offset of the bounding diagonal, positive above the main one; 0 if absent.
         upper: 1 keeps that diagonal and all above it; 0 keeps it and all below.
 
     Returns:

@@ -21,9 +21,9 @@ def NegativeLogLikelihoodLoss_12(
     """Takes minus the log-probability of each sample's true class, weighted by class.
 
     Args:
-        input: Log-probabilities, [N, C, ...].
-        target: True classes, [N, ...].
-        weight: Weight of each class, [C].
+        input: Log-probabilities.
+        target: True classes.
+        weight: Weight of each class.
         ignore_index: A class number whose samples count for nothing.
         reduction: How the losses combine; mean divides by the total weight.
 
@@ -76,9 +76,9 @@ def SoftmaxCrossEntropyLoss_12(
     """Applies LogSoftmax over the classes, then takes minus the result at each sample's true class.
 
     Args:
-        scores: Raw scores, [N, C, ...].
-        labels: True classes, [N, ...].
-        weights: Weight of each class, [C].
+        scores: Raw scores.
+        labels: True classes.
+        weights: Weight of each class.
         ignore_index: A class number whose samples count for nothing.
         reduction: How the losses combine; mean divides by the total weight.
         outputs: How many outputs to make, or their names. The result is then a tuple.

@@ -386,14 +386,14 @@ def InstanceNormalization_1(
     """Standardises each channel of each sample over its spatial axes, then scales and shifts it.
 
     Args:
-        input: Feature maps, [N, C, ...].
-        scale: Gain of each channel, [C].
-        B: Shift of each channel, [C].
+        input: Feature maps.
+        scale: Gain of each channel.
+        B: Shift of each channel.
         consumed_inputs: A hint about buffer reuse, with no effect on the result.
         epsilon: Added to the variance to keep the divisor above zero.
 
     Returns:
-        output: The normalised values, in the same shape.
+        output: The normalised values.
     """
     made = self._node(
         "InstanceNormalization",
@@ -414,13 +414,13 @@ def InstanceNormalization_6(
     """Standardises each channel of each sample over its spatial axes, then scales and shifts it.
 
     Args:
-        input: Feature maps, [N, C, ...].
-        scale: Gain of each channel, [C].
-        B: Shift of each channel, [C].
+        input: Feature maps.
+        scale: Gain of each channel.
+        B: Shift of each channel.
         epsilon: Added to the variance to keep the divisor above zero.
 
     Returns:
-        output: The normalised values, in the same shape.
+        output: The normalised values.
     """
     made = self._node("InstanceNormalization", [input, scale, B], {"epsilon": epsilon})
     return made[0]
@@ -473,7 +473,7 @@ def LayerNormalization_17(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        Y: The normalised values, in the same shape.
+        Y: The normalised values.
         Mean (optional): The means that were subtracted.
         InvStdDev (optional): One over each standard deviation.
     """
@@ -499,15 +499,15 @@ def GroupNormalization_21(
     """Standardises each group of channels of each sample, then scales and shifts it.
 
     Args:
-        X: Feature maps, [N, C, ...].
-        scale: Gain of each channel, [C].
-        bias: Shift of each channel, [C].
+        X: Feature maps.
+        scale: Gain of each channel.
+        bias: Shift of each channel.
         epsilon: Added to the variance to keep the divisor above zero.
         num_groups: Number of groups; it divides C.
         stash_type: Code of the element type in which the statistics are computed.
 
     Returns:
-        Y: The normalised values, in the same shape.
+        Y: The normalised values.
     """
     made = self._node(
         "GroupNormalization",
@@ -536,7 +536,7 @@ def RMSNormalization_23(
         stash_type: Code of the element type in which the statistics are computed.
 
     Returns:
-        Y: The normalised values, in the same shape.
+        Y: The normalised values.
     """
     made = self._node("RMSNormalization", [X, scale], {"axis": axis, "epsilon": epsilon, "stash_type": stash_type})
     return made[0]
@@ -589,7 +589,7 @@ def LpNormalization_1(self: Opset, input: Operand, *, axis: int = default(-1), p
         p: Norm that measures the length, 1 or 2.
 
     Returns:
-        output: The normalised values, in the same shape.
+        output: The normalised values.
     """
     made = self._node("LpNormalization", [input], {"axis": axis, "p": p})
     return made[0]
@@ -607,14 +607,14 @@ def LRN_1(
     """Damps each value by the energy of nearby channels, as x / (bias + alpha / size * sum of squares) ^ beta.
 
     Args:
-        X: Feature maps, [N, C, ...].
+        X: Feature maps.
         alpha: Weight of the sum of squares.
         beta: Power of the divisor.
         bias: Constant part of the divisor.
         size: Number of channels in the neighbourhood.
 
     Returns:
-        Y: The normalised values, in the same shape.
+        Y: The normalised values.
 
     Changes:
         Version 13: Declares differentiability.

@@ -497,10 +497,10 @@ def GlobalAveragePool_1(self: Opset, X: Operand) -> Value:
     """Averages each feature map over all its spatial axes.
 
     Args:
-        X: Feature maps, [N, C, ...].
+        X: Feature maps.
 
     Returns:
-        Y: One value for each map, [N, C, 1, ...].
+        Y: One value for each map.
     """
     made = self._node("GlobalAveragePool", [X], {})
     return made[0]
@@ -510,10 +510,10 @@ def GlobalMaxPool_1(self: Opset, X: Operand) -> Value:
     """Takes the largest value of each feature map.
 
     Args:
-        X: Feature maps, [N, C, ...].
+        X: Feature maps.
 
     Returns:
-        Y: One value for each map, [N, C, 1, ...].
+        Y: One value for each map.
     """
     made = self._node("GlobalMaxPool", [X], {})
     return made[0]
@@ -523,11 +523,11 @@ def GlobalLpPool_1(self: Opset, X: Operand, *, p: float = default(2.0)) -> Value
     """Takes the p-norm of each feature map.
 
     Args:
-        X: Feature maps, [N, C, ...].
+        X: Feature maps.
         p: Order of the norm.
 
     Returns:
-        Y: One value for each map, [N, C, 1, ...].
+        Y: One value for each map.
     """
     made = self._node("GlobalLpPool", [X], {"p": p})
     return made[0]
@@ -537,11 +537,11 @@ def GlobalLpPool_2(self: Opset, X: Operand, *, p: int = default(2)) -> Value:
     """Takes the p-norm of each feature map.
 
     Args:
-        X: Feature maps, [N, C, ...].
+        X: Feature maps.
         p: Order of the norm.
 
     Returns:
-        Y: One value for each map, [N, C, 1, ...].
+        Y: One value for each map.
     """
     made = self._node("GlobalLpPool", [X], {"p": p})
     return made[0]

@@ -280,9 +280,9 @@ def DynamicQuantizeLinear_11(self: Opset, x: Operand) -> tuple[Value, Value, Val
         x: Real values.
 
     Returns:
-        y: The codes, in the shape of x.
-        y_scale: The fitted step, a scalar.
-        y_zero_point: The code that stands for zero, a scalar.
+        y: The codes.
+        y_scale: The fitted step.
+        y_zero_point: The code that stands for zero.
     """
     made = self._node("DynamicQuantizeLinear", [x], {})
     return made[0], made[1], made[2]

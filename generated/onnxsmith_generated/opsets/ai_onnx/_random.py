@@ -118,7 +118,7 @@ def Bernoulli_15(self: Opset, input: Operand, *, dtype: int | None = None, seed:
         seed: Starts the random generator; left to the runtime if absent.
 
     Returns:
-        output: Zeros and ones, in the same shape.
+        output: Zeros and ones.
     """
     made = self._node("Bernoulli", [input], {"dtype": dtype, "seed": seed})
     return made[0]
@@ -135,13 +135,13 @@ def Multinomial_7(
     """Draws class numbers for each row of scores, with replacement.
 
     Args:
-        input: Log-probabilities up to a constant, [N, classes].
+        input: Log-probabilities up to a constant.
         dtype: Code of the result's element type.
         sample_size: Number of draws for each row.
         seed: Starts the random generator; left to the runtime if absent.
 
     Returns:
-        output: The draws, [N, sample_size].
+        output: The draws.
     """
     made = self._node("Multinomial", [input], {"dtype": dtype, "sample_size": sample_size, "seed": seed})
     return made[0]
@@ -308,8 +308,8 @@ def Dropout_12(
 
     Args:
         data: Values to thin out.
-        ratio: Scalar chance that an element is zeroed; 0.5 if absent.
-        training_mode: Scalar that turns the dropping on; false if absent.
+        ratio: Chance that an element is zeroed; 0.5 if absent.
+        training_mode: That turns the dropping on; false if absent.
         seed: Starts the random generator; left to the runtime if absent.
         outputs: How many outputs to make, or their names. The result is then a tuple.
 

@@ -227,12 +227,12 @@ def CumSum_11(
 
     Args:
         x: Values to accumulate.
-        axis: Scalar axis to run along.
+        axis: Axis to run along.
         exclusive: 1 leaves each element out of its own result.
         reverse: 1 runs from the end to the start.
 
     Returns:
-        y: The running results, in the same shape.
+        y: The running results.
     """
     made = self._node("CumSum", [x, axis], {"exclusive": exclusive, "reverse": reverse})
     return made[0]
@@ -250,12 +250,12 @@ def CumProd_26(
 
     Args:
         x: Values to accumulate.
-        axis: Scalar axis to run along.
+        axis: Axis to run along.
         exclusive: 1 leaves each element out of its own result.
         reverse: 1 runs from the end to the start.
 
     Returns:
-        y: The running results, in the same shape.
+        y: The running results.
     """
     made = self._node("CumProd", [x, axis], {"exclusive": exclusive, "reverse": reverse})
     return made[0]
@@ -269,7 +269,7 @@ def LogCumSumExp_29(self: Opset, X: Operand, *, axis: int = default(0)) -> Value
         axis: Axis to run along.
 
     Returns:
-        Y: The running results, in the same shape.
+        Y: The running results.
     """
     made = self._node("LogCumSumExp", [X], {"axis": axis})
     return made[0]

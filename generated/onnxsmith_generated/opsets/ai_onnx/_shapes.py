@@ -259,11 +259,11 @@ def DepthToSpace_1(self: Opset, input: Operand, *, blocksize: int) -> Value:
     """Trades channels for resolution, spreading them over square blocks of pixels.
 
     Args:
-        input: Images, [N, C, H, W].
+        input: Images.
         blocksize: Side of a block.
 
     Returns:
-        output: Images, [N, C / blocksize^2, H * blocksize, W * blocksize].
+        output: Images.
     """
     made = self._node("DepthToSpace", [input], {"blocksize": blocksize})
     return made[0]
@@ -279,12 +279,12 @@ def DepthToSpace_11(
     """Trades channels for resolution, spreading them over square blocks of pixels.
 
     Args:
-        input: Images, [N, C, H, W].
+        input: Images.
         blocksize: Side of a block.
         mode: In the deep tensor, the place in the block varies slowest (DCR) or fastest (CRD).
 
     Returns:
-        output: Images, [N, C / blocksize^2, H * blocksize, W * blocksize].
+        output: Images.
 
     Changes:
         Version 13: Declares differentiability.
@@ -298,11 +298,11 @@ def SpaceToDepth_1(self: Opset, input: Operand, *, blocksize: int) -> Value:
     """Trades resolution for channels, stacking the pixels of each square block.
 
     Args:
-        input: Images, [N, C, H, W].
+        input: Images.
         blocksize: Side of a block.
 
     Returns:
-        output: Images, [N, C * blocksize^2, H / blocksize, W / blocksize].
+        output: Images.
 
     Changes:
         Version 13: Declares differentiability.
@@ -321,12 +321,12 @@ def SpaceToDepth_28(
     """Trades resolution for channels, stacking the pixels of each square block.
 
     Args:
-        input: Images, [N, C, H, W].
+        input: Images.
         blocksize: Side of a block.
         mode: In the deep tensor, the place in the block varies slowest (DCR) or fastest (CRD).
 
     Returns:
-        output: Images, [N, C * blocksize^2, H / blocksize, W / blocksize].
+        output: Images.
     """
     made = self._node("SpaceToDepth", [input], {"blocksize": blocksize, "mode": mode})
     return made[0]

@@ -91,7 +91,7 @@ def HannWindow_17(
     """Makes a Hann window, one period of a cosine raised to run from 0 to 1 and back.
 
     Args:
-        size: Scalar number of weights.
+        size: Number of weights.
         output_datatype: Code of the result's element type.
         periodic: 1 suits spectral analysis; 0 makes the window symmetric.
 
@@ -112,7 +112,7 @@ def HammingWindow_17(
     """Makes a Hamming window, a raised cosine whose ends stay above zero.
 
     Args:
-        size: Scalar number of weights.
+        size: Number of weights.
         output_datatype: Code of the result's element type.
         periodic: 1 suits spectral analysis; 0 makes the window symmetric.
 
@@ -135,7 +135,7 @@ def HammingWindow_29(
     """Makes a Hamming window, a raised cosine whose ends stay above zero.
 
     Args:
-        size: Scalar number of weights.
+        size: Number of weights.
         output_datatype: Code of the result's element type.
         periodic: 1 suits spectral analysis; 0 makes the window symmetric.
         alpha: Level about which the cosine swings.
@@ -162,7 +162,7 @@ def BlackmanWindow_17(
     """Makes a Blackman window, a sum of two cosines with low side lobes.
 
     Args:
-        size: Scalar number of weights.
+        size: Number of weights.
         output_datatype: Code of the result's element type.
         periodic: 1 suits spectral analysis; 0 makes the window symmetric.
 
@@ -194,7 +194,7 @@ def MelWeightMatrix_17(
         output_datatype: Code of the result's element type.
 
     Returns:
-        output: Filters, [dft_length / 2 + 1, bands].
+        output: Filters.
     """
     made = self._node(
         "MelWeightMatrix",

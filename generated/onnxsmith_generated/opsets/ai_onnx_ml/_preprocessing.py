@@ -45,7 +45,7 @@ def Binarizer_1(self: Opset, X: Operand, *, threshold: float = default(0.0)) -> 
         threshold: Largest value that gives 0.
 
     Returns:
-        Y: Zeros and ones, in the same shape.
+        Y: Zeros and ones.
     """
     made = self._node("Binarizer", [X], {"threshold": threshold})
     return made[0]

@@ -16,7 +16,7 @@ def Gelu_1(self: Opset, X: Operand) -> Value:
         X: Values of any shape.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("Gelu", [X], {})
     return made[0]
@@ -44,7 +44,7 @@ def FastGelu_1(self: Opset, X: Operand, bias: Operand | None = None) -> Value:
         bias: Added along the last axis.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("FastGelu", [X, bias], {})
     return made[0]
@@ -58,7 +58,7 @@ def QuickGelu_1(self: Opset, X: Operand, *, alpha: float = default(1.702)) -> Va
         alpha: Steepness of the sigmoid.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("QuickGelu", [X], {"alpha": alpha})
     return made[0]
@@ -87,7 +87,7 @@ def ScaledSiLU_1(self: Opset, X: Operand, scale: Operand | None = None, *, alpha
         alpha: The factor when there is no scale.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("ScaledSiLU", [X, scale], {"alpha": alpha})
     return made[0]
@@ -239,8 +239,8 @@ def BitmaskDropout_1(
 
     Args:
         data: Values to thin out.
-        ratio: Scalar chance that an element is zeroed; 0.5 if absent.
-        training_mode: Scalar that turns the dropping on; false if absent.
+        ratio: Chance that an element is zeroed; 0.5 if absent.
+        training_mode: That turns the dropping on; false if absent.
         seed: Starts the random generator; left to the runtime if absent.
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
@@ -293,8 +293,8 @@ def BitmaskBiasDropout_1(
         data: Values to thin out.
         bias: Added before dropping.
         residual: Added after dropping.
-        ratio: Scalar chance that an element is zeroed; 0.5 if absent.
-        training_mode: Scalar that turns the dropping on; false if absent.
+        ratio: Chance that an element is zeroed; 0.5 if absent.
+        training_mode: That turns the dropping on; false if absent.
         seed: Starts the random generator; left to the runtime if absent.
         outputs: How many outputs to make, or their names. The result is then a tuple.
 

@@ -597,8 +597,8 @@ def DecoderAttention_1(
     """Self- or cross-attention of a decoder layer, projections included, with time as the first axis.
 
     Args:
-        query: Tokens that ask, [L, N, hidden].
-        key: Tokens that are attended to, [S, N, hidden].
+        query: Tokens that ask.
+        key: Tokens that are attended to.
         q_weight: Projection to queries.
         kv_weight: Projections to keys and values, side by side.
         bias: Added to the three projections.
@@ -614,7 +614,7 @@ def DecoderAttention_1(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        output: The mixed values, [L, N, hidden].
+        output: The mixed values.
         new_key_cache (optional): Keys for the next call.
         new_value_cache (optional): Values for the next call.
     """

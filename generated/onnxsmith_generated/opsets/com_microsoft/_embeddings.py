@@ -24,7 +24,7 @@ def Tokenizer_1(
     """Breaks strings into tokens, by patterns for the separators or for the tokens themselves.
 
     Args:
-        X: Strings, [C] or [N, C].
+        X: Strings.
         mark: 1 puts the characters 0x02 and 0x03 around each string's tokens.
         mincharnum: Fewest characters that a token must have.
         pad_value: Fills up the shorter rows.
@@ -57,7 +57,7 @@ def MurmurHash3_1(self: Opset, X: Operand, *, positive: int = default(1), seed: 
         seed: Starting value of the hash.
 
     Returns:
-        Y: The hashes, in the same shape.
+        Y: The hashes.
     """
     made = self._node("MurmurHash3", [X], {"positive": positive, "seed": seed})
     return made[0]
@@ -116,22 +116,22 @@ def EmbedLayerNormalization_1(
     """Sums the word, position and segment embeddings of each token, then applies layer normalisation.
 
     Args:
-        input_ids: Word numbers, [N, L].
-        segment_ids: Segment numbers, [N, L].
+        input_ids: Word numbers.
+        segment_ids: Segment numbers.
         word_embedding: One row for each word.
         position_embedding: One row for each position.
         segment_embedding: One row for each segment.
         gamma: Gain of each feature.
         beta: Shift of each feature.
-        mask: Which tokens are real, [N, L].
+        mask: Which tokens are real.
         position_ids: Place of each token in its sequence.
         epsilon: Added under the square root to keep the divisor above zero.
         mask_index_type: 0 if mask_index is not produced, 1 if it is a vector.
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        output: The embedded tokens, [N, L, hidden].
-        mask_index (optional): Number of real tokens in each sequence, [N].
+        output: The embedded tokens.
+        mask_index (optional): Number of real tokens in each sequence.
         embedding_sum (optional): The sum before normalising.
     """
     made = self._node(
@@ -179,14 +179,14 @@ def QEmbedLayerNormalization_1(
     """EmbedLayerNormalization with 8-bit tables, gain and shift.
 
     Args:
-        input_ids: Word numbers, [N, L].
-        segment_ids: Segment numbers, [N, L].
+        input_ids: Word numbers.
+        segment_ids: Segment numbers.
         word_embedding_quant: One row for each word.
         position_embedding_quant: One row for each position.
         segment_embedding: One row for each segment.
         gamma_quant: Gain of each feature.
         beta_quant: Shift of each feature.
-        mask: Which tokens are real, [N, L].
+        mask: Which tokens are real.
         word_embedding_scale: Step of word_embedding_quant.
         position_embedding_scale: Step of position_embedding_quant.
         segment_embedding_scale: Step of segment_embedding.
@@ -200,8 +200,8 @@ def QEmbedLayerNormalization_1(
         epsilon: Added under the square root to keep the divisor above zero.
 
     Returns:
-        layernorm_out: The embedded tokens, [N, L, hidden].
-        mask_index_out: Number of real tokens in each sequence, [N].
+        layernorm_out: The embedded tokens.
+        mask_index_out: Number of real tokens in each sequence.
     """
     made = self._node(
         "QEmbedLayerNormalization",
@@ -240,7 +240,7 @@ def TorchEmbedding_1(
     """Looks up rows of a table, with the training options of PyTorch's embedding layer.
 
     Args:
-        weight: The table, [rows, width].
+        weight: The table.
         indices: Row numbers, in any shape.
         padding_idx: A row that gets no gradient.
         scale_grad_by_freq: Whether a row's gradient is divided by how often it is used.
@@ -343,7 +343,7 @@ def GatherPacked_1(
         packed_type: Number of the block format.
 
     Returns:
-        output: The decoded rows, [..., K].
+        output: The decoded rows.
     """
     made = self._node(
         "GatherPacked",
@@ -406,7 +406,7 @@ def NGramHashMapping_1(
     """Hashes the n-grams that end at each token into row numbers of embedding tables.
 
     Args:
-        input_ids: Tokens, [N, L].
+        input_ids: Tokens.
         multipliers: Hash factor for each place in an n-gram.
         vocab_sizes: Modulus of each hash head.
         past_ids: The tokens just before these.
@@ -505,7 +505,7 @@ def VarlenNGramHashMapping_1(
         input_ids: Tokens, as one vector.
         multipliers: Hash factor for each place in an n-gram.
         vocab_sizes: Modulus of each hash head.
-        cumulative_sequence_length: Where each sequence starts, then the total, [N + 1].
+        cumulative_sequence_length: Where each sequence starts, then the total.
         past_ids: The tokens just before these.
         head_offsets: Added to each head's result.
         eos_token_id: Token that ends a sequence.
@@ -592,9 +592,9 @@ def EngramGate_1(
     """Gates a retrieved value by how well its key matches each stream's hidden state.
 
     Args:
-        key: Retrieved keys, [N, L, streams, hidden].
-        query: Hidden states, in the same shape.
-        value: Retrieved values, [N, L, hidden].
+        key: Retrieved keys.
+        query: Hidden states.
+        value: Retrieved values.
         key_norm_scale: RMS gain of the keys.
         query_norm_scale: RMS gain of the hidden states.
         conv_norm_scale: RMS gain for gated_value_normed.

@@ -54,7 +54,7 @@ def MoE_1(
         use_sparse_mixer: 1 routes by the SparseMixer method.
 
     Returns:
-        output: The blended results, in the shape of the input.
+        output: The blended results.
     """
     made = self._node(
         "MoE",
@@ -169,7 +169,7 @@ def QMoE_1(
         weights_prepacked: Code of the layout that the weights are stored in.
 
     Returns:
-        output: The blended results, in the shape of the input.
+        output: The blended results.
     """
     made = self._node(
         "QMoE",
@@ -256,7 +256,7 @@ def MoEPacked_1(
         up_type: Number of the format of up_experts_weights.
 
     Returns:
-        output: The blended results, in the shape of the input.
+        output: The blended results.
     """
     made = self._node(
         "MoEPacked",
@@ -321,7 +321,7 @@ def MoEGroupRouter_1(
     Args:
         logits: The router's logits, or features to project to them.
         expert_bias: Added to each expert's score for picking only.
-        projection_weight: Projection to the logits, [experts, features].
+        projection_weight: Projection to the logits.
         group_topk: Best scores that are summed to rank a group.
         n_group: Number of groups.
         router_sentinel: What router_probs holds for the other experts.
@@ -330,7 +330,7 @@ def MoEGroupRouter_1(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        router_probs (optional): Log-score of each picked expert, [tokens, experts].
+        router_probs (optional): Log-score of each picked expert.
         selection_scores (optional): All scores with the bias.
         router_weights (optional): All scores without it.
     """
@@ -362,7 +362,7 @@ def RouterGateUpProj_1(
     """Computes a router's logits and a shared expert's gated activations with one matrix product.
 
     Args:
-        X: Tokens, [..., K].
+        X: Tokens.
         W: Columns for the router, then the gate, then the gated values.
         activation: How the two halves combine.
         activation_alpha: Steepness of the gate's sigmoid.

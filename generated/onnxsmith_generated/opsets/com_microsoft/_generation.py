@@ -34,7 +34,7 @@ def GreedySearch_1(
     """Generates token sequences with a decoder subgraph, always taking the likeliest token.
 
     Args:
-        input_ids: Prompts, [N, L].
+        input_ids: Prompts.
         max_length: Length at which generation stops.
         min_length: Length before which the end token is barred.
         repetition_penalty: Above 1, discourages tokens that have occurred.
@@ -164,7 +164,7 @@ def Sampling_1(
     """Generates token sequences with a decoder subgraph, drawing each token at random.
 
     Args:
-        input_ids: Prompts, [N, L].
+        input_ids: Prompts.
         max_length: Length at which generation stops.
         min_length: Length before which the end token is barred.
         repetition_penalty: Above 1, discourages tokens that have occurred.
@@ -315,7 +315,7 @@ def BeamSearch_1(
     """Generates token sequences with a decoder subgraph, following several candidates at once.
 
     Args:
-        input_ids: Prompts, [N, L].
+        input_ids: Prompts.
         max_length: Length at which generation stops.
         min_length: Length before which the end token is barred.
         num_beams: Candidates to follow for each prompt.
@@ -666,10 +666,10 @@ def DynamicTimeWarping_1(self: Opset, input: Operand) -> Value:
     """Finds the cheapest path through a cost matrix that moves only down, right or diagonally.
 
     Args:
-        input: Costs, [M, N] or [1, M, N].
+        input: Costs.
 
     Returns:
-        output: Rows and columns of the path, [2, steps].
+        output: Rows and columns of the path.
     """
     made = self._node("DynamicTimeWarping", [input], {})
     return made[0]

@@ -300,15 +300,15 @@ def CropAndResize_1(
     """Cuts regions out of images and resamples each to one size.
 
     Args:
-        X: Feature maps, [N, C, H, W].
-        rois: Regions as (y1, x1, y2, x2), in fractions of the image, [R, 4].
-        batch_indices: Sample that each region lies in, [R].
+        X: Feature maps.
+        rois: Regions as (y1, x1, y2, x2), in fractions of the image.
+        batch_indices: Sample that each region lies in.
         crop_size: Height and width of the results.
         extrapolation_value: What lies beyond the edge.
         mode: Kind of interpolation.
 
     Returns:
-        Y: The crops, [R, C, height, width].
+        Y: The crops.
     """
     made = self._node(
         "CropAndResize",

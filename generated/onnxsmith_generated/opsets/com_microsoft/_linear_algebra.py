@@ -240,14 +240,14 @@ def SparseToDenseMatMul_1(
     """Multiplies a sparse matrix by a dense one.
 
     Args:
-        A: Sparse left factor, [M, K].
-        B: Right factor, [..., K, N].
+        A: Sparse left factor.
+        B: Right factor.
         alpha: Weight of the product.
         transA: 1 swaps the rows and columns of A first.
         transB: 1 swaps the rows and columns of B first.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node("SparseToDenseMatMul", [A, B], {"alpha": alpha, "transA": transA, "transB": transB})
     return made[0]
@@ -257,12 +257,12 @@ def CDist_1(self: Opset, A: Operand, B: Operand, *, metric: str | bytes = defaul
     """Measures the distance from each row of one matrix to each row of another.
 
     Args:
-        A: Points, [M, features].
-        B: Other points, [K, features].
+        A: Points.
+        B: Other points.
         metric: Name of the distance, as in scipy, such as sqeuclidean.
 
     Returns:
-        C: Distances, [M, K].
+        C: Distances.
     """
     made = self._node("CDist", [A, B], {"metric": metric})
     return made[0]

@@ -49,7 +49,7 @@ def SkipLayerNormalization_1(
     """Adds a residual and a bias, then applies layer normalisation over the last axis.
 
     Args:
-        input: Tokens, [N, L, features].
+        input: Tokens.
         skip: The residual to add.
         gamma: Gain of each feature.
         beta: Shift of each feature.
@@ -102,7 +102,7 @@ def SkipSimplifiedLayerNormalization_1(
     """Adds a residual and a bias, then applies RMS normalisation over the last axis.
 
     Args:
-        input: Tokens, [N, L, features].
+        input: Tokens.
         skip: The residual to add.
         gamma: Gain of each feature.
         bias: Added to each feature before normalising.
@@ -242,7 +242,7 @@ def GatedRMSNorm_1(
         epsilon: Added under the square root to keep the divisor above zero.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("GatedRMSNorm", [X, scale, gate], {"activation": activation, "epsilon": epsilon})
     return made[0]
@@ -265,7 +265,7 @@ def BranchwiseRMSNorm_1(
         num_branches: Number of streams when their axis is merged with the features.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("BranchwiseRMSNorm", [X, scale], {"epsilon": epsilon, "num_branches": num_branches})
     return made[0]
@@ -313,13 +313,13 @@ def HyperConnectionPreMix_1(
     """Merges residual streams into a block's input by a weighted sum.
 
     Args:
-        streams: Streams, [..., streams, hidden], or with those axes merged.
+        streams: The streams, on an axis of their own or side by side.
         pre_mix: Weights, by stream or by feature.
         num_branches: Number of streams when their axis is merged with the features.
         reduction_scale: Factor on the sum over the streams.
 
     Returns:
-        output: The merged features, [..., hidden].
+        output: The merged features.
     """
     made = self._node(
         "HyperConnectionPreMix",
@@ -418,7 +418,7 @@ def HyperConnectionLowRankMix_1(
     them.
 
     Args:
-        streams: Streams side by side, [..., streams * hidden].
+        streams: Streams side by side.
         norm_scale: RMS gain of each feature of each stream.
         down_weight: Projection to the low rank.
         up_weight: Projection back from it.
@@ -434,7 +434,7 @@ def HyperConnectionLowRankMix_1(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        pre_output: The next block's input, [..., hidden].
+        pre_output: The next block's input.
         post_gate: Weight of that block's output in each stream.
         streams_out (optional): The streams with the earlier output added.
     """

@@ -124,7 +124,7 @@ def QOrderedGelu_1(
         order_Y: Layout code of Y.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("QOrderedGelu", [X, scale_X, scale_Y], {"order_X": order_X, "order_Y": order_Y})
     return made[0]
@@ -157,7 +157,7 @@ def QOrderedLayerNormalization_1(
         order_Y: Layout code of Y.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node(
         "QOrderedLayerNormalization",
@@ -228,7 +228,7 @@ def QOrderedAttention_1(
         unidirectional: 1 hides the keys that come after each query.
 
     Returns:
-        output: The mixed values, [N, L, heads * value size].
+        output: The mixed values.
     """
     made = self._node(
         "QOrderedAttention",
@@ -315,7 +315,7 @@ def QOrderedLongformerAttention_1(
         window: How far a token sees to each side.
 
     Returns:
-        output: The mixed values, [N, L, heads * value size].
+        output: The mixed values.
     """
     made = self._node(
         "QOrderedLongformerAttention",

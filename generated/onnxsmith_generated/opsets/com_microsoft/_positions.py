@@ -36,7 +36,7 @@ def RotaryEmbedding_1(
         scale: A scaling factor for the embedding.
 
     Returns:
-        output: The turned features, in the same shape.
+        output: The turned features.
     """
     made = self._node(
         "RotaryEmbedding",
@@ -83,7 +83,7 @@ def MRotaryEmbedding_1(
         scale: A scaling factor for the embedding.
 
     Returns:
-        output: The turned features, in the same shape.
+        output: The turned features.
     """
     made = self._node(
         "MRotaryEmbedding",
@@ -185,7 +185,7 @@ def RMSNormRotary_1(
     """RMS-normalises a slice of each head, then applies a rotary embedding to its first features.
 
     Args:
-        X: Features, [N, L, heads, stride].
+        X: Features.
         scale: Gain of each feature of the slice.
         position_ids: Place of each token, [N, L], or of the first one alone.
         cosine: Cosines of the angles, by position.
@@ -201,7 +201,7 @@ def RMSNormRotary_1(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        Y: The result, [N, L, heads * width].
+        Y: The result.
         normalized_fp32 (optional): The slice after normalising and before turning.
     """
     made = self._node(
@@ -240,7 +240,7 @@ def RelativePositionBias_1(
         max_distance: Distance from which all fall in the last bucket.
 
     Returns:
-        output: The biases, [1, heads, queries, keys].
+        output: The biases.
     """
     made = self._node(
         "RelativePositionBias",
@@ -265,7 +265,7 @@ def GatedRelativePositionBias_1(
     """Scales a relative position bias by gates that are computed from each query.
 
     Args:
-        query_layer: Queries, [N, L, heads * size], or one row for each token.
+        query_layer: Queries; with token_offset, one row for each token.
         query_bias: Added to the queries.
         rel_pos: The bias to scale, [1, heads, L, L].
         weight: Projection from a head to the gates.
@@ -275,7 +275,7 @@ def GatedRelativePositionBias_1(
         num_heads: Number of query heads.
 
     Returns:
-        output: The scaled bias, [N, heads, L, L].
+        output: The scaled bias.
     """
     made = self._node(
         "GatedRelativePositionBias",

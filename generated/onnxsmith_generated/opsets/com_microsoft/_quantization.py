@@ -212,7 +212,7 @@ def QLinearLeakyRelu_1(
         alpha: Slope below zero.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("QLinearLeakyRelu", [X, X_scale, X_zero_point, Y_scale, Y_zero_point], {"alpha": alpha})
     return made[0]
@@ -236,7 +236,7 @@ def QLinearSigmoid_1(
         Y_zero_point: Code for zero in Y.
 
     Returns:
-        Y: The results, in the same shape.
+        Y: The results.
     """
     made = self._node("QLinearSigmoid", [X, X_scale, X_zero_point, Y_scale, Y_zero_point], {})
     return made[0]

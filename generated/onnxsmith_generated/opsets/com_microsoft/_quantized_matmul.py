@@ -137,7 +137,7 @@ def MatMulNBits_1(
     """Multiplies by weights of a few bits each, which have a scale for each block along K.
 
     Args:
-        A: Left factor, [..., K].
+        A: Left factor.
         B: Packed weights, [N, blocks, bytes of a block].
         scales: Step of each block.
         zero_points: Code for zero in each block; the middle code if absent.
@@ -152,7 +152,7 @@ def MatMulNBits_1(
         weight_prepacked: Nonzero if B is already in a layout of the execution provider's own.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node(
         "MatMulNBits",
@@ -238,7 +238,7 @@ def MatMulNBitsMlp_1(
     after.
 
     Args:
-        A: Features, [..., K].
+        A: Features.
         skip: The residual to add.
         norm_scale: Gain of the RMS normalisation, [K].
         gate_B: Packed weights of the gate.
@@ -258,7 +258,7 @@ def MatMulNBitsMlp_1(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        Y: The gated values, [..., N].
+        Y: The gated values.
         input_skip_bias_sum (optional): The sum before normalising.
     """
     made = self._node(
@@ -355,7 +355,7 @@ def MatMulNBitsQkv_1(
     """RMS normalisation, then the query, key and value projections as MatMulNBits.
 
     Args:
-        A: Features, [..., K].
+        A: Features.
         skip: The residual to add.
         norm_scale: Gain of the RMS normalisation, [K].
         q_B: Packed weights for the queries.
@@ -378,9 +378,9 @@ def MatMulNBitsQkv_1(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        Q: Queries, [..., Nq].
-        K: Keys, [..., Nkv].
-        V: Values, [..., Nkv].
+        Q: Queries.
+        K: Keys.
+        V: Values.
         input_skip_bias_sum (optional): The sum before normalising.
     """
     return self._node(
@@ -420,7 +420,7 @@ def MatMulNBitsQLoRA_1(
     """MatMulNBits plus a low-rank adapter whose two matrices are quantised the same way.
 
     Args:
-        X: Features, [..., K].
+        X: Features.
         W: Packed base weights.
         scales: Step of each block.
         lora_A: Packed weights down to the adapter's rank.
@@ -437,7 +437,7 @@ def MatMulNBitsQLoRA_1(
         lora_block_size: Adapter weights that share a scale.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node(
         "MatMulNBitsQLoRA",
@@ -471,7 +471,7 @@ def MatMulBnb4_1(
     """Multiplies by 4-bit weights in the FP4 or NF4 coding of bitsandbytes.
 
     Args:
-        A: Left factor, [..., K].
+        A: Left factor.
         B: Packed weights, as a vector of bytes.
         absmax: Largest magnitude in each block.
         K: Features that go in.
@@ -482,7 +482,7 @@ def MatMulBnb4_1(
         transB: 1 swaps the rows and columns of B first.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node(
         "MatMulBnb4",
@@ -503,13 +503,13 @@ def MatMulFpQ4_1(self: Opset, A: Operand, B: Operand, B_shape: Operand, *, blk_q
     """Multiplies by 4-bit weights that are stored with their scales in one blob.
 
     Args:
-        A: Left factor, [..., K].
+        A: Left factor.
         B: The blob.
         B_shape: Shape of the matrix that it holds.
         blk_quant_type: Code of the block size and of whether blocks have zero points.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node("MatMulFpQ4", [A, B, B_shape], {"blk_quant_type": blk_quant_type})
     return made[0]
@@ -529,16 +529,16 @@ def MatMulBlockQuantizedFp4Weight_1(
     """Multiplies by 4-bit float weights that have a scale for each block and one overall.
 
     Args:
-        A: Left factor, [..., K].
-        B: Weights, two to a byte, [N, K / 2].
+        A: Left factor.
+        B: Weights, two to a byte.
         weight_scale: Scale of each block, as the bytes of 8-bit floats.
         weight_scale_2: The overall scale.
         input_scale: Overall scale of A, as checkpoints carry it.
-        bias: Added to each column, [N].
+        bias: Added to each column.
         block_size: Weights that share a scale.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node(
         "MatMulBlockQuantizedFp4Weight",
@@ -561,15 +561,15 @@ def MatMulBlockQuantizedFp8Weight_1(
     """Multiplies by 8-bit float weights that have a scale for each block.
 
     Args:
-        A: Left factor, [..., K].
-        B: Weights, [N, K].
+        A: Left factor.
+        B: Weights.
         b_scale: Scale of each block.
         a_scale: If given, A is quantised to 8-bit floats with this scale.
-        bias: Added to each column, [N].
+        bias: Added to each column.
         block_size: Weights that share a scale.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node("MatMulBlockQuantizedFp8Weight", [A, B, b_scale, a_scale, bias], {"block_size": block_size})
     return made[0]
@@ -589,7 +589,7 @@ def MatMulPacked_1(
     """Multiplies by the transpose of weights that are stored in a packed block format.
 
     Args:
-        A: Left factor, [..., K].
+        A: Left factor.
         B: The weights' bytes, one row for each of N.
         global_scale: Scalar factor on the product.
         K: Features that go in.
@@ -598,7 +598,7 @@ def MatMulPacked_1(
         packed_type: Number of the block format.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node(
         "MatMulPacked",

@@ -13,13 +13,13 @@ def RemovePadding_1(self: Opset, input: Operand, sequence_token_count: Operand) 
     """Lays the real tokens of right-padded sequences end to end.
 
     Args:
-        input: Tokens, [N, L, features].
-        sequence_token_count: Real tokens in each sequence, [N].
+        input: Tokens.
+        sequence_token_count: Real tokens in each sequence.
 
     Returns:
-        output: The real tokens, [tokens, hidden].
+        output: The real tokens.
         token_offset: Place of each token in the padded batch, real tokens first.
-        cumulated_seq_len: Where each sequence starts, then the total, [N + 1].
+        cumulated_seq_len: Where each sequence starts, then the total.
         max_seq_len: Length of the longest sequence.
     """
     made = self._node("RemovePadding", [input, sequence_token_count], {})
@@ -30,11 +30,11 @@ def RestorePadding_1(self: Opset, input: Operand, token_offset: Operand) -> Valu
     """Undoes RemovePadding, filling the gaps with zeros.
 
     Args:
-        input: The real tokens, [tokens, hidden].
+        input: The real tokens.
         token_offset: Place of each token in the padded batch, real tokens first.
 
     Returns:
-        output: Padded sequences, [N, L, hidden].
+        output: Padded sequences.
     """
     made = self._node("RestorePadding", [input, token_offset], {})
     return made[0]

@@ -54,9 +54,9 @@ def LinearAttention_1(
     """Attention at a fixed cost for each token, through one state matrix for each head.
 
     Args:
-        query: Queries, [N, T, heads * key size].
-        key: Keys, [N, T, kv heads * key size].
-        value: Values, [N, T, kv heads * value size].
+        query: Queries.
+        key: Keys.
+        value: Values.
         past_state: State to start from.
         decay: Logarithm of the share of the state that each token keeps.
         beta: How strongly each token corrects the state.
@@ -68,7 +68,7 @@ def LinearAttention_1(
         update_rule: How a token changes the state.
 
     Returns:
-        output: What the queries read, [N, T, heads * value size].
+        output: What the queries read.
         present_state: The state after the last token.
     """
     made = self._node(
@@ -437,10 +437,10 @@ def VarlenCausalConvWithState_1(
     """CausalConvWithState for sequences that are laid end to end.
 
     Args:
-        input: Samples, [tokens, C].
-        weight: One filter for each channel, [C, 1, ...].
+        input: Samples.
+        weight: One filter for each channel.
         cumulative_sequence_length: Where each sequence starts, then the total, [N + 1].
-        bias: Added to each channel, [C].
+        bias: Added to each channel.
         initial_state: State to start from.
         capture_count: Leading tokens of each request to record in state_update.
         kernel_delta: Changes to the kernel for each token.
@@ -685,18 +685,18 @@ def AttnLSTM_1(
     """An LSTM that attends to a memory at each step, with additive attention.
 
     Args:
-        X: Sequences, [steps, N, features].
-        W: Input weights, [directions, 4 * hidden, features].
-        R: Recurrent weights, [directions, 4 * hidden, hidden].
-        B: Biases for W, then for R, [directions, 8 * hidden].
-        sequence_lens: True length of each sequence, [N].
+        X: Sequences.
+        W: Input weights.
+        R: Recurrent weights.
+        B: Biases for W, then for R.
+        sequence_lens: True length of each sequence.
         initial_h: Hidden state to start from; zeros if absent.
         initial_c: Cell state to start from; zeros if absent.
-        P: Peephole weights of the three gates, [directions, 3 * hidden].
+        P: Peephole weights of the three gates.
         QW: Projects the hidden state to a query.
         MW: Projects the memory to keys.
         V: Reduces each query-key sum to a score.
-        M: The memory, [N, steps, depth].
+        M: The memory.
         memory_seq_lens: True length of each memory, [N].
         AW: Projects the context and hidden state to the attention vector.
         activation_alpha: First parameter of each activation that takes one, in order.
@@ -710,9 +710,9 @@ def AttnLSTM_1(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        Y (optional): The hidden state at every step, [steps, directions, N, hidden].
-        Y_h (optional): The last hidden state, [directions, N, hidden].
-        Y_c (optional): The last cell state, [directions, N, hidden].
+        Y (optional): The hidden state at every step.
+        Y_h (optional): The last hidden state.
+        Y_c (optional): The last cell state.
     """
     return self._node(
         "AttnLSTM",

@@ -50,7 +50,7 @@ def LongformerAttention_1(
         window: How far a token sees to each side.
 
     Returns:
-        output: The mixed values, [N, L, heads * value size].
+        output: The mixed values.
     """
     made = self._node(
         "LongformerAttention",
@@ -256,7 +256,7 @@ def DynamicSparseAttention_1(
     """Grouped-query attention in which each query reads only the positions that an indexer picked for it.
 
     Args:
-        query: Queries, [N, L, heads * size], or all three projections packed together.
+        query: Queries, or all three projections packed together.
         key: Keys, unless they are packed with the queries.
         value: Values, unless they are packed with the queries or keys.
         past_key: Cached keys, [N, kv heads, past, size].
@@ -293,7 +293,7 @@ def DynamicSparseAttention_1(
         outputs: How many outputs to make, or their names. The result is then a tuple.
 
     Returns:
-        output: The mixed values, [N, L, heads * value size].
+        output: The mixed values.
         present_key (optional): The key cache with the new keys added.
         present_value (optional): The value cache with the new values added.
         validation_status (optional): 0, or a code for what was wrong with the inputs.
@@ -477,7 +477,7 @@ def SparsePagedAttention_1(
     """PagedAttention in which each query reads only the positions that an indexer picked for it.
 
     Args:
-        query: Queries, [tokens, heads * size], or all three projections packed together.
+        query: Queries, or all three projections packed together.
         key: Keys, one row for each token.
         value: Values, one row for each token.
         key_cache: Blocks of keys, [blocks, block size, kv heads, size].
@@ -847,7 +847,7 @@ def PackedSparseAttentionIndexer_1(
         past_key_state: The pooled keys so far.
         past_kv_buffer: Keys that await pooling.
         past_gate_buffer: Gates that await pooling, for the csa policy.
-        past_state_lengths: How full the state and the buffer are, [N, 2].
+        past_state_lengths: How full the state and the buffer are.
         state_update_capture_count: Leading tokens of each request to record in state_update.
         state_update_active: 0 turns the recording off.
         indexshare_mode: 0 picks afresh; 1 reuses the merged picks.

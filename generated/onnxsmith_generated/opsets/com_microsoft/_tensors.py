@@ -78,8 +78,8 @@ def Trilu_1(self: Opset, X: Operand, k: Operand | None = None, *, upper: int = d
     """Keeps one triangle of each matrix in the last two axes and zeroes the rest.
 
     Args:
-        X: Matrices, [..., M, N].
-        k: Scalar offset of the bounding diagonal, positive above the main one; 0 if absent.
+        X: Matrices.
+        k: Offset of the bounding diagonal, positive above the main one; 0 if absent.
         upper: 1 keeps that diagonal and all above it; 0 keeps it and all below.
 
     Returns:
@@ -129,7 +129,7 @@ def IsAllFinite_1(self: Opset, *input: Operand, isinf_only: int = default(0), is
         isnan_only: 1 overlooks infinities.
 
     Returns:
-        output: The answer, a scalar.
+        output: The answer.
     """
     made = self._node("IsAllFinite", [*input], {"isinf_only": isinf_only, "isnan_only": isnan_only})
     return made[0]

@@ -10,7 +10,7 @@ class Relu_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     consumed_inputs = _base.Attribute[tuple[int, ...] | None]("consumed_inputs", "ints", None)
     """A hint about buffer reuse, with no effect on the result."""
 
@@ -21,7 +21,7 @@ class Relu_6(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
 
 
 Relu: _base.Views[Relu_1 | Relu_6] = _base.Views("", "Relu", {1: Relu_1, 6: Relu_6, 13: Relu_6, 14: Relu_6})  # fmt: skip
@@ -33,7 +33,7 @@ class LeakyRelu_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 0.01)
     """Slope below zero."""
     consumed_inputs = _base.Attribute[tuple[int, ...] | None]("consumed_inputs", "ints", None)
@@ -46,7 +46,7 @@ class LeakyRelu_6(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 0.01)
     """Slope below zero."""
 
@@ -66,7 +66,7 @@ class PRelu_1(_base.View):
     slope = _base.Single("input", 1)
     """Slopes below zero."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     consumed_inputs = _base.Attribute[tuple[int, ...] | None]("consumed_inputs", "ints", None)
     """A hint about buffer reuse, with no effect on the result."""
 
@@ -79,7 +79,7 @@ class PRelu_6(_base.View):
     slope = _base.Single("input", 1)
     """Slopes below zero."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
 
 
 PRelu: _base.Views[PRelu_1 | PRelu_6] = _base.Views(
@@ -95,7 +95,7 @@ class ThresholdedRelu_10(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)
     """The threshold."""
 
@@ -109,7 +109,7 @@ class Elu_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)
     """Very negative values tend to -alpha."""
     consumed_inputs = _base.Attribute[tuple[int, ...] | None]("consumed_inputs", "ints", None)
@@ -122,7 +122,7 @@ class Elu_6(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)
     """Very negative values tend to -alpha."""
 
@@ -136,7 +136,7 @@ class Celu_12(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)
     """Very negative values tend to -alpha."""
 
@@ -150,7 +150,7 @@ class Selu_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 1.6732)
     """Weight of the exponential part."""
     consumed_inputs = _base.Attribute[tuple[int, ...] | None]("consumed_inputs", "ints", None)
@@ -165,7 +165,7 @@ class Selu_6(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 1.6732632)
     """Weight of the exponential part."""
     gamma = _base.Attribute[float]("gamma", "float", 1.050701)
@@ -181,7 +181,7 @@ class Gelu_20(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     approximate = _base.Attribute[str]("approximate", "string", "none")
     """With tanh a cheaper curve stands in for erf."""
 
@@ -211,7 +211,7 @@ class Swish_24(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)
     """Steepness of the sigmoid."""
 
@@ -241,7 +241,7 @@ class HardSwish_14(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
 
 
 HardSwish = _base.Views("", "HardSwish", {14: HardSwish_14, 22: HardSwish_14})
@@ -253,7 +253,7 @@ class Mish_18(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
 
 
 Mish = _base.Views("", "Mish", {18: Mish_18, 22: Mish_18})
@@ -265,7 +265,7 @@ class Sigmoid_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     consumed_inputs = _base.Attribute[tuple[int, ...] | None]("consumed_inputs", "ints", None)
     """A hint about buffer reuse, with no effect on the result."""
 
@@ -276,7 +276,7 @@ class Sigmoid_6(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
 
 
 Sigmoid: _base.Views[Sigmoid_1 | Sigmoid_6] = _base.Views("", "Sigmoid", {1: Sigmoid_1, 6: Sigmoid_6, 13: Sigmoid_6})  # fmt: skip
@@ -288,7 +288,7 @@ class HardSigmoid_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 0.2)
     """Slope of the ramp."""
     beta = _base.Attribute[float]("beta", "float", 0.5)
@@ -303,7 +303,7 @@ class HardSigmoid_6(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     alpha = _base.Attribute[float]("alpha", "float", 0.2)
     """Slope of the ramp."""
     beta = _base.Attribute[float]("beta", "float", 0.5)
@@ -323,7 +323,7 @@ class Softplus_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
 
 
 Softplus = _base.Views("", "Softplus", {1: Softplus_1, 22: Softplus_1})
@@ -335,7 +335,7 @@ class Softsign_1(_base.View):
     input = _base.Single("input", 0)
     """Values of any shape."""
     output = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
 
 
 Softsign = _base.Views("", "Softsign", {1: Softsign_1, 22: Softsign_1})
@@ -347,7 +347,7 @@ class Shrink_9(_base.View):
     input = _base.Single("input", 0)
     """Values of any shape."""
     output = _base.Single("output", 0)
-    """The activations, in the same shape."""
+    """The activations."""
     bias = _base.Attribute[float]("bias", "float", 0.0)
     """How far the surviving elements move."""
     lambd = _base.Attribute[float]("lambd", "float", 0.5)
@@ -363,7 +363,7 @@ class Softmax_1(_base.View):
     input = _base.Single("input", 0)
     """Scores."""
     output = _base.Single("output", 0)
-    """Probabilities, in the same shape."""
+    """Probabilities."""
     axis = _base.Attribute[int]("axis", "int", 1)
     """This axis and all later ones are taken together as one set of scores."""
 
@@ -374,7 +374,7 @@ class Softmax_13(_base.View):
     input = _base.Single("input", 0)
     """Scores."""
     output = _base.Single("output", 0)
-    """Probabilities, in the same shape."""
+    """Probabilities."""
     axis = _base.Attribute[int]("axis", "int", -1)
     """Axis along which the scores compete."""
 
@@ -388,7 +388,7 @@ class LogSoftmax_1(_base.View):
     input = _base.Single("input", 0)
     """Scores."""
     output = _base.Single("output", 0)
-    """Log-probabilities, in the same shape."""
+    """Log-probabilities."""
     axis = _base.Attribute[int]("axis", "int", 1)
     """This axis and all later ones are taken together as one set of scores."""
 
@@ -399,7 +399,7 @@ class LogSoftmax_13(_base.View):
     input = _base.Single("input", 0)
     """Scores."""
     output = _base.Single("output", 0)
-    """Log-probabilities, in the same shape."""
+    """Log-probabilities."""
     axis = _base.Attribute[int]("axis", "int", -1)
     """Axis along which the scores compete."""
 
@@ -417,7 +417,7 @@ class Hardmax_1(_base.View):
     input = _base.Single("input", 0)
     """Scores."""
     output = _base.Single("output", 0)
-    """Zeros and ones, in the same shape."""
+    """Zeros and ones."""
     axis = _base.Attribute[int]("axis", "int", 1)
     """This axis and all later ones are taken together as one set of scores."""
 
@@ -428,7 +428,7 @@ class Hardmax_13(_base.View):
     input = _base.Single("input", 0)
     """Scores."""
     output = _base.Single("output", 0)
-    """Zeros and ones, in the same shape."""
+    """Zeros and ones."""
     axis = _base.Attribute[int]("axis", "int", -1)
     """Axis along which the scores compete."""
 

@@ -467,9 +467,9 @@ class Clip_11(_base.View):
     input = _base.Single("input", 0)
     """Values to confine."""
     min = _base.Optional("input", 1)
-    """Scalar lower bound; none if absent."""
+    """Lower bound; none if absent."""
     max = _base.Optional("input", 2)
-    """Scalar upper bound; none if absent."""
+    """Upper bound; none if absent."""
     output = _base.Single("output", 0)
     """The confined values."""
 

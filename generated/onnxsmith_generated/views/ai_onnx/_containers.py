@@ -34,7 +34,7 @@ class SequenceLength_11(_base.View):
     input_sequence = _base.Single("input", 0)
     """A sequence of tensors."""
     length = _base.Single("output", 0)
-    """The count, a scalar."""
+    """The count."""
 
 
 SequenceLength = _base.Views("", "SequenceLength", {11: SequenceLength_11})
@@ -154,7 +154,7 @@ class OptionalHasElement_15(_base.View):
     input = _base.Single("input", 0)
     """The optional."""
     output = _base.Single("output", 0)
-    """The answer, a scalar."""
+    """The answer."""
 
 
 class OptionalHasElement_18(_base.View):
@@ -163,7 +163,7 @@ class OptionalHasElement_18(_base.View):
     input = _base.Optional("input", 0)
     """The optional."""
     output = _base.Single("output", 0)
-    """The answer, a scalar."""
+    """The answer."""
 
 
 OptionalHasElement: _base.Views[OptionalHasElement_15 | OptionalHasElement_18] = _base.Views(

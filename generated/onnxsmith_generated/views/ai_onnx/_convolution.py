@@ -100,15 +100,15 @@ class CausalConvWithState_27(_base.View):
     """Convolves each channel over time using only past samples, and hands on the history that the next chunk needs."""
 
     input = _base.Single("input", 0)
-    """A chunk of samples, [N, C, L]."""
+    """A chunk of samples."""
     weight = _base.Single("input", 1)
-    """One filter for each channel, [C, 1, K]."""
+    """One filter for each channel."""
     bias = _base.Optional("input", 2)
-    """Added to each channel, [C]."""
+    """Added to each channel."""
     past_state = _base.Optional("input", 3)
     """The samples just before this chunk; zeros if absent."""
     output = _base.Single("output", 0)
-    """The filtered chunk, [N, C, L]."""
+    """The filtered chunk."""
     present_state = _base.Single("output", 1)
     """What to pass as past_state with the next chunk."""
     activation = _base.Attribute[str]("activation", "string", "none")
@@ -119,15 +119,15 @@ class CausalConvWithState_29(_base.View):
     """Convolves each channel over time using only past samples, and hands on the history that the next chunk needs."""
 
     input = _base.Single("input", 0)
-    """A chunk of samples, [N, C, L]."""
+    """A chunk of samples."""
     weight = _base.Single("input", 1)
-    """One filter for each channel, [C, 1, K]."""
+    """One filter for each channel."""
     bias = _base.Optional("input", 2)
-    """Added to each channel, [C]."""
+    """Added to each channel."""
     past_state = _base.Optional("input", 3)
     """The samples just before this chunk; zeros if absent."""
     output = _base.Single("output", 0)
-    """The filtered chunk, [N, C, L]."""
+    """The filtered chunk."""
     present_state = _base.Single("output", 1)
     """What to pass as past_state with the next chunk."""
     activation = _base.Attribute[str]("activation", "string", "none")

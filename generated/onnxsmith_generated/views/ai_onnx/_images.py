@@ -10,7 +10,7 @@ class ImageDecoder_20(_base.View):
     encoded_stream = _base.Single("input", 0)
     """The file's bytes, as a vector."""
     image = _base.Single("output", 0)
-    """Pixels, [H, W, channels]."""
+    """Pixels."""
     pixel_format = _base.Attribute[str]("pixel_format", "string", "RGB")
     """Channels to produce."""
 
@@ -234,13 +234,13 @@ class RoiAlign_10(_base.View):
     """Pools regions of feature maps to a fixed size, from samples interpolated between cells."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, H, W]."""
+    """Feature maps."""
     rois = _base.Single("input", 1)
-    """Regions as (x1, y1, x2, y2), [R, 4]."""
+    """Regions as (x1, y1, x2, y2)."""
     batch_indices = _base.Single("input", 2)
-    """Sample that each region lies in, [R]."""
+    """Sample that each region lies in."""
     Y = _base.Single("output", 0)
-    """The pooled regions, [R, C, rows, columns]."""
+    """The pooled regions."""
     mode = _base.Attribute[str]("mode", "string", "avg")
     """How the samples of a bin combine."""
     output_height = _base.Attribute[int]("output_height", "int", 1)
@@ -257,13 +257,13 @@ class RoiAlign_16(_base.View):
     """Pools regions of feature maps to a fixed size, from samples interpolated between cells."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, H, W]."""
+    """Feature maps."""
     rois = _base.Single("input", 1)
-    """Regions as (x1, y1, x2, y2), [R, 4]."""
+    """Regions as (x1, y1, x2, y2)."""
     batch_indices = _base.Single("input", 2)
-    """Sample that each region lies in, [R]."""
+    """Sample that each region lies in."""
     Y = _base.Single("output", 0)
-    """The pooled regions, [R, C, rows, columns]."""
+    """The pooled regions."""
     mode = _base.Attribute[str]("mode", "string", "avg")
     """How the samples of a bin combine."""
     output_height = _base.Attribute[int]("output_height", "int", 1)
@@ -307,9 +307,9 @@ class NonMaxSuppression_10(_base.View):
     """For each class, picks boxes from the best score down, skipping those that overlap a picked one too much."""
 
     boxes = _base.Single("input", 0)
-    """Candidates, [N, boxes, 4]."""
+    """Candidates."""
     scores = _base.Single("input", 1)
-    """Their scores, [N, classes, boxes]."""
+    """Their scores."""
     max_output_boxes_per_class = _base.Optional("input", 2)
     """Most boxes to pick for a sample and class; 0 if absent."""
     iou_threshold = _base.Optional("input", 3)

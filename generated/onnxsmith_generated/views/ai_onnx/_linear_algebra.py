@@ -24,15 +24,15 @@ class GroupedMatMul_29(_base.View):
     """Multiplies each row by the matrices that it picks from a stack, as a mixture of experts does."""
 
     input = _base.Single("input", 0)
-    """Rows, [M, K]."""
+    """Rows."""
     weights = _base.Single("input", 1)
-    """The stack, [G, K, N]."""
+    """The stack."""
     group_indices = _base.Single("input", 2)
-    """The S picks of each row, [M, S], from 0 to G - 1."""
+    """The S picks of each row, from 0 to G - 1."""
     bias = _base.Optional("input", 3)
-    """Added to the products of each matrix, [G, N]."""
+    """Added to the products of each matrix."""
     output = _base.Single("output", 0)
-    """One product for each pick, [M, S, N]."""
+    """One product for each pick."""
     transB = _base.Attribute[int]("transB", "int", 0)
     """1 if the stack is stored as [G, N, K]."""
 
@@ -130,9 +130,9 @@ class Det_11(_base.View):
     """Takes the determinant of each square matrix in the last two axes."""
 
     X = _base.Single("input", 0)
-    """Matrices, [..., M, M]."""
+    """Matrices."""
     Y = _base.Single("output", 0)
-    """Determinants, in the shape of the leading axes."""
+    """Determinants."""
 
 
 Det = _base.Views("", "Det", {11: Det_11, 22: Det_11})
@@ -142,9 +142,9 @@ class Trilu_14(_base.View):
     """Keeps one triangle of each matrix in the last two axes and zeroes the rest."""
 
     input = _base.Single("input", 0)
-    """Matrices, [..., M, N]."""
+    """Matrices."""
     k = _base.Optional("input", 1)
-    """Scalar offset of the bounding diagonal, positive above the main one; 0 if absent."""
+    """Offset of the bounding diagonal, positive above the main one; 0 if absent."""
     output = _base.Single("output", 0)
     """The triangular matrices."""
     upper = _base.Attribute[int]("upper", "int", 1)

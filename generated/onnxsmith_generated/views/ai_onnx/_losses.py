@@ -8,11 +8,11 @@ class NegativeLogLikelihoodLoss_12(_base.View):
     """Takes minus the log-probability of each sample's true class, weighted by class."""
 
     input = _base.Single("input", 0)
-    """Log-probabilities, [N, C, ...]."""
+    """Log-probabilities."""
     target = _base.Single("input", 1)
-    """True classes, [N, ...]."""
+    """True classes."""
     weight = _base.Optional("input", 2)
-    """Weight of each class, [C]."""
+    """Weight of each class."""
     loss = _base.Single("output", 0)
     """A scalar, or one loss for each sample if not reduced."""
     ignore_index = _base.Attribute[int | None]("ignore_index", "int", None)
@@ -32,11 +32,11 @@ class SoftmaxCrossEntropyLoss_12(_base.View):
     """Applies LogSoftmax over the classes, then takes minus the result at each sample's true class."""
 
     scores = _base.Single("input", 0)
-    """Raw scores, [N, C, ...]."""
+    """Raw scores."""
     labels = _base.Single("input", 1)
-    """True classes, [N, ...]."""
+    """True classes."""
     weights = _base.Optional("input", 2)
-    """Weight of each class, [C]."""
+    """Weight of each class."""
     output = _base.Single("output", 0)
     """A scalar, or one loss for each sample if not reduced."""
     log_prob = _base.Optional("output", 1)

@@ -177,13 +177,13 @@ class InstanceNormalization_1(_base.View):
     """Standardises each channel of each sample over its spatial axes, then scales and shifts it."""
 
     input = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     scale = _base.Single("input", 1)
-    """Gain of each channel, [C]."""
+    """Gain of each channel."""
     B = _base.Single("input", 2)
-    """Shift of each channel, [C]."""
+    """Shift of each channel."""
     output = _base.Single("output", 0)
-    """The normalised values, in the same shape."""
+    """The normalised values."""
     consumed_inputs = _base.Attribute[tuple[int, ...] | None]("consumed_inputs", "ints", None)
     """A hint about buffer reuse, with no effect on the result."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-05)
@@ -194,13 +194,13 @@ class InstanceNormalization_6(_base.View):
     """Standardises each channel of each sample over its spatial axes, then scales and shifts it."""
 
     input = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     scale = _base.Single("input", 1)
-    """Gain of each channel, [C]."""
+    """Gain of each channel."""
     B = _base.Single("input", 2)
-    """Shift of each channel, [C]."""
+    """Shift of each channel."""
     output = _base.Single("output", 0)
-    """The normalised values, in the same shape."""
+    """The normalised values."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-05)
     """Added to the variance to keep the divisor above zero."""
 
@@ -222,7 +222,7 @@ class LayerNormalization_17(_base.View):
     B = _base.Optional("input", 2)
     """Shift, broadcast to X."""
     Y = _base.Single("output", 0)
-    """The normalised values, in the same shape."""
+    """The normalised values."""
     Mean = _base.Optional("output", 1)
     """The means that were subtracted."""
     InvStdDev = _base.Optional("output", 2)
@@ -242,13 +242,13 @@ class GroupNormalization_18(_base.View):
     """Standardises each group of channels of each sample, then scales and shifts it."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     scale = _base.Single("input", 1)
     """Gain of each group."""
     bias = _base.Single("input", 2)
     """Shift of each group."""
     Y = _base.Single("output", 0)
-    """The normalised values, in the same shape."""
+    """The normalised values."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-05)
     """Added to the variance to keep the divisor above zero."""
     num_groups = _base.Attribute[int]("num_groups", "int")
@@ -259,13 +259,13 @@ class GroupNormalization_21(_base.View):
     """Standardises each group of channels of each sample, then scales and shifts it."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     scale = _base.Single("input", 1)
-    """Gain of each channel, [C]."""
+    """Gain of each channel."""
     bias = _base.Single("input", 2)
-    """Shift of each channel, [C]."""
+    """Shift of each channel."""
     Y = _base.Single("output", 0)
-    """The normalised values, in the same shape."""
+    """The normalised values."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-05)
     """Added to the variance to keep the divisor above zero."""
     num_groups = _base.Attribute[int]("num_groups", "int")
@@ -289,7 +289,7 @@ class RMSNormalization_23(_base.View):
     scale = _base.Single("input", 1)
     """Gain, broadcast to X."""
     Y = _base.Single("output", 0)
-    """The normalised values, in the same shape."""
+    """The normalised values."""
     axis = _base.Attribute[int]("axis", "int", -1)
     """First of the trailing axes."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-05)
@@ -338,7 +338,7 @@ class LpNormalization_1(_base.View):
     input = _base.Single("input", 0)
     """Values to normalise."""
     output = _base.Single("output", 0)
-    """The normalised values, in the same shape."""
+    """The normalised values."""
     axis = _base.Attribute[int]("axis", "int", -1)
     """Axis that the vectors lie along."""
     p = _base.Attribute[int]("p", "int", 2)
@@ -352,9 +352,9 @@ class LRN_1(_base.View):
     """Damps each value by the energy of nearby channels, as x / (bias + alpha / size * sum of squares) ^ beta."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     Y = _base.Single("output", 0)
-    """The normalised values, in the same shape."""
+    """The normalised values."""
     alpha = _base.Attribute[float]("alpha", "float", 0.0001)
     """Weight of the sum of squares."""
     beta = _base.Attribute[float]("beta", "float", 0.75)

@@ -262,9 +262,9 @@ class GlobalAveragePool_1(_base.View):
     """Averages each feature map over all its spatial axes."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     Y = _base.Single("output", 0)
-    """One value for each map, [N, C, 1, ...]."""
+    """One value for each map."""
 
 
 GlobalAveragePool = _base.Views("", "GlobalAveragePool", {1: GlobalAveragePool_1, 22: GlobalAveragePool_1})
@@ -274,9 +274,9 @@ class GlobalMaxPool_1(_base.View):
     """Takes the largest value of each feature map."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     Y = _base.Single("output", 0)
-    """One value for each map, [N, C, 1, ...]."""
+    """One value for each map."""
 
 
 GlobalMaxPool = _base.Views("", "GlobalMaxPool", {1: GlobalMaxPool_1, 22: GlobalMaxPool_1})
@@ -286,9 +286,9 @@ class GlobalLpPool_1(_base.View):
     """Takes the p-norm of each feature map."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     Y = _base.Single("output", 0)
-    """One value for each map, [N, C, 1, ...]."""
+    """One value for each map."""
     p = _base.Attribute[float]("p", "float", 2.0)
     """Order of the norm."""
 
@@ -297,9 +297,9 @@ class GlobalLpPool_2(_base.View):
     """Takes the p-norm of each feature map."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, ...]."""
+    """Feature maps."""
     Y = _base.Single("output", 0)
-    """One value for each map, [N, C, 1, ...]."""
+    """One value for each map."""
     p = _base.Attribute[int]("p", "int", 2)
     """Order of the norm."""
 

@@ -195,11 +195,11 @@ class DynamicQuantizeLinear_11(_base.View):
     x = _base.Single("input", 0)
     """Real values."""
     y = _base.Single("output", 0)
-    """The codes, in the shape of x."""
+    """The codes."""
     y_scale = _base.Single("output", 1)
-    """The fitted step, a scalar."""
+    """The fitted step."""
     y_zero_point = _base.Single("output", 2)
-    """The code that stands for zero, a scalar."""
+    """The code that stands for zero."""
 
 
 DynamicQuantizeLinear = _base.Views("", "DynamicQuantizeLinear", {11: DynamicQuantizeLinear_11})

@@ -90,7 +90,7 @@ class Bernoulli_15(_base.View):
     input = _base.Single("input", 0)
     """Chance of a 1 at each position."""
     output = _base.Single("output", 0)
-    """Zeros and ones, in the same shape."""
+    """Zeros and ones."""
     dtype = _base.Attribute[int | None]("dtype", "int", None)
     """Code of the result's element type; the input's if absent."""
     seed = _base.Attribute[float | None]("seed", "float", None)
@@ -104,9 +104,9 @@ class Multinomial_7(_base.View):
     """Draws class numbers for each row of scores, with replacement."""
 
     input = _base.Single("input", 0)
-    """Log-probabilities up to a constant, [N, classes]."""
+    """Log-probabilities up to a constant."""
     output = _base.Single("output", 0)
-    """The draws, [N, sample_size]."""
+    """The draws."""
     dtype = _base.Attribute[int]("dtype", "int", 6)
     """Code of the result's element type."""
     sample_size = _base.Attribute[int]("sample_size", "int", 1)
@@ -169,9 +169,9 @@ class Dropout_12(_base.View):
     data = _base.Single("input", 0)
     """Values to thin out."""
     ratio = _base.Optional("input", 1)
-    """Scalar chance that an element is zeroed; 0.5 if absent."""
+    """Chance that an element is zeroed; 0.5 if absent."""
     training_mode = _base.Optional("input", 2)
-    """Scalar that turns the dropping on; false if absent."""
+    """That turns the dropping on; false if absent."""
     output = _base.Single("output", 0)
     """The values after dropping."""
     mask = _base.Optional("output", 1)

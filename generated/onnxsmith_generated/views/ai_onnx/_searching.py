@@ -170,9 +170,9 @@ class CumSum_11(_base.View):
     x = _base.Single("input", 0)
     """Values to accumulate."""
     axis = _base.Single("input", 1)
-    """Scalar axis to run along."""
+    """Axis to run along."""
     y = _base.Single("output", 0)
-    """The running results, in the same shape."""
+    """The running results."""
     exclusive = _base.Attribute[int]("exclusive", "int", 0)
     """1 leaves each element out of its own result."""
     reverse = _base.Attribute[int]("reverse", "int", 0)
@@ -188,9 +188,9 @@ class CumProd_26(_base.View):
     x = _base.Single("input", 0)
     """Values to accumulate."""
     axis = _base.Single("input", 1)
-    """Scalar axis to run along."""
+    """Axis to run along."""
     y = _base.Single("output", 0)
-    """The running results, in the same shape."""
+    """The running results."""
     exclusive = _base.Attribute[int]("exclusive", "int", 0)
     """1 leaves each element out of its own result."""
     reverse = _base.Attribute[int]("reverse", "int", 0)
@@ -206,7 +206,7 @@ class LogCumSumExp_29(_base.View):
     X = _base.Single("input", 0)
     """Values to accumulate."""
     Y = _base.Single("output", 0)
-    """The running results, in the same shape."""
+    """The running results."""
     axis = _base.Attribute[int]("axis", "int", 0)
     """Axis to run along."""
 

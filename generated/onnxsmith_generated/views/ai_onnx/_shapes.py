@@ -255,9 +255,9 @@ class DepthToSpace_1(_base.View):
     """Trades channels for resolution, spreading them over square blocks of pixels."""
 
     input = _base.Single("input", 0)
-    """Images, [N, C, H, W]."""
+    """Images."""
     output = _base.Single("output", 0)
-    """Images, [N, C / blocksize^2, H * blocksize, W * blocksize]."""
+    """Images."""
     blocksize = _base.Attribute[int]("blocksize", "int")
     """Side of a block."""
 
@@ -266,9 +266,9 @@ class DepthToSpace_11(_base.View):
     """Trades channels for resolution, spreading them over square blocks of pixels."""
 
     input = _base.Single("input", 0)
-    """Images, [N, C, H, W]."""
+    """Images."""
     output = _base.Single("output", 0)
-    """Images, [N, C / blocksize^2, H * blocksize, W * blocksize]."""
+    """Images."""
     blocksize = _base.Attribute[int]("blocksize", "int")
     """Side of a block."""
     mode = _base.Attribute[str]("mode", "string", "DCR")
@@ -286,9 +286,9 @@ class SpaceToDepth_1(_base.View):
     """Trades resolution for channels, stacking the pixels of each square block."""
 
     input = _base.Single("input", 0)
-    """Images, [N, C, H, W]."""
+    """Images."""
     output = _base.Single("output", 0)
-    """Images, [N, C * blocksize^2, H / blocksize, W / blocksize]."""
+    """Images."""
     blocksize = _base.Attribute[int]("blocksize", "int")
     """Side of a block."""
 
@@ -297,9 +297,9 @@ class SpaceToDepth_28(_base.View):
     """Trades resolution for channels, stacking the pixels of each square block."""
 
     input = _base.Single("input", 0)
-    """Images, [N, C, H, W]."""
+    """Images."""
     output = _base.Single("output", 0)
-    """Images, [N, C * blocksize^2, H / blocksize, W / blocksize]."""
+    """Images."""
     blocksize = _base.Attribute[int]("blocksize", "int")
     """Side of a block."""
     mode = _base.Attribute[str]("mode", "string", "DCR")

@@ -65,7 +65,7 @@ class HannWindow_17(_base.View):
     """Makes a Hann window, one period of a cosine raised to run from 0 to 1 and back."""
 
     size = _base.Single("input", 0)
-    """Scalar number of weights."""
+    """Number of weights."""
     output = _base.Single("output", 0)
     """The weights, as a vector."""
     output_datatype = _base.Attribute[int]("output_datatype", "int", 1)
@@ -81,7 +81,7 @@ class HammingWindow_17(_base.View):
     """Makes a Hamming window, a raised cosine whose ends stay above zero."""
 
     size = _base.Single("input", 0)
-    """Scalar number of weights."""
+    """Number of weights."""
     output = _base.Single("output", 0)
     """The weights, as a vector."""
     output_datatype = _base.Attribute[int]("output_datatype", "int", 1)
@@ -94,7 +94,7 @@ class HammingWindow_29(_base.View):
     """Makes a Hamming window, a raised cosine whose ends stay above zero."""
 
     size = _base.Single("input", 0)
-    """Scalar number of weights."""
+    """Number of weights."""
     output = _base.Single("output", 0)
     """The weights, as a vector."""
     output_datatype = _base.Attribute[int]("output_datatype", "int", 1)
@@ -118,7 +118,7 @@ class BlackmanWindow_17(_base.View):
     """Makes a Blackman window, a sum of two cosines with low side lobes."""
 
     size = _base.Single("input", 0)
-    """Scalar number of weights."""
+    """Number of weights."""
     output = _base.Single("output", 0)
     """The weights, as a vector."""
     output_datatype = _base.Attribute[int]("output_datatype", "int", 1)
@@ -144,7 +144,7 @@ class MelWeightMatrix_17(_base.View):
     upper_edge_hertz = _base.Single("input", 4)
     """Frequency where the last band ends."""
     output = _base.Single("output", 0)
-    """Filters, [dft_length / 2 + 1, bands]."""
+    """Filters."""
     output_datatype = _base.Attribute[int]("output_datatype", "int", 1)
     """Code of the result's element type."""
 

@@ -38,7 +38,7 @@ class Binarizer_1(_base.View):
     X = _base.Single("input", 0)
     """Features, one row for each sample."""
     Y = _base.Single("output", 0)
-    """Zeros and ones, in the same shape."""
+    """Zeros and ones."""
     threshold = _base.Attribute[float]("threshold", "float", 0.0)
     """Largest value that gives 0."""
 

@@ -10,7 +10,7 @@ class Gelu_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
 
 
 Gelu = _base.Views("com.microsoft", "Gelu", {1: Gelu_1})
@@ -38,7 +38,7 @@ class FastGelu_1(_base.View):
     bias = _base.Optional("input", 1)
     """Added along the last axis."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
 
 
 FastGelu = _base.Views("com.microsoft", "FastGelu", {1: FastGelu_1})
@@ -50,7 +50,7 @@ class QuickGelu_1(_base.View):
     X = _base.Single("input", 0)
     """Values of any shape."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
     alpha = _base.Attribute[float]("alpha", "float", 1.702)
     """Steepness of the sigmoid."""
 
@@ -80,7 +80,7 @@ class ScaledSiLU_1(_base.View):
     scale = _base.Optional("input", 1)
     """Scalar factor; alpha if absent."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)
     """The factor when there is no scale."""
 
@@ -158,9 +158,9 @@ class BitmaskDropout_1(_base.View):
     data = _base.Single("input", 0)
     """Values to thin out."""
     ratio = _base.Optional("input", 1)
-    """Scalar chance that an element is zeroed; 0.5 if absent."""
+    """Chance that an element is zeroed; 0.5 if absent."""
     training_mode = _base.Optional("input", 2)
-    """Scalar that turns the dropping on; false if absent."""
+    """That turns the dropping on; false if absent."""
     output = _base.Single("output", 0)
     """The values after dropping."""
     mask = _base.Optional("output", 1)
@@ -182,9 +182,9 @@ class BitmaskBiasDropout_1(_base.View):
     residual = _base.Optional("input", 2)
     """Added after dropping."""
     ratio = _base.Optional("input", 3)
-    """Scalar chance that an element is zeroed; 0.5 if absent."""
+    """Chance that an element is zeroed; 0.5 if absent."""
     training_mode = _base.Optional("input", 4)
-    """Scalar that turns the dropping on; false if absent."""
+    """That turns the dropping on; false if absent."""
     output = _base.Single("output", 0)
     """The values after dropping."""
     mask = _base.Optional("output", 1)

@@ -220,9 +220,9 @@ class DecoderAttention_1(_base.View):
     """Self- or cross-attention of a decoder layer, projections included, with time as the first axis."""
 
     query = _base.Single("input", 0)
-    """Tokens that ask, [L, N, hidden]."""
+    """Tokens that ask."""
     key = _base.Single("input", 1)
-    """Tokens that are attended to, [S, N, hidden]."""
+    """Tokens that are attended to."""
     q_weight = _base.Single("input", 2)
     """Projection to queries."""
     kv_weight = _base.Single("input", 3)
@@ -244,7 +244,7 @@ class DecoderAttention_1(_base.View):
     has_key_padding_mask = _base.Single("input", 11)
     """Whether key_padding_mask applies."""
     output = _base.Single("output", 0)
-    """The mixed values, [L, N, hidden]."""
+    """The mixed values."""
     new_key_cache = _base.Optional("output", 1)
     """Keys for the next call."""
     new_value_cache = _base.Optional("output", 2)

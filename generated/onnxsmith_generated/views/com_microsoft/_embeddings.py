@@ -8,7 +8,7 @@ class Tokenizer_1(_base.View):
     """Breaks strings into tokens, by patterns for the separators or for the tokens themselves."""
 
     X = _base.Single("input", 0)
-    """Strings, [C] or [N, C]."""
+    """Strings."""
     Y = _base.Single("output", 0)
     """Tokens, along a new last axis."""
     mark = _base.Attribute[int]("mark", "int")
@@ -32,7 +32,7 @@ class MurmurHash3_1(_base.View):
     X = _base.Single("input", 0)
     """Values to hash."""
     Y = _base.Single("output", 0)
-    """The hashes, in the same shape."""
+    """The hashes."""
     positive = _base.Attribute[int]("positive", "int", 1)
     """1 gives uint32, 0 int32."""
     seed = _base.Attribute[int]("seed", "int", 0)
@@ -46,9 +46,9 @@ class EmbedLayerNormalization_1(_base.View):
     """Sums the word, position and segment embeddings of each token, then applies layer normalisation."""
 
     input_ids = _base.Single("input", 0)
-    """Word numbers, [N, L]."""
+    """Word numbers."""
     segment_ids = _base.Optional("input", 1)
-    """Segment numbers, [N, L]."""
+    """Segment numbers."""
     word_embedding = _base.Single("input", 2)
     """One row for each word."""
     position_embedding = _base.Single("input", 3)
@@ -60,13 +60,13 @@ class EmbedLayerNormalization_1(_base.View):
     beta = _base.Single("input", 6)
     """Shift of each feature."""
     mask = _base.Optional("input", 7)
-    """Which tokens are real, [N, L]."""
+    """Which tokens are real."""
     position_ids = _base.Optional("input", 8)
     """Place of each token in its sequence."""
     output = _base.Single("output", 0)
-    """The embedded tokens, [N, L, hidden]."""
+    """The embedded tokens."""
     mask_index = _base.Optional("output", 1)
-    """Number of real tokens in each sequence, [N]."""
+    """Number of real tokens in each sequence."""
     embedding_sum = _base.Optional("output", 2)
     """The sum before normalising."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-12)
@@ -82,9 +82,9 @@ class QEmbedLayerNormalization_1(_base.View):
     """EmbedLayerNormalization with 8-bit tables, gain and shift."""
 
     input_ids = _base.Single("input", 0)
-    """Word numbers, [N, L]."""
+    """Word numbers."""
     segment_ids = _base.Optional("input", 1)
-    """Segment numbers, [N, L]."""
+    """Segment numbers."""
     word_embedding_quant = _base.Single("input", 2)
     """One row for each word."""
     position_embedding_quant = _base.Single("input", 3)
@@ -96,7 +96,7 @@ class QEmbedLayerNormalization_1(_base.View):
     beta_quant = _base.Single("input", 6)
     """Shift of each feature."""
     mask = _base.Optional("input", 7)
-    """Which tokens are real, [N, L]."""
+    """Which tokens are real."""
     word_embedding_scale = _base.Single("input", 8)
     """Step of word_embedding_quant."""
     position_embedding_scale = _base.Single("input", 9)
@@ -118,9 +118,9 @@ class QEmbedLayerNormalization_1(_base.View):
     beta_zero_point = _base.Single("input", 17)
     """Code for zero in beta_quant."""
     layernorm_out = _base.Single("output", 0)
-    """The embedded tokens, [N, L, hidden]."""
+    """The embedded tokens."""
     mask_index_out = _base.Single("output", 1)
-    """Number of real tokens in each sequence, [N]."""
+    """Number of real tokens in each sequence."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-12)
     """Added under the square root to keep the divisor above zero."""
 
@@ -132,7 +132,7 @@ class TorchEmbedding_1(_base.View):
     """Looks up rows of a table, with the training options of PyTorch's embedding layer."""
 
     weight = _base.Single("input", 0)
-    """The table, [rows, width]."""
+    """The table."""
     indices = _base.Single("input", 1)
     """Row numbers, in any shape."""
     padding_idx = _base.Optional("input", 2)
@@ -204,7 +204,7 @@ class GatherPacked_1(_base.View):
     indices = _base.Single("input", 1)
     """Row numbers; one out of range gives row 0."""
     output = _base.Single("output", 0)
-    """The decoded rows, [..., K]."""
+    """The decoded rows."""
     K = _base.Attribute[int]("K", "int")
     """Values in a decoded row."""
     output_dtype = _base.Attribute[int]("output_dtype", "int", 16)
@@ -220,7 +220,7 @@ class NGramHashMapping_1(_base.View):
     """Hashes the n-grams that end at each token into row numbers of embedding tables."""
 
     input_ids = _base.Single("input", 0)
-    """Tokens, [N, L]."""
+    """Tokens."""
     multipliers = _base.Single("input", 1)
     """Hash factor for each place in an n-gram."""
     vocab_sizes = _base.Single("input", 2)
@@ -260,7 +260,7 @@ class VarlenNGramHashMapping_1(_base.View):
     vocab_sizes = _base.Single("input", 2)
     """Modulus of each hash head."""
     cumulative_sequence_length = _base.Single("input", 3)
-    """Where each sequence starts, then the total, [N + 1]."""
+    """Where each sequence starts, then the total."""
     past_ids = _base.Optional("input", 4)
     """The tokens just before these."""
     head_offsets = _base.Optional("input", 5)
@@ -300,11 +300,11 @@ class EngramGate_1(_base.View):
     """Gates a retrieved value by how well its key matches each stream's hidden state."""
 
     key = _base.Single("input", 0)
-    """Retrieved keys, [N, L, streams, hidden]."""
+    """Retrieved keys."""
     query = _base.Single("input", 1)
-    """Hidden states, in the same shape."""
+    """Hidden states."""
     value = _base.Single("input", 2)
-    """Retrieved values, [N, L, hidden]."""
+    """Retrieved values."""
     key_norm_scale = _base.Single("input", 3)
     """RMS gain of the keys."""
     query_norm_scale = _base.Single("input", 4)

@@ -24,7 +24,7 @@ class MoE_1(_base.View):
     fc3_experts_bias = _base.Optional("input", 7)
     """Bias of that layer."""
     output = _base.Single("output", 0)
-    """The blended results, in the shape of the input."""
+    """The blended results."""
     activation_alpha = _base.Attribute[float]("activation_alpha", "float", 1.0)
     """Steepness of the gate's sigmoid."""
     activation_beta = _base.Attribute[float]("activation_beta", "float", 0.0)
@@ -94,7 +94,7 @@ class QMoE_1(_base.View):
     fc2_act_block_scale = _base.Optional("input", 20)
     """The same by block, for the second layer."""
     output = _base.Single("output", 0)
-    """The blended results, in the shape of the input."""
+    """The blended results."""
     accuracy_level = _base.Attribute[int]("accuracy_level", "int", 0)
     """Coarsest type allowed for the arithmetic, 1 float32, 2 float16, 3 bfloat16, 4 int8; 0 leaves it open."""
     activation_alpha = _base.Attribute[float]("activation_alpha", "float", 1.0)
@@ -150,7 +150,7 @@ class MoEPacked_1(_base.View):
     router_weights = _base.Optional("input", 5)
     """Blending weights, if they differ from the scores."""
     output = _base.Single("output", 0)
-    """The blended results, in the shape of the input."""
+    """The blended results."""
     activation_type = _base.Attribute[str]("activation_type", "string", "swiglu")
     """Name of the experts' activation, such as swiglu."""
     down_type = _base.Attribute[int]("down_type", "int")
@@ -180,9 +180,9 @@ class MoEGroupRouter_1(_base.View):
     expert_bias = _base.Single("input", 1)
     """Added to each expert's score for picking only."""
     projection_weight = _base.Optional("input", 2)
-    """Projection to the logits, [experts, features]."""
+    """Projection to the logits."""
     router_probs = _base.Optional("output", 0)
-    """Log-score of each picked expert, [tokens, experts]."""
+    """Log-score of each picked expert."""
     selection_scores = _base.Optional("output", 1)
     """All scores with the bias."""
     router_weights = _base.Optional("output", 2)
@@ -206,7 +206,7 @@ class RouterGateUpProj_1(_base.View):
     """Computes a router's logits and a shared expert's gated activations with one matrix product."""
 
     X = _base.Single("input", 0)
-    """Tokens, [..., K]."""
+    """Tokens."""
     W = _base.Single("input", 1)
     """Columns for the router, then the gate, then the gated values."""
     router = _base.Single("output", 0)

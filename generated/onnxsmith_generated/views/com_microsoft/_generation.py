@@ -8,7 +8,7 @@ class GreedySearch_1(_base.View):
     """Generates token sequences with a decoder subgraph, always taking the likeliest token."""
 
     input_ids = _base.Single("input", 0)
-    """Prompts, [N, L]."""
+    """Prompts."""
     max_length = _base.Single("input", 1)
     """Length at which generation stops."""
     min_length = _base.Optional("input", 2)
@@ -50,7 +50,7 @@ class Sampling_1(_base.View):
     """Generates token sequences with a decoder subgraph, drawing each token at random."""
 
     input_ids = _base.Single("input", 0)
-    """Prompts, [N, L]."""
+    """Prompts."""
     max_length = _base.Single("input", 1)
     """Length at which generation stops."""
     min_length = _base.Optional("input", 2)
@@ -110,7 +110,7 @@ class BeamSearch_1(_base.View):
     """Generates token sequences with a decoder subgraph, following several candidates at once."""
 
     input_ids = _base.Single("input", 0)
-    """Prompts, [N, L]."""
+    """Prompts."""
     max_length = _base.Single("input", 1)
     """Length at which generation stops."""
     min_length = _base.Optional("input", 2)
@@ -322,9 +322,9 @@ class DynamicTimeWarping_1(_base.View):
     """Finds the cheapest path through a cost matrix that moves only down, right or diagonally."""
 
     input = _base.Single("input", 0)
-    """Costs, [M, N] or [1, M, N]."""
+    """Costs."""
     output = _base.Single("output", 0)
-    """Rows and columns of the path, [2, steps]."""
+    """Rows and columns of the path."""
 
 
 DynamicTimeWarping = _base.Views("com.microsoft", "DynamicTimeWarping", {1: DynamicTimeWarping_1})

@@ -186,15 +186,15 @@ class CropAndResize_1(_base.View):
     """Cuts regions out of images and resamples each to one size."""
 
     X = _base.Single("input", 0)
-    """Feature maps, [N, C, H, W]."""
+    """Feature maps."""
     rois = _base.Single("input", 1)
-    """Regions as (y1, x1, y2, x2), in fractions of the image, [R, 4]."""
+    """Regions as (y1, x1, y2, x2), in fractions of the image."""
     batch_indices = _base.Single("input", 2)
-    """Sample that each region lies in, [R]."""
+    """Sample that each region lies in."""
     crop_size = _base.Single("input", 3)
     """Height and width of the results."""
     Y = _base.Single("output", 0)
-    """The crops, [R, C, height, width]."""
+    """The crops."""
     extrapolation_value = _base.Attribute[float]("extrapolation_value", "float", 0.0)
     """What lies beyond the edge."""
     mode = _base.Attribute[str]("mode", "string", "bilinear")

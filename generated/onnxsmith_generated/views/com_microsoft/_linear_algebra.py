@@ -168,11 +168,11 @@ class SparseToDenseMatMul_1(_base.View):
     """Multiplies a sparse matrix by a dense one."""
 
     A = _base.Single("input", 0)
-    """Sparse left factor, [M, K]."""
+    """Sparse left factor."""
     B = _base.Single("input", 1)
-    """Right factor, [..., K, N]."""
+    """Right factor."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)
     """Weight of the product."""
     transA = _base.Attribute[int]("transA", "int", 0)
@@ -188,11 +188,11 @@ class CDist_1(_base.View):
     """Measures the distance from each row of one matrix to each row of another."""
 
     A = _base.Single("input", 0)
-    """Points, [M, features]."""
+    """Points."""
     B = _base.Single("input", 1)
-    """Other points, [K, features]."""
+    """Other points."""
     C = _base.Single("output", 0)
-    """Distances, [M, K]."""
+    """Distances."""
     metric = _base.Attribute[str]("metric", "string", "sqeuclidean")
     """Name of the distance, as in scipy, such as sqeuclidean."""
 

@@ -8,7 +8,7 @@ class SkipLayerNormalization_1(_base.View):
     """Adds a residual and a bias, then applies layer normalisation over the last axis."""
 
     input = _base.Single("input", 0)
-    """Tokens, [N, L, features]."""
+    """Tokens."""
     skip = _base.Single("input", 1)
     """The residual to add."""
     gamma = _base.Single("input", 2)
@@ -36,7 +36,7 @@ class SkipSimplifiedLayerNormalization_1(_base.View):
     """Adds a residual and a bias, then applies RMS normalisation over the last axis."""
 
     input = _base.Single("input", 0)
-    """Tokens, [N, L, features]."""
+    """Tokens."""
     skip = _base.Single("input", 1)
     """The residual to add."""
     gamma = _base.Single("input", 2)
@@ -126,7 +126,7 @@ class GatedRMSNorm_1(_base.View):
     gate = _base.Single("input", 2)
     """Gate values, in the shape of X."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
     activation = _base.Attribute[str]("activation", "string", "silu")
     """Applied to the gate; silu and swish are the same."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-05)
@@ -144,7 +144,7 @@ class BranchwiseRMSNorm_1(_base.View):
     scale = _base.Optional("input", 1)
     """Gain of each feature, shared or by stream."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-05)
     """Added under the square root to keep the divisor above zero."""
     num_branches = _base.Attribute[int]("num_branches", "int", 0)
@@ -192,11 +192,11 @@ class HyperConnectionPreMix_1(_base.View):
     """Merges residual streams into a block's input by a weighted sum."""
 
     streams = _base.Single("input", 0)
-    """Streams, [..., streams, hidden], or with those axes merged."""
+    """The streams, on an axis of their own or side by side."""
     pre_mix = _base.Single("input", 1)
     """Weights, by stream or by feature."""
     output = _base.Single("output", 0)
-    """The merged features, [..., hidden]."""
+    """The merged features."""
     num_branches = _base.Attribute[int]("num_branches", "int", 0)
     """Number of streams when their axis is merged with the features."""
     reduction_scale = _base.Attribute[float]("reduction_scale", "float", 1.0)
@@ -232,7 +232,7 @@ class HyperConnectionLowRankMix_1(_base.View):
     """
 
     streams = _base.Single("input", 0)
-    """Streams side by side, [..., streams * hidden]."""
+    """Streams side by side."""
     norm_scale = _base.Single("input", 1)
     """RMS gain of each feature of each stream."""
     down_weight = _base.Single("input", 2)
@@ -246,7 +246,7 @@ class HyperConnectionLowRankMix_1(_base.View):
     prev_post_gate = _base.Optional("input", 6)
     """Weight of that in each stream."""
     pre_output = _base.Single("output", 0)
-    """The next block's input, [..., hidden]."""
+    """The next block's input."""
     post_gate = _base.Single("output", 1)
     """Weight of that block's output in each stream."""
     streams_out = _base.Optional("output", 2)

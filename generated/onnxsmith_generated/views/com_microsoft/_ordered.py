@@ -84,7 +84,7 @@ class QOrderedGelu_1(_base.View):
     scale_Y = _base.Single("input", 2)
     """Step of Y."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
     order_X = _base.Attribute[int | None]("order_X", "int", None)
     """Layout code of X."""
     order_Y = _base.Attribute[int | None]("order_Y", "int", None)
@@ -108,7 +108,7 @@ class QOrderedLayerNormalization_1(_base.View):
     scale_Y = _base.Single("input", 4)
     """Step of Y."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
     axis = _base.Attribute[int]("axis", "int", -1)
     """First of the axes that are normalised."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-05)
@@ -170,7 +170,7 @@ class QOrderedAttention_1(_base.View):
     attention_bias = _base.Optional("input", 19)
     """Added to the scores."""
     output = _base.Single("output", 0)
-    """The mixed values, [N, L, heads * value size]."""
+    """The mixed values."""
     num_heads = _base.Attribute[int]("num_heads", "int")
     """Number of query heads."""
     order_input = _base.Attribute[int]("order_input", "int")
@@ -220,7 +220,7 @@ class QOrderedLongformerAttention_1(_base.View):
     scale_output = _base.Single("input", 13)
     """Step of the output."""
     output = _base.Single("output", 0)
-    """The mixed values, [N, L, heads * value size]."""
+    """The mixed values."""
     num_heads = _base.Attribute[int]("num_heads", "int")
     """Number of query heads."""
     order_global_weight = _base.Attribute[int]("order_global_weight", "int")

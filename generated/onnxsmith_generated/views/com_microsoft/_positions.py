@@ -16,7 +16,7 @@ class RotaryEmbedding_1(_base.View):
     sin_cache = _base.Single("input", 3)
     """Sines of the same angles."""
     output = _base.Single("output", 0)
-    """The turned features, in the same shape."""
+    """The turned features."""
     interleaved = _base.Attribute[int | None]("interleaved", "int", None)
     """1 pairs neighbours; 0 pairs the first half with the second."""
     is_packed_batching = _base.Attribute[int | None]("is_packed_batching", "int", None)
@@ -44,7 +44,7 @@ class MRotaryEmbedding_1(_base.View):
     sin_cache = _base.Single("input", 3)
     """Sines of the same angles."""
     output = _base.Single("output", 0)
-    """The turned features, in the same shape."""
+    """The turned features."""
     interleaved = _base.Attribute[int | None]("interleaved", "int", None)
     """1 pairs neighbours; 0 pairs the first half with the second."""
     is_packed_batching = _base.Attribute[int | None]("is_packed_batching", "int", None)
@@ -90,7 +90,7 @@ class RMSNormRotary_1(_base.View):
     """RMS-normalises a slice of each head, then applies a rotary embedding to its first features."""
 
     X = _base.Single("input", 0)
-    """Features, [N, L, heads, stride]."""
+    """Features."""
     scale = _base.Single("input", 1)
     """Gain of each feature of the slice."""
     position_ids = _base.Single("input", 2)
@@ -102,7 +102,7 @@ class RMSNormRotary_1(_base.View):
     prefill_numerics = _base.Optional("input", 5)
     """1 rounds as the prompt pass does."""
     Y = _base.Single("output", 0)
-    """The result, [N, L, heads * width]."""
+    """The result."""
     normalized_fp32 = _base.Optional("output", 1)
     """The slice after normalising and before turning."""
     epsilon = _base.Attribute[float]("epsilon", "float", 1e-06)
@@ -134,7 +134,7 @@ class RelativePositionBias_1(_base.View):
     key_length = _base.Single("input", 2)
     """Number of keys."""
     output = _base.Single("output", 0)
-    """The biases, [1, heads, queries, keys]."""
+    """The biases."""
     is_bidirectional = _base.Attribute[int]("is_bidirectional", "int", 0)
     """1 has separate buckets for keys ahead and behind."""
     max_distance = _base.Attribute[int]("max_distance", "int")
@@ -148,7 +148,7 @@ class GatedRelativePositionBias_1(_base.View):
     """Scales a relative position bias by gates that are computed from each query."""
 
     query_layer = _base.Single("input", 0)
-    """Queries, [N, L, heads * size], or one row for each token."""
+    """Queries; with token_offset, one row for each token."""
     query_bias = _base.Single("input", 1)
     """Added to the queries."""
     rel_pos = _base.Single("input", 2)
@@ -162,7 +162,7 @@ class GatedRelativePositionBias_1(_base.View):
     token_offset = _base.Optional("input", 6)
     """Place of each token in the padded batch, real tokens first."""
     output = _base.Single("output", 0)
-    """The scaled bias, [N, heads, L, L]."""
+    """The scaled bias."""
     num_heads = _base.Attribute[int]("num_heads", "int")
     """Number of query heads."""
 

@@ -166,7 +166,7 @@ class QLinearLeakyRelu_1(_base.View):
     Y_zero_point = _base.Optional("input", 4)
     """Code for zero in Y."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
     alpha = _base.Attribute[float]("alpha", "float", 0.01)
     """Slope below zero."""
 
@@ -188,7 +188,7 @@ class QLinearSigmoid_1(_base.View):
     Y_zero_point = _base.Optional("input", 4)
     """Code for zero in Y."""
     Y = _base.Single("output", 0)
-    """The results, in the same shape."""
+    """The results."""
 
 
 QLinearSigmoid = _base.Views("com.microsoft", "QLinearSigmoid", {1: QLinearSigmoid_1})

@@ -100,7 +100,7 @@ class MatMulNBits_1(_base.View):
     """Multiplies by weights of a few bits each, which have a scale for each block along K."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     B = _base.Single("input", 1)
     """Packed weights, [N, blocks, bytes of a block]."""
     scales = _base.Single("input", 2)
@@ -112,7 +112,7 @@ class MatMulNBits_1(_base.View):
     bias = _base.Optional("input", 5)
     """Added to each column, [N]."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     K = _base.Attribute[int]("K", "int")
     """Features that go in."""
     N = _base.Attribute[int]("N", "int")
@@ -136,7 +136,7 @@ class MatMulNBitsMlp_1(_base.View):
     """
 
     A = _base.Single("input", 0)
-    """Features, [..., K]."""
+    """Features."""
     skip = _base.Optional("input", 1)
     """The residual to add."""
     norm_scale = _base.Optional("input", 2)
@@ -154,7 +154,7 @@ class MatMulNBitsMlp_1(_base.View):
     up_bias = _base.Optional("input", 8)
     """Added to that projection."""
     Y = _base.Single("output", 0)
-    """The gated values, [..., N]."""
+    """The gated values."""
     input_skip_bias_sum = _base.Optional("output", 1)
     """The sum before normalising."""
     K = _base.Attribute[int]("K", "int")
@@ -180,7 +180,7 @@ class MatMulNBitsQkv_1(_base.View):
     """RMS normalisation, then the query, key and value projections as MatMulNBits."""
 
     A = _base.Single("input", 0)
-    """Features, [..., K]."""
+    """Features."""
     skip = _base.Optional("input", 1)
     """The residual to add."""
     norm_scale = _base.Single("input", 2)
@@ -204,11 +204,11 @@ class MatMulNBitsQkv_1(_base.View):
     v_bias = _base.Optional("input", 11)
     """Added to that projection."""
     Q = _base.Single("output", 0)
-    """Queries, [..., Nq]."""
+    """Queries."""
     K_ = _base.Single("output", 1)
-    """Keys, [..., Nkv]."""
+    """Keys."""
     V = _base.Single("output", 2)
-    """Values, [..., Nkv]."""
+    """Values."""
     input_skip_bias_sum = _base.Optional("output", 3)
     """The sum before normalising."""
     K = _base.Attribute[int]("K", "int")
@@ -234,7 +234,7 @@ class MatMulNBitsQLoRA_1(_base.View):
     """MatMulNBits plus a low-rank adapter whose two matrices are quantised the same way."""
 
     X = _base.Single("input", 0)
-    """Features, [..., K]."""
+    """Features."""
     W = _base.Single("input", 1)
     """Packed base weights."""
     scales = _base.Single("input", 2)
@@ -248,7 +248,7 @@ class MatMulNBitsQLoRA_1(_base.View):
     lora_B_scales = _base.Single("input", 6)
     """Step of each block of those weights."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     K = _base.Attribute[int]("K", "int")
     """Features that go in."""
     N = _base.Attribute[int]("N", "int")
@@ -272,13 +272,13 @@ class MatMulBnb4_1(_base.View):
     """Multiplies by 4-bit weights in the FP4 or NF4 coding of bitsandbytes."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     B = _base.Single("input", 1)
     """Packed weights, as a vector of bytes."""
     absmax = _base.Single("input", 2)
     """Largest magnitude in each block."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     K = _base.Attribute[int]("K", "int")
     """Features that go in."""
     N = _base.Attribute[int]("N", "int")
@@ -300,13 +300,13 @@ class MatMulFpQ4_1(_base.View):
     """Multiplies by 4-bit weights that are stored with their scales in one blob."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     B = _base.Single("input", 1)
     """The blob."""
     B_shape = _base.Single("input", 2)
     """Shape of the matrix that it holds."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     blk_quant_type = _base.Attribute[int]("blk_quant_type", "int", 1)
     """Code of the block size and of whether blocks have zero points."""
 
@@ -318,9 +318,9 @@ class MatMulBlockQuantizedFp4Weight_1(_base.View):
     """Multiplies by 4-bit float weights that have a scale for each block and one overall."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     B = _base.Single("input", 1)
-    """Weights, two to a byte, [N, K / 2]."""
+    """Weights, two to a byte."""
     weight_scale = _base.Single("input", 2)
     """Scale of each block, as the bytes of 8-bit floats."""
     weight_scale_2 = _base.Single("input", 3)
@@ -328,9 +328,9 @@ class MatMulBlockQuantizedFp4Weight_1(_base.View):
     input_scale = _base.Optional("input", 4)
     """Overall scale of A, as checkpoints carry it."""
     bias = _base.Optional("input", 5)
-    """Added to each column, [N]."""
+    """Added to each column."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     block_size = _base.Attribute[int]("block_size", "int", 16)
     """Weights that share a scale."""
 
@@ -346,17 +346,17 @@ class MatMulBlockQuantizedFp8Weight_1(_base.View):
     """Multiplies by 8-bit float weights that have a scale for each block."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     B = _base.Single("input", 1)
-    """Weights, [N, K]."""
+    """Weights."""
     b_scale = _base.Single("input", 2)
     """Scale of each block."""
     a_scale = _base.Optional("input", 3)
     """If given, A is quantised to 8-bit floats with this scale."""
     bias = _base.Optional("input", 4)
-    """Added to each column, [N]."""
+    """Added to each column."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     block_size = _base.Attribute[int]("block_size", "int", 128)
     """Weights that share a scale."""
 
@@ -372,13 +372,13 @@ class MatMulPacked_1(_base.View):
     """Multiplies by the transpose of weights that are stored in a packed block format."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     B = _base.Single("input", 1)
     """The weights' bytes, one row for each of N."""
     global_scale = _base.Optional("input", 2)
     """Scalar factor on the product."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     K = _base.Attribute[int]("K", "int")
     """Features that go in."""
     N = _base.Attribute[int]("N", "int")

@@ -8,15 +8,15 @@ class RemovePadding_1(_base.View):
     """Lays the real tokens of right-padded sequences end to end."""
 
     input = _base.Single("input", 0)
-    """Tokens, [N, L, features]."""
+    """Tokens."""
     sequence_token_count = _base.Single("input", 1)
-    """Real tokens in each sequence, [N]."""
+    """Real tokens in each sequence."""
     output = _base.Single("output", 0)
-    """The real tokens, [tokens, hidden]."""
+    """The real tokens."""
     token_offset = _base.Single("output", 1)
     """Place of each token in the padded batch, real tokens first."""
     cumulated_seq_len = _base.Single("output", 2)
-    """Where each sequence starts, then the total, [N + 1]."""
+    """Where each sequence starts, then the total."""
     max_seq_len = _base.Single("output", 3)
     """Length of the longest sequence."""
 
@@ -28,11 +28,11 @@ class RestorePadding_1(_base.View):
     """Undoes RemovePadding, filling the gaps with zeros."""
 
     input = _base.Single("input", 0)
-    """The real tokens, [tokens, hidden]."""
+    """The real tokens."""
     token_offset = _base.Single("input", 1)
     """Place of each token in the padded batch, real tokens first."""
     output = _base.Single("output", 0)
-    """Padded sequences, [N, L, hidden]."""
+    """Padded sequences."""
 
 
 RestorePadding = _base.Views("com.microsoft", "RestorePadding", {1: RestorePadding_1})

@@ -8,11 +8,11 @@ class LinearAttention_1(_base.View):
     """Attention at a fixed cost for each token, through one state matrix for each head."""
 
     query = _base.Single("input", 0)
-    """Queries, [N, T, heads * key size]."""
+    """Queries."""
     key = _base.Single("input", 1)
-    """Keys, [N, T, kv heads * key size]."""
+    """Keys."""
     value = _base.Single("input", 2)
-    """Values, [N, T, kv heads * value size]."""
+    """Values."""
     past_state = _base.Optional("input", 3)
     """State to start from."""
     decay = _base.Optional("input", 4)
@@ -20,7 +20,7 @@ class LinearAttention_1(_base.View):
     beta = _base.Optional("input", 5)
     """How strongly each token corrects the state."""
     output = _base.Single("output", 0)
-    """What the queries read, [N, T, heads * value size]."""
+    """What the queries read."""
     present_state = _base.Single("output", 1)
     """The state after the last token."""
     chunk_size = _base.Attribute[int]("chunk_size", "int", 64)
@@ -178,13 +178,13 @@ class VarlenCausalConvWithState_1(_base.View):
     """CausalConvWithState for sequences that are laid end to end."""
 
     input = _base.Single("input", 0)
-    """Samples, [tokens, C]."""
+    """Samples."""
     weight = _base.Single("input", 1)
-    """One filter for each channel, [C, 1, ...]."""
+    """One filter for each channel."""
     cumulative_sequence_length = _base.Single("input", 2)
     """Where each sequence starts, then the total, [N + 1]."""
     bias = _base.Optional("input", 3)
-    """Added to each channel, [C]."""
+    """Added to each channel."""
     initial_state = _base.Single("input", 4)
     """State to start from."""
     capture_count = _base.Optional("input", 5)
@@ -288,21 +288,21 @@ class AttnLSTM_1(_base.View):
     """An LSTM that attends to a memory at each step, with additive attention."""
 
     X = _base.Single("input", 0)
-    """Sequences, [steps, N, features]."""
+    """Sequences."""
     W = _base.Single("input", 1)
-    """Input weights, [directions, 4 * hidden, features]."""
+    """Input weights."""
     R = _base.Single("input", 2)
-    """Recurrent weights, [directions, 4 * hidden, hidden]."""
+    """Recurrent weights."""
     B = _base.Optional("input", 3)
-    """Biases for W, then for R, [directions, 8 * hidden]."""
+    """Biases for W, then for R."""
     sequence_lens = _base.Optional("input", 4)
-    """True length of each sequence, [N]."""
+    """True length of each sequence."""
     initial_h = _base.Optional("input", 5)
     """Hidden state to start from; zeros if absent."""
     initial_c = _base.Optional("input", 6)
     """Cell state to start from; zeros if absent."""
     P = _base.Optional("input", 7)
-    """Peephole weights of the three gates, [directions, 3 * hidden]."""
+    """Peephole weights of the three gates."""
     QW = _base.Optional("input", 8)
     """Projects the hidden state to a query."""
     MW = _base.Optional("input", 9)
@@ -310,17 +310,17 @@ class AttnLSTM_1(_base.View):
     V = _base.Optional("input", 10)
     """Reduces each query-key sum to a score."""
     M = _base.Optional("input", 11)
-    """The memory, [N, steps, depth]."""
+    """The memory."""
     memory_seq_lens = _base.Optional("input", 12)
     """True length of each memory, [N]."""
     AW = _base.Optional("input", 13)
     """Projects the context and hidden state to the attention vector."""
     Y = _base.Optional("output", 0)
-    """The hidden state at every step, [steps, directions, N, hidden]."""
+    """The hidden state at every step."""
     Y_h = _base.Optional("output", 1)
-    """The last hidden state, [directions, N, hidden]."""
+    """The last hidden state."""
     Y_c = _base.Optional("output", 2)
-    """The last cell state, [directions, N, hidden]."""
+    """The last cell state."""
     activation_alpha = _base.Attribute[tuple[float, ...] | None]("activation_alpha", "floats", None)
     """First parameter of each activation that takes one, in order."""
     activation_beta = _base.Attribute[tuple[float, ...] | None]("activation_beta", "floats", None)

@@ -22,7 +22,7 @@ class LongformerAttention_1(_base.View):
     global_ = _base.Single("input", 6)
     """Marks the global tokens, [N, L]."""
     output = _base.Single("output", 0)
-    """The mixed values, [N, L, heads * value size]."""
+    """The mixed values."""
     num_heads = _base.Attribute[int]("num_heads", "int")
     """Number of query heads."""
     window = _base.Attribute[int]("window", "int")
@@ -84,7 +84,7 @@ class DynamicSparseAttention_1(_base.View):
     """Grouped-query attention in which each query reads only the positions that an indexer picked for it."""
 
     query = _base.Single("input", 0)
-    """Queries, [N, L, heads * size], or all three projections packed together."""
+    """Queries, or all three projections packed together."""
     key = _base.Optional("input", 1)
     """Keys, unless they are packed with the queries."""
     value = _base.Optional("input", 2)
@@ -124,7 +124,7 @@ class DynamicSparseAttention_1(_base.View):
     value_scale = _base.Optional("input", 19)
     """Step of each channel of an int8 value cache."""
     output = _base.Single("output", 0)
-    """The mixed values, [N, L, heads * value size]."""
+    """The mixed values."""
     present_key = _base.Optional("output", 1)
     """The key cache with the new keys added."""
     present_value = _base.Optional("output", 2)
@@ -168,7 +168,7 @@ class SparsePagedAttention_1(_base.View):
     """PagedAttention in which each query reads only the positions that an indexer picked for it."""
 
     query = _base.Single("input", 0)
-    """Queries, [tokens, heads * size], or all three projections packed together."""
+    """Queries, or all three projections packed together."""
     key = _base.Optional("input", 1)
     """Keys, one row for each token."""
     value = _base.Optional("input", 2)
@@ -344,7 +344,7 @@ class PackedSparseAttentionIndexer_1(_base.View):
     past_gate_buffer = _base.Optional("input", 14)
     """Gates that await pooling, for the csa policy."""
     past_state_lengths = _base.Single("input", 15)
-    """How full the state and the buffer are, [N, 2]."""
+    """How full the state and the buffer are."""
     state_update_capture_count = _base.Optional("input", 16)
     """Leading tokens of each request to record in state_update."""
     state_update_active = _base.Optional("input", 17)

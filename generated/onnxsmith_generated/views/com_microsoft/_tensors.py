@@ -70,9 +70,9 @@ class Trilu_1(_base.View):
     """Keeps one triangle of each matrix in the last two axes and zeroes the rest."""
 
     X = _base.Single("input", 0)
-    """Matrices, [..., M, N]."""
+    """Matrices."""
     k = _base.Optional("input", 1)
-    """Scalar offset of the bounding diagonal, positive above the main one; 0 if absent."""
+    """Offset of the bounding diagonal, positive above the main one; 0 if absent."""
     Y = _base.Single("output", 0)
     """The triangular matrices."""
     upper = _base.Attribute[int]("upper", "int", 1)
@@ -122,7 +122,7 @@ class IsAllFinite_1(_base.View):
     input = _base.Variadic("input", 0)
     """Tensors to test."""
     output = _base.Single("output", 0)
-    """The answer, a scalar."""
+    """The answer."""
     isinf_only = _base.Attribute[int]("isinf_only", "int", 0)
     """1 overlooks NaN."""
     isnan_only = _base.Attribute[int]("isnan_only", "int", 0)

@@ -45,11 +45,6 @@ def sequence_at(node: Node) -> ValueType | None:
     return node.item("input_sequence")
 
 
-def scalar(node: Node) -> TensorType:
-    """A single value, whatever the inputs."""
-    return tensor(())
-
-
 def split_to_sequence(node: Node) -> SequenceType:
     """The parts of a tensor along one axis."""
     whole = node.tensor("input")

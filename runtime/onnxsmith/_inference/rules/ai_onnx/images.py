@@ -9,7 +9,7 @@ from fractions import Fraction
 from onnxsmith._inference.dims import Dim
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._axes import elements_for_axes, input_shape, with_axes
-from onnxsmith._inference.rules._checks import expect, expect_single, positive, shape_of_rank, to_single
+from onnxsmith._inference.rules._checks import expect, shape_of_rank, to_single
 from onnxsmith._inference.rules._windows import per_axis
 from onnxsmith._inference.values import Element, TensorType, tensor
 
@@ -38,32 +38,10 @@ def affine_grid(node: Node) -> TensorType:
     return tensor((node.unify(batch, size[0], "the batch sizes of theta and size"), *size[2:], len(size) - 2))
 
 
-def image_decoder(node: Node) -> TensorType:
-    """Pixels, with their channels last."""
-    expect(node, "encoded_stream", None)
-    return tensor((node.fresh(), node.fresh(), 1 if node.attribute("pixel_format") == "Grayscale" else 3))
-
-
-def non_max_suppression(node: Node) -> TensorType:
-    """The batch, class and box index of each box that is kept."""
-    batch, boxes, _ = node.shape("boxes", 3)
-    expect(node, "boxes", None, None, 4)
-    expect(node, "scores", batch, None, boxes)
-    expect_single(node, "max_output_boxes_per_class", "iou_threshold", "score_threshold")
-    return tensor((node.fresh(), 3))
-
-
 def max_roi_pool(node: Node) -> TensorType:
     """A grid of maxima for each region, whose row starts with its image's index."""
     expect(node, "rois", None, 5)
     return tensor((node.shape("rois", 2)[0], node.shape("X", 4)[1], *per_axis(node, "pooled_shape", 2, 1)))
-
-
-def roi_align(node: Node) -> TensorType:
-    """A grid of samples for each region."""
-    expect(node, "rois", None, 4)
-    regions = node.unify(node.shape("rois", 2)[0], node.shape("batch_indices", 1)[0], "the numbers of rois and indices")
-    return tensor((regions, node.shape("X", 4)[1], positive(node, "output_height"), positive(node, "output_width")))
 
 
 def resize(node: Node) -> TensorType:

@@ -8,7 +8,7 @@ from collections import Counter
 from onnxsmith._inference.dims import Dim, broadcast_dim, differ
 from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.node import Key, Node
-from onnxsmith._inference.rules._checks import expect, expect_broadcast, expect_single, shape_of_rank
+from onnxsmith._inference.rules._checks import expect_broadcast, shape_of_rank
 from onnxsmith._inference.rules._products import matrix_product, transposed
 from onnxsmith._inference.values import Shape, TensorType, tensor
 
@@ -76,30 +76,6 @@ def gemm(node: Node) -> TensorType:
 def batched_gemm(node: Node) -> TensorType:
     """`gemm` where A may have any axes before its last."""
     return _biased_product(node, shape_of_rank(node, "A", 1))
-
-
-def grouped_matmul(node: Node) -> TensorType:
-    """Each row times the matrices that it selects from a stack."""
-    rows, depth = node.shape("input", 2)
-    groups, *matrix = node.shape("weights", 3)
-    inner, columns = matrix[::-1] if node.attribute("transB") else matrix
-    tokens, selections = node.shape("group_indices", 2)
-    node.unify(depth, inner, "the inner dimensions of input and weights")
-    expect(node, "bias", groups, columns)
-    return tensor((node.unify(rows, tokens, "the rows of input and group_indices"), selections, columns))
-
-
-def det(node: Node) -> TensorType:
-    """One number for each square matrix."""
-    *batch, rows, columns = shape_of_rank(node, "X", 2)
-    node.unify(rows, columns, "the last two dimensions of X")
-    return tensor(batch)
-
-
-def trilu(node: Node) -> TensorType:
-    """Matrices with one side of a diagonal cleared."""
-    expect_single(node, "k")
-    return tensor(shape_of_rank(node, 0, 2))
 
 
 def _biased_product(node: Node, left: Shape) -> TensorType:

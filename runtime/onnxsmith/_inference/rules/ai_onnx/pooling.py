@@ -28,13 +28,6 @@ def pool_with_overhang(node: Node) -> list[TensorType]:
     return _pooled(node, 0, undisputed)
 
 
-def global_pool(node: Node) -> TensorType:
-    """One value for each channel of each image."""
-    channels_last = node.attribute("channels_last", 0)
-    batch, channels, sizes = split_image(node, node.shape(0), channels_last)
-    return tensor(join_image(batch, channels, [1] * len(sizes), channels_last))
-
-
 def max_unpool(node: Node) -> TensorType:
     """The input of the pooling that would give X."""
     kernel = node.attribute("kernel_shape")

@@ -28,11 +28,6 @@ def dequantize_linear(node: Node) -> TensorType:
     return _scaled(node)
 
 
-def dynamic_quantize_linear(node: Node) -> list[TensorType]:
-    """The quantised input, then the scale and the zero point chosen for it."""
-    return [tensor(node.tensor("x").dims), tensor(()), tensor(())]
-
-
 def dequantize_packed(node: Node) -> TensorType:
     """The tensor that a run of bytes encodes."""
     node.set_dtype(node.attribute("output_dtype"))

@@ -6,19 +6,9 @@ from onnxsmith._inference.dims import at_least, product
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import (
     expect,
-    expect_single,
     replaced,
-    shape_of_rank,
 )
-from onnxsmith._inference.rules.common import along_axes
 from onnxsmith._inference.values import TensorType, tensor
-
-
-def cum_sum(node: Node) -> TensorType:
-    """Running totals along the axis that an input names."""
-    expect_single(node, "axis")
-    shape_of_rank(node, 0, 1)
-    return along_axes(node)
 
 
 def top_k(node: Node, key: str) -> list[TensorType]:

@@ -16,8 +16,6 @@ from onnxsmith._inference.dims import (
 )
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import (
-    divide_evenly,
-    positive,
     replaced,
 )
 from onnxsmith._inference.values import Element, NotKnown, Shape, TensorType, tensor
@@ -37,22 +35,6 @@ def size(node: Node) -> TensorType:
     """The number of elements."""
     dims = node.tensor(0).dims
     return with_contents(tensor((), TensorProto.INT64), [None if dims is None else product(dims)])
-
-
-def depth_to_space(node: Node) -> TensorType:
-    """Channels spread out into square blocks."""
-    batch, channels, height, width = node.shape("input", 4)
-    block = positive(node, "blocksize")
-    channels = divide_evenly(node, channels, block * block, "the number of channels")
-    return tensor((batch, channels, height * block, width * block))
-
-
-def space_to_depth(node: Node) -> TensorType:
-    """Square blocks stacked as channels."""
-    batch, channels, height, width = node.shape("input", 4)
-    block = positive(node, "blocksize")
-    height, width = divide_evenly(node, height, block, "the height"), divide_evenly(node, width, block, "the width")
-    return tensor((batch, channels * block * block, height, width))
 
 
 def tile(node: Node) -> TensorType:

@@ -46,21 +46,6 @@ def stft(node: Node) -> TensorType:
     return tensor((batch, frames, frame // 2 + 1 if node.attribute("onesided") else frame, 2))
 
 
-def window(node: Node) -> TensorType:
-    """A window function of a given length."""
-    node.set_dtype(node.attribute("output_datatype"))
-    expect_single(node, "size")
-    return tensor((node.size(node.scalar("size")),))
-
-
-def mel_weight_matrix(node: Node) -> TensorType:
-    """A weight for each bin of a one-sided spectrum and each mel band."""
-    node.set_dtype(node.attribute("output_datatype"))
-    expect_single(node, *range(len(node.inputs)))
-    length, bands = (node.size(node.scalar(name)) for name in ("dft_length", "num_mel_bins"))
-    return tensor((length // 2 + 1, bands))
-
-
 def _check_parts(node: Node, shape: Shape) -> None:
     if isinstance(shape[-1], int) and shape[-1] not in (1, 2):
         node.fail(f"the last dimension of {list(shape)} must be 1 for a real signal or 2 for a complex one")

@@ -16,12 +16,6 @@ def string_normalizer(node: Node) -> TensorType:
     return tensor((*rows, words if all_kept else node.fresh()))
 
 
-def string_split(node: Node) -> list[TensorType]:
-    """The pieces of each string along a new last axis, and how many they are."""
-    shape = node.shape("X")
-    return [tensor((*shape, node.fresh())), tensor(shape)]
-
-
 def tf_idf_vectorizer(node: Node) -> TensorType:
     """For each row, a count of each n-gram."""
     slots = node.attribute("ngram_indexes")

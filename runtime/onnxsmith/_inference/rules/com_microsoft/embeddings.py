@@ -4,24 +4,12 @@ from __future__ import annotations
 
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import (
-    expect,
     positive,
     replaced,
     shape_of_rank,
 )
 from onnxsmith._inference.values import TensorType, tensor
 from onnxsmith_generated.messages import TensorProto
-
-
-def embed_layer_normalization(node: Node) -> list[TensorType]:
-    """The normalised sum of each token's embeddings, each sequence's length, and the sum itself."""
-    batch, length = node.shape("input_ids", 2)
-    width = node.unify(node.shape(2, 2)[1], node.shape(3, 2)[1], "the widths of word and position embeddings")
-    expect(node, "segment_ids", batch, length)
-    expect(node, "segment_embedding", None, width)
-    expect(node, "mask", batch, length)
-    embedded = tensor((batch, length, width))
-    return [embedded, tensor((batch,)), embedded]
 
 
 def gather_block_quantized(node: Node) -> TensorType:

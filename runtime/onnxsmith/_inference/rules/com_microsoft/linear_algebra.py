@@ -17,13 +17,6 @@ def gemm_float8(node: Node) -> TensorType:
     return gemm(node)
 
 
-def c_dist(node: Node) -> TensorType:
-    """The distance between each row of A and each row of B."""
-    (rows, left), (columns, right) = node.shape("A", 2), node.shape("B", 2)
-    node.unify(left, right, "the widths of A and B")
-    return tensor((rows, columns))
-
-
 def fused_matmul(node: Node) -> TensorType:
     """`matmul` of inputs whose matrix and batch axes may be reordered first."""
 

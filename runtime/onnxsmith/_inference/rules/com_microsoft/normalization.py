@@ -6,20 +6,10 @@ from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import (
     divide_evenly,
     expect,
-    expect_broadcast,
     positive,
 )
 from onnxsmith._inference.rules._windows import split_image
-from onnxsmith._inference.rules.com_microsoft.activations import bias_gelu
 from onnxsmith._inference.values import TensorType, tensor
-
-
-def skip_layer_normalization(node: Node) -> list[TensorType]:
-    """The normalised sum of an input and a residual, two statistics, and the sum itself."""
-    shape = bias_gelu(node, "gamma", "beta", "bias").shape
-    expect_broadcast(node, "skip", shape)
-    statistics = tensor((*shape[:-1], 1))
-    return [tensor(shape), statistics, statistics, tensor(shape)]
 
 
 def group_norm(node: Node) -> list[TensorType]:
