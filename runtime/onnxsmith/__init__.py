@@ -53,6 +53,7 @@ _NAMES_BY_MODULE = {
     ),
     "onnxsmith._files.open_model": ("OpenModel", "open_model"),
     "onnxsmith._files.saving": ("save", "save_model", "save_tensor"),
+    "onnxsmith._files.stamps": ("forget_origins",),
     "onnxsmith.external_data_helper": (
         "convert_model_to_external_data",
         "load_external_data_for_model",
@@ -98,6 +99,7 @@ if TYPE_CHECKING:
     from onnxsmith._files.saving import save as save
     from onnxsmith._files.saving import save_model as save_model
     from onnxsmith._files.saving import save_tensor as save_tensor
+    from onnxsmith._files.stamps import forget_origins as forget_origins
     from onnxsmith.external_data_helper import convert_model_to_external_data as convert_model_to_external_data
     from onnxsmith.external_data_helper import load_external_data_for_model as load_external_data_for_model
     from onnxsmith.external_data_helper import write_external_data_tensors as write_external_data_tensors

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import os
 
-from onnxsmith._core.tensor_search import find_tensors
-from onnxsmith._files import origins
+from onnxsmith._core.tensor_search import Trail, find_tensors
 from onnxsmith._files.appending import append
-from onnxsmith._files.external import Meter, external_tensors, inline, locate
-from onnxsmith._files.layout import Options
-from onnxsmith._files.naming import FileNames, random_name
-from onnxsmith._files.payloads import TYPED_FIELDS, has_own_data, typed_as_raw
+from onnxsmith._files.destination import FileNames, random_name
+from onnxsmith._files.external import external_tensors, inline
+from onnxsmith._files.locator import Locator
+from onnxsmith._files.payloads import TYPED_FIELDS, Options, has_own_data, typed_as_raw
+from onnxsmith._files.progress import Meter
+from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import (
     EXTERNAL,
     DataFolder,
@@ -23,7 +24,6 @@ from onnxsmith._files.references import (
     set_reference,
     tensor_error,
 )
-from onnxsmith._files.unloaded import refuse_stale
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 __all__ = [
@@ -69,10 +69,14 @@ def remove_external_data_field(tensor: TensorProto, field_key: str) -> None:
             del tensor.external_data[position]
 
 
+def _load(tensors: list[TensorProto], base_dir: _Folder) -> None:
+    with Locator(DataFolder(base_dir)) as locator:
+        inline(tensors, list(map(locator.locate, tensors)), Meter(None))
+
+
 def load_external_data_for_tensor(tensor: TensorProto, base_dir: _Folder) -> None:
     """Read the data of an external tensor into it. Its location is relative to `base_dir`."""
-    with origins.folder_at(base_dir) as folder:
-        inline([tensor], [locate(tensor, folder, verify=True)], Meter(None))
+    _load([tensor], base_dir)
 
 
 def load_external_data_for_model(model: ModelProto, base_dir: _Folder) -> None:
@@ -82,12 +86,7 @@ def load_external_data_for_model(model: ModelProto, base_dir: _Folder) -> None:
     absent: list[TensorProto] = []
     for tensor in external_tensors(model):
         (edited if has_own_data(tensor) else absent).append(tensor)
-    with origins.folder_at(base_dir) as folder:
-        for tensor in absent:
-            info = ExternalDataInfo(tensor)
-            if (origin := origins.origin_of(model, tensor, info)) and origin.base == folder.base:
-                refuse_stale(origin, tensor, info, folder)
-        inline(absent, [locate(tensor, folder, verify=True) for tensor in absent], Meter(None))
+    _load(absent, base_dir)
     for tensor in edited:
         clear_reference(tensor)
 
@@ -105,13 +104,17 @@ def convert_model_to_external_data(
     """
     one_file = clean_location(os.fspath(location)) if location else random_name()
     options = Options(size_threshold=size_threshold, convert_attribute=convert_attribute)
-    names = FileNames()
+    names, rule = FileNames(), InlineRule(model)
+
+    def moves_out(tensor: TensorProto, trail: Trail, length: int) -> bool:
+        return options.moves_out(length, trail, False) and not rule.holds_for(tensor, trail)
+
     for tensor, trail in find_tensors(model):
         if tensor.HasField("raw_data"):
             length = len(tensor.raw_data)
-            if not options.moves_out(length, trail, False) or not (length or has_own_data(tensor)):
+            if not moves_out(tensor, trail, length) or not (length or has_own_data(tensor)):
                 continue
-        elif (data := typed_as_raw(tensor)) and options.moves_out(len(data), trail, False):
+        elif (data := typed_as_raw(tensor)) and moves_out(tensor, trail, len(data)):
             tensor.raw_data = data.read()
             for field in TYPED_FIELDS:
                 tensor.ClearField(field)  # type: ignore[arg-type]
@@ -137,9 +140,9 @@ def save_external_data(tensor: TensorProto, base_path: _Folder) -> None:
 
 def write_external_data_tensors(model: ModelProto, filepath: _Folder) -> ModelProto:
     """Append the marked tensors of `model` to their files in the folder `filepath`, and drop their `raw_data`."""
-    folder = DataFolder(filepath)
-    tensors = append([tensor for tensor in external_tensors(model) if tensor.HasField("raw_data")], folder)
+    tensors = append(
+        [tensor for tensor in external_tensors(model) if tensor.HasField("raw_data")], DataFolder(filepath)
+    )
     for tensor in tensors:
         tensor.ClearField("raw_data")
-    origins.remember(model, folder, tensors)
     return model

@@ -1,8 +1,10 @@
 """Small models, and ways to look at what was saved."""
 
 import os
+import pickle
 
 import numpy as np
+import pytest
 
 import onnxsmith
 from onnxsmith import AttributeProto, ModelProto, TensorProto
@@ -80,6 +82,53 @@ def save_external(path, seed=0, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     onnxsmith.save(model(seed), path, save_as_external_data=True, **options)
     return path
+
+
+def load_bare(path):
+    return onnxsmith.load(path, load_external_data=False)
+
+
+def export(path, seed):
+    """What another program does: write a model and its data file, over any that are there."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    weights = [weight.raw_data for weight in model(seed).graph.initializer]
+    path.with_name("w.bin").write_bytes(b"".join(weights))
+    return write(path, graph_for(seed))
+
+
+def graph_for(seed):
+    """`model(seed)` with references to "w.bin", which are the same for every seed."""
+    result = model(seed)
+    for index, weight in enumerate(result.graph.initializer):
+        weight.ClearField("raw_data")
+        weight.data_location = TensorProto.EXTERNAL
+        for key, value in ("location", "w.bin"), ("offset", index * 4 * SIZE), ("length", 4 * SIZE):
+            weight.external_data.add(key=key, value=str(value))
+    return result
+
+
+def in_another_process(function, *arguments):
+    """The result of a call in a forked process, whose tables the caller never sees."""
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
+    reader, writer = os.pipe()
+    if not (child := os.fork()):
+        try:
+            try:
+                outcome = function(*arguments), None
+            except BaseException as error:
+                outcome = None, error
+            with open(writer, "wb") as pipe:
+                pickle.dump(outcome, pipe)
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with open(reader, "rb") as pipe:
+        result, error = pickle.load(pipe)
+    os.waitpid(child, 0)
+    if error:
+        raise error
+    return result
 
 
 def all_tensors(message):

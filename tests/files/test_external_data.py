@@ -8,7 +8,19 @@ import onnx
 import pytest
 
 import onnxsmith
-from files.samples import SIZE, contents, everywhere, loaded, model, names, referring, save_external, tensor, write
+from files.samples import (
+    SIZE,
+    contents,
+    everywhere,
+    loaded,
+    model,
+    names,
+    references,
+    referring,
+    save_external,
+    tensor,
+    write,
+)
 from onnxsmith import ExternalDataError, LimitError
 from onnxsmith import external_data_helper as helpers
 from onnxsmith._core.errors import ValidationError
@@ -169,7 +181,8 @@ def test_marked_tensors_are_saved(tmp_path, write_first):
     for _ in range(2):
         onnxsmith.save(marked, tmp_path / "model.onnx")
     assert len(names(tmp_path)) == 2
-    assert (tmp_path / "model.onnx").stat().st_size < SIZE
+    onnxsmith.save(everywhere(), direct := tmp_path / "direct.onnx", save_as_external_data=True, convert_attribute=True)
+    assert references(tmp_path / "model.onnx").keys() == references(direct).keys() != set()
     assert loaded(tmp_path / "model.onnx") == everywhere()
 
 

@@ -25,7 +25,7 @@ from files.samples import (
     write,
 )
 from onnxsmith import ExternalDataError, FileChangedError, ModelProto, numpy_helper, open_model
-from onnxsmith._files import left_out
+from onnxsmith._files import replacing, stand_ins
 from onnxsmith._files.open_model import save_sharing_data
 
 linux = pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="looks at /proc")
@@ -53,12 +53,12 @@ def edited(seed):
     return expected
 
 
-def test_weights_are_read_only_views_and_the_proto_has_no_payloads(path):
+def test_mapped_weights_are_read_only_views_and_the_proto_has_no_payloads(path):
     with open_model(path) as opened:
         assert opened.proto.ByteSize() < 1000
         assert (list(opened.weights), len(opened.weights), "c" in opened.weights) == (["a", "b"], 2, False)
-        array = opened.weights["b"]
-        assert np.shares_memory(array, opened.weights["b"])
+        array = opened.weights.mapped("b")
+        assert np.shares_memory(array, opened.weights.mapped("b")) == replacing.CAN_REPLACE_OPEN_FILES
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 1
         np.testing.assert_array_equal(numpy_helper.to_array(opened.proto.graph.initializer[1]), array)
@@ -67,9 +67,9 @@ def test_weights_are_read_only_views_and_the_proto_has_no_payloads(path):
         opened.weights["b"]
 
 
-def test_payloads_are_left_out_wherever_they_stand(tmp_path):
+def test_payloads_stay_on_disk_wherever_they_stand(tmp_path):
     with open_model(write(tmp_path / "model.onnx", everywhere())) as opened:
-        assert all(left_out.is_left_out(found) and not found.raw_data for found in all_tensors(opened.proto))
+        assert all(stand_ins.is_stand_in(found) and not found.raw_data for found in all_tensors(opened.proto))
         assert len(opened.weights) == 3
         for name, array in opened.weights.items():
             np.testing.assert_array_equal(array, values(int(name[1:])))
@@ -261,7 +261,7 @@ def test_saves_onto_the_open_path_where_open_files_cannot_be_replaced(path, monk
             raise PermissionError(f"one of {paths} is open")
         replace(*paths)
 
-    monkeypatch.setattr(left_out, "CAN_REPLACE_OPEN_FILES", False)
+    monkeypatch.setattr(replacing, "CAN_REPLACE_OPEN_FILES", False)
     monkeypatch.setattr(os, "replace", replace_as_windows_does)
     for absent in ("copy_file_range", "posix_fallocate", "chown", "setxattr"):
         monkeypatch.delattr(os, absent)

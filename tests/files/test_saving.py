@@ -64,15 +64,27 @@ def test_the_argument_is_unchanged_and_repeats_change_nothing(tmp_path, options)
 
 @posix
 @layouts
-def test_a_link_and_a_mode_are_kept(tmp_path, options):
-    real = write(tmp_path / "store" / "real.onnx", model())
+def test_a_link_within_the_folder_and_a_mode_are_kept(tmp_path, options):
+    real = write(tmp_path / "real.onnx", model())
     real.chmod(0o640)
     (link := tmp_path / "link.onnx").symlink_to(real)
     for seed in (1, 2):
         onnxsmith.save(model(seed), link, **options)
         assert link.is_symlink()
         assert loaded(link) == loaded(real) == model(seed)
-        assert {mode(path) for path in real.parent.rglob("*") if path.is_file()} == {0o640}
+        assert {mode(path) for path in tmp_path.rglob("*") if path.is_file()} == {0o640}
+
+
+@posix
+@layouts
+def test_a_link_into_another_folder_gives_way_to_a_model_with_data_files(tmp_path, options):
+    real = save_external(tmp_path / "store" / "model.onnx")
+    real.chmod(0o640)
+    (link := tmp_path / "model.onnx").symlink_to(real)
+    onnxsmith.save(model(1), link, **options)
+    assert onnx.load(link).SerializeToString() == onnxsmith.load(link).SerializeToString()
+    np.testing.assert_array_equal(run(link), values([1, 0]) + values([1, 1]))
+    assert (link.is_symlink(), loaded(real), mode(link)) == (not options, model(0 if options else 1), 0o640)
 
 
 @posix
@@ -189,13 +201,20 @@ def test_tensors_from_the_threshold_up_are_moved_out_and_aligned(tmp_path):
     assert loaded(path) == sized
 
 
-def test_tensors_are_found_wherever_they_stand(tmp_path):
+@pytest.mark.parametrize(("convert_attribute", "moved"), [(True, 10), (False, 3)])
+def test_every_tensor_that_onnx_would_load_is_moved_out_and_no_other(tmp_path, convert_attribute, moved):
     path = tmp_path / "model.onnx"
-    onnxsmith.save(everywhere(), path, save_as_external_data=True, convert_attribute=True)
-    assert set(references(path)) == {found.name for found in all_tensors(everywhere())}
+    onnxsmith.save(everywhere(), path, save_as_external_data=True, convert_attribute=convert_attribute)
+    assert len(references(path)) == moved
     assert loaded(path) == everywhere()
-    onnxsmith.save(everywhere(), path, save_as_external_data=True)
-    assert len(references(path)) == 5 * 3  # one dense and one sparse initializer in each of five graphs
+    assert onnx.load(path).SerializeToString() == onnxsmith.load(path).SerializeToString()
+
+
+def test_a_model_over_the_size_limit_moves_out_even_what_onnx_would_not_load(tmp_path, monkeypatch):
+    for module in (binary, encoding):
+        monkeypatch.setattr(module, "MAX_MESSAGE_BYTES", 50_000)
+    onnxsmith.save(everywhere(), path := tmp_path / "model.onnx")
+    assert set(references(path)) == {found.name for found in all_tensors(everywhere())}
     assert loaded(path) == everywhere()
 
 

@@ -1,19 +1,15 @@
 """Saving a model that was loaded without its weights."""
 
 import copy
-import gc
 import os
 import shutil
-import sys
-import time
 
 import onnx
 import pytest
 
 import onnxsmith
-from files.samples import SIZE, contents, loaded, model, save_external, tensor, values, write
+from files.samples import SIZE, contents, load_bare, loaded, model, save_external, tensor, values, write
 from onnxsmith import ExternalDataError, ModelProto
-from onnxsmith._files import origins
 
 UNALIGNED = {"save_as_external_data": True, "location": "model.onnx.data"}
 
@@ -24,17 +20,14 @@ def paths(tmp_path):
     return [save_external(tmp_path / str(seed) / "model.onnx", seed) for seed in (0, 1)]
 
 
-def load_bare(path):
-    return onnxsmith.load(path, load_external_data=False)
-
-
 def test_in_its_own_folder_only_the_graph_is_written(paths):
     first, second = map(load_bare, paths)
-    assert first.SerializeToString() == paths[0].read_bytes()
+    before = [path.read_bytes() for path in paths]
     inodes = [path.with_name("model.onnx.data").stat().st_ino for path in paths]
     for bare, path in zip((first, second), paths, strict=True):
         onnxsmith.save(bare, path)
     assert [loaded(path) for path in paths] == [model(0), model(1)]
+    assert [path.read_bytes() for path in paths] == before
     assert inodes == [path.with_name("model.onnx.data").stat().st_ino for path in paths]
 
 
@@ -60,14 +53,10 @@ def test_a_data_file_that_the_program_carried_over_is_used(tmp_path, paths, carr
     assert not (tmp_path / "new.onnx.data").exists()
 
 
-def test_an_unknown_copy_is_refused_where_it_would_dangle_or_get_other_weights(tmp_path):
-    paths = [save_external(tmp_path / str(seed) / "model.onnx", seed, location="unique.bin") for seed in (0, 1)]
-    rebuilt = ModelProto.FromString(load_bare(paths[0]).SerializeToString())
-    load_bare(save_external(tmp_path / "later" / "model.onnx", 2, location="unique.bin"))
+def test_a_reference_without_a_stamp_is_refused_where_it_would_dangle(tmp_path, paths):
+    rebuilt = ModelProto.FromString(paths[0].read_bytes())
     with pytest.raises(ExternalDataError, match=r"'a'.*missing"):
         onnxsmith.save(rebuilt, tmp_path / "new.onnx")
-    with pytest.raises(ExternalDataError, match=r"'a'.*not the data file"):
-        onnxsmith.save(rebuilt, paths[1].with_name("new.onnx"))
     onnxsmith.save(rebuilt, paths[0].with_name("new.onnx"))
     assert loaded(paths[0].with_name("new.onnx")) == model(0)
 
@@ -89,21 +78,20 @@ def test_a_message_that_is_parsed_anew_loses_its_folder(paths):
 
 @pytest.mark.parametrize("rebuilt", [False, True])
 @pytest.mark.parametrize("folder", ["0", "1", "empty"])
-def test_a_data_file_that_the_program_wrote_for_it_is_used(tmp_path, paths, folder, rebuilt):
+def test_a_data_file_that_the_program_wrote_is_used_without_stamps(tmp_path, paths, folder, rebuilt):
     template = load_bare(paths[0])
+    onnxsmith.forget_origins(template)
     (tmp_path / folder).mkdir(exist_ok=True)
     for seed in (5, 6):
-        time.sleep(0.02)  # for the file system's clock to move on
         weights = b"".join(weight.raw_data for weight in model(seed).graph.initializer)
         (tmp_path / folder / "model.onnx.data").write_bytes(weights)
-        given = ModelProto.FromString(template.SerializeToString()) if rebuilt else template
+        given = ModelProto.FromString(paths[0].read_bytes()) if rebuilt else template
         onnxsmith.save(given, target := tmp_path / folder / "model.onnx")
         assert loaded(target).graph == model(seed).graph
 
 
 def test_the_data_of_a_deleted_model_is_neither_used_nor_replaced(tmp_path, paths):
     bare = load_bare(paths[0])
-    time.sleep(0.02)
     (target := save_external(tmp_path / "out" / "model.onnx", 2)).unlink()
     before = contents(target.parent)
     onnxsmith.save(bare, target)
@@ -155,25 +143,9 @@ def test_weights_follow_into_a_model_made_from_two(tmp_path, paths):
         source = load_bare(path)
         merged.graph.initializer.append(source.graph.initializer[0])
         merged.graph.initializer[-1].name = prefix
-        origins.inherit(merged, source, {"a": prefix})
     onnxsmith.save(merged, tmp_path / "merged.onnx")
     weights = [weight.raw_data for weight in loaded(tmp_path / "merged.onnx").graph.initializer]
     assert weights == [values([seed, 0]).tobytes() for seed in (0, 1)]
-    merged.graph.initializer[0].name = "z"
-    with pytest.raises(ExternalDataError, match="more than one folder"):
-        onnxsmith.save(merged, tmp_path / "merged.onnx")
-
-
-def test_it_is_not_kept_alive_and_its_record_goes_with_it(tmp_path, paths):
-    bare, fresh = load_bare(paths[0]), ModelProto()
-    origins.inherit(bare, load_bare(paths[1]), {"a": "x", "b": "y"})
-    onnxsmith.save(bare, tmp_path / "new.onnx")
-    assert sys.getrefcount(bare) == sys.getrefcount(fresh)
-    key = id(bare)
-    assert key in origins._of_model
-    del bare
-    gc.collect()
-    assert key not in origins._of_model
 
 
 def test_stale_references_are_refused(paths):

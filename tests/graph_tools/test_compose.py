@@ -86,7 +86,6 @@ def test_sparse_initializers_are_prefixed_and_merged():
     assert run(merged, x=X) == {"b/y": [1, 8, 3]}
 
 
-@pytest.mark.xfail(strict=True, reason="a reference does not carry its origin yet")
 def test_weights_that_were_not_loaded_follow_into_the_result(tmp_path):
     def load_without_weights(name, weights):
         model = parse("g (float[3] x) => (float[3] y) { y = Mul(x, w) }")
@@ -344,7 +343,6 @@ def test_expanding_imports_the_opset_that_the_functions_have():
     assert run(expanded, x=X) == {"y": [[2, -4, 6]]}
 
 
-@pytest.mark.xfail(strict=True, reason="a reference does not carry its origin yet")
 def test_unloaded_weights_follow_a_chain_of_tools(tmp_path):
     def saved(folder, factor):
         model = parse("g (float[3] x) => (float[3] y) { y = Mul(x, w) }")

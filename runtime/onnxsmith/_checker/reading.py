@@ -6,10 +6,10 @@ import io
 from contextlib import ExitStack
 
 from onnxsmith._files.formats import serializer_for
-from onnxsmith._files.left_out import Store
 from onnxsmith._files.loading import load_model_from_string, naming
 from onnxsmith._files.skeleton import read_skeleton
 from onnxsmith._files.source import BLOCK, Identity, Source
+from onnxsmith._files.stand_ins import Store
 from onnxsmith_generated.messages import ModelProto
 
 
@@ -19,7 +19,7 @@ class _Memory(Source):
     def __init__(self, data: memoryview) -> None:
         self._data, self._file = data, None
         self.path, self.size, self.is_regular = "the model's bytes", len(data), True
-        self.identity, self.digests = Identity(0, 0, self.size, 0), {}
+        self.identity, self.status_changed = Identity(0, 0, self.size, 0), 0
 
     def read(self, offset: int, length: int) -> bytes:
         return self._data[offset : offset + length].tobytes()

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.left_out import FIELD_KEY, store_of
 from onnxsmith._files.references import (
     DataFolder,
     ExternalDataInfo,
@@ -15,6 +14,7 @@ from onnxsmith._files.references import (
     tensor_error,
 )
 from onnxsmith._files.source import Span
+from onnxsmith._files.stand_ins import FIELD_KEY, store_of
 from onnxsmith._inference.problems import Finding
 from onnxsmith_generated.messages import TensorProto
 

@@ -6,7 +6,7 @@ from operator import eq
 from typing import Any
 
 from onnxsmith._cli.wording import tensor_text
-from onnxsmith._files.external import locate
+from onnxsmith._files.locator import Locator
 from onnxsmith_generated.messages import TensorProto
 
 _CHUNK = 2**20
@@ -29,8 +29,9 @@ def _same_on_disk(first: TensorProto, second: TensorProto) -> bool:
     """Most weights are equal, and finding that out takes no arrays."""
     if not first.data_location == second.data_location == TensorProto.EXTERNAL:
         return False
-    old, new = locate(first, None), locate(second, None)
-    return len(old) == len(new) and all(map(eq, old.blocks(), new.blocks()))
+    with Locator() as locator:
+        old, new = locator.locate(first), locator.locate(second)
+        return len(old) == len(new) and all(map(eq, old.blocks(), new.blocks()))
 
 
 def _compare_values(first: TensorProto, second: TensorProto) -> tuple[int, int, float]:

@@ -12,11 +12,9 @@ from contextlib import ExitStack
 
 from onnxsmith._files import origins
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.layout import alignment
-from onnxsmith._files.left_out import store_of
-from onnxsmith._files.payloads import has_own_data
+from onnxsmith._files.payloads import alignment, has_own_data
 from onnxsmith._files.references import DataFolder, ExternalDataInfo, set_reference, tensor_error
-from onnxsmith._files.source import identity_at
+from onnxsmith._files.stand_ins import store_of
 from onnxsmith_generated.messages import TensorProto
 
 _LONGEST_GAP = 1 << 16
@@ -56,14 +54,14 @@ def append(tensors: Sequence[TensorProto], folder: DataFolder) -> list[TensorPro
         if info.location not in paths:
             paths[info.location] = _path_for(tensor, info, folder)
         files.setdefault(paths[info.location], []).append((tensor, info))
-    before = {path: identity_at(path) for path in files}
+    before = {path: origins.Version.at(path) for path in files}
     written = []
     with ExitStack() as notes, ExitStack() as undo:
         for path, members in files.items():
             with open(path, "ab") as file:
                 end = file.tell()
-                notes.callback(lambda path: origins.note_growth(before[path], identity_at(path)), path)
-                if before[path]:
+                notes.callback(origins.note_appended, path, before[path])
+                if before[path] or end:
                     undo.callback(os.truncate, path, end)
                 else:
                     undo.callback(os.unlink, path)

@@ -8,10 +8,9 @@ from google.protobuf.message import EncodeError, Message
 from onnxsmith._core.depth import too_deep
 from onnxsmith._core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
 from onnxsmith._core.messages import require
-from onnxsmith._core.tensor_search import find_tensors
-from onnxsmith._files.diagnosis import explain
 from onnxsmith._files.errors import PARSE_FAILURES, too_large
 from onnxsmith._files.serializers import EXTENSIONS
+from onnxsmith._files.stamps import without_stamps
 
 M = TypeVar("M", bound=Message)
 
@@ -23,8 +22,11 @@ def parse(data: bytes, message: M) -> M:
     if len(data) > MAX_MESSAGE_BYTES:
         raise too_large()
     try:
-        message.ParseFromString(data)
+        # Older versions of protobuf take no bytearray.
+        message.ParseFromString(bytes(data) if isinstance(data, bytearray) else data)
     except PARSE_FAILURES:
+        from onnxsmith._files.diagnosis import explain
+
         raise explain(bytes(data), message.DESCRIPTOR) from None
     return message
 
@@ -60,8 +62,7 @@ class ProtobufSerializer:
     def serialize_proto(self, proto: Message) -> bytes:
         """The bytes of `proto`."""
         require(proto, Message)
-        find_tensors(proto)
-        [data] = serialize_each([proto])
+        [data] = serialize_each([without_stamps(proto)])
         check_depth(data, type(proto))
         return data
 

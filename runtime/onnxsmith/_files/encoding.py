@@ -19,8 +19,9 @@ from onnxsmith._core.tensor_search import TENSOR, Trail
 from onnxsmith._core.wire import framed, header
 from onnxsmith._files.binary import check_depth, serialize_each
 from onnxsmith._files.errors import ExternalDataError, too_large
-from onnxsmith._files.left_out import MARK
 from onnxsmith._files.source import Span
+from onnxsmith._files.stamps import serialize_unstamped
+from onnxsmith._files.stand_ins import MARK
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 _BATCH = 256
@@ -90,11 +91,11 @@ def _integer_field(kind: Any, name: str, value: int) -> bytes:
 def _unknown_bytes(message: Message) -> bytes:
     if not len(UnknownFieldSet(message)):
         return b""
-    rest = type(message)()
+    rest: Any = type(message)()
     rest.CopyFrom(message)
     for field in message.DESCRIPTOR.fields:
         rest.ClearField(field.name)
-    return rest.SerializeToString()
+    return serialize_unstamped(rest) if message.DESCRIPTOR.name == TENSOR else bytes(rest.SerializeToString())
 
 
 def encode_tensor(tensor: TensorProto, changes: Mapping[int, Sequence[Piece]]) -> list[Piece]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import io
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
@@ -12,14 +13,16 @@ from google.protobuf.message import Message
 from onnxsmith._core.errors import LimitError, ParseError
 from onnxsmith._core.limits import MAX_MESSAGE_BYTES
 from onnxsmith._core.wire import IrregularError, header, tag_of
-from onnxsmith._files import origins
 from onnxsmith._files.diagnosis import looks_right, refuse_failed_download, refuse_impostor
 from onnxsmith._files.errors import PARSE_FAILURES, ExternalDataError, FileFormatError, too_large
-from onnxsmith._files.external import Meter, Progress, external_initializers, external_tensors, inline, locate
+from onnxsmith._files.external import external_initializers, external_tensors, inline
 from onnxsmith._files.formats import BINARY, File, is_binary, is_path, path_of, serializer_for
-from onnxsmith._files.references import LOCATION_KEY, DataFolder
+from onnxsmith._files.progress import Meter, Progress
+from onnxsmith._files.references import LOCATION_KEY, DataFolder, ExternalDataInfo
 from onnxsmith._files.serializers import ProtoSerializer
-from onnxsmith._files.source import BLOCK, Scratch, Source, Span, identity_at
+from onnxsmith._files.source import BLOCK, Scratch, Source, Span, identity_of, status_time
+from onnxsmith._files.stamps import remove_stamps
+from onnxsmith._files.stand_ins import store_of
 from onnxsmith._files.walker import Walker
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
 
@@ -112,10 +115,24 @@ def read_model(source: Source, serializer: ProtoSerializer, meter: Meter) -> tup
     return _decode_model(data, serializer)
 
 
-def check_not_replaced(source: Source) -> None:
-    """Fail if a save replaced the model since it was opened: the data files opened since may be the new model's."""
-    if source.is_regular and identity_at(source.path) != source.identity:
-        raise source.changed()
+@contextmanager
+def while_not_replaced(path: str, source: Source | None) -> Iterator[None]:
+    """Fail if a save touched the model since it was opened: the data files opened here may be the new model's."""
+    try:
+        yield
+    finally:
+        if source and source.is_regular:
+            try:
+                status = os.stat(path)
+            except FileNotFoundError:
+                raise source.changed() from None
+            if (identity_of(status), status_time(status)) != (source.identity, source.status_changed):
+                raise source.changed()
+
+
+def _span_of(tensor: TensorProto, folder: DataFolder) -> Span:
+    info = ExternalDataInfo(tensor)
+    return (store_of(tensor, info) or folder).span(tensor, info, verify=True)
 
 
 def load_model(
@@ -132,28 +149,34 @@ def load_model(
     path = path_of(f)
     serializer = serializer_for(path, format)
     source = None
-    with naming(path):
+    with naming(path), ExitStack() as cleanup:
         if path is not None and is_path(f):
-            with io.FileIO(path) as file:
-                source = Source(path, file)
-                meter = Meter(progress, source.size)
-                model, tensors = read_model(source, serializer, meter)
+            source = Source(path, cleanup.enter_context(io.FileIO(path)))
+            meter = Meter(progress, source.size)
+            model, tensors = read_model(source, serializer, meter)
         else:
             data = f.read()  # type: ignore[union-attr]
             model, tensors = _decode_model(data, serializer)
             meter = Meter(progress, len(data))
             meter.reach(len(data))
-        if not tensors or path is None:
+        if not tensors:
             return model
-        with DataFolder.of_model(path) as folder:
-            if load_external_data:
-                spans = [locate(tensor, folder, verify=True) for tensor in tensors]
-            else:
-                origins.remember(model, folder, tensors, path)
-            if source:
-                check_not_replaced(source)
-            if load_external_data:
-                inline(tensors, spans, meter)
+        if path is None or not load_external_data:
+            # Another tool may have written them, and they say nothing of the files that are here now.
+            for tensor in tensors:
+                remove_stamps(tensor)
+        if path is None:
+            return model
+        folder = cleanup.enter_context(DataFolder.of_model(path))
+        if load_external_data:
+            with while_not_replaced(path, source):
+                spans = [_span_of(tensor, folder) for tensor in tensors]
+            inline(tensors, spans, meter)
+        else:
+            from onnxsmith._files import origins
+
+            with while_not_replaced(path, source):
+                origins.stamp(tensors, folder)
     return model
 
 
@@ -178,7 +201,9 @@ def load_tensor(f: File, format: str | None = None) -> TensorProto:
     else:
         data = f.read()  # type: ignore[union-attr]
     with naming(path):
-        return decode(data, serializer, TensorProto())
+        tensor = decode(data, serializer, TensorProto())
+    remove_stamps(tensor)
+    return tensor
 
 
 def load_tensor_from_string(s: bytes, format: str = BINARY) -> TensorProto:

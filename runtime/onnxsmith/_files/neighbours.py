@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import closing, suppress
-from functools import cached_property
+from functools import lru_cache
 
-from onnxsmith._files.commit import is_temporary
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.formats import is_binary, serializer_for
-from onnxsmith._files.left_out import MARK
-from onnxsmith._files.references import LOCATION_KEY, DataFolder, ExternalDataInfo
-from onnxsmith._files.serializers import ProtoSerializer
-from onnxsmith._files.skeleton import read_skeleton
+from onnxsmith._files.references import LOCATION_KEY, DataFolder, ExternalDataInfo, clean_location
+from onnxsmith._files.replacing import is_temporary
+from onnxsmith._files.serializers import ProtoSerializer, registry
 from onnxsmith._files.source import BLOCK, Source
+from onnxsmith._files.walker import has_graph
 from onnxsmith_generated.messages import ModelProto
 
 _MODEL_START = ModelProto(ir_version=1).SerializeToString()[:1]
+_FIRST_WORD = re.compile(rb"(?:#[^\n]*\n|[^\w#])*(\w+)")
+_FIELD_NAMES = {field.name.replace("_", "").encode() for field in ModelProto.DESCRIPTOR.fields}
+_HEAD = 1 << 16
+
+DATA_SUFFIX = ".data"
 
 
 def file_key(path: str) -> str:
@@ -24,33 +29,55 @@ def file_key(path: str) -> str:
     return os.path.realpath(path).casefold()
 
 
-def _may_refer(source: Source, serializer: ProtoSerializer) -> bool:
+def _may_refer(source: Source, name: str, serializer: ProtoSerializer) -> bool:
+    """Whether a file could be a model with data files. For most others, their first bytes settle it."""
     if not source.is_regular or not source.size:
         return False
     if is_binary(serializer):
-        extension = os.path.splitext(source.path)[1].lower()
-        return extension in serializer.file_extensions or source.read(0, 1) == _MODEL_START
+        is_named = os.path.splitext(name)[1].lower() in serializer.file_extensions
+        return (is_named or source.read(0, 1) == _MODEL_START) and has_graph(source)
+    if serializer.supported_format in ("json", "textproto"):
+        word = _FIRST_WORD.match(source.read(0, min(_HEAD, source.size)))
+        if not word or word[1].replace(b"_", b"").lower() not in _FIELD_NAMES:
+            return False
     overlapping = BLOCK + len(LOCATION_KEY)
     starts = range(0, source.size, BLOCK)
     return any(LOCATION_KEY in source.read(start, min(overlapping, source.size - start)) for start in starts)
 
 
-def _data_files(path: str, serializer: ProtoSerializer) -> dict[str, str]:
-    """The real paths of the data files of the model at `path`, by `file_key`; none if it is no model."""
-    try:
-        with closing(Source(os.path.realpath(path))) as source:
-            tensors = read_skeleton(source, serializer, MARK)[1] if _may_refer(source, serializer) else []
-    except MemoryError:
-        raise
-    except Exception:
-        # Any file may lie here, and a format that a user registered may fail in any way.
-        return {}
+def locations_in(path: str, serializer: ProtoSerializer) -> frozenset[str]:
+    """The locations that the model at `path` refers to; none if it is no model. Raises OSError if it is unreadable."""
+    from onnxsmith._files.skeleton import read_skeleton
+    from onnxsmith._files.stand_ins import MARK
+
+    with closing(Source(os.path.realpath(path))) as source:
+        try:
+            tensors = read_skeleton(source, serializer, MARK)[1] if _may_refer(source, path, serializer) else []
+        except (MemoryError, OSError):
+            raise
+        except Exception:
+            # Any file may lie here, and a format that a user registered may fail in any way.
+            return frozenset()
     locations = set()
     for tensor in tensors:
         with suppress(ExternalDataError):
             locations.add(ExternalDataInfo(tensor).location)
-    folder = DataFolder.of_model(path)
-    files = {}
+    cleaned = set()
+    for location in locations:
+        with suppress(ExternalDataError):
+            cleaned.add(clean_location(location))
+    return frozenset(cleaned)
+
+
+@lru_cache(maxsize=1 << 14)
+def _known_locations(folder: str, name: str, *version: int) -> frozenset[str]:
+    """Read once for each `version` of a file, since every save in a folder asks about all of them."""
+    return locations_in(os.path.join(folder, name), serializer_for(name, None))
+
+
+def data_files(path: str, locations: frozenset[str]) -> dict[str, str]:
+    """The real paths that the `locations` of the model at `path` lead to, by `file_key`."""
+    folder, files = DataFolder.of_model(path), {}
     for location in locations:
         with suppress(ExternalDataError):
             real = folder.resolve(location)
@@ -59,35 +86,51 @@ def _data_files(path: str, serializer: ProtoSerializer) -> dict[str, str]:
 
 
 class Neighbours:
-    """The model that a save replaces, and the others beside it. Each is read only if it is asked about."""
+    """The models in one real folder as they are now, but for the one called `leaving`."""
 
-    def __init__(self, target: str, serializer: ProtoSerializer, folder: DataFolder) -> None:
-        self._target = target
-        self._serializer = serializer
-        self._folder = folder
-        self._users: dict[str, dict[str, str]] = {}
+    def __init__(self, folder: str, leaving: str | None) -> None:
+        self._users: dict[str, str] = {}
+        self._unreadable: str | None = None
+        try:
+            with os.scandir(folder) as listing:
+                entries = list(listing)
+        except FileNotFoundError:
+            return
+        links = {entry.name for entry in entries if entry.is_symlink()}
+        prefix = os.path.join(folder, "")
+        for entry in entries:
+            name = entry.name
+            if name.endswith(DATA_SUFFIX) or name == leaving or (name[0] == "." and is_temporary(name)):
+                continue
+            # A link to the model that is being replaced will lead to the new one.
+            if name in links and leaving and os.path.realpath(entry.path) == prefix + leaving:
+                continue
+            for location in (locations := self._locations(folder, entry)):
+                if name in links or location in links or "/" in location:
+                    self._users.update(dict.fromkeys(data_files(entry.path, locations), name))
+                    break
+                self._users[(prefix + location).casefold()] = name
 
-    @cached_property
-    def own(self) -> dict[str, str]:
-        """The data files of the model that is being replaced, by `file_key`."""
-        return _data_files(self._target, self._serializer)
+    def _locations(self, folder: str, entry: os.DirEntry[str]) -> frozenset[str]:
+        try:
+            if entry.is_file():
+                status = entry.stat()
+                version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+                return _known_locations(folder, entry.name, *version)
+        except FileNotFoundError:
+            pass
+        except OSError:
+            extension = os.path.splitext(entry.name)[1].lower()
+            if extension != ".json" and registry.get_format_from_file_extension(extension):
+                self._unreadable = entry.name
+        return frozenset()
 
-    def user_of(self, path: str) -> str | None:
-        """The path of another model that uses the data file at `path`, and lies beside it or beside the target."""
-        key = file_key(path)
-        for folder in self._folder.base, self._folder.home, os.path.dirname(path):
-            if folder not in self._users:
-                self._users[folder] = self._scan(folder)
-            if key in self._users[folder]:
-                return self._users[folder][key]
-        return None
+    def user_of(self, key: str) -> str | None:
+        """The name of a model that uses the file with this `file_key`."""
+        return self._users.get(key)
 
-    def _scan(self, folder: str) -> dict[str, str]:
-        target = os.path.realpath(self._target)
-        users = {}
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
-                if real != target and os.path.isfile(real) and not is_temporary(entry.name):
-                    users.update(dict.fromkeys(_data_files(entry.path, serializer_for(entry.name, None)), entry.path))
-        return users
+    def objection(self, key: str) -> str | None:
+        """Why the file with this `file_key` must not be replaced."""
+        if key in self._users:
+            return f"holds the weights of {self._users[key]}"
+        return self._unreadable and f"may hold the weights of {self._unreadable}, which cannot be read"

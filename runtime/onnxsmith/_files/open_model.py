@@ -8,15 +8,16 @@ from contextlib import ExitStack
 from weakref import finalize
 
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.external import Progress
 from onnxsmith._files.formats import File, serializer_for
-from onnxsmith._files.layout import Options
-from onnxsmith._files.left_out import Store
-from onnxsmith._files.loading import check_not_replaced, naming
+from onnxsmith._files.loading import naming, while_not_replaced
+from onnxsmith._files.payloads import Options
+from onnxsmith._files.progress import Progress
 from onnxsmith._files.references import DataFolder, ExternalDataInfo, tensor_error
 from onnxsmith._files.saving import write_model
 from onnxsmith._files.skeleton import read_skeleton
 from onnxsmith._files.source import Source
+from onnxsmith._files.stamps import remove_stamps
+from onnxsmith._files.stand_ins import Store
 from onnxsmith._files.weights import Weights
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
@@ -47,11 +48,11 @@ class OpenModel:
             self._stores.append(Store(source.whole()))
             self.proto, external = read_skeleton(source, serializer, self._stores[0].token)
             if external:
-                self._leave_out(external)
-                check_not_replaced(source)
+                with while_not_replaced(self.path, source):
+                    self._make_stand_ins(external)
             self._finalizer = finalize(self, cleanup.pop_all().close)
 
-    def _leave_out(self, tensors: list[TensorProto]) -> None:
+    def _make_stand_ins(self, tensors: list[TensorProto]) -> None:
         """Tie each reference to its data file as it is now, whatever happens to the path later."""
         stores: dict[str, Store] = {}
         for tensor in tensors:
@@ -63,6 +64,7 @@ class OpenModel:
             store.ranges.add((info.offset, info.length))
             # As in `load`, the data file counts for more than bytes that the message also has.
             tensor.ClearField("raw_data")
+            remove_stamps(tensor)
             for entry in tensor.external_data[:]:
                 if entry.key == "location":
                     entry.value = store.token
@@ -97,7 +99,7 @@ class OpenModel:
 
     @property
     def weights(self) -> Weights:
-        """The initializers by name, as read-only arrays over the mapped files. Assign to one to replace it."""
+        """The initializers by name, as read-only arrays. Assign to one to replace it."""
         if self._weights is None:
             self._weights = Weights(self._open_proto, self.folder, self._stores)
         return self._weights

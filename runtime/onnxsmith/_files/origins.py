@@ -1,167 +1,168 @@
-"""Remembers where a model that was loaded without its weights came from.
+"""The data files that this process has stamped tensors with, or has saved.
 
-Its references are relative, so in another folder they could name another model's weights. The message itself cannot
-carry the answer without changing its bytes, so the answer is kept here, under the model's `id`.
+Two fine-tunes have the same references, so a reference alone does not say whose weights it means. Its stamp does, by a
+digest of the data file. The tables here lead from a digest back to the file.
 """
 
 from __future__ import annotations
 
 import os
-import time
-from collections import deque
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any
-from weakref import finalize
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from hashlib import blake2b
+from typing import NamedTuple
+from zlib import crc32
 
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.left_out import Store
-from onnxsmith._files.references import MOST_OPEN_FILES, DataFolder, ExternalDataInfo, tensor_error
-from onnxsmith._files.source import Identity, identity_at
-from onnxsmith_generated.messages import ModelProto, TensorProto
+from onnxsmith._files.references import DataFolder, ExternalDataInfo
+from onnxsmith._files.source import Identity, Source, Span
+from onnxsmith._files.stamps import add_stamp, stamps_of
+from onnxsmith_generated.messages import TensorProto
 
-Reference = tuple[str, int | None, int | None]
+DIGEST_SIZE = 12
+_SAMPLES, _SAMPLE_SIZE = 5, 1024
+_AWAITED = b"none"
+"""How the digest of a file starts that was missing at the load."""
+_SALT = os.urandom(8)
 
 
-def reference_of(info: ExternalDataInfo) -> Reference:
-    """What an external tensor has in common with its copies."""
-    return info.location, info.offset, info.length
+class Version(NamedTuple):
+    """One version of a data file. The sample tells apart files that a tool gave one inode and one time."""
+
+    identity: Identity
+    sample: int
+
+    @classmethod
+    def of(cls, source: Source) -> Version:
+        """The version that `source` reads."""
+        length = min(_SAMPLE_SIZE, source.size)
+        starts = {(source.size - length) * step // (_SAMPLES - 1) for step in range(_SAMPLES)}
+        return cls(source.identity, crc32(b"".join([source.read(start, length) for start in sorted(starts)])))
+
+    @classmethod
+    def at(cls, path: str) -> Version | None:
+        """The version at a resolved path, if a file can be read there."""
+        with suppress(OSError), closing(Source(path)) as source:
+            return cls.of(source) if source.is_regular else None
+        return None
+
+    def digest(self) -> bytes:
+        """A name for it that says nothing about the machine."""
+        return blake2b(repr((*self.identity, self.sample)).encode(), digest_size=DIGEST_SIZE).digest()
 
 
-@dataclass(eq=False)
 class Origin:
-    """The folder of one loaded model, and its files as they were then."""
+    """Where a stamped file was last seen. `version` moves on when we append to it, which harms no reference."""
 
-    base: str
-    home: str
-    model_file: tuple[str, Identity | None] | None
-    time: int = field(default_factory=time.time_ns)
-    references: dict[Reference, set[str]] = field(default_factory=dict)
-    """The names of the tensors that had each reference."""
-    files: dict[str, Identity | None] = field(default_factory=dict)
-    retained: dict[str, Store] = field(default_factory=dict)
-    """The data files that a save of the model has replaced."""
+    __slots__ = ("path", "version")
 
-    def folder(self) -> DataFolder:
-        """A way to read the data files."""
-        return DataFolder(self.base, self.home)
-
-    def accepts(self, location: str, now: Identity) -> bool:
-        """Whether the references still hold for the data file as it is `now`.
-
-        They do if it was edited under an unchanged model file, as a new load would give the same references.
-        """
-        if self.files.get(location) in (None, now):
-            return True
-        return self.model_file is not None and identity_at(self.model_file[0]) == self.model_file[1]
-
-    def retain(self, location: str) -> None:
-        """Keep the file at `location` readable after it is replaced."""
-        source = self.folder().source(location)
-        self.retained[location] = store = Store(source.whole())
-        finalize(store, source.close)
-        if len(self.retained) > MOST_OPEN_FILES:
-            source.close()
+    def __init__(self, path: str, version: Version) -> None:
+        self.path = path
+        self.version = version
 
 
-# A finalizer may run at any moment, so these take no lock: each is changed in single steps.
-_of_model: dict[int, list[Origin]] = {}
-_recent: deque[Origin] = deque(maxlen=64)
-"""Outlives the models, for the sake of messages that a tool builds anew from their tensors."""
+# Each is changed in single steps, so they need no lock.
+_origins: dict[bytes, Origin] = {}
+_awaited: dict[bytes, tuple[tuple[str, str], str]] = {}
+_saved: dict[str, Version | None] = {}
+_rescued: dict[str, dict[bytes, Span]] = {}
+"""For the path of a data file that a save replaced: where the tensors that it took from there are now, by stamp."""
 
 
-@cache
-def _watch_models() -> None:
-    """Make origins follow a model's content and end with it. Protobuf has no weak references to messages."""
-    kind: Any = ModelProto
-    copy_from, deep_copy, parse = kind.CopyFrom, kind.__deepcopy__, kind.ParseFromString
-    forget = _of_model.pop
-
-    def copying(self: ModelProto, other_msg: ModelProto) -> None:
-        copy_from(self, other_msg)
-        if other_msg is not self:
-            forget(id(self), None)
-            inherit(self, other_msg)
-
-    def deep_copying(self: ModelProto, memo: object = None) -> Any:
-        inherit(result := deep_copy(self, memo), self)
-        return result
-
-    def parsing(self: ModelProto, serialized: bytes) -> Any:
-        forget(id(self), None)
-        return parse(self, serialized)
-
-    kind.CopyFrom, kind.__deepcopy__, kind.ParseFromString = copying, deep_copying, parsing
-    kind.__del__ = lambda self: forget(id(self), None)
+def _reference(info: ExternalDataInfo) -> bytes:
+    return f"{info.offset} {info.length} {info.location}".encode()
 
 
-def remember(model: ModelProto, folder: DataFolder, tensors: Iterable[TensorProto], path: str | None = None) -> None:
-    """Record that the external `tensors` of `model` are relative to `folder`, as in the model file at `path`."""
-    origin = Origin(folder.base, folder.home, (os.path.abspath(path), identity_at(path)) if path else None)
+def _register(source: Source) -> bytes:
+    version = Version.of(source)
+    digest = version.digest()
+    _origins.setdefault(digest, Origin(source.path, version)).path = source.path
+    return digest
+
+
+def _digest_for(folder: DataFolder, location: str) -> bytes | None:
+    try:
+        return _register(folder.source(location))
+    except ExternalDataError as error:
+        if not isinstance(error.__cause__, OSError):
+            return None
+    place = (folder.base, folder.home), location
+    digest = _AWAITED + blake2b(repr(place).encode(), digest_size=DIGEST_SIZE - len(_AWAITED), salt=_SALT).digest()
+    _awaited[digest] = place
+    return digest
+
+
+def stamp(tensors: Iterable[TensorProto], folder: DataFolder) -> None:
+    """Stamp external tensors with their files in `folder`. A bad reference is reported when it is used."""
+    digests: dict[str, bytes | None] = {}
     for tensor in tensors:
-        # A bad reference is reported when it is used.
-        with suppress(ExternalDataError):
+        try:
             info = ExternalDataInfo(tensor)
-            origin.references.setdefault(reference_of(info), set()).add(tensor.name)
-            if info.location not in origin.files:
-                origin.files[info.location] = identity_at(folder.entry(info.location))
-    if not origin.references:
-        return
-    _recent.append(replace(origin, retained={}))
-    if type(model) is ModelProto:
-        _watch_models()
-        older = [_without(old, origin.references) for old in _of_model.get(id(model), ())]
-        _of_model[id(model)] = [origin, *(old for old in older if old.references)]
+        except ExternalDataError:
+            continue
+        if info.location not in digests:
+            digests[info.location] = _digest_for(folder, info.location)
+        if digest := digests[info.location]:
+            add_stamp(tensor, digest + _reference(info))
 
 
-def _without(origin: Origin, taken: Mapping[Reference, set[str]]) -> Origin:
-    left = {key: names - taken.get(key, set()) for key, names in origin.references.items()}
-    return replace(origin, references={key: names for key, names in left.items() if names})
+def stamp_of(tensor: TensorProto, info: ExternalDataInfo) -> bytes | None:
+    """The stamp that holds for a tensor. None if it has none, or has been pointed elsewhere since."""
+    stamps = stamps_of(tensor)
+    if not stamps or stamps[-1][DIGEST_SIZE:] != _reference(info):
+        return None
+    if not stamps[-1].startswith(_AWAITED):
+        return stamps[-1]
+    # A file that was missing at the load is the one that has arrived there since.
+    if place := _awaited.get(stamps[-1][:DIGEST_SIZE]):
+        with suppress(ExternalDataError), DataFolder(*place[0]) as folder:
+            return _register(folder.source(place[1])) + _reference(info)
+    return None
 
 
-def inherit(result: ModelProto, source: ModelProto, new_names: Mapping[str, str] | None = None) -> None:
-    """Record that `result` has copies of the tensors of `source`, some under new names. The two may be one."""
-    heirs = _of_model.get(id(source))
-    if not heirs or type(result) is not ModelProto:
-        return
-    if new_names:
-        heirs = [_renamed(origin, new_names) for origin in heirs]
-    if result is not source:
-        heirs = heirs + [origin for origin in _of_model.get(id(result), ()) if origin not in heirs]
-    _of_model[id(result)] = heirs
+def origin_of(digest: bytes) -> Origin | None:
+    """The file behind a digest, if this process made the stamp."""
+    return _origins.get(digest)
 
 
-def _renamed(origin: Origin, new_names: Mapping[str, str]) -> Origin:
-    references = {key: {new_names.get(name, name) for name in names} for key, names in origin.references.items()}
-    return replace(origin, references=references)
+def is_stamped_file(version: Version, digest: bytes) -> bool:
+    """Whether `version` is the file that was given `digest`, wherever it has been moved."""
+    origin = _origins.get(digest)
+    if origin is None:
+        return version.digest() == digest
+    if version == origin.version:
+        return True
+    # A move to another file system keeps all but the inode. Archives give many files one time, in whole seconds.
+    now, then = version.identity, origin.version.identity
+    return (
+        (now.size, now.modified, version.sample) == (then.size, then.modified, origin.version.sample)
+        and now.modified % 10**9 != 0
+        and not os.path.lexists(origin.path)
+    )
 
 
-def known() -> list[Origin]:
-    """The origins of all live models, and the latest of the others."""
-    return [*reversed(_recent.copy()), *(origin for origins in _of_model.copy().values() for origin in origins)]
+def belongs_to_a_model(path: str, version: Version) -> bool:
+    """Whether this process saved the data file, or loaded a model that has it."""
+    return _saved.get(path) == version or version.digest() in _origins
 
 
-def note_growth(before: Identity | None, after: Identity | None) -> None:
-    """Record that we appended to a data file, which leaves the references into it good."""
-    for origin in known() if before else ():
-        origin.files.update({location: after for location, was in list(origin.files.items()) if was == before})
+def note_saved(path: str) -> None:
+    """Record a data file that a save has written."""
+    _saved[path] = Version.at(path)
 
 
-def origin_of(model: ModelProto, tensor: TensorProto, info: ExternalDataInfo) -> Origin | None:
-    """Where `model` got an external tensor from, if that is known."""
-    reference = reference_of(info)
-    own = [origin for origin in _of_model.get(id(model), ()) if reference in origin.references]
-    if len(own) > 1:
-        own = [origin for origin in own if tensor.name in origin.references[reference]] or own
-        if len({origin.files[info.location] for origin in own}) > 1:
-            problem = f"{info.location!r} could be in more than one folder. Load the models with their weights."
-            raise tensor_error(tensor, problem)
-    return own[0] if own else None
+def note_rescued(path: str, spans: dict[bytes, Span]) -> None:
+    """Record where the tensors with these stamps are, now that a save of them has replaced their file."""
+    _rescued[path] = spans
 
 
-def folder_at(base_dir: str | os.PathLike[str]) -> DataFolder:
-    """The data files in `base_dir`, and beside the real file of a model that was loaded from there by a link."""
-    folder = DataFolder(base_dir)
-    return next((origin.folder() for origin in known() if origin.base == folder.base), folder)
+def rescued(origin: Origin, stamp: bytes) -> Span | None:
+    """Where a save put a tensor's data when it replaced `origin`."""
+    return _rescued.get(origin.path, {}).get(stamp)
+
+
+def note_appended(path: str, before: Version | None) -> None:
+    """Record that we have changed only what lies past the end of the version `before`."""
+    if before and (origin := _origins.get(before.digest())) and (after := Version.at(path)):
+        origin.version = after
+        _origins[after.digest()] = origin

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from onnxsmith._core.tensor_search import Trail
+from onnxsmith._core.tensor_search import Trail, in_attribute
 from onnxsmith._core.wire import framed, header
 from onnxsmith._files.encoding import Deferred, Piece, encode_tensor
-from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY, Store
+from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, implied_length
+from onnxsmith._files.stamps import serialize_unstamped
+from onnxsmith._files.stand_ins import EXPLICIT_KEY, FIELD_KEY, Store
 from onnxsmith._tensors.layout import element_count, field_count
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import StringStringEntryProto, TensorProto
@@ -24,6 +26,32 @@ _ENTRIES = TensorProto.EXTERNAL_DATA_FIELD_NUMBER
 _DATA_LOCATION = TensorProto.DATA_LOCATION_FIELD_NUMBER
 IS_EXTERNAL = TensorProto(data_location=EXTERNAL).SerializeToString()
 IS_INLINE = TensorProto(data_location=TensorProto.DEFAULT).SerializeToString()
+
+
+class Options(NamedTuple):
+    """The external-data arguments of a save. `external` is None to leave each tensor where it is."""
+
+    external: bool | None = None
+    one_file: bool = True
+    location: str | None = None
+    size_threshold: int = 1024
+    convert_attribute: bool = False
+    share: bool = False
+    """Whether an open model that is saved beside its data files, under another name, goes on using them."""
+
+    def for_large_model(self) -> Options:
+        """The options for a model that does not fit in one file with these."""
+        threshold = min(self.size_threshold, Options().size_threshold)
+        return self._replace(external=True, size_threshold=threshold, convert_attribute=True)
+
+    def moves_out(self, length: int, trail: Trail, was_external: bool) -> bool:
+        """Whether a payload goes to a data file when `external` is set."""
+        return length >= self.size_threshold and (self.convert_attribute or was_external or not in_attribute(trail))
+
+
+def alignment(length: int) -> int:
+    """What the offset of a payload is a multiple of: a page, or for a large one the unit that Windows maps in."""
+    return 1 << 16 if length >= 1 << 20 else 1 << 12 if length >= 1024 else 64
 
 
 def has_own_data(tensor: TensorProto) -> bool:
@@ -51,23 +79,34 @@ def typed_as_raw(tensor: TensorProto) -> Deferred | None:
     return Deferred(length, convert)
 
 
-@dataclass(slots=True, eq=False)
 class Payload:
     """One tensor's data: where it is, and where it is to go."""
 
-    tensor: TensorProto
-    trail: Trail
-    data: Piece | None = None
-    """Its raw bytes. None where they have no such form, or stay in a data file that is not ours to read."""
-    typed: bool = False
-    """Whether the message holds the data in a typed field."""
-    info: ExternalDataInfo | None = None
-    """The reference that the tensor has now."""
-    store: Store | None = None
-    location: str | None = None
-    """Its data file; None for inline."""
-    offset: int | None = None
-    """Set if that file is written by this save."""
+    __slots__ = ("data", "info", "location", "offset", "stamp", "store", "tensor", "trail", "typed")
+
+    def __init__(self, tensor: TensorProto, trail: Trail, data: Piece | None = None, *, typed: bool = False) -> None:
+        self.tensor = tensor
+        self.trail = trail
+        self.data = data
+        """Its raw bytes. None where they have no such form, or stay in their data file."""
+        self.typed = typed
+        """Whether the message holds the data in a typed field."""
+        self.info: ExternalDataInfo | None = None
+        """The reference that the tensor has now."""
+        self.store: Store | None = None
+        self.stamp: bytes | None = None
+        self.location: str | None = None
+        """Its data file; None for inline."""
+        self.offset: int | None = None
+        """Set if that file is written by this save."""
+
+    def moves_out(self, options: Options, rule: InlineRule) -> bool:
+        """Whether it goes to a data file when `options.external` is set."""
+        return (
+            self.data is not None
+            and options.moves_out(len(self.data), self.trail, self.location is not None)
+            and not rule.holds_for(self.tensor, self.trail)
+        )
 
     def encode(self, renamed: dict[str, str]) -> list[Piece]:
         """The tensor as it is saved, with some data files under other names."""
@@ -87,6 +126,8 @@ class Payload:
             changes = _reference(
                 location=self.store.location, offset=info.offset, length=info.length, checksum=info.checksum
             )
+        else:
+            return [serialize_unstamped(self.tensor)]
         return encode_tensor(self.tensor, changes)
 
     def _inline_changes(self) -> dict[int, Sequence[Piece]]:

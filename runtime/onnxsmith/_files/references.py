@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import posixpath
-from contextlib import suppress
-from types import TracebackType
+import re
 
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.source import Source, Span
+from onnxsmith._files.stamps import remove_stamps
 from onnxsmith._tensors.layout import byte_count, element_count, element_type
 from onnxsmith_generated.messages import TensorProto
 
@@ -21,6 +21,8 @@ LOCATION_KEY = b"location"
 MOST_OPEN_FILES = 64
 
 _LONGEST_PATH = 4096
+# Windows drops the dots and spaces at the end of a name, so ".. " is the parent and "..." the folder itself.
+_DOTS_AND_SPACES = re.compile(r"(?:^|/)(?!\.\.?(?:/|\Z))[. ]+(?:/|\Z)")
 
 
 def tensor_error(tensor: TensorProto, problem: object) -> ExternalDataError:
@@ -45,15 +47,18 @@ class ExternalDataInfo:
     def _number(self, tensor: TensorProto, entries: dict[str, str], key: str) -> int | None:
         if key not in entries:
             return None
-        with suppress(ValueError):
+        try:
             if (number := int(entries[key])) >= 0:
                 return number
+        except ValueError:
+            pass
         problem = f"the {key} in {self.location!r} must be a whole, non-negative number, not {entries[key]!r}."
         raise tensor_error(tensor, problem)
 
 
 def set_reference(tensor: TensorProto, **entries: object) -> None:
     """Make `tensor` external, with the entries that are not None."""
+    remove_stamps(tensor)
     del tensor.external_data[:]
     for key, value in entries.items():
         if value is not None:
@@ -63,6 +68,7 @@ def set_reference(tensor: TensorProto, **entries: object) -> None:
 
 def clear_reference(tensor: TensorProto) -> None:
     """Make `tensor` inline."""
+    remove_stamps(tensor)
     del tensor.external_data[:]
     tensor.data_location = TensorProto.DEFAULT
 
@@ -71,13 +77,18 @@ def clean_location(location: str) -> str:
     """`location` as a normal path with forward slashes, if it stays in its folder on every system."""
     if len(location) > _LONGEST_PATH:
         raise ExternalDataError(f"the location {location[:40]!r}... is longer than a path can be.")
-    path = posixpath.normpath(location.replace("\\", "/"))
-    if path == "." or "\0" in path:
+    slashed = location.replace("\\", "/")
+    if _DOTS_AND_SPACES.search(slashed):
+        raise ExternalDataError(f"on Windows the location {location!r} is a folder, or leads outside the model's.")
+    path = posixpath.normpath(slashed)
+    if path == "." or "\0" in path or slashed.endswith(("/", "/.")):
         raise ExternalDataError(f"the location {location!r} does not name a file.")
     if path[0] == "/" or path[1:2] == ":":
         raise ExternalDataError(f"the location {location!r} is absolute. It must be a path relative to the model.")
     if path.split("/", 1)[0] == "..":
         raise ExternalDataError(f"the location {location!r} leads outside the model's folder.")
+    if slashed.endswith("/.."):
+        raise ExternalDataError(f"the location {location!r} does not name a file.")
     return path
 
 
@@ -88,9 +99,10 @@ def is_within(path: str, folder: str) -> bool:
 
 def implied_length(tensor: TensorProto) -> int | None:
     """The bytes that the type and dims of `tensor` call for, if they make sense."""
-    with suppress(ValueError):
+    try:
         return byte_count(element_type(tensor.data_type), element_count(tensor.dims))
-    return None
+    except ValueError:
+        return None
 
 
 def span_in(file: Span, tensor: TensorProto, info: ExternalDataInfo, *, verify: bool) -> Span:
@@ -116,8 +128,18 @@ def span_in(file: Span, tensor: TensorProto, info: ExternalDataInfo, *, verify: 
     return span
 
 
+def hub_blob_folders(folder: str) -> list[str]:
+    """If the resolved `folder` is in a snapshot of the Hugging Face cache, the folders that its files link into."""
+    repository, found, _ = os.path.join(folder, "").rpartition(f"{os.sep}snapshots{os.sep}")
+    if not found or "--" not in os.path.basename(repository):
+        return []
+    shared = os.path.join(os.path.dirname(repository), "blobs")
+    is_marked = os.path.isfile(os.path.join(shared, ".huggingface-shared-blobs"))
+    return [os.path.join(repository, "blobs"), *([shared] if is_marked else [])]
+
+
 class DataFolder:
-    """The data files that one model may read: those in its folder, and in the one that its file resolves into."""
+    """The data files that one model may read: in its folder, the one that it links into, or the hub's blobs."""
 
     def __init__(self, base_dir: str | os.PathLike[str], resolved_dir: str | None = None) -> None:
         self.base = os.path.realpath(base_dir)
@@ -132,7 +154,7 @@ class DataFolder:
     def __enter__(self) -> DataFolder:
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
@@ -149,16 +171,9 @@ class DataFolder:
     def resolve(self, location: str) -> str:
         """The real path of `location`, if the model may read it."""
         path = os.path.realpath(self.entry(location))
-        if not is_within(path, self.base) and not is_within(path, self.home):
+        if not any(is_within(path, folder) for folder in (self.base, self.home, *hub_blob_folders(self.base))):
             raise ExternalDataError(f"the location {location!r} is a symbolic link to outside the model's folder.")
         return path
-
-    def allows(self, location: str) -> bool:
-        """Whether the model may read `location`."""
-        try:
-            return bool(self.resolve(location))
-        except ExternalDataError:
-            return False
 
     def source(self, location: str) -> Source:
         """The file at `location`."""

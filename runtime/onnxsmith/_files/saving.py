@@ -2,49 +2,35 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
 
 from onnxsmith._core.messages import require
 from onnxsmith._core.tensor_search import Trail, find_tensors
-from onnxsmith._files import origins
 from onnxsmith._files.binary import parse
-from onnxsmith._files.commit import Transaction
 from onnxsmith._files.encoding import Piece, WrongLengthError, joined, size_of
 from onnxsmith._files.errors import ExternalDataError, TooLargeError
-from onnxsmith._files.external import Meter, Progress, inline, locate
 from onnxsmith._files.formats import File, is_binary, path_of, serializer_for
-from onnxsmith._files.layout import Layout, Options
-from onnxsmith._files.left_out import is_left_out
+from onnxsmith._files.layout import Layout
 from onnxsmith._files.loading import load_model_from_string, naming
 from onnxsmith._files.output import Output
-from onnxsmith._files.payloads import has_own_data
+from onnxsmith._files.payloads import Options, has_own_data
+from onnxsmith._files.progress import Meter, Progress
+from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import clear_reference
-from onnxsmith._files.serializers import ProtoSerializer
+from onnxsmith._files.serializers import ProtoSerializer, registry
+from onnxsmith._files.stamps import without_stamps
+from onnxsmith._files.stand_ins import is_stand_in
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 
 def _model_file(layout: Layout, serializer: ProtoSerializer, renamed: dict[str, str]) -> Sequence[Piece]:
     if is_binary(serializer):
         return layout.encode(renamed)
-    model = layout.model if layout.is_plain() else parse(joined(layout.encode(renamed)), ModelProto())
+    model = without_stamps(layout.model) if layout.is_plain() else parse(joined(layout.encode(renamed)), ModelProto())
     return [serializer.serialize_proto(model)]
-
-
-def _write_with_data(
-    layout: Layout, pieces: Sequence[Piece], serializer: ProtoSerializer, output: Output, meter: Meter
-) -> None:
-    destination = layout.destination
-    assert destination is not None
-    files = {location: (destination.paths[location], content) for location, content in layout.files.items()}
-    meter.total += sum(map(size_of, layout.files.values()))
-    encode_bridge = partial(_model_file, layout, serializer)
-    with destination.replacing():
-        with Transaction(output.replaceable or destination.target, meter) as transaction:
-            transaction.replace_all(files, pieces if output.replaceable else None, encode_bridge)
-        if not output.replaceable:
-            output.write(pieces, meter)
 
 
 def _write(
@@ -54,29 +40,27 @@ def _write(
     serializer: ProtoSerializer,
     progress: Progress | None,
     options: Options,
+    rule: InlineRule,
     *,
-    trust_dims: bool,
+    trust_dims: bool = True,
 ) -> None:
-    with ExitStack() as cleanup:
+    # Only a file that is staged can be begun again, for a tensor whose size is not what its dims say.
+    trust_dims = trust_dims and output.replaceable is not None
+    layout = Layout(model, tensors, options, rule, trust_dims=trust_dims)
+    encode = partial(_model_file, layout, serializer)
+    try:
+        if layout.payloads and (options.external or not layout.is_plain()):
+            from onnxsmith._files.saving_data import write_with_references
 
-        def plan(options: Options) -> tuple[Layout, Sequence[Piece]]:
-            layout = Layout(model, options, output.path, serializer, trust_dims=trust_dims)
-            layout.arrange(tensors, cleanup)
-            return layout, _model_file(layout, serializer, {})
-
-        try:
-            layout, pieces = plan(options)
-        except TooLargeError:
-            if output.path is None or options.external is False:
-                raise
-            layout, pieces = plan(options.roomy())
-        meter = Meter(progress, size_of(pieces))
-        if layout.files:
-            _write_with_data(layout, pieces, serializer, output, meter)
+            write_with_references(layout.payloads, options, rule, output, serializer, encode, progress)
         else:
-            output.write(pieces, meter)
-        if layout.kept_at_home and layout.destination:
-            origins.remember(model, layout.destination.folder, layout.kept_at_home, output.replaceable)
+            pieces = encode({})
+            output.refuse_weights()
+            output.write(pieces, Meter(progress, size_of(pieces)))
+    except (WrongLengthError, TooLargeError):
+        if not trust_dims:
+            raise
+        _write(model, tensors, output, serializer, progress, options, rule, trust_dims=False)
 
 
 def write_model(model: ModelProto, f: File, format: str | None, options: Options, progress: Progress | None) -> None:
@@ -88,11 +72,14 @@ def write_model(model: ModelProto, f: File, format: str | None, options: Options
         raise ExternalDataError("a data file needs a folder to go in: save to a path, or to a file that has one.")
     with naming(output.name):
         write = partial(_write, model, find_tensors(model), output, serializer, progress)
-        # Only a file that is staged can be begun again, for a tensor whose size is not what its dims say.
-        if output.replaceable:
-            with suppress(WrongLengthError, TooLargeError):
-                return write(options, trust_dims=True)
-        return write(options, trust_dims=False)
+        try:
+            return write(options, InlineRule(model))
+        except TooLargeError:
+            if output.path is None or options.external is False:
+                raise
+        with suppress(TooLargeError):
+            return write(options.for_large_model(), InlineRule(model))
+        return write(options.for_large_model(), InlineRule(model, waived=True))
 
 
 def save_model(
@@ -134,15 +121,20 @@ save = save_model
 def save_tensor(proto: TensorProto, f: File, format: str | None = None) -> None:
     """Write a tensor to a path or a file object. At a path, the old file stays whole until the new one is."""
     require(proto, TensorProto)
-    if is_left_out(proto):
+    if is_stand_in(proto):
+        from onnxsmith._files.locator import read_external
+
         proto = TensorProto.FromString(proto.SerializeToString())
-        if has_own_data(proto):
-            clear_reference(proto)
-        else:
-            inline([proto], [locate(proto, None, verify=True)], Meter(None))
-    write_file(f, serializer_for(path_of(f), format).serialize_proto(proto))
+        if not has_own_data(proto):
+            proto.raw_data = read_external(proto, None)
+        clear_reference(proto)
+    write_file(f, serializer_for(path_of(f), format).serialize_proto(without_stamps(proto)))
 
 
 def write_file(f: File, data: bytes) -> None:
     """Write `data` to a path, all or nothing, or to a file object."""
-    Output(f).write([data], Meter(None))
+    output = Output(f)
+    # Folders of tensors are written file by file, and no data file has a format's extension.
+    if output.name and not registry.get_format_from_file_extension(os.path.splitext(output.name)[1]):
+        output.refuse_weights()
+    output.write([data], Meter(None))

@@ -9,14 +9,15 @@ from onnxsmith._core.tensor_search import TENSOR
 from onnxsmith._core.wire import DELIMITED, IrregularError, framed, tag_of
 from onnxsmith._files.diagnosis import looks_right
 from onnxsmith._files.errors import PARSE_FAILURES
-from onnxsmith._files.external import Meter, external_initializers, external_tensors
+from onnxsmith._files.external import external_initializers, external_tensors
 from onnxsmith._files.formats import is_binary
-from onnxsmith._files.left_out import EXPLICIT_KEY, FIELD_KEY
 from onnxsmith._files.loading import GRAPH, INITIALIZER_TAG, read_model
 from onnxsmith._files.payloads import IS_EXTERNAL, IS_INLINE, RAW_DATA, TYPED_FIELDS, entry_record
+from onnxsmith._files.progress import Meter
 from onnxsmith._files.references import LOCATION_KEY
 from onnxsmith._files.serializers import ProtoSerializer
 from onnxsmith._files.source import BLOCK, Source
+from onnxsmith._files.stand_ins import EXPLICIT_KEY, FIELD_KEY
 from onnxsmith._files.walker import LARGE, Walker
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
 from onnxsmith_generated.structure import ROUTES
@@ -57,7 +58,7 @@ def _batches(parts: Iterable[bytes]) -> Iterator[bytes]:
     yield b"".join(batch)
 
 
-class _Hollower:
+class _WeightlessReader:
     def __init__(self, source: Source, token: str) -> None:
         self._walker = Walker(source)
         self._start = IS_EXTERNAL + entry_record("location", token)
@@ -133,7 +134,7 @@ def read_skeleton(source: Source, serializer: ProtoSerializer, token: str) -> tu
     if is_binary(serializer) and source.is_regular and LARGE <= source.size <= MAX_MESSAGE_BYTES:
         with suppress(IrregularError, *PARSE_FAILURES):
             model, search_nodes = ModelProto(), False
-            for piece, initializers in _Hollower(source, token).pieces():
+            for piece, initializers in _WeightlessReader(source, token).pieces():
                 model.MergeFromString(piece)
                 if not initializers and not search_nodes and (mentions := piece.count(LOCATION_KEY)):
                     search_nodes = mentions > piece.count(token.encode())

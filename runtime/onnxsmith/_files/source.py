@@ -9,11 +9,12 @@ import io
 import mmap
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from threading import Lock
 from typing import NamedTuple
+from weakref import finalize
 
 from onnxsmith._files.errors import FileChangedError
 
@@ -34,9 +35,17 @@ class Identity(NamedTuple):
     modified: int
 
 
+_checksums: dict[tuple[Identity, int], str] = {}
+
+
 def identity_of(status: os.stat_result) -> Identity:
     """The identity of the file with this status."""
     return Identity(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns)
+
+
+def status_time(status: os.stat_result) -> int:
+    """Changes whenever the file is written, renamed or linked. Windows has no such time."""
+    return 0 if os.name == "nt" else status.st_ctime_ns
 
 
 def identity_at(path: str) -> Identity | None:
@@ -56,16 +65,14 @@ class Source:
 
     def __init__(self, path: str, file: io.FileIO | None = None) -> None:
         self.path = path
-        self.digests: dict[tuple[int, int], str] = {}
         self._lock = Lock()
         file = file or _open_cautiously(path)
         self._file: io.FileIO | None = file
-        self._expect(os.fstat(file.fileno()))
-
-    def _expect(self, status: os.stat_result) -> None:
+        status = os.fstat(file.fileno())
         self.is_regular = stat.S_ISREG(status.st_mode)
         self.size = status.st_size
         self.identity = identity_of(status)
+        self.status_changed = status_time(status)
 
     @property
     def is_open(self) -> bool:
@@ -93,15 +100,9 @@ class Source:
                 raise self.changed()
             yield file
 
-    @contextmanager
-    def appending(self) -> Iterator[io.BufferedWriter]:
-        """A writer at the end of a file that is our own."""
-        with self._lock, self.opened() as file:
-            try:
-                with open(file.fileno(), "ab", closefd=False) as writer:
-                    yield writer
-            finally:
-                self._expect(os.fstat(file.fileno()))
+    def is_readable(self) -> bool:
+        """Whether this version of the file can still be reached."""
+        return self.is_open or identity_at(self.path) == self.identity
 
     def changed(self) -> FileChangedError:
         """The error for a file that is no longer the one that was opened."""
@@ -174,16 +175,43 @@ class Span:
         self.source.check_unchanged()
 
     def sha1(self) -> str:
-        """The range's SHA-1 in hexadecimal, worked out once."""
-        key = self.offset, self.length
-        if key not in self.source.digests:
+        """The range's SHA-1 in hexadecimal. That of a whole file is worked out once for each version of it."""
+        source = self.source
+        key = source.identity, source.status_changed
+        if self.length < source.size or not (known := _checksums.get(key)):
             import hashlib
 
             digest = hashlib.sha1(usedforsecurity=False)
             for block in self.blocks():
                 digest.update(block)
-            self.source.digests[key] = digest.hexdigest()
-        return self.source.digests[key]
+            known = digest.hexdigest()
+            if self.length == source.size:
+                _checksums[key] = known
+        return known
+
+
+class Spool(Source):
+    """A temporary file that payloads are added to, so that they take no memory. It goes with its last span."""
+
+    def __init__(self) -> None:
+        from tempfile import TemporaryFile
+
+        file = TemporaryFile(buffering=0)  # noqa: SIM115
+        super().__init__("a temporary file", io.FileIO(file.fileno(), "r+", closefd=False))
+        finalize(self, file.close)
+        self.writer = os.getpid()
+        """The one process that may add to it: a forked one shares the file and its position."""
+
+    def check_unchanged(self) -> None:
+        """It only ever grows."""
+
+    def add(self, blocks: Iterable[bytes | memoryview]) -> Span:
+        """Keep `blocks`, one after another."""
+        with self._lock, self.opened() as file, open(file.fileno(), "ab", closefd=False) as writer:
+            start = writer.tell()
+            writer.writelines(blocks)
+            self.size = writer.tell()
+            return Span(self, start, self.size - start)
 
 
 class Scratch:

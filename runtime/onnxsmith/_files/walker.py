@@ -1,9 +1,11 @@
 """Steps through the records of a file without reading the large ones."""
 
 from collections.abc import Iterator
+from itertools import islice
 
-from onnxsmith._core.wire import DELIMITED, IrregularError, record_at
+from onnxsmith._core.wire import DELIMITED, IrregularError, record_at, tag_of
 from onnxsmith._files.source import Source
+from onnxsmith_generated.messages import ModelProto
 
 LARGE = 1 << 14
 """The size from which stepping over a record's content is quicker than parsing it. Its length takes three bytes."""
@@ -51,6 +53,15 @@ class Walker:
         if base <= start and stop <= base + len(self._window):
             return self._window[start - base : stop - base]
         return self.source.read(start, stop - start)
+
+
+def has_graph(source: Source) -> bool:
+    """Whether a file's outermost records are those of a binary model, which has only a few kinds of them."""
+    try:
+        tags = [record[0] for record in islice(Walker(source).records(0, source.size), 64)]
+    except IrregularError:
+        return False
+    return tag_of(ModelProto.GRAPH_FIELD_NUMBER) in tags
 
 
 def _end_of_run(data: bytes, position: int, stop: int, tag: int) -> int:

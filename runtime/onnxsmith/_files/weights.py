@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mmap
+import os
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator, MutableMapping
 from operator import attrgetter
@@ -10,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from onnxsmith._core.walk import attribute_graphs
-from onnxsmith._files import left_out
-from onnxsmith._files.external import locate
-from onnxsmith._files.left_out import Spool, Store, store_of
+from onnxsmith._files import replacing
+from onnxsmith._files.locator import Locator
 from onnxsmith._files.payloads import TYPED_FIELDS, has_own_data
 from onnxsmith._files.references import EXTERNAL, DataFolder, ExternalDataInfo, set_reference
-from onnxsmith._files.source import Source, Span
+from onnxsmith._files.source import Source, Span, Spool
+from onnxsmith._files.stamps import remove_stamps
+from onnxsmith._files.stand_ins import Store, is_stand_in, store_of
 from onnxsmith._files.walker import LARGE
 from onnxsmith._tensors.layout import naming
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
@@ -62,6 +64,17 @@ class Weights(MutableMapping[str, "Array"]):
         return self[name] if name in self else default  # noqa: SIM401
 
     def __getitem__(self, name: str) -> Array:
+        """A copy of the weight, which keeps its values whatever happens to the files."""
+        return self._array(name, Span.read)
+
+    def mapped(self, name: str) -> Array:
+        """The weight as a view of its file, which takes no memory of its own.
+
+        If another program overwrites the file, the view changes. If it shortens it, reading the view kills the process.
+        """
+        return self._array(name, self._view)
+
+    def _array(self, name: str, fetch: Callable[[Span], bytes | memoryview]) -> Array:
         from onnxsmith._tensors.codec import decode, decode_raw
 
         graph, position = self._require(name)
@@ -69,7 +82,8 @@ class Weights(MutableMapping[str, "Array"]):
         if tensor.data_location != EXTERNAL or has_own_data(tensor):
             array = decode(tensor)
         else:
-            buffer = self._buffer(locate(tensor, self._folder, verify=True))
+            with Locator(None if is_stand_in(tensor) else DataFolder(self._folder.base, self._folder.home)) as locator:
+                buffer = fetch(locator.locate(tensor))
             try:
                 array = decode_raw(buffer, tensor.data_type, tensor.dims)
             except ValueError as error:
@@ -93,13 +107,15 @@ class Weights(MutableMapping[str, "Array"]):
         if element.kind == "string" or (array.nbytes < LARGE and location is None):
             encode(array, replacement)
         else:
-            self._spool = self._spool or Spool()
+            if self._spool is None or self._spool.writer != os.getpid():
+                self._spool = Spool()
             span = self._spool.add([encode_raw(array).data])
             self._stores.append(store := Store(span, location))
             replacement = TensorProto(data_type=element.code, dims=array.shape)
             set_reference(replacement, location=store.token, length=span.length)
         for field in _REPLACED_FIELDS:
             tensor.ClearField(field)  # type: ignore[arg-type]
+        remove_stamps(tensor)
         tensor.MergeFrom(replacement)
 
     def __delitem__(self, name: str) -> None:
@@ -115,10 +131,10 @@ class Weights(MutableMapping[str, "Array"]):
         store = store_of(tensor, ExternalDataInfo(tensor)) if tensor.data_location == EXTERNAL else None
         return store.location if store else None
 
-    def _buffer(self, span: Span) -> bytes | memoryview:
+    def _view(self, span: Span) -> bytes | memoryview:
         source = span.source
         # A map takes a descriptor of its own, and on Windows it would keep the file from being replaced.
-        if not (span.length and source.is_open and left_out.CAN_REPLACE_OPEN_FILES) or source.path == Spool.NAME:
+        if not (span.length and source.is_open and replacing.CAN_REPLACE_OPEN_FILES) or isinstance(source, Spool):
             return span.read()
         source.check_unchanged()
         mapped = self._maps.get(source)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import IO
 
 from onnxsmith._files.encoding import Deferred, Piece, size_of
-from onnxsmith._files.external import Meter
+from onnxsmith._files.progress import Meter
 from onnxsmith._files.source import BLOCK, Span
 
 _STEP = 64 * BLOCK

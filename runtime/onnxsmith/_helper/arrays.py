@@ -23,7 +23,8 @@ Folder = str | os.PathLike[str] | None
 def to_array(tensor: TensorProto | SparseTensorProto, base_dir: Folder = None) -> Array:
     """Return a tensor's values as a new, writable array. The tensor is not changed.
 
-    Strings come as `str` objects, and a sparse tensor comes dense. External data is read from `base_dir`.
+    Strings come as `str` objects, and a sparse tensor comes dense. External data is read from the open model
+    or the file that the tensor was loaded with, and otherwise from `base_dir`. Raises ValueError if it cannot be had.
     """
     if type(tensor) is not TensorProto:
         if is_message(tensor, SparseTensorProto):
@@ -32,16 +33,12 @@ def to_array(tensor: TensorProto | SparseTensorProto, base_dir: Folder = None) -
     if tensor.data_location != TensorProto.EXTERNAL:
         return codec.decode(tensor)
     # Most programs never need these.
-    from onnxsmith._files.external import read_external
-    from onnxsmith._files.left_out import is_left_out
+    from onnxsmith._files.locator import read_external
     from onnxsmith._files.payloads import has_own_data
 
     if has_own_data(tensor):
         return codec.decode(tensor)
-    if base_dir is None and not is_left_out(tensor):
-        # The working directory may hold another model's data file of the same name.
-        raise layout.naming(tensor.name, ValueError("its data is in a file, so pass the model's folder as base_dir"))
-    stream = io.BytesIO(read_external(tensor, base_dir or ""))
+    stream = io.BytesIO(read_external(tensor, base_dir))
     try:
         return codec.decode_owned(stream, tensor.data_type, tensor.dims[:])
     except ValueError as error:

@@ -13,6 +13,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from onnxsmith._core.depth import too_deep
 from onnxsmith._core.errors import LimitError
 from onnxsmith._core.walk import all_messages
+from onnxsmith._files.stamps import forget_origins
 from onnxsmith._text.source import place
 from onnxsmith_generated.messages import AttributeProto
 from onnxsmith_generated.structure import TYPE_HOLDERS, VALUE_FIELDS
@@ -85,6 +86,7 @@ def write_faithfully(
         refuse_broken_strings(root, form)
     copy = type(root)()
     copy.CopyFrom(root)
+    forget_origins(copy)
     for path, message in all_messages(copy, root.DESCRIPTOR.name):
         if unknown := UnknownFieldSet(message):
             numbers = sorted({unknown[index].field_number for index in range(len(unknown))})

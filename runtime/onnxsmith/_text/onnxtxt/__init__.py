@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from onnxsmith._core.messages import is_message
+from onnxsmith._files import stamps
 from onnxsmith._files.serializers import EXTENSIONS
 from onnxsmith._text.onnxtxt import reader, writer
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
@@ -25,7 +26,9 @@ def to_text(proto: ModelProto | GraphProto | FunctionProto | NodeProto) -> str:
     Raises ValueError for a name that is not UTF-8, and for nesting past the limit.
     """
     _our_class(proto)
-    return writer.write(proto)
+    text = writer.write(proto)
+    # Stamps would show as notes of unknown fields. Looking for those is quicker than searching every model.
+    return writer.write(stamps.without_stamps(proto)) if stamps.TAG.hex() in text else text
 
 
 class OnnxtxtSerializer:
