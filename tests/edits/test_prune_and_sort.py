@@ -7,8 +7,8 @@ import pytest
 
 import onnxsmith
 from graph_tools.running import X, add_sparse, function, names, nested_ifs, operators, parse, run, theirs
-from onnxsmith._rewriting.edits.pruning import prune, remove_unused_values
-from onnxsmith._rewriting.edits.sorting import sort
+from onnxsmith._rewriting.edits.pruning import remove_unused_values
+from onnxsmith.edit import prune, sort
 
 WASTEFUL = """
     g (float[3] x, bool c, float[3] spare, float[3] tuned) => (float[3] y)
