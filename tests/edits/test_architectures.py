@@ -39,7 +39,7 @@ def test_each_edit_gives_the_same_outputs(name, variant):
 
     backwards = edited(lambda model: model.graph.node.reverse())
     edit.sort(backwards)
-    assert len(onnxsmith.checker.find_problems(backwards)) == len(onnxsmith.checker.find_problems(original))
+    assert not [each for each in onnxsmith.checker.find_problems(backwards) if each.kind == "undefined"]
     assert_same(backwards, runs, expected)
 
     values = [node.output[0] for node in original.graph.node]

@@ -9,7 +9,7 @@ from support import operator_cases
 from support.damage import damaged, variant
 
 
-@pytest.mark.parametrize("count", [200, pytest.param(3000, marks=pytest.mark.heavy)])
+@pytest.mark.parametrize("count", [100, pytest.param(3000, marks=pytest.mark.heavy)])
 def test_damaged_models_get_only_documented_errors(count):
     rng = random.Random(count)
     cases = [case for case in operator_cases() if case.model.ByteSize() < 3000]

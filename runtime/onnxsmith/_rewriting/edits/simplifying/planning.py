@@ -15,7 +15,7 @@ from onnxsmith._core.tensor_search import BULKY_KINDS
 from onnxsmith._core.walk import names_of, nested_graphs, subgraphs
 from onnxsmith._inference.dims import fresh
 from onnxsmith._inference.keys import operation_key, small_tensor_key
-from onnxsmith._inference.merging import common_type
+from onnxsmith._inference.merging import common_type, same_kind
 from onnxsmith._inference.plans import is_standard
 from onnxsmith._inference.values import TensorType, ValueType
 from onnxsmith._rewriting.edits.models import AnyBody, boundary_names, is_graph, own_names, require_text
@@ -164,7 +164,7 @@ class Planner:
         if step.subgraphs:
             if operator.simplify == "branch" and len(step.subgraphs) == 2:
                 for value, first, second in zip(step.outputs, *(each.outputs for each in step.subgraphs), strict=False):
-                    if value:
+                    if value and same_kind(first.type, second.type):
                         value.type = common_type(first.type, second.type, fresh)
             return
         operation = operation_key(node, len(names), attributes, lambda each: small_tensor_key(each) or object())
