@@ -12,7 +12,7 @@ arithmetic:
   arguments:
     operation: &operations
       [choose, negate, magnitude, invert, equal, at_least, at_most, greater, less, add, subtract, multiply, divide,
-       remainder, truncated_remainder, least, greatest, both, either, unequal]
+       remainder, truncated_remainder, least, greatest, both, either, unequal, power, square_root, floor, ceil, round]
 array_feature_extractor: {inputs: [X, Y]}
 attention: {inputs: [Q, K, V]}
 batch_normalization: {inputs: [X]}
@@ -104,6 +104,7 @@ sequence_construct: {inputs: [0]}
 sequence_empty: {}
 sequence_erase: {inputs: [input_sequence]}
 sequence_insert: {inputs: [input_sequence, tensor]}
+sequence_length: {inputs: [input_sequence]}
 sequence_map: {attributes: [body]}
 shape: {inputs: [0]}
 size: {inputs: [0]}

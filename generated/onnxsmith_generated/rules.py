@@ -20,6 +20,7 @@ RULE_MODULES: dict[str, str] = {
     "sequence_insert": "ai_onnx.containers",
     "sequence_erase": "ai_onnx.containers",
     "sequence_at": "ai_onnx.containers",
+    "sequence_length": "ai_onnx.containers",
     "split_to_sequence": "ai_onnx.containers",
     "concat_from_sequence": "ai_onnx.containers",
     "optional": "ai_onnx.containers",

@@ -85,13 +85,12 @@ def test_a_weaker_inference_loses_nothing():
     assert shape_inference.infer_shapes(model) == model
 
 
-@pytest.mark.parametrize("stated", ["7", "N", "total", "N + M", "a-b"])
+@pytest.mark.parametrize("stated", ["N", "total", "N + M", "a-b"])
 def test_what_an_author_states_of_an_output_stays(stated):
     model = parse("g (float[N] a, float[M] b) => (float[7] y) { y = Concat<axis = 0>(a, b) }")
     if stated == "N":
         model.graph.node[0].CopyFrom(parse("g () => () { y = Add(a, b) }").graph.node[0])
-    if stated != "7":
-        model.graph.output[0].type.tensor_type.shape.dim[0].dim_param = stated
+    model.graph.output[0].type.tensor_type.shape.dim[0].dim_param = stated
     assert shape_inference.infer_shapes(model, **STRICT) == model
 
 

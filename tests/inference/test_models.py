@@ -23,7 +23,7 @@ COMPUTED_SHAPE = """g (float[N, S, 384] x) => (float[] y) <int64[2] front = {0, 
 
 def test_a_computed_shape_keeps_its_names():
     assert infer(COMPUTED_SHAPE)["y"] == "float[N,S,12,32]"
-    assert infer(COMPUTED_SHAPE, data_prop=False)["y"] == "float[unk__0,unk__1,unk__2,unk__3]"
+    assert infer(COMPUTED_SHAPE, data_prop=False)["y"] == "float[N,S,12,32]"
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_computed_shape_keeps_its_names():
         ("float[2, 3] a, int64[1] s", "y = Reshape(a, s)", "float[6]"),
         ("float[1, 3] a, int64[2] s", "y = Expand(a, s)", "float[unk__0,3]"),
         ("float[N] a", 'c = Constant<value_strings = ["a", "b"]>() y = Identity(c)', "string[2]"),
-        ("float[N] a", "n = Size(a) h = Cast<to = 1>(n) z = Sub(h, h) y = Range(z, h, h)", "float[unk__0]"),
+        ("float[N] a", "n = Size(a) h = Cast<to = 1>(n) z = Sub(h, h) y = Range(z, h, h)", "float[1]"),
     ],
 )
 def test_small_graphs_give_the_expected_output_type(inputs, nodes, expected):

@@ -9,30 +9,30 @@ from functools import cache, cached_property, lru_cache
 
 from onnxsmith._core.walk import attribute_graphs, initializer_names, inner_tensor_type
 from onnxsmith._core.wire import framed, header
+from onnxsmith._inference.declarations import Role
 from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Expr
 from onnxsmith._inference.encoding import encode_type, is_size, plain_name
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.expressions import FRESH
-from onnxsmith._inference.leftovers import Leftovers
-from onnxsmith._inference.merging import core_tensor, is_complete, names_of, without_shape
+from onnxsmith._inference.merging import core_tensor, is_complete, without_shape
 from onnxsmith._inference.protos import read_dim
 from onnxsmith._inference.table import TypeTable
 from onnxsmith._inference.values import VARIES, ValueType
 from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
 
 
-def annotate(main: GraphProto, inference: Inference, leftovers: Leftovers) -> None:
+def annotate(main: GraphProto, inference: Inference) -> None:
     """Complete the declarations in `main`, which is the graph that was inferred or a copy, and add the missing."""
     table = inference.table
     *subgraphs, (_, own, _) = inference.annotations
     written = set(_without(own, [info.name for info in main.input[:]]).values())
     written.update(*(annotation.values.values() for annotation in subgraphs))
-    declarations = _Declarations(table, _Namer(table, written, leftovers), leftovers)
+    writer = _Writer(table, _Namer(table, written))
     for annotation in reversed(inference.annotations):
         graph = main
         for node, attribute, position in annotation.route:
             graph = attribute_graphs(graph.node[node].attribute[attribute])[position]
-        declarations.write(graph, annotation.values, is_main=not annotation.route)
+        writer.write(graph, annotation.values, is_main=not annotation.route)
 
 
 def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
@@ -43,10 +43,9 @@ def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
 
 
 class _Namer:
-    """Gives each fresh dimension a name that the model does not use."""
+    """Gives each fresh dimension the placeholder that it was declared with, or one that the model does not use."""
 
-    def __init__(self, table: TypeTable, written: set[int], leftovers: Leftovers) -> None:
-        self._leftovers = leftovers
+    def __init__(self, table: TypeTable, written: set[int]) -> None:
         self._table = table
         self._written = written
         self._texts: dict[str, str] = {}
@@ -54,9 +53,6 @@ class _Namer:
     @cached_property
     def _unused(self) -> Iterator[str]:
         taken = self._table.declared_names()
-        if self._leftovers.found:  # the old placeholders go, but for those that flow
-            flowing = names_of(map(self._table.types.__getitem__, self._written)) | self._leftovers.input_names
-            taken &= set(re.findall(r"\w+", " ".join(flowing)))
         return itertools.filterfalse(taken.__contains__, (f"{PLACEHOLDER_PREFIX}{n}" for n in itertools.count()))
 
     @cached_property
@@ -64,10 +60,19 @@ class _Namer:
         cores = filter(None, map(core_tensor, map(self._table.types.__getitem__, self._written)))
         return {dim.text for core in cores for dim in core.dims or () if isinstance(dim, Expr)}
 
+    @cached_property
+    def _declared(self) -> dict[str, str]:
+        """A placeholder that is declared for several sizes goes to the first."""
+        owners: dict[str, str] = {}
+        for text, placeholder in self._table.verdicts.placeholders.items():
+            if text in self._alone and ("?" in text or "'" in text):
+                owners.setdefault(placeholder, text)
+        return {text: placeholder for placeholder, text in owners.items()}
+
     def __call__(self, dim: Expr) -> str:
         text = self._texts.get(dim.text)
         if text is None:
-            text = self._texts[dim.text] = (not dim.is_fresh and self._spell(dim)) or next(self._unused)
+            text = self._texts[dim.text] = (not dim.is_fresh and self._spell(dim)) or self._placeholder(dim.text)
         return text
 
     def _spell(self, dim: Expr) -> str | None:
@@ -79,29 +84,32 @@ class _Namer:
 
     def _name(self, match: re.Match[str]) -> str:
         if match[0] not in self._texts:
-            self._texts[match[0]] = next(self._unused)
+            self._texts[match[0]] = self._placeholder(match[0])
         return self._texts[match[0]]
 
+    def _placeholder(self, text: str) -> str:
+        return self._declared.get(text) or next(self._unused)
 
-class _Declarations:
+
+class _Writer:
     """Writes the types of values into graphs. Many values share a type, so each is encoded once."""
 
-    def __init__(self, table: TypeTable, namer: _Namer, leftovers: Leftovers) -> None:
-        self._leftovers = leftovers
+    def __init__(self, table: TypeTable, namer: _Namer) -> None:
         self._table = table
         self._namer = namer
-        self._revised: dict[tuple[bytes, int], bytes] = {}
-        """What each declared type becomes, given the number of the inferred one."""
+        self._revised: dict[tuple[bytes, int, Role], bytes] = {}
+        """What each declared type becomes, given the number of the inferred one and where it stands."""
 
     def write(self, graph: GraphProto, values: dict[str, int], *, is_main: bool) -> None:
-        done = [info.name for info in graph.input[:]] if is_main else []
-        for info in itertools.chain(() if is_main else graph.input[:], graph.output[:], graph.value_info[:]):
-            name = info.name
-            if name in values:
-                self._revise(info.type, values[name])
-                done.append(name)
-        if left := _without(values, done):
+        inputs, outputs = graph.input[:], self._table.verdicts.output_values
+        infos = [*(() if is_main else inputs), *graph.value_info[:], *graph.output[:]]
+        names = [info.name for info in infos]
+        if left := _without(values, [*names, *(info.name for info in inputs)]):
             self._add(graph, _without(left, initializer_names(graph)))
+        for name, info in zip(names, infos, strict=True):
+            if name in values:
+                role: Role = "subgraph" if not is_main else "output" if name in outputs else "value"
+                self._revise(info.type, values[name], role)
 
     def _add(self, graph: GraphProto, values: dict[str, int]) -> None:
         """One parse of all the entries is much quicker than adding them one by one."""
@@ -131,17 +139,17 @@ class _Declarations:
 
         return frame
 
-    def _revise(self, proto: TypeProto, number: int) -> None:
+    def _revise(self, proto: TypeProto, number: int, role: Role) -> None:
         before = proto.SerializeToString()
-        after = self._revised.get((before, number))
+        after = self._revised.get((before, number, role))
         if after is None:
             if is_complete(value := self._table.types[number]):
-                self._merge(proto, value)
-            self._revised[before, number] = proto.SerializeToString()
+                self._merge(proto, value, role)
+            self._revised[before, number, role] = proto.SerializeToString()
         elif after != before:
             proto.ParseFromString(after)
 
-    def _merge(self, proto: TypeProto, value: ValueType | None) -> None:
+    def _merge(self, proto: TypeProto, value: ValueType | None, role: Role) -> None:
         """What `proto` states stays, denotations included, unless a number overrules it or it is out of date."""
         proto.MergeFromString(encode_type(without_shape(value)))
         declared, core = inner_tensor_type(proto), core_tensor(value)
@@ -152,11 +160,12 @@ class _Declarations:
             declared.ClearField("shape")
             proto.MergeFromString(encode_type(value, self._namer))
             return
+        stays = self._table.verdicts.stays
         for entry, dim in zip(entries, core.dims, strict=True):
             if isinstance(dim, int):
                 if is_size(dim):
                     entry.dim_value = dim
-            elif dim is not VARIES and ((stated := read_dim(entry)) is VARIES or self._leftovers.replaces(stated, dim)):
+            elif dim is not VARIES and ((stated := read_dim(entry)) is VARIES or not stays(stated, dim, role)):
                 entry.dim_param = self._namer(dim)
 
 

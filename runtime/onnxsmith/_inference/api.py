@@ -47,7 +47,7 @@ def infer_shapes(
         check_type: Raise `InferenceError` where an element type breaks an operator's constraints.
         strict_mode: Raise `InferenceError` on a contradiction. Otherwise the outputs of such a node stay
             unknown, and a declaration that is wrong is corrected.
-        data_prop: Follow the contents of small integer tensors, so that computed shapes are known.
+        data_prop: Has no effect: the contents of small tensors are always followed.
         constant_defaults: Take an initializer that is also an input for a constant, as onnx does. Otherwise it is a
             default that a caller may replace, and its contents decide no shape.
     """
@@ -62,11 +62,11 @@ def infer_shapes(
         raise TypeError("infer_shapes takes a model or its bytes. For a file, call infer_shapes_path.")
     require(model, ModelProto)
     # Both refuse the nesting that would overflow protobuf's stack in the copy.
-    inference, leftovers = inference_of(model, None, options)
+    inference = inference_of(model, None, options)
     for part in (*model.functions, *model.training_info):
         find_tensors(part)
     result = copy_of(model, ModelProto)
-    annotate(result.graph, inference, leftovers)
+    annotate(result.graph, inference)
     return result
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 import math
+import struct
 from collections.abc import Iterable, Sequence
 
 from onnxsmith._core.limits import MAX_TRACKED_ELEMENTS
 from onnxsmith._inference.dims import Expr, at_least
-from onnxsmith._inference.values import Element, Shape, TensorType
+from onnxsmith._inference.values import Contents, Element, Quotient, Shape, TensorType
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 
 _RANGES = {
@@ -17,12 +18,23 @@ _RANGES = {
     if kind.kind in ("int", "uint", "bool")
 }
 _SIZE_BITS = 32  # a type this wide is taken to hold any size
+_REALS = {code for code, kind in ELEMENT_TYPES.items() if kind.kind == "float" and kind.bits >= _SIZE_BITS}
 _EXACT_IN_FLOAT = 2**24
 
 
 def is_integral(dtype: int) -> bool:
     """Whether arithmetic in this element type is exact."""
     return dtype in _RANGES
+
+
+def is_real(dtype: int) -> bool:
+    """Whether this is a floating-point type that is wide enough to compute sizes in."""
+    return dtype in _REALS
+
+
+def to_single(number: float) -> float:
+    """`number` rounded to float32, in which runtimes compute sizes."""
+    return float(struct.unpack("f", struct.pack("f", number))[0])
 
 
 def small_shape(dims: Shape | None) -> list[int] | None:
@@ -34,29 +46,32 @@ def small_shape(dims: Shape | None) -> list[int] | None:
     return sizes if small else None
 
 
-def with_contents(data: TensorType, elements: Iterable[Element]) -> TensorType:
-    """`data` holding `elements`. One that its type cannot hold exactly becomes unknown."""
+def with_contents(data: TensorType, elements: Iterable[Element | Quotient]) -> TensorType:
+    """`data` holding `elements`. Those that its type cannot hold, or only roughly, become unknown."""
     if data.dtype not in ELEMENT_TYPES or small_shape(data.dims) is None:
         return data
     contents = tuple(_stored(element, data.dtype) for element in elements)
     return TensorType(data.dtype, data.dims, contents)
 
 
-def _stored(element: Element, dtype: int) -> Element:
+def _stored(element: Element | Quotient, dtype: int) -> Element | Quotient:
     if element is None:
         return None
     kind = ELEMENT_TYPES[dtype]
+    if isinstance(element, Quotient):
+        return element if is_real(dtype) else None
     if isinstance(element, Expr):
         fits = kind.kind in ("int", "float") or (kind.kind == "uint" and at_least(element, 0))
-        return element if fits and kind.bits >= _SIZE_BITS else None
+        return element if kind.kind == "bool" or (fits and kind.bits >= _SIZE_BITS) else None
     if dtype in _RANGES:
         finite = isinstance(element, int) or math.isfinite(element)
         return int(element) if finite and int(element) in _RANGES[dtype] else None
-    exact = kind.kind == "float" and kind.bits >= _SIZE_BITS and abs(element) <= _EXACT_IN_FLOAT
-    return float(element) if exact and not element % 1 else None
+    if not (is_real(dtype) and abs(element) <= _EXACT_IN_FLOAT):
+        return None
+    return to_single(element) if kind.bits == _SIZE_BITS else float(element)
 
 
-def pick(data: TensorType, positions: Sequence[Iterable[int]], order: Sequence[int] = ()) -> tuple[Element, ...] | None:
+def pick(data: TensorType, positions: Sequence[Iterable[int]], order: Sequence[int] = ()) -> Contents | None:
     """The elements of `data` at every combination of `positions`, one list for each axis.
 
     `order` gives the axes from slowest to fastest, if not as they stand.
@@ -70,7 +85,7 @@ def pick(data: TensorType, positions: Sequence[Iterable[int]], order: Sequence[i
     return tuple(data.contents[sum(offset)] for offset in itertools.product(*offsets))
 
 
-def repeated(data: TensorType, dims: Shape) -> tuple[Element, ...] | None:
+def repeated(data: TensorType, dims: Shape) -> Contents | None:
     """The elements of `data` broadcast or tiled to `dims`."""
     if data.dims == dims or data.contents is None:
         return data.contents
@@ -82,7 +97,7 @@ def repeated(data: TensorType, dims: Shape) -> tuple[Element, ...] | None:
     return pick(data._replace(dims=tuple(sizes)), positions)
 
 
-def broadcast_elements(inputs: Sequence[TensorType], dims: Shape) -> list[tuple[Element, ...]] | None:
+def broadcast_elements(inputs: Sequence[TensorType], dims: Shape) -> list[Contents] | None:
     """The elements of each input broadcast to `dims`; None if there is nothing to learn from them."""
     if all(data.contents is None for data in inputs) or (sizes := small_shape(dims)) is None:
         return None

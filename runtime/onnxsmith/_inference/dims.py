@@ -28,6 +28,7 @@ from onnxsmith._inference.expressions import at_least as at_least
 PLACEHOLDER_PREFIX = "unk__"
 """With a number, the name under which a fresh dimension is written."""
 _MOST_ARGUMENTS = 8  # of min, max and broadcasting, which compare each pair
+_MOST_CASES = 128
 _serials = itertools.count()
 
 
@@ -132,13 +133,21 @@ def broadcast_dim(left: Dim, right: Dim) -> Dim:
     )
 
 
+def cap_on(size: Dim, capped: Dim) -> int | None:
+    """The number `n` for which `capped` is `min(n, size)`, if there is one."""
+    match _arguments(capped, "min"):
+        case [int(cap), other] if other == size:
+            return cap
+    return None
+
+
 def simpler(left: Dim, right: Dim) -> Dim:
     """Of two dimensions known to be equal, the one that says more."""
     return left if left is right or isinstance(left, int) else min(left, right, key=_brevity)
 
 
 def substitute(dim: Dim, values: Mapping[str, Dim]) -> Dim:
-    """`dim` with each name whose text is in `values` replaced."""
+    """`dim` with each name or call whose text is in `values` replaced."""
     if isinstance(dim, int):
         return dim
     if dim.atom is not None:
@@ -150,8 +159,43 @@ def substitute(dim: Dim, values: Mapping[str, Dim]) -> Dim:
 
 def shifted(dim: Dim, names: Iterable[str], by: int) -> Dim:
     """`dim` with `by` added to some of its names. Shifting by 1 lets proofs use that a name is positive."""
-    chosen = set(names)
-    return substitute(dim, {atom: alone(atom) + by for atom in _names(dim) if atom in chosen})
+    return with_offsets(dim, dict.fromkeys(names, by))
+
+
+def with_offsets(dim: Dim, offsets: Mapping[str, int]) -> Dim:
+    """`dim` with a number added to each name whose text is in `offsets`."""
+    return substitute(dim, {atom: alone(atom) + offsets[atom] for atom in _names(dim) if atom in offsets})
+
+
+def divides_by_name(dim: Dim) -> bool:
+    """Whether `dim` has a quotient whose divisor is no number."""
+    return any(
+        (atom.kind == "//" and isinstance(atom.arguments[1], Expr)) or any(map(divides_by_name, atom.arguments))
+        for atom in itertools.chain.from_iterable(terms_of(dim))
+    )
+
+
+def is_case_of(case: Dim, dim: Dim) -> bool:
+    """Whether `dim` becomes `case` when some of its `min`, `max` and broadcasts go one way."""
+    pending, seen = [dim], {dim}
+    for current in pending:
+        if current == case:
+            return True
+        for choice in choices_in(current) if len(seen) < _MOST_CASES else ():
+            ways = [*choice.arguments, maximum(*choice.arguments)] if choice.kind == "broadcast" else choice.arguments
+            found = dict.fromkeys(substitute(current, {choice: way}) for way in ways)
+            pending += (other for other in found if other not in seen)
+            seen.update(found)
+    return False
+
+
+def choices_in(dim: Dim) -> Iterator[Atom]:
+    """Each `min`, `max` and broadcast in `dim`, after those in its arguments."""
+    for atom in itertools.chain.from_iterable(terms_of(dim)):
+        for argument in atom.arguments:
+            yield from choices_in(argument)
+        if atom.arguments and atom.kind != "//":
+            yield atom
 
 
 def names_in(dim: Dim) -> set[str]:
@@ -184,8 +228,10 @@ def _covers(size: Dim, other: Dim) -> bool:
 
 
 def _substitute_atom(atom: Atom, values: Mapping[str, Dim]) -> Dim:
+    if atom in values:
+        return values[atom]
     if not atom.arguments:
-        return values[atom] if atom in values else alone(atom)
+        return alone(atom)
     first, *rest = [substitute(argument, values) for argument in atom.arguments]
     if atom.kind == "//":
         return new_atom(nameless(atom), "opaque") if rest[0] == 0 else first // rest[0]

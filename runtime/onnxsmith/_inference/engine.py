@@ -7,12 +7,14 @@ one dictionary look-up. A subclass adds checks of its own through the `check_*` 
 from __future__ import annotations
 
 import itertools
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from onnxsmith._core.errors import LimitError
 from onnxsmith._core.functions import call_key, function_key
 from onnxsmith._core.limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
+from onnxsmith._core.order import CycleError, topological_order
+from onnxsmith._inference.facts import NO_FACTS
 from onnxsmith._inference.frames import (
     Annotation,
     Attributes,
@@ -23,7 +25,6 @@ from onnxsmith._inference.frames import (
     opset_versions,
 )
 from onnxsmith._inference.keys import NodeKey, operation_key, small_tensor_key
-from onnxsmith._inference.merging import without_contents
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.plans import Plan, is_standard, make_plan
 from onnxsmith._inference.problems import Finding, Place, Problem
@@ -48,16 +49,19 @@ _TENSOR = AttributeProto.TENSOR
 _NESTED_CALL_COST = 50  # in nodes, so that calls which multiply at each level are refused quickly
 
 
+class _OutOfOrder(Exception):
+    """Stops the pass at the first value that is read before it is defined. Sorting every graph would cost more."""
+
+
 class Inference:
     """Infers the graphs and functions of one model.
 
-    Without `shapes` it follows element types only. With `propagate`, small tensors carry their
-    contents through operators. `load` gives an external tensor's copy with the data in it.
+    Without `shapes` it follows element types only. `load` gives an external tensor's copy with the data in it.
     With `constant_defaults`, an initializer is a constant even if it is also an input.
     """
 
     takes_declared_as_defined = True
-    """Whether a node may read a value that its graph only declares. Tools infer such fragments."""
+    """Whether a node may read a value that its graph only declares, or defines later. Tools infer such graphs."""
 
     def __init__(
         self,
@@ -67,7 +71,6 @@ class Inference:
         ir_version: int = IR_VERSION,
         constant_defaults: bool = False,
         shapes: bool = True,
-        propagate: bool = True,
         load: Callable[[TensorProto], TensorProto] | None = None,
     ) -> None:
         self.opsets = opsets
@@ -76,17 +79,16 @@ class Inference:
         self.overridable = ir_version >= ir_features.INITIALIZERS_WITHOUT_INPUTS and not constant_defaults
         """Whether an initializer that is also an input is only a default, whose contents decide nothing."""
         self.shapes = shapes
-        self.propagate = propagate
         self.load = load
         self.table = TypeTable(shapes=shapes)
         self.problems: list[Problem] = []
         self.annotations: list[Annotation] = []
-        self.claims: list[tuple[str, int, int]] = []
-        """The name, inferred type and declared type of each node output where those two differ."""
         self._caches: defaultdict[Hashable, NodeCache] = defaultdict(NodeCache)
         self._sound_tensors: dict[bytes | None, Hashable] = {}
         """The key of each small tensor attribute that has passed its checks, by its bytes."""
         self._revisited = 0
+        self._sorts_nodes: bool | None = False
+        """None while the nodes are taken as they stand, until one reads a value that is not there yet."""
 
     def check_node(
         self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema | None
@@ -103,7 +105,19 @@ class Inference:
 
     def run_graph(self, graph: GraphProto, outer: Mapping[str, ValueType | None] | None = None) -> Types:
         """Infer a main graph, or one that sees the values `outer`. Returns the types of its outputs."""
-        frame = self._frame(Place(f"graph {graph.name!r}"), outer or {})
+        self._sorts_nodes = None if self.takes_declared_as_defined else False
+        problems, annotations = len(self.problems), len(self.annotations)
+        try:
+            return self._run_main_graph(graph, outer or {})
+        except _OutOfOrder:
+            self._sorts_nodes = True
+            del self.problems[problems:], self.annotations[annotations:]
+            return self._run_main_graph(graph, outer or {})
+        finally:
+            self._sorts_nodes = False
+
+    def _run_main_graph(self, graph: GraphProto, outer: Mapping[str, ValueType | None]) -> Types:
+        frame = self._frame(Place(f"graph {graph.name!r}"), outer)
         frame.graph = graph
         return self.run_in_frame(graph, frame, ())
 
@@ -139,11 +153,11 @@ class Inference:
 
     def _frame(self, place: Place, values: Mapping[str, ValueType | None]) -> Frame:
         scope = {name: self.table.number(value) for name, value in values.items()}
-        return Frame(place, self.opsets, self._cache(self.opsets, None), {**scope, "": ABSENT})
+        return Frame(place, self.opsets, self._cache(frozenset(), None), {**scope, "": ABSENT})
 
-    def _cache(self, opsets: dict[str, int], call: Attributes | None) -> NodeCache:
+    def _cache(self, own_opsets: frozenset[tuple[str, int]], call: Attributes | None) -> NodeCache:
         """A reference to an attribute means one thing in a known call, and another elsewhere."""
-        return self._caches[frozenset(opsets.items()), call is None]
+        return self._caches[own_opsets, call is None]
 
     def _report(self, frame: Frame, place: Place, findings: Iterable[Finding]) -> None:
         if not frame.trials:
@@ -158,6 +172,9 @@ class Inference:
         declared = frame.declared = self.table.declarations(graph.value_info, graph.output)
         findings: list[Finding] = []
         sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=self.overridable)
+        output_names = [info.name for info in graph.output[:]]
+        if not frame.depth:
+            self.table.set_interface([sources.get(info.name, UNKNOWN) for info in graph.input[:]], output_names)
         for name in declared:
             if name and name in scope and name not in sources:
                 sources[name] = self.table.settled(name, scope[name], declared[name], findings)
@@ -167,17 +184,40 @@ class Inference:
         size = len(scope)
         scope.update(sources)
         self._nodes(graph.node, frame, declared, shadowed)
-        outputs = self._outputs([info.name for info in graph.output[:]], frame)
+        outputs = self._outputs(output_names, frame)
         values = scope
-        if frame.depth:
+        if not frame.depth:
+            types = self.table.types
+            self.table.verdicts.find_former_names(
+                (types[declared.get(name, (UNKNOWN,))[0]], types[number])
+                for name, number in scope.items()
+                if name not in sources
+            )
+        else:
             values = dict(reversed([scope.popitem() for _ in range(len(scope) - size)]))
             if shadowed:
                 shadowed = {name: number for name, number in shadowed.items() if name not in values}
                 values |= {name: scope[name] for name in shadowed}
                 scope.update(shadowed)
         if not frame.trials and not frame.calls:
+            # What a late node shows holds of the earlier values too.
+            numbers = list(set(values.values()))
+            if (simplified := self._simplified(numbers, frame)) != numbers:
+                renumbered = dict(zip(numbers, simplified, strict=True))
+                values = {name: renumbered[number] for name, number in values.items()}
             self.annotations.append(Annotation(graph, values, frame.route))
-        return [self.table.types[number] for number in outputs]
+        return [self.table.types[number] for number in self._simplified(outputs, frame)]
+
+    def _simplified(self, numbers: list[int], frame: Frame) -> list[int]:
+        """Types, in the light of the frame's facts."""
+        if frame.facts is NO_FACTS:
+            return numbers
+        known = frame.cache.simplified
+        for number in numbers:
+            if number not in known:
+                value = self.table.types[number]
+                known[number] = number if (result := frame.facts.applied(value)) is value else self.table.number(result)
+        return list(map(known.__getitem__, numbers))
 
     def _read(self, tensor: TensorProto) -> TensorType:
         if not self.shapes:
@@ -196,6 +236,8 @@ class Inference:
         numbers = []
         for name in names:
             if name not in frame.scope:
+                if self._sorts_nodes is None and frame.outer:
+                    raise _OutOfOrder
                 self._report(frame, frame.place, [Finding("undefined", f"output {name!r} is not defined", name)])
             numbers.append(frame.scope.get(name, UNKNOWN) if name else UNKNOWN)
         return numbers
@@ -217,13 +259,14 @@ class Inference:
             encoded = small_tensor_key(attribute)
             return self._sound_tensors.get(encoded) or self._checked_key(attribute, encoded, node, index, frame)
 
-        for index, node in enumerate(nodes):
+        for index, node in _sorted(nodes) if self._sorts_nodes else enumerate(nodes):
             outputs = node.output[:]
             attributes = frame.attributes_of(node) if is_bound else node.attribute
             key = operation_key(node, len(outputs), attributes, bulky_key), *map(number_of, node.input[:])
             results = cached(key)
             if results is None:
                 results = self._evaluate(node, index, frame, key)
+                cached = frame.cache.outputs.get
             position = 0
             for name in outputs:
                 if name not in scope and name not in declared:
@@ -249,10 +292,9 @@ class Inference:
                 shadowed.setdefault(name, frame.scope[name])
                 findings.append(Finding("redefined", f"{name!r} is already defined", name))
             claims = declared.get(name, ())
+            if not frame.depth:
+                self.table.examine(name, number, claims)
             frame.scope[name] = self.table.settled(name, number, claims, findings)
-            for claim in claims:
-                if claim != number and not (frame.trials or frame.dead or frame.calls):
-                    self.claims.append((name, number, claim))
         elif (schema := frame.schema(node)) and (required := signature_of(schema).required_output(position)):
             findings.append(Finding("signature", f"output {required} is required, but its name is empty"))
         return findings
@@ -298,23 +340,18 @@ class Inference:
             plan = self._plan(node, frame, numbers, schema or frame.schema(node), findings)
             if not findings and not plan.graphs and plan.function is None:
                 frame.cache.plans[plan_key] = plan
-        if not self.propagate and not findings and (answer := plan.by_template(numbers, table)):
-            filled, is_reusable = answer
-            if is_reusable:
-                frame.cache.outputs[key] = filled
-            return filled
         site = Site(self, frame, node, index, set(plan.graphs), plan.schema)
         reusable = not plan.graphs
         function, results = plan.function, [UNKNOWN] * plan.output_count
         if plan.signature is not None:
-            inputs = list(map(table.types.__getitem__, numbers))
-            view = Node(plan.signature, plan.attributes, inputs, plan.present, plan.output_count, site)
+            inputs = list(map(table.types.__getitem__, self._simplified(numbers, frame)))
+            view = Node(plan.signature, plan.attributes, inputs, plan.present, plan.output_count, site, frame.facts)
             outputs = plan.signature.infer(
                 view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
             )
-            results = list(
-                map(table.number, map(without_contents, outputs) if inputs and not self.propagate else outputs)
-            )
+            if view.facts is not frame.facts and not findings:
+                frame.learn(view.facts)
+            results = self._simplified(list(map(table.number, outputs)), frame)
             reusable &= view.reusable
             if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:
                 from onnxsmith._inference.bodies import body_for  # slow to import, and seldom needed
@@ -335,6 +372,8 @@ class Inference:
 
     def _operand(self, name: str, frame: Frame, findings: list[Finding]) -> int:
         number = frame.scope.get(name)
+        if number is None and self._sorts_nodes is None:
+            raise _OutOfOrder
         if number is None and self.takes_declared_as_defined:
             number = self.table.settled(name, UNKNOWN, frame.declared.get(name, ()), []) or None
         if number is None:
@@ -361,20 +400,30 @@ class Inference:
         caller: Frame,
         at: Place | None,
     ) -> list[int]:
-        opsets = {**caller.opsets, **opset_versions(function.opset_import[:])}
+        imports = dict(caller.own_opsets) | opset_versions(function.opset_import[:])
+        own_opsets = frozenset(item for item in imports.items() if item not in self.opsets.items())
         defaults = {attribute.name: attribute for attribute in function.attribute_proto[:]}
         arguments = itertools.chain(inputs, itertools.repeat(ABSENT))
         frame = Frame(
             Place(f"function {function.name!r}", at),
-            opsets,
-            self._cache(opsets, attributes),
+            ChainMap(imports, self.opsets) if own_opsets else self.opsets,
+            self._cache(own_opsets, attributes),
             {**dict(zip(function.input[:], arguments, strict=False)), "": ABSENT},
             bindings=None if attributes is None else {**defaults, **attributes},
             calls=(*caller.calls, function_key(function)),
             depth=caller.depth + 1,
             trials=caller.trials,
             dead=caller.dead,
+            own_opsets=own_opsets,
         )
         # A function's `value_info` speaks of one call at best, and its names are not the model's.
         self._nodes(function.node, frame, {}, {})
         return [UNKNOWN if number == ABSENT else number for number in self._outputs(function.output[:], frame)]
+
+
+def _sorted(nodes: Sequence[NodeProto]) -> Iterable[tuple[int, NodeProto]]:
+    """The nodes with their positions, in an order in which they can run; as they stand if there is none."""
+    try:
+        return [(index, nodes[index]) for index in topological_order(nodes)]
+    except CycleError:
+        return enumerate(nodes)

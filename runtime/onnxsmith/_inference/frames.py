@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS, imported_versions, short_domain
+from onnxsmith._inference.facts import NO_FACTS, Facts
 from onnxsmith._inference.keys import NodeKey
 from onnxsmith._inference.problems import Place
 from onnxsmith._schemas import registry
@@ -58,6 +59,8 @@ class NodeCache:
     """By the operation and the inputs' types."""
     plans: dict[NodeKey, Any] = field(default_factory=dict)
     """By the operation and the inputs' types without shapes: a `Plan`, which is all the work but the rule."""
+    simplified: dict[int, int] = field(default_factory=dict)
+    """What the frame's facts make of each type."""
 
 
 @dataclass
@@ -65,7 +68,7 @@ class Frame:
     """One graph or function body that is being inferred."""
 
     place: Place
-    opsets: dict[str, int]
+    opsets: Mapping[str, int]
     cache: NodeCache
     """Shared by the frames in which equal nodes mean the same."""
     scope: dict[str, int]
@@ -82,6 +85,13 @@ class Frame:
     dead: bool = False
     declared: Mapping[str, list[int]] = field(default_factory=dict)
     """The types that the graph states for its values."""
+    facts: Facts = NO_FACTS
+    own_opsets: frozenset[tuple[str, int]] = frozenset()
+    """The imports of the functions around here that are not the model's."""
+
+    def learn(self, facts: Facts) -> None:
+        """Take up new facts. Answers that use them hold only here, so they get a cache of their own."""
+        self.facts, self.cache = facts, NodeCache(plans=self.cache.plans)
 
     def schema(self, node: NodeProto) -> Schema | None:
         """The version of a node's operator that the opsets select."""
@@ -105,9 +115,22 @@ class Frame:
 
     def inside(self, graph: GraphProto, place: Place, step: SubgraphStep, *, trial: bool, dead: bool) -> Frame:
         """The frame of a subgraph."""
-        route, depth, trials = (*self.route, step), self.depth + 1, self.trials + trial
-        shared = self.opsets, self.cache, self.scope
-        return Frame(place, *shared, graph, self, route, self.bindings, self.calls, depth, trials, self.dead or dead)
+        return Frame(
+            place,
+            self.opsets,
+            self.cache,
+            self.scope,
+            graph,
+            outer=self,
+            route=(*self.route, step),
+            bindings=self.bindings,
+            calls=self.calls,
+            depth=self.depth + 1,
+            trials=self.trials + trial,
+            dead=self.dead or dead,
+            facts=self.facts,
+            own_opsets=self.own_opsets,
+        )
 
     def constant(self, name: str) -> Stored | None:
         """The tensor that the model stores for a value, if any."""

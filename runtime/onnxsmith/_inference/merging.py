@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +11,11 @@ from onnxsmith._inference.encoding import type_string
 from onnxsmith._inference.values import (
     VARIES,
     Contradiction,
+    Element,
     MapType,
     OpaqueType,
     OptionalType,
+    Quotient,
     SequenceType,
     SparseType,
     TensorType,
@@ -44,7 +46,13 @@ def common_type(
             return TensorType(dtype)
         pairs = zip(left.dims, right.dims, strict=True)
         return TensorType(dtype, tuple(a if a == b else fresh() for a, b in pairs))
-    inner = varying if isinstance(left, SequenceType | MapType) else fresh
+    if isinstance(left, SequenceType) and isinstance(right, SequenceType):
+        length = left.length if left.length == right.length else None
+        if (left.length == 0) != (right.length == 0):  # anything holds of the items of an empty sequence
+            empty, other = (left, right) if left.length == 0 else (right, left)
+            return SequenceType(other.element or without_shape(empty.element))
+        return SequenceType(common_type(left.element, right.element), length)
+    inner = varying if isinstance(left, MapType) else fresh
     return _holding(left, common_type(_element(left), _element(right), inner))
 
 
@@ -84,6 +92,8 @@ def merge_known(
             dims = tuple(map(choose, left.dims, right.dims))
         contents = right.contents if left.contents is None and dims == right.dims else left.contents
         return TensorType(left.dtype or right.dtype, dims, contents)
+    if isinstance(left, SequenceType) and isinstance(right, SequenceType) and left.length is None:
+        left = SequenceType(left.element, right.length)
     return _holding(left, merge_known(_element(left), _element(right), choose))
 
 
@@ -103,8 +113,17 @@ def fresh_names_of(values: Iterable[ValueType | None]) -> set[str]:
 
 
 def _expressions(values: Iterable[ValueType | None]) -> list[Expr]:
-    cores = filter(None, map(core_tensor, values))
-    return [part for core in cores for part in (*(core.dims or ()), *(core.contents or ())) if isinstance(part, Expr)]
+    return [part for value in values for part in _parts(value) if isinstance(part, Expr)]
+
+
+def _parts(value: ValueType | None) -> Iterator[Element]:
+    if isinstance(value, TensorType):
+        yield from value.dims or ()
+        for part in value.contents or ():
+            yield from (part.dividend, part.divisor) if isinstance(part, Quotient) else (part,)
+    elif value is not None:
+        yield value.length if isinstance(value, SequenceType) else None
+        yield from _parts(_element(value))
 
 
 def map_tensor(value: ValueType | None, change: Callable[[TensorType], TensorType]) -> ValueType | None:
@@ -118,7 +137,10 @@ def map_tensor(value: ValueType | None, change: Callable[[TensorType], TensorTyp
 
 def without_shape(value: ValueType | None) -> ValueType | None:
     """The type alone."""
-    return map_tensor(value, lambda core: TensorType(core.dtype))
+    if value is None or isinstance(value, TensorType):
+        return value and TensorType(value.dtype)
+    element = without_shape(_element(value))
+    return SequenceType(element) if isinstance(value, SequenceType) else _holding(value, element)
 
 
 def without_contents(value: ValueType | None) -> ValueType | None:

@@ -9,7 +9,6 @@ from onnxsmith._core.errors import InferenceError
 from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
-from onnxsmith._inference.leftovers import Leftovers
 from onnxsmith._inference.problems import summary
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
@@ -27,40 +26,21 @@ class Options(NamedTuple):
 
 def infer_model(model: ModelProto, folder: str | None, options: Options) -> None:
     """Annotate `model`, or raise and leave it unchanged. `folder` is where its data files are."""
-    annotate(model.graph, *inference_of(model, folder, options))
+    annotate(model.graph, inference_of(model, folder, options))
 
 
-def inference_of(model: ModelProto, folder: str | None, options: Options) -> tuple[Inference, Leftovers]:
-    """The finished inference of `model`, which is not changed, and the verdict on what it declares."""
-    check_type, strict_mode, data_prop, constant_defaults = options
-    opsets, functions = opset_versions(model.opset_import[:]), model.functions[:]
-
-    def run(*, propagate: bool, distrusting: Leftovers | None = None) -> Inference:
-        inference = Inference(
-            opsets,
-            functions,
-            ir_version=model.ir_version,
-            constant_defaults=constant_defaults,
-            propagate=propagate,
-            load=loader(folder),
-        )
-        if distrusting:
-            inference.table.choose = distrusting.choose
-        inference.run_graph(model.graph)
-        return inference
-
-    inference = run(propagate=data_prop)
-    leftovers = Leftovers(inference)
-    leftovers.search()
-    if leftovers.in_doubt and not leftovers.found:
-        # The earlier inference may have been of either kind, and each proves some sizes equal that the other does not.
-        passes = (run(propagate=kind, distrusting=leftovers) for kind in dict.fromkeys((True, data_prop)))
-        leftovers.found = all(map(leftovers.overloads_placeholder, passes))
-    if leftovers.found:
-        # Without contents, many of the shapes that are now distrusted could not be put right.
-        inference = run(propagate=True, distrusting=leftovers)
-    refuse(inference, check_type=check_type, strict_mode=strict_mode)
-    return inference, leftovers
+def inference_of(model: ModelProto, folder: str | None, options: Options) -> Inference:
+    """The finished inference of `model`, which is not changed."""
+    inference = Inference(
+        opset_versions(model.opset_import[:]),
+        model.functions[:],
+        ir_version=model.ir_version,
+        constant_defaults=options.constant_defaults,
+        load=loader(folder),
+    )
+    inference.run_graph(model.graph)
+    refuse(inference, check_type=options.check_type, strict_mode=options.strict_mode)
+    return inference
 
 
 def refuse(inference: Inference, *, check_type: bool, strict_mode: bool) -> None:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
 
 from onnxsmith._core.limits import MAX_RANK
-from onnxsmith._inference.dims import Dim, at_least, broadcast_dim, differ, fresh, simpler
+from onnxsmith._inference.dims import Dim, at_least, broadcast_dim, cap_on, differ, fresh, simpler
 from onnxsmith._inference.encoding import describe, type_string
+from onnxsmith._inference.facts import NO_FACTS, Facts
 from onnxsmith._inference.merging import common_type, instantiate
 from onnxsmith._inference.protos import read_attribute
 from onnxsmith._inference.values import (
@@ -20,6 +21,7 @@ from onnxsmith._inference.values import (
     Shape,
     TensorType,
     ValueType,
+    without_quotients,
 )
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.records import Operator
@@ -78,6 +80,7 @@ class Node:
         present: Sequence[bool],
         output_count: int,
         surroundings: Surroundings,
+        facts: Facts = NO_FACTS,
     ) -> None:
         self.signature = signature
         self.attributes = attributes
@@ -85,6 +88,7 @@ class Node:
         self.present = present
         self.output_count = output_count
         self.surroundings = surroundings
+        self.facts = facts
         self.dtypes: dict[int, int] = {}
         self.reusable = True
 
@@ -161,8 +165,10 @@ class Node:
             given = self.attribute(key) if isinstance(key, str) else None
             return given if given is None or isinstance(given, tuple) else (given,)
         _, dims, contents = self.tensor(key)
-        if contents is not None or dims is None or len(dims) > 1:
-            return contents
+        if contents is not None:
+            return without_quotients(contents)
+        if dims is None or len(dims) > 1:
+            return None
         length = dims[0] if dims else 1
         return (None,) * length if isinstance(length, int) and length <= MAX_RANK else None
 
@@ -249,6 +255,9 @@ class Node:
                     continue
                 if not isinstance(other, int):
                     result[axis] = broadcast_dim(other, dim)
+                    # The rows that are cut from a table of positions must be as many as were asked for.
+                    if (cap := cap_on(dim, other) or cap_on(other, dim)) and cap > 1:
+                        self.assume(cap, dim if cap_on(dim, other) else other)
                 elif other == 1:
                     result[axis] = dim
                 elif isinstance(dim, int):
@@ -279,6 +288,10 @@ class Node:
         """
         self.reusable = False
         return self.surroundings.run(attribute, inputs, trial=trial, dead=dead)
+
+    def assume(self, left: Dim, right: Dim) -> None:
+        """Tell later nodes that `left >= right`, because this one does not run otherwise."""
+        self.facts = self.facts.learning(left - right)
 
     def require(self, holds: bool, problem: str) -> None:
         """Refuse the node unless `holds`."""

@@ -7,11 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
-from onnxsmith._inference.node import NOWHERE, Node
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.signature import Signature, Typing, signature_of
-from onnxsmith._inference.table import TypeTable
-from onnxsmith._inference.templates import ShapeTemplate, make_template, pattern_of, stand_in_inputs
 from onnxsmith._inference.values import ValueType
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema
@@ -35,27 +32,6 @@ class Plan(NamedTuple):
     is_open: bool
     """Whether it refers to the attributes of a call that is not known."""
     schema: Schema | None
-    templates: dict[Hashable, ShapeTemplate | None]
-
-    def by_template(self, numbers: Sequence[int], table: TypeTable) -> tuple[Sequence[int], bool] | None:
-        """The outputs for inputs that have open dimensions, and whether they hold for each node with these inputs."""
-        signature = self.signature
-        if signature is None or not signature.is_pure or self.is_open or self.graphs:
-            return None
-        forms = list(map(table.form, numbers))
-        pattern, dims = pattern_of(forms)
-        if not dims:
-            return None
-        template = self.templates.get(pattern)
-        if template is None and pattern not in self.templates:
-            inputs = stand_in_inputs(forms, pattern)
-            view = Node(signature, self.attributes, inputs, self.present, self.output_count, NOWHERE)
-            template = self.templates[pattern] = make_template(signature, view, self.typing, len(dims))
-        if template is None:
-            return None
-        if template.same_as is not None:
-            return (numbers[template.same_as],), True
-        return tuple(map(table.number, template.filled(dims))), not template.made
 
 
 def make_plan(
@@ -88,7 +64,7 @@ def make_plan(
         if frame.bindings is None and attribute.ref_attr_name:
             is_open = True
     fits = not findings or all(finding.kind != "signature" for finding in findings)
-    return Plan(signature, function, attributes, present, count, typing, graphs, fits, is_open, schema, {})
+    return Plan(signature, function, attributes, present, count, typing, graphs, fits, is_open, schema)
 
 
 def is_standard(domain: str) -> bool:

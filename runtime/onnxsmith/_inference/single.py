@@ -74,9 +74,7 @@ def infer_node_messages(
         if known is None:
             data = {name: read_tensor(tensor) for name, tensor in (input_data or {}).items()}
             types = {name: _input_type(read_type(proto), data.get(name)) for name, proto in input_types.items()}
-            inference = Inference(
-                opset_versions(opset_imports or ()) or _newest_opsets(schema), ir_version=ir_version, propagate=False
-            )
+            inference = Inference(opset_versions(opset_imports or ()) or _newest_opsets(schema), ir_version=ir_version)
             results = inference.run_node(node, types, schema, {**(input_data or {}), **(sparse_data or {})})
             if inference.problems:
                 raise _refusal(inference.problems)
@@ -109,7 +107,7 @@ def _by_template(
         view = Node(signature, attributes, stand_in_inputs(forms, pattern), present, count, NOWHERE)
         if any(signature.misfits(attributes, present, count)):
             return None
-        template = remember(_templates, key, make_template(signature, view, None, len(dims)))
+        template = remember(_templates, key, make_template(signature, view, len(dims)))
     return None if template is None else tuple(map(encode_type, template.filled(dims)))
 
 
@@ -119,7 +117,7 @@ def _form(operand: _Operand) -> Form:
     if operand is None:
         return Form(None, (), None)
     encoded, data = (operand, None) if isinstance(operand, bytes) else operand
-    return form_of(merge_known(data, read_type(_parse(encoded)), lambda own, _: own), lambda _: True)
+    return form_of(merge_known(data, read_type(_parse(encoded)), lambda own, _: own))
 
 
 def _refusal(problems: Sequence[Problem]) -> Exception:

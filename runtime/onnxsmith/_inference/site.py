@@ -24,7 +24,6 @@ class Engine(Protocol):
     shapes: bool
     problems: list[Problem]
     annotations: list[Annotation]
-    claims: list[tuple[str, int, int]]
 
     def run_in_frame(self, graph: GraphProto, frame: Frame, given: Sequence[ValueType | None]) -> Types: ...
 
@@ -36,7 +35,6 @@ class _FullTrial(NamedTuple):
     outputs: Types
     problems: list[Problem]
     annotations: list[Annotation]
-    claims: list[tuple[str, int, int]]
 
 
 @dataclass(slots=True)
@@ -61,7 +59,6 @@ class Site:
             self.pending.discard(name)
             self.inference.problems += self._full_trial.problems
             self.inference.annotations += self._full_trial.annotations
-            self.inference.claims += self._full_trial.claims
             return self._full_trial.outputs
         attributes = self.node.attribute[:]
         names = [attribute.name for attribute in attributes]
@@ -92,13 +89,13 @@ class Site:
     ) -> Types:
         """Most loops keep their shapes, so that the first trial can serve as the run that counts."""
         inference = self.inference
-        kept = inference.problems, inference.annotations, inference.claims
-        inference.problems, inference.annotations, inference.claims = [], [], []
-        traces = inference.problems, inference.annotations, inference.claims
+        kept = inference.problems, inference.annotations
+        inference.problems, inference.annotations = [], []
+        traces = inference.problems, inference.annotations
         try:
             outputs = self._infer(graph, name, step, inputs, trial=False, dead=dead)
         finally:
-            inference.problems, inference.annotations, inference.claims = kept
+            inference.problems, inference.annotations = kept
         self._full_trial = _FullTrial((name, inputs, dead), outputs, *traces)
         return outputs
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeAlias
 
-from onnxsmith._inference.dims import Dim, contradict, fresh
+from onnxsmith._inference.declarations import Declarations
+from onnxsmith._inference.dims import Dim, fresh
 from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.merging import (
     agree,
+    core_tensor,
     fresh_names_of,
     instantiate,
     map_tensor,
@@ -20,7 +22,6 @@ from onnxsmith._inference.merging import (
 )
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import declared_type
-from onnxsmith._inference.templates import Form, form_of
 from onnxsmith._inference.values import VARIES, TensorType, ValueType
 from onnxsmith_generated.messages import ValueInfoProto
 
@@ -38,14 +39,14 @@ class TypeTable:
         self.types: list[ValueType | None] = [None, None]
         self.bare = [UNKNOWN, ABSENT]
         """For each number, one that stands for the same type whatever its shape."""
-        self.choose: Callable[[Dim, Dim], Dim] = _choose
-        """Which flows on, of an inferred dimension and a declared one."""
+        self.verdicts = Declarations()
         self._shapes = shapes
-        self._forms: dict[int, Form] = {}
+        self._has_interface = False
         self._first_of_type: dict[Hashable, int] = {}
         self._numbers: dict[ValueType | None, int] = {None: UNKNOWN}
         self._declared: dict[bytes, int] = {}
         self._merged: dict[tuple[int, int], tuple[int, bool]] = {}
+        self._examined: set[tuple[int, int, bool]] = set()
 
     def number(self, value: ValueType | None) -> int:
         """The number of a type."""
@@ -58,13 +59,6 @@ class TypeTable:
             kind = value.dtype if isinstance(value, TensorType) else without_shape(value)
             self.bare.append(self._first_of_type.setdefault(kind, number))
         return number
-
-    def form(self, number: int) -> Form:
-        """A type without its open dimensions, and those."""
-        form = self._forms.get(number)
-        if form is None:
-            form = self._forms[number] = form_of(self.types[number])
-        return form
 
     def both(self, first: int, second: int) -> int:
         """All that two types say of one value. The first wins a conflict."""
@@ -92,6 +86,25 @@ class TypeTable:
                 declared.setdefault(info.name, []).append(number)
         return declared
 
+    def set_interface(self, inputs: Iterable[int], outputs: Iterable[str]) -> None:
+        """Give the types of the main graph's inputs, and the names of its outputs."""
+        self.verdicts.input_names = names_of(map(self.types.__getitem__, inputs)) - {VARIES.text}
+        self.verdicts.output_values = set(outputs)
+        self._has_interface = True
+        self._merged.clear()
+
+    def examine(self, name: str, number: int, claims: Iterable[int]) -> None:
+        """Look for the signs of an edit in the declarations of a value of the main graph."""
+        verdicts = self.verdicts
+        for claim in claims:
+            key = number, claim, name in verdicts.output_values
+            if claim != number and key not in self._examined:
+                self._examined.add(key)
+                was_edited = verdicts.edited
+                verdicts.examine(self.types[number], self.types[claim], is_output=key[2])
+                if verdicts.edited != was_edited:
+                    self._merged.clear()
+
     def settled(self, name: str, number: int, claims: Iterable[int], findings: list[Finding]) -> int:
         """A value's type merged with its declarations. Those that cannot be right are added to `findings`."""
         for claim in claims:
@@ -106,7 +119,9 @@ class TypeTable:
         if known is not None:
             return known
         left, right = self.types[inferred], self.types[declared]
-        both = merge_known(left, right, self.choose)
+        both = merge_known(left, right, self.verdicts.flowing)
+        if self._has_interface and ((core := core_tensor(left)) is None or core.dims is None):
+            both = map_tensor(both, lambda core: core.with_shape(core.dims and map(self.verdicts.alone, core.dims)))
         value = instantiate(both, fresh)
         result = self.number(value), agree(left, right)
         if value == both:
@@ -123,14 +138,3 @@ def _conflict(name: str, stated: ValueType | None, found: ValueType | None) -> F
 
 def _number_or_open(dim: Dim) -> Dim:
     return dim if isinstance(dim, int) else VARIES
-
-
-def _choose(inferred: Dim, declared: Dim) -> Dim:
-    """A declaration names or fixes what inference cannot.
-
-    It does not narrow a dimension of the model's inputs: a 1 left over from before the batch was
-    made dynamic must not spread.
-    """
-    if isinstance(inferred, int) or declared is VARIES or "?" not in inferred.text or contradict(inferred, declared):
-        return inferred
-    return declared if isinstance(declared, int) or inferred.is_fresh else inferred

@@ -5,16 +5,16 @@ The rule runs once, on stand-ins. What it finds holds for any sizes, and so for 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Dim, Expr, fresh, substitute
+from onnxsmith._inference.dims import Dim, Expr, fresh, substitute
 from onnxsmith._inference.expressions import new_atom
 from onnxsmith._inference.merging import fresh_names_of
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.signature import Signature, Typing
+from onnxsmith._inference.signature import Signature
 from onnxsmith._inference.values import VARIES, TensorType, Types, ValueType
 
 
@@ -26,25 +26,18 @@ class Form(NamedTuple):
     value: ValueType | None
 
 
-def is_anonymous(dim: Expr) -> bool:
-    """Whether a dimension involves a fresh one or a placeholder."""
-    return "?" in dim.text or PLACEHOLDER_PREFIX in dim.text
-
-
-def form_of(value: ValueType | None, is_open: Callable[[Expr], bool] = is_anonymous) -> Form:
-    """Only a plain tensor's dimensions are taken out."""
+def form_of(value: ValueType | None) -> Form:
+    """Only a plain tensor's symbolic dimensions are taken out."""
     if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
         return Form((value,), (), value)
-    kept: list[int | str | None] = [value.dtype]
+    kept: list[int | None] = [value.dtype]
     dims = []
     for dim in value.dims:
         if isinstance(dim, int):
             kept.append(dim)
-        elif is_open(dim):
+        else:
             kept.append(None)
             dims.append(dim)
-        else:
-            kept.append(dim.text)
     return Form(tuple(kept), tuple(dims), value)
 
 
@@ -108,7 +101,7 @@ class ShapeTemplate(NamedTuple):
         return filled
 
 
-def make_template(signature: Signature, node: Node, typing: Typing | None, count: int) -> ShapeTemplate | None:
+def make_template(signature: Signature, node: Node, count: int) -> ShapeTemplate | None:
     """Run the rule on inputs that have `count` stand-ins.
 
     None if something is wrong, if there are containers, or if an expression got too long to keep its parts.
@@ -116,7 +109,7 @@ def make_template(signature: Signature, node: Node, typing: Typing | None, count
     if not all(value is None or isinstance(value, TensorType) for value in node.inputs):
         return None
     findings: list[Finding] = []
-    outputs = signature.infer(node, findings, shapes=True, use_rule=True, typing=typing)
+    outputs = signature.infer(node, findings, shapes=True, use_rule=True)
     tensors = [value.with_shape(value.dims) for value in outputs if isinstance(value, TensorType)]
     if findings or len(tensors) < len(outputs):
         return None

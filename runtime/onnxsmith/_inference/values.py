@@ -12,6 +12,25 @@ Shape: TypeAlias = tuple[Dim, ...]
 Element: TypeAlias = Dim | float | None
 
 
+@dataclass(frozen=True, slots=True)
+class Quotient:
+    """A floating-point element that is a size divided by something positive. Only arithmetic and casts read it."""
+
+    dividend: Dim
+    divisor: Dim
+
+    def __str__(self) -> str:
+        return f"({self.dividend!s})/({self.divisor!s})"
+
+
+Contents: TypeAlias = tuple[Element | Quotient, ...]
+
+
+def without_quotients(contents: Contents) -> tuple[Element, ...]:
+    """The elements as most rules take them."""
+    return tuple([None if isinstance(element, Quotient) else element for element in contents])
+
+
 class NotKnown(Exception):
     """Ends a rule that lacks what it needs. The outputs still get their element types."""
 
@@ -28,7 +47,7 @@ class TensorType(NamedTuple):
 
     dtype: int = 0
     dims: Shape | None = None
-    contents: tuple[Element, ...] | None = None
+    contents: Contents | None = None
 
     @property
     def shape(self) -> Shape:
@@ -63,6 +82,7 @@ class SequenceType:
     """A sequence. A dimension of `element` holds for every item; `VARIES` marks the others."""
 
     element: ValueType | None
+    length: Dim | None = None
 
 
 @dataclass(frozen=True, slots=True)

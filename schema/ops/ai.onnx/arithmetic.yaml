@@ -196,8 +196,10 @@ Pow:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
       outputs:
-        Z: {shape: "broadcast(X, Y)"}
+        Z: {shape: null}
       attributes: {axis: null, broadcast: null}
+      shape: arithmetic(power)
+      propagates: true
       kernel: pow_
     12:
       note: The exponent has an element type of its own, and the base may be an integer.
@@ -313,10 +315,12 @@ Sqrt:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, shape: same_as(X), doc: One result for each value.}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: arithmetic(square_root)
+  propagates: true
   expression: np.sqrt(X)
   changes:
     6:
@@ -489,10 +493,12 @@ Ceil:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, shape: same_as(X), doc: One result for each value.}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: arithmetic(ceil)
+  propagates: true
   expression: np.ceil(X)
   changes:
     6:
@@ -512,10 +518,12 @@ Floor:
   inputs:
     X: {type: T, doc: Values of any shape.}
   outputs:
-    Y: {type: T, shape: same_as(X), doc: One result for each value.}
+    Y: {type: T, doc: One result for each value.}
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
+  shape: arithmetic(floor)
+  propagates: true
   expression: np.floor(X)
   changes:
     6:
@@ -535,8 +543,10 @@ Round:
   inputs:
     X: {type: T, differentiable: false, doc: Values of any shape.}
   outputs:
-    Y: {type: T, differentiable: false, shape: same_as(X), doc: One result for each value.}
+    Y: {type: T, differentiable: false, doc: One result for each value.}
   types: {T: floats_ir3}
+  shape: arithmetic(round)
+  propagates: true
   expression: np.rint(X)
   changes:
     22: {types: {T: floats_ir4}}

@@ -26,8 +26,10 @@ SequenceLength:
   inputs:
     input_sequence: {type: S, doc: A sequence of tensors.}
   outputs:
-    length: {type: I, shape: "[]", doc: The count.}
+    length: {type: I, doc: "The count, a scalar."}
   types: {S: seq(tensors_ir3), I: int64}
+  shape: sequence_length
+  propagates: true
 
 SequenceAt:
   doc: Reads one tensor of a sequence.

@@ -278,9 +278,10 @@ def Pow() -> tuple[Operator, ...]:
     v7 = v1._replace(
         since=7,
         note="Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.",
-        outputs=(Parameter("Z", "T", "The powers, in the element type of X.", shape="broadcast(X, Y)"),),
+        outputs=(Parameter("Z", "T", "The powers, in the element type of X."),),
         attributes=(),
-        shape=Rule("_Pow_7", module=__name__, is_compiled=True),
+        shape=Rule("arithmetic", arguments=("power",)),
+        propagates=True,
         kernel=Kernel("pow_"),
     )
     v12 = v7._replace(
@@ -299,9 +300,7 @@ def Pow() -> tuple[Operator, ...]:
             Parameter("X", "T", "Bases.", differentiable=True),
             Parameter("Y", "T1", "Exponents.", differentiable=True),
         ),
-        outputs=(
-            Parameter("Z", "T", "The powers, in the element type of X.", differentiable=True, shape="broadcast(X, Y)"),
-        ),
+        outputs=(Parameter("Z", "T", "The powers, in the element type of X.", differentiable=True),),
         types={
             "T": (
                 "tensor(float16)",
@@ -334,10 +333,6 @@ def Pow() -> tuple[Operator, ...]:
 
 def _Pow_1(node: ShapeContext) -> list[Dims]:
     return [node.dims("X")]
-
-
-def _Pow_7(node: ShapeContext) -> list[Dims]:
-    return [node.broadcast("X", "Y")]
 
 
 def Neg() -> tuple[Operator, ...]:
@@ -451,10 +446,11 @@ def Sqrt() -> tuple[Operator, ...]:
         since=1,
         doc="Takes the square root of each element. A negative one gives NaN.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "One result for each value.", shape="same_as(X)"),),
+        outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("_Sqrt_1", module=__name__, is_compiled=True),
+        shape=Rule("arithmetic", arguments=("square_root",)),
+        propagates=True,
         kernel=Kernel("Sqrt_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -462,14 +458,10 @@ def Sqrt() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True, shape="same_as(X)"),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
-
-
-def _Sqrt_1(node: ShapeContext) -> list[Dims]:
-    return [node.dims("X")]
 
 
 def Sum() -> tuple[Operator, ...]:
@@ -703,10 +695,11 @@ def Ceil() -> tuple[Operator, ...]:
         since=1,
         doc="Rounds each element up to a whole number.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "One result for each value.", shape="same_as(X)"),),
+        outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("_Ceil_1", module=__name__, is_compiled=True),
+        shape=Rule("arithmetic", arguments=("ceil",)),
+        propagates=True,
         kernel=Kernel("Ceil_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -714,14 +707,10 @@ def Ceil() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False, shape="same_as(X)"),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
-
-
-def _Ceil_1(node: ShapeContext) -> list[Dims]:
-    return [node.dims("X")]
 
 
 def Floor() -> tuple[Operator, ...]:
@@ -731,10 +720,11 @@ def Floor() -> tuple[Operator, ...]:
         since=1,
         doc="Rounds each element down to a whole number.",
         inputs=(Parameter("X", "T", "Values of any shape."),),
-        outputs=(Parameter("Y", "T", "One result for each value.", shape="same_as(X)"),),
+        outputs=(Parameter("Y", "T", "One result for each value."),),
         attributes=(Attribute("consumed_inputs", "ints", "A hint about buffer reuse, with no effect on the result."),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("_Floor_1", module=__name__, is_compiled=True),
+        shape=Rule("arithmetic", arguments=("floor",)),
+        propagates=True,
         kernel=Kernel("Floor_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
@@ -742,14 +732,10 @@ def Floor() -> tuple[Operator, ...]:
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False, shape="same_as(X)"),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
         types={"T": typesets.floats_ir4},
     )
     return (v1, v6, v13)
-
-
-def _Floor_1(node: ShapeContext) -> list[Dims]:
-    return [node.dims("X")]
 
 
 def Round() -> tuple[Operator, ...]:
@@ -759,14 +745,11 @@ def Round() -> tuple[Operator, ...]:
         since=11,
         doc="Rounds each element to the closest whole number, a tie going to the even one.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
-        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False, shape="same_as(X)"),),
+        outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
         types={"T": typesets.floats_ir3},
-        shape=Rule("_Round_11", module=__name__, is_compiled=True),
+        shape=Rule("arithmetic", arguments=("round",)),
+        propagates=True,
         kernel=Kernel("Round_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)
-
-
-def _Round_11(node: ShapeContext) -> list[Dims]:
-    return [node.dims("X")]

@@ -78,7 +78,7 @@ def SequenceLength() -> tuple[Operator, ...]:
         since=11,
         doc="Counts the tensors in a sequence.",
         inputs=(Parameter("input_sequence", "S", "A sequence of tensors."),),
-        outputs=(Parameter("length", "I", "The count.", shape="[]"),),
+        outputs=(Parameter("length", "I", "The count, a scalar."),),
         types={
             "S": (
                 "seq(tensor(float16))",
@@ -99,13 +99,10 @@ def SequenceLength() -> tuple[Operator, ...]:
             ),
             "I": ("tensor(int64)",),
         },
-        shape=Rule("_SequenceLength_11", module=__name__, is_compiled=True),
+        shape=Rule("sequence_length"),
+        propagates=True,
     )
     return (v11,)
-
-
-def _SequenceLength_11(node: ShapeContext) -> list[Dims]:
-    return [()]
 
 
 def SequenceAt() -> tuple[Operator, ...]:

@@ -39,7 +39,7 @@ def SequenceLength_11(self: Opset, input_sequence: Operand) -> Value:
         input_sequence: A sequence of tensors.
 
     Returns:
-        length: The count.
+        length: The count, a scalar.
     """
     made = self._node("SequenceLength", [input_sequence], {})
     return made[0]

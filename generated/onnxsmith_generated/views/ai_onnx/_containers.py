@@ -34,7 +34,7 @@ class SequenceLength_11(_base.View):
     input_sequence = _base.Single("input", 0)
     """A sequence of tensors."""
     length = _base.Single("output", 0)
-    """The count."""
+    """The count, a scalar."""
 
 
 SequenceLength = _base.Views("", "SequenceLength", {11: SequenceLength_11})

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import struct
-
 from onnxsmith._inference.dims import Dim, at_least, differ, product
 from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.node import Key, Node
@@ -74,8 +72,3 @@ def divide_evenly(node: Node, dividend: Dim, divisor: Dim, what: str) -> Dim:
 def replaced(shape: Shape, axis: int, *dims: Dim) -> Shape:
     """`shape` with `dims` in the place of one axis, which is counted from the front."""
     return (*shape[:axis], *dims, *shape[axis + 1 :])
-
-
-def to_single(number: float) -> float:
-    """`number` rounded to float32, in which runtimes compute sizes."""
-    return float(struct.unpack("f", struct.pack("f", number))[0])

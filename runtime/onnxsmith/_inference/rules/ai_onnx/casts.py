@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from onnxsmith._core.type_text import dtype_text
-from onnxsmith._inference.contents import with_contents
+from onnxsmith._inference.contents import is_integral, with_contents
 from onnxsmith._inference.dims import Expr, differ
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.values import Element, TensorType, ValueType, tensor
+from onnxsmith._inference.reals import truncated
+from onnxsmith._inference.values import Element, Quotient, TensorType, ValueType, tensor, without_quotients
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import TensorProto
 
@@ -38,7 +39,11 @@ def _converted(data: TensorType, dtype: int) -> TensorType:
     if dtype == data.dtype:
         return data
     if dtype == TensorProto.BOOL:
-        return with_contents(result, [_truth(element) for element in data.contents])
+        return with_contents(result, [_truth(element) for element in without_quotients(data.contents)])
+    if is_integral(dtype):
+        return with_contents(
+            result, [truncated(part) if isinstance(part, Quotient) else part for part in data.contents]
+        )
     return with_contents(result, data.contents)
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from onnxsmith._inference.contents import repeated, small_shape, with_contents
+from onnxsmith._inference.contents import repeated, small_shape, to_single, with_contents
 from onnxsmith._inference.dims import Dim, ceil_div, maximum
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.rules._checks import expect_single, to_single
+from onnxsmith._inference.rules._checks import expect_single
 from onnxsmith._inference.values import Element, SparseType, TensorType, tensor
 from onnxsmith_generated.messages import AttributeProto, TensorProto
 

@@ -34,7 +34,7 @@ _ROUNDS = 4  # trials of a loop's body before the shapes that it carries are giv
 
 def if_(node: Node) -> Types:
     """What holds of both branches, or of the one that a known condition takes."""
-    taken = node.scalar("cond")
+    taken = condition if isinstance(condition := node.scalar("cond"), int) else None
     then = _run(node, "then_branch", [], node.output_count, dead=taken == 0)
     otherwise = _run(node, "else_branch", [], node.output_count, dead=taken == 1)
     either = [node.either(first, second) for first, second in zip(then, otherwise, strict=True)]
@@ -49,11 +49,11 @@ def loop(node: Node) -> Types:
     ranks = [len(info.type.tensor_type.shape.dim) for info in node.attribute("body").input[:2]]
     ranks += [0, 0]
     counters = [TensorType(TensorProto.INT64, (1,) * ranks[0]), TensorType(TensorProto.BOOL, (1,) * ranks[1], (1,))]
-    carried = [without_contents(value) for value in node.inputs[2:]]
-    node.require(node.output_count >= len(carried), f"{len(carried)} values are carried, so as many outputs are needed")
-    carried = _settled(node, counters, carried)
-    inputs = [*counters, *(instantiate(value, node.fresh) for value in carried)]
-    condition, *results = _run(node, "body", inputs, 1 + node.output_count)
+    initial = [without_contents(value) for value in node.inputs[2:]]
+    node.require(node.output_count >= len(initial), f"{len(initial)} values are carried, so as many outputs are needed")
+    carried = _settled(node, counters, initial)
+    entering = [_in_one_iteration(node, value) for value in carried]
+    condition, *results = _run(node, "body", [*counters, *entering], 1 + node.output_count)
     if not agree(condition, TensorType(TensorProto.BOOL)):
         node.fail(f"body's first output is the condition, but is {type_string(condition)}")
     finals = []
@@ -66,7 +66,28 @@ def loop(node: Node) -> Types:
     starts = not node.has("cond") or node.scalar("cond") == 1
     counted = starts and isinstance(condition, TensorType) and condition.contents == (1,)
     length = maximum(trips, 0) if counted and isinstance(trips, int | Expr) else node.fresh()
+    finals = [_grown(*stages, length) for stages in zip(initial, entering, results, finals, strict=False)]
     return [*finals, *(_stacked(node, value, 0, length) for value in results[len(carried) :])]
+
+
+def _in_one_iteration(node: Node, carried: ValueType | None) -> ValueType | None:
+    """What changes between iterations gets a fresh name."""
+    if isinstance(carried, SequenceType) and carried.length is None:
+        return SequenceType(carried.element, node.fresh())
+    return instantiate(carried, node.fresh)
+
+
+def _grown(
+    initial: ValueType | None, before: ValueType | None, after: ValueType | None, final: ValueType | None, trips: Dim
+) -> ValueType | None:
+    """`final`, with its length if it is a sequence that gains the same number of items in each iteration."""
+    match initial, before, after, final:
+        case SequenceType(_, start), SequenceType(_, Expr() as old), SequenceType(_, Expr() as new), SequenceType(
+            items
+        ):
+            if start is not None and isinstance(gain := new - old, int):
+                return SequenceType(items, start + gain * trips)
+    return final
 
 
 def _settled(node: Node, counters: Sequence[TensorType], carried: Types) -> Types:
@@ -118,7 +139,10 @@ def sequence_map(node: Node) -> Types:
             return item.with_shape(None)
         return item.with_shape(dim if steady.issuperset(names_in(dim)) else VARIES for dim in item.dims)
 
-    return [SequenceType(map_tensor(value, across_items)) for value in _run(node, "body", items, node.output_count)]
+    length = first.length if isinstance(first := node.input(0), SequenceType) else None
+    return [
+        SequenceType(map_tensor(value, across_items), length) for value in _run(node, "body", items, node.output_count)
+    ]
 
 
 def _run(node: Node, attribute: str, inputs: Sequence[ValueType | None], count: int, *, dead: bool = False) -> Types:

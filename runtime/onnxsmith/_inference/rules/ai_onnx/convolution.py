@@ -100,4 +100,5 @@ def _positions(node: Node, window: Window, size: Dim) -> Dim:
         return ceil_div(size, window.stride)
     if at_least(-1, window.room(size)):
         node.fail(f"a kernel that spans {window.span} does not fit an axis of {size} and its padding")
+    node.assume(window.room(size), 0)
     return window.positions(size)

@@ -6,10 +6,11 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
+from onnxsmith._inference.contents import to_single
 from onnxsmith._inference.dims import Dim
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._axes import elements_for_axes, input_shape, with_axes
-from onnxsmith._inference.rules._checks import expect, shape_of_rank, to_single
+from onnxsmith._inference.rules._checks import expect, shape_of_rank
 from onnxsmith._inference.rules._windows import per_axis
 from onnxsmith._inference.values import Element, TensorType, tensor
 

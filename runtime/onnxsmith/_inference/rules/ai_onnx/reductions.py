@@ -6,7 +6,7 @@ from onnxsmith._inference.arithmetic import compute
 from onnxsmith._inference.contents import is_integral, with_contents
 from onnxsmith._inference.dims import product
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.values import NotKnown, TensorType
+from onnxsmith._inference.values import NotKnown, TensorType, without_quotients
 
 
 def reduce(node: Node, operation: str = "") -> TensorType:
@@ -33,5 +33,5 @@ def reduce(node: Node, operation: str = "") -> TensorType:
             1 if axis in gone else dim for axis, dim in enumerate(data.shape) if keep or axis not in gone
         )
     if operation and data.contents and is_integral(data.dtype) and product(result.shape) == 1:
-        return with_contents(result, [compute(operation, data.contents)])
+        return with_contents(result, [compute(operation, without_quotients(data.contents))])
     return result

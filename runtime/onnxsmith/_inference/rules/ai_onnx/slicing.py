@@ -15,15 +15,13 @@ from onnxsmith._inference.dims import (
     differ,
     maximum,
     minimum,
-    names_in,
-    shifted,
-    substitute,
     total,
 )
+from onnxsmith._inference.facts import tidied_size
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._axes import elements_for_axes, input_shape, selection, with_axes
 from onnxsmith._inference.rules._checks import expect, expect_single, replaced, shape_of_rank
-from onnxsmith._inference.values import Element, NotKnown, Shape, TensorType, tensor
+from onnxsmith._inference.values import Contents, Element, NotKnown, Quotient, Shape, TensorType, tensor
 
 _INT32_MAX = 2**31 - 1
 
@@ -43,39 +41,27 @@ def slice_(node: Node) -> TensorType:
     dims = list(data.shape)
     positions = {}
     for axis, start, end, step in zip(node.axes(axes, data.rank), starts, ends, steps, strict=True):
-        first, length = _span(dims[axis], start, end, step)
+        first, length = _span(node, dims[axis], start, end, step)
         dims[axis] = node.fresh() if length is None else length
         if isinstance(first, int) and isinstance(length, int) and isinstance(step, int):
             positions[axis] = range(first, first + length * step, step)
     return selection(data, tuple(dims), positions) if len(positions) == count else data.with_shape(dims)
 
 
-def _span(
-    size: Dim, start: Element, end: Element, step: Element, *, retried: bool = False
-) -> tuple[Dim | None, Dim | None]:
+def _span(node: Node, size: Dim, start: Element, end: Element, step: Element) -> tuple[Dim | None, Dim | None]:
     """The first position and the number of elements of a slice."""
     if not (isinstance(start, int | Expr) and isinstance(end, int | Expr) and isinstance(step, int)):
         return None, None
-    if step > 0:
-        first, last = _position(start, size, 0, size), _position(end, size, 0, size)
-    elif isinstance(end, int) and end >= _INT32_MAX:
+    if step < 0 and isinstance(end, int) and end >= _INT32_MAX:
         return None, None  # empty by the specification, but onnxruntime runs to the front
-    else:
-        first, last = _position(start, size, 0, size - 1), _position(end, size, -1, size - 1)
-    if first is None or last is None:
-        return None, None if retried else _length_given_size(size, start, end, step)
+    node.assume(size, 0)  # an axis of 2*N - 1 shows that N - 1 is not negative
+    low, high = (0, size) if step > 0 else (-1, size - 1)
+    first, last = _position(node, start, size, 0, high), _position(node, end, size, low, high)
     distance = last - first if step > 0 else first - last
     # A size is never negative, though its expression may not show it.
-    ordered = distance == size or (step > 0 and first == 0)
-    return first, ceil_div(distance if ordered else maximum(distance, 0), abs(step))
-
-
-def _length_given_size(size: Dim, start: Dim, end: Dim, step: int) -> Dim | None:
-    """Learns the signs of the bounds from the axis: one of size 2*N - 1 shows that N - 1 is not negative."""
-    positive = [name for name in names_in(size) if at_least(-1, substitute(size, {name: 0}))]
-    size, start, end = (shifted(dim, positive, 1) for dim in (size, start, end))
-    _, length = _span(size, start, end, step, retried=True)
-    return None if length is None else shifted(length, positive, -1)
+    ordered = distance == size or (step > 0 and (first == 0 or last == size))
+    length = ceil_div(distance if ordered else maximum(distance, 0), abs(step))
+    return first, length if isinstance(start, int) and isinstance(end, int) else tidied_size(length)
 
 
 def _is_far(index: int) -> bool:
@@ -83,18 +69,19 @@ def _is_far(index: int) -> bool:
     return abs(index) in (_INT32_MAX, _INT32_MAX + 1) or abs(index) >= 2**62
 
 
-def _position(index: Dim, size: Dim, low: int, high: Dim) -> Dim | None:
-    """`index` counted from the front and clamped; None if its sign is unknown."""
+def _position(node: Node, index: Dim, size: Dim, low: int, high: Dim) -> Dim:
+    """`index` counted from the front and clamped."""
     if isinstance(index, int) and isinstance(size, Expr) and _is_far(index):
         if index > 0:
             return high
         return low if low < 0 or high == size else minimum(low, high)
     if index == 0 and high == size:
         return 0
-    if index == size or at_least(index, 0):
+    if index == size or node.facts.at_least(index, 0):
         return minimum(index, high)
-    if not at_least(-1, index):
-        return None
+    if not node.facts.at_least(-1, index):
+        is_negative = minimum(1, maximum(0, -index))
+        return minimum(maximum(index + is_negative * size, low), high)
     position = maximum(index + size, low)
     return position if low < 0 or high == size else minimum(position, high)
 
@@ -117,13 +104,13 @@ def concat(node: Node, start: int = 0, step: int = 1) -> TensorType:
     return TensorType(parts[0].dtype, dims, _joined(parts, dims, axis))
 
 
-def _joined(parts: Sequence[TensorType], dims: Shape, axis: int) -> tuple[Element, ...] | None:
+def _joined(parts: Sequence[TensorType], dims: Shape, axis: int) -> Contents | None:
     if all(part.contents is None for part in parts) or (sizes := small_shape(dims)) is None:
         return None
     if any(part.dtype != parts[0].dtype for part in parts):
         return None
     rows, inner = math.prod(sizes[:axis]), math.prod(sizes[axis + 1 :])
-    elements: list[Element] = []
+    elements: list[Element | Quotient] = []
     for row, part in itertools.product(range(rows), parts):
         width = part.shape[axis] * inner
         if not isinstance(width, int):

@@ -10,7 +10,7 @@ from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.expressions import terms_of
 from onnxsmith._inference.merging import fresh_names_of, instantiate, map_tensor, without_shape
 from onnxsmith._inference.protos import read_type
-from onnxsmith._inference.values import VARIES, Element, Shape, TensorType, Types, ValueType
+from onnxsmith._inference.values import VARIES, Element, Shape, TensorType, Types, ValueType, without_quotients
 from onnxsmith._rewriting.edits.simplifying.plan import Step
 from onnxsmith_generated.messages import ValueInfoProto
 
@@ -52,7 +52,8 @@ class Facts:
             match inputs:
                 case [data, TensorType(dims=(int(length),)) as target] if target.contents or 0 < length <= MAX_RANK:
                     dims = data.dims if isinstance(data, TensorType) else None
-                    sizes = self._exact_target(dims, target.contents or (None,) * length, allows_zero(step))
+                    elements = without_quotients(target.contents or (None,) * length)
+                    sizes = self._exact_target(dims, elements, allows_zero(step))
                     inputs = [data, target._replace(contents=sizes)]
         names = step.node.input[:]
         given = {name: value for name, value in zip(names, inputs, strict=True) if name}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from onnxsmith._inference.dims import Expr, at_least
-from onnxsmith._inference.values import Element, Shape, TensorType
+from onnxsmith._inference.values import Element, Shape, TensorType, without_quotients
 from onnxsmith._rewriting.edits.simplifying.facts import allows_zero
 from onnxsmith._rewriting.edits.simplifying.plan import Step
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
@@ -17,7 +17,8 @@ Target: TypeAlias = tuple[int, list[int]]
 
 def _elements(step: Step, position: int) -> Sequence[Element] | None:
     value = step.inputs[position] if position < len(step.inputs) else None
-    return value.type.contents if value and isinstance(value.type, TensorType) else None
+    contents = value.type.contents if value and isinstance(value.type, TensorType) else None
+    return None if contents is None else without_quotients(contents)
 
 
 def _reshape(step: Step, data: Shape | None, result: Shape) -> Target | None:
