@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from onnxsmith_codegen import vocabulary
+from onnxsmith_codegen.emit.columns import emit_columns
 from onnxsmith_codegen.emit.operators import emit_operators
 from onnxsmith_codegen.emit.opsets import emit_opsets
 from onnxsmith_codegen.emit.rendering import Files, render
@@ -34,6 +35,7 @@ def emit_package(spec: Spec) -> Files:
         "__init__.py": render("package.py", doc="The ONNX specification as Python: messages, types and operators."),
         "py.typed": "",
         **{name: render(name, spec=spec, package_format=_PACKAGE_FORMAT) for name in _RENDERED_FROM_SPEC},
+        **emit_columns(spec),
         "structure.py": render("structure.py", structure=Structure.of(spec)),
         **emit_operators(spec.domains, spec.typesets, PACKAGE),
         "opsets/base.py": render("opset_base.py"),

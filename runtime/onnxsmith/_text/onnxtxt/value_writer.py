@@ -34,6 +34,14 @@ def named(name: str) -> str:
     return quoted(name) if '"' in name or "\\" in name else f'"{name}"'
 
 
+def all_named(names: list[str]) -> Iterable[str]:
+    """Like `named` for each, without a call for each where none needs escaping."""
+    letters = "".join(names)
+    if not letters.isascii() or '"' in letters or "\\" in letters:
+        return map(named, names)
+    return [name if name.isidentifier() else f'"{name}"' for name in names]
+
+
 def dotted(name: str) -> str:
     return name if all(named(part) == part for part in name.split(".")) else quoted(name)
 
@@ -203,5 +211,6 @@ def _tensor_type(proto: Any, place: FieldPath) -> str:
     for index, dim in enumerate(proto.shape.dim):
         kind = dim.WhichOneof("value")
         dims.append("?" if kind is None else str(dim.dim_value) if kind == "dim_value" else named(dim.dim_param))
-        shape.at("dim", index).rest(dim, ("dim_value", "dim_param"))
+        if not index or len(dim.ListFields()) > bool(kind) or UnknownFieldSet(dim):
+            shape.at("dim", index).rest(dim, ("dim_value", "dim_param"))
     return f"{text}[{', '.join(dims)}]" if dims else text

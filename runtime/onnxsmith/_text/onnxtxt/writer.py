@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any
 
+from onnxsmith._core.columns import END, NodeColumns
 from onnxsmith._core.walk import attribute_graphs
 from onnxsmith._text import fidelity, floats
 from onnxsmith._text.float_fields import write_float_field
@@ -13,7 +16,16 @@ from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.notes import Change
 from onnxsmith._text.onnxtxt.scanner import FLOAT_WORDS, NOTE_MARK
 from onnxsmith._text.onnxtxt.syntax import HEADER_FIELDS, NODE_NAMES, SINGLE_OF, TYPE_NAMES, TYPE_WORDS, bytes_without
-from onnxsmith._text.onnxtxt.value_writer import FieldPath, ValueWriter, dotted, named, pairs, quoted, strings
+from onnxsmith._text.onnxtxt.value_writer import (
+    FieldPath,
+    ValueWriter,
+    all_named,
+    dotted,
+    named,
+    pairs,
+    quoted,
+    strings,
+)
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto
 from onnxsmith_generated.structure import VALUE_FIELDS
 
@@ -58,6 +70,12 @@ def _value_name(name: str) -> str:
     return quoted(name) if name in TYPE_WORDS else named(name)
 
 
+def _listed(column: list[str]) -> list[str]:
+    """Return the names of each node in a column, with commas between them."""
+    text = ", ".join([*all_named(column), ""])
+    return [names[:-2] for names in text.split(f"{END}, ")[:-1]]
+
+
 def _subgraph_name(name: str) -> str:
     """Return a stand-in for a name that onnx would take for a string, a type or a number."""
     word = _NOT_WORD.sub("_", name)
@@ -72,7 +90,7 @@ class _Writer(ValueWriter):
         super().__init__(sets_empty=sets_empty)
         self.parts: list[str] = []
         # By depth and bytes without names. Graphs repeat themselves, so each is worked out once.
-        self._calls: dict[tuple[int, bytes] | None, tuple[str, str]] = {}
+        self._calls: defaultdict[int, dict[bytes, tuple[str, str]]] = defaultdict(dict)
         self._declarations: dict[tuple[int, bytes] | None, tuple[str, list[Change]]] = {}
 
     def model(self, proto: ModelProto, place: FieldPath, indent: str) -> None:
@@ -161,24 +179,18 @@ class _Writer(ValueWriter):
     def node(self, proto: NodeProto, place: FieldPath, indent: str) -> None:
         self._nodes([proto], place, indent, "")
 
-    def _nodes(self, nodes: Iterable[NodeProto], place: FieldPath, indent: str, before: str) -> None:
-        parts, calls, depth = self.parts, self._calls, place.depth
-        for node in nodes:
-            name = f"[{named(node.name)}] " if node.HasField("name") else ""
-            outputs = ", ".join(map(named, node.output[:]))
-            inputs = ", ".join(map(named, node.input[:]))
-            attributes = node.attribute[:]
-            key = None
-            for attribute in attributes:
-                if attribute.type not in fidelity.FLAT_ATTRIBUTES:
-                    break
-            else:
-                key = (depth, bytes_without(node, NODE_NAMES))
-            if (call := calls.get(key)) is None:
-                call = self._call(node, attributes, FieldPath([], "", depth), indent)
-                if key and len(key[1]) < _SMALL_NODE and not any(map(attribute_graphs, attributes)):
-                    calls[key] = call
-            parts.append(f"{before}{name}{outputs} = {call[0]} ({inputs}){call[1]}")
+    def _nodes(self, nodes: Sequence[NodeProto], place: FieldPath, indent: str, before: str) -> None:
+        columns = NodeColumns(nodes)
+        names = [name and f"[{name}] " for name in _listed(columns.node_names())]
+        calls = self._calls[place.depth]
+        rows = zip(count(), names, _listed(columns.outputs), columns.nameless(), _listed(columns.inputs))
+        for index, name, outputs, rest, inputs in rows:
+            if (call := calls.get(rest)) is None:
+                node = nodes[index]
+                call = self._call(node, node.attribute[:], FieldPath([], "", place.depth), indent)
+                if 0 < len(rest) < _SMALL_NODE and "\n" not in call[1]:
+                    calls[rest] = call
+            self.parts.append(f"{before}{name}{outputs} = {call[0]} ({inputs}){call[1]}")
 
     def _call(
         self, node: NodeProto, attributes: list[AttributeProto], place: FieldPath, indent: str
