@@ -98,6 +98,13 @@ def test_axes_that_only_share_a_name_may_differ():
     assert operators(model.graph) == ["Shape", "Reshape"]
 
 
+def test_shapes_that_the_runtime_does_not_check_are_no_facts():
+    model = simplified("g (float x) => (int64[?] y) { y = Shape(x) }", {"x": X})
+    assert operators(model.graph) == ["Shape"]
+    model = simplified("g (seq(float[2]) s, int64 i) => (int64[1] y) { x = SequenceAt(s, i)  y = Shape(x) }")
+    assert runtime_session(model, optimize="none").run(None, {"s": [X], "i": np.array(0)})[0].tolist() == [3]
+
+
 def test_a_declared_size_of_a_computed_value_is_no_fact():
     model = simplified(
         "g (float[N] x) => (int64[2] y) <int64[1, 1] found> { found = NonZero(x)  y = Shape(found) }", {"x": X}

@@ -8,20 +8,20 @@ from onnxsmith._core.limits import MAX_RANK
 from onnxsmith._inference.dims import Dim, Expr, at_least, fresh
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.expressions import terms_of
-from onnxsmith._inference.merging import fresh_names_of, instantiate, map_tensor, without_shape
+from onnxsmith._inference.merging import fresh_names_of, without_shape
 from onnxsmith._inference.protos import read_type
-from onnxsmith._inference.values import VARIES, Element, Shape, TensorType, Types, ValueType, without_quotients
+from onnxsmith._inference.values import Element, Shape, TensorType, Types, ValueType, without_quotients
 from onnxsmith._rewriting.edits.simplifying.plan import Step
 from onnxsmith_generated.messages import ValueInfoProto
 
 
 def input_type(declared: ValueInfoProto) -> ValueType | None:
     """What a runtime enforces of a model's input: its type, rank and numbers. Axes of one name may yet differ."""
-
-    def unnamed(tensor: TensorType) -> TensorType:
-        return tensor.with_shape(tensor.dims and (dim if isinstance(dim, int) else VARIES for dim in tensor.dims))
-
-    return instantiate(map_tensor(read_type(declared.type), unnamed), fresh)
+    known = read_type(declared.type)
+    # onnxruntime checks no shape inside a container, and takes any tensor for a scalar.
+    if not isinstance(known, TensorType) or not known.dims:
+        return without_shape(known)
+    return known.with_shape(dim if isinstance(dim, int) else fresh() for dim in known.dims)
 
 
 def declared_kind(declared: ValueInfoProto) -> ValueType | None:
