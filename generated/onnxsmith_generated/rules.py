@@ -33,7 +33,6 @@ RULE_MODULES: dict[str, str] = {
     "nhwc_conv": "ai_onnx.convolution",
     "deform_conv": "ai_onnx.convolution",
     "conv_transpose": "ai_onnx.convolution",
-    "causal_conv_with_state": "ai_onnx.convolution",
     "col2im": "ai_onnx.convolution",
     "grid_sample": "ai_onnx.images",
     "affine_grid": "ai_onnx.images",

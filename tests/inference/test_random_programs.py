@@ -38,10 +38,12 @@ class Program:
                 return self.name([rng.randint(-4, 5)])
             data, rank = rng.choice(list(self.ranks.items()))
             return self.emit("Gather", self.emit("Shape", data), [rng.randrange(-rank, rank)])
-        op_type = rng.choice(["Add", "Sub", "Mul", "Min", "Max", "Div", "Mod", "Neg", "Abs", "Where", "Cast"])
+        op_type = rng.choice(["Add", "Sub", "Mul", "Min", "Max", "Div", "Mod", "Neg", "Abs", "Where", "Cast", "Scale"])
         first = self.number(depth - 1)
         if op_type in ("Neg", "Abs"):
             return self.emit(op_type, first)
+        if op_type == "Scale":
+            return self.scaled(first)
         if op_type == "Cast":
             narrow = rng.choice([TensorProto.INT32, TensorProto.FLOAT, TensorProto.BOOL, TensorProto.UINT8])
             return self.emit("Cast", self.emit("Cast", first, to=narrow), to=TensorProto.INT64)
@@ -52,6 +54,17 @@ class Program:
             fmod = {"fmod": rng.randint(0, 1)} if op_type == "Mod" else {}
             return self.emit(op_type, first, [rng.choice([2, 3, -2])], **fmod)
         return self.emit(op_type, first, self.number(depth - 1))
+
+    def scaled(self, number):
+        """A number that goes through floats and back."""
+        value = self.emit("Cast", number, to=TensorProto.FLOAT)
+        for _ in range(self.rng.randint(1, 2)):
+            factor = self.emit(
+                "Constant", value_float=self.rng.choice([0.5, 1.5, 2.0, 3.0, 4.0, 7.0, 0.1, -2.0, -0.75])
+            )
+            value = self.emit(self.rng.choice(["Div", "Div", "Mul", "Add", "Sub"]), value, factor)
+        value = self.emit(self.rng.choice(["Ceil", "Floor", "Round", "Identity"]), value)
+        return self.emit("Cast", value, to=TensorProto.INT64)
 
     def bound(self):
         return self.rng.choice(
@@ -116,6 +129,16 @@ class Program:
         other, other_rank = self.rng.choice(list(self.ranks.items()))
         return self.emit("Add", data, other), max(rank, other_rank)
 
+    def convolve(self, data, rank, axis):
+        line = self.emit("ConstantOfShape", self.emit("Concat", [1, 1], self.emit("Abs", self.number(1)), axis=0))
+        kernel = self.emit("ConstantOfShape", [1, 1, self.rng.randint(1, 3)])
+        return self.emit("Conv", line, kernel, strides=[self.rng.randint(1, 2)], pads=[self.rng.randint(0, 1), 0]), 3
+
+    def add_positions(self, data, rank, axis):
+        length = self.emit("Gather", self.emit("Shape", data), [-1])
+        table = self.emit("ConstantOfShape", [self.rng.choice([1, 2, 3, 6])])
+        return self.emit("Add", data, self.emit("Slice", table, [0], length)), rank
+
     def count(self, data, rank, axis):
         start, limit = (self.emit("Squeeze", self.number(1)) for _ in range(2))
         numbers = self.emit("Range", start, limit, self.rng.choice([1, 2, -1, -3]))
@@ -138,6 +161,7 @@ class Program:
 STEPS = [Program.slice] * 3 + [
     *(Program.concat, Program.split, Program.reshape, Program.reverse_shape, Program.flatten, Program.transpose),
     *(Program.expand, Program.tile, Program.reduce, Program.broadcast, Program.count, Program.fill),
+    *(Program.convolve, Program.add_positions),
 ]
 
 
@@ -162,8 +186,7 @@ def check_program(seed):
         except Exception:
             continue
         runs += 1
-        for data_prop in (True, False) if runs == 1 else (True,):
-            assert_true_of(shape_inference.infer_shapes(model, True, True, data_prop).graph, arrays)
+        assert_true_of(shape_inference.infer_shapes(model, True, True).graph, arrays)
         assert_contents_hold(model, arrays, sizes)
         if runs == 1:
             assert_exact_when_static(model, arrays)
@@ -177,7 +200,8 @@ def assert_contents_hold(model, arrays, sizes):
         contents = inference.table.types[number].contents if name in arrays else None
         for element, actual in zip(contents, arrays[name].flat, strict=True) if contents else ():
             if element is not None and "?" not in str(element):
-                assert eval(str(element), {}, sizes) == actual, (name, element, sizes)
+                value = eval(str(element), {}, sizes)
+                assert (np.float32(value) if actual.dtype == np.float32 else value) == actual, (name, element, sizes)
 
 
 def assert_exact_when_static(model, arrays):

@@ -8,7 +8,6 @@ from onnxsmith._core.errors import LimitError
 from onnxsmith._core.limits import MAX_DATA_REUSE, MAX_MESSAGE_BYTES
 from onnxsmith._core.tensor_search import find_tensors
 from onnxsmith._core.wire import header
-from onnxsmith._files.locator import read_external as read_external
 from onnxsmith._files.progress import Meter
 from onnxsmith._files.references import EXTERNAL, clear_reference
 from onnxsmith._files.source import BLOCK, Scratch, Span

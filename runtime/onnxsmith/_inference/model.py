@@ -59,10 +59,10 @@ def loader(folder: str | None) -> Callable[[TensorProto], TensorProto]:
 
     def load(tensor: TensorProto) -> TensorProto:
         from onnxsmith._files.errors import ExternalDataError
-        from onnxsmith._files.external import read_external
-        from onnxsmith._files.left_out import is_left_out
+        from onnxsmith._files.locator import read_external
+        from onnxsmith._files.stand_ins import is_stand_in
 
-        if folder is None and not is_left_out(tensor):
+        if folder is None and not is_stand_in(tensor):
             return tensor
         try:
             data = read_external(tensor, folder or "")

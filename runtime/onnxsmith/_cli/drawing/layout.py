@@ -44,6 +44,12 @@ class Layout:
     row_heights: list[float]
 
 
+def require_drawable(cells: int) -> None:
+    """Refuse a drawing that has at least so many boxes and bends, if they are too many."""
+    if cells > MAX_DRAWN_CELLS:
+        raise LimitError(f"the drawing would pass the limit of {MAX_DRAWN_CELLS:,} boxes and bends. Use --around.")
+
+
 def arrange(sizes: Sequence[Point], edges: Sequence[tuple[int, int]]) -> Layout:
     boxes = [Cell(width, height) for width, height in sizes]
     targets: defaultdict[int, list[int]] = defaultdict(list)
@@ -51,8 +57,7 @@ def arrange(sizes: Sequence[Point], edges: Sequence[tuple[int, int]]) -> Layout:
         targets[source].append(target)
     _assign_rows(boxes, targets)
     spans = (max(boxes[end].row for end in ends) - boxes[start].row - 1 for start, ends in targets.items() if ends)
-    if len(boxes) + sum(spans) > MAX_DRAWN_CELLS:
-        raise LimitError(f"the drawing would pass the limit of {MAX_DRAWN_CELLS:,} boxes and bends. Use --around.")
+    require_drawable(len(boxes) + sum(spans))
     rows: list[list[Cell]] = [[] for _ in range(max((box.row + 1 for box in boxes), default=0))]
     for index, box in enumerate(boxes):
         rows[box.row].append(box)

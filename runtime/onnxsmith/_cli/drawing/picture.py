@@ -58,6 +58,20 @@ def picture_of(graph: GraphProto, around: str | None, radius: int) -> Picture:
     return Picture(printable(graph.name), boxes, edges)
 
 
+def box_counts(graph: GraphProto) -> Iterator[int]:
+    """Growing lower bounds on the boxes in a picture of the whole graph, from one quick look at each node."""
+    count, values = 0, set[str]()
+    for node in graph.node:
+        if not _is_constant(node):
+            count += 1
+            values.update(filter(None, node.output[:]))
+            yield count + len(values)
+
+
+def _is_constant(node: NodeProto) -> bool:
+    return node.op_type == "Constant" and bool(node.attribute and node.output)
+
+
 def _box(kind: Kind, lines: list[str]) -> Box:
     lines = [printable(line) for line in lines if line] or ["?"]
     shown = lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], "..."]
@@ -99,7 +113,7 @@ class _Flow:
         self.port_names = set(self.ports)
         drawn = {}
         for index, node in enumerate(self.nodes):
-            if node.op_type == "Constant" and node.attribute and node.output and node.output[0] not in outputs:
+            if _is_constant(node) and node.output[0] not in outputs:
                 self.constants[node.output[0]] = _attribute_text(node.attribute[0])
             else:
                 drawn[index] = node

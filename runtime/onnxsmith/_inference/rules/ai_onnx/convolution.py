@@ -50,18 +50,6 @@ def conv_transpose(node: Node) -> TensorType:
     return tensor((batch, per_group * group, *map(node.size, grown)))
 
 
-def causal_conv_with_state(node: Node) -> list[TensorType]:
-    """A depthwise convolution over time, and the samples that the next call needs."""
-    batch, channels, length = node.shape("input", 3)
-    filters, _, taps = node.shape("weight", 3)
-    channels = node.unify(channels, filters, "the channels of input and weight")
-    state = (batch, channels, node.size((taps - 1) * positive(node, "dilation", 1)))
-    expect(node, "weight", channels, 1, None)
-    expect(node, "bias", channels)
-    expect(node, "past_state", *state)
-    return [tensor((batch, channels, length)), tensor(state)]
-
-
 def col2im(node: Node) -> TensorType:
     """Blocks, one to a column, put back where a window took them."""
     for name in ("image_shape", "block_shape"):
