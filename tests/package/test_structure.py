@@ -26,7 +26,7 @@ def imported_packages(path):
         (
             "runtime/onnxsmith",
             {"onnxsmith_generated", "google", "numpy", "ml_dtypes", "rich"},
-            {"_cli/generate.py": {"onnxsmith_codegen"}},
+            {"_cli/generate.py": {"onnxsmith_codegen"}, "_evaluation/kernels/": {"PIL", "gguf"}},
         ),
         (
             "templates/onnxsmith_codegen",

@@ -146,6 +146,10 @@ def Round_11(X: Any) -> Any:
     return np.rint(X)
 
 
+def Det_11(X: Any) -> Any:
+    return np.linalg.det(X)
+
+
 def Equal_7(A: Any, B: Any) -> Any:
     return A == B
 

@@ -22,6 +22,11 @@ class Bounds(NamedTuple):
     """The size of any one result, and of any array that a kernel works in."""
     max_iterations: int | None = None
     """How often subgraphs and local functions run, all together."""
+    allows_random: bool = True
+
+    def require_random(self) -> None:
+        if not self.allows_random:
+            raise BoundError("it draws random numbers, so its result is no constant")
 
     def require_bytes(self, size: int) -> None:
         if self.max_bytes is not None and size > self.max_bytes:
@@ -48,6 +53,11 @@ class Call(NamedTuple):
     def reserve_sequence(self, length: int) -> None:
         """Reserve so many arrays, apart from their elements."""
         self.reserve([length], _ARRAY_OVERHEAD)
+
+    def generator(self, seed: float | None) -> np.random.RandomState:
+        """Return a source of random numbers, which with a seed gives the same ones in each run."""
+        self.bounds.require_random()
+        return np.random.RandomState(None if seed is None else int(seed) % 2**32)
 
 
 def _extent(shape: Iterable[int]) -> int:

@@ -142,6 +142,9 @@ class Compiler:
         if operator.body and (prefer_body or operator.kernel is None):
             return self._body(operator, node, len(outputs))
         kernel, call = load_kernel(schema), Call(len(outputs), self.bounds)
+        # The standard calls control flow random too, so its kernels ask for themselves.
+        if operator.determinism == "random" and operator.kernel and operator.kernel.module:
+            self.bounds.require_random()
         late = [attribute for attribute in node.attribute if _is_read_when_run(attribute)]
         values = {
             attribute.name: read_only(attribute_value(attribute, to_array))

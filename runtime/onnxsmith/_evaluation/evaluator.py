@@ -87,7 +87,8 @@ class ReferenceEvaluator:
 
     def _inner(self, graph: GraphProto) -> ReferenceEvaluator:
         """The evaluator that a caller's class gets for a graph attribute."""
-        functions, bounds = self._compiler.functions.values(), self._compiler.bounds._asdict()
+        functions, (max_bytes, max_iterations, _) = self._compiler.functions.values(), self._compiler.bounds
+        bounds = {"max_bytes": max_bytes, "max_iterations": max_iterations}
         return type(self)(
             graph, self._opsets, functions, self.verbose, self._new_ops, base_dir=self._base_dir, **bounds
         )

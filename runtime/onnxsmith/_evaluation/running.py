@@ -9,13 +9,13 @@ import numpy as np
 
 from onnxsmith._core.errors import printable
 from onnxsmith._core.messages import is_message
-from onnxsmith._evaluation.bounds import Bounds, Call
+from onnxsmith._evaluation.bounds import Bounds, Call, size_of
 from onnxsmith._evaluation.errors import BoundError, EvaluationError, at_node
 from onnxsmith._evaluation.operations import Operation
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._tensors import layout
 from onnxsmith._tensors.dtypes import Array, numpy_dtype
-from onnxsmith_generated.messages import GraphProto, NodeProto, SparseTensorProto, TensorProto
+from onnxsmith_generated.messages import GraphProto, NodeProto, SparseTensorProto, TensorProto, TypeProto
 
 SCOPE = object()
 """As the name of an input, it stands for the scope that the node runs in."""
@@ -166,6 +166,42 @@ class Subgraph(NamedTuple):
         scope = Scope(weights.run, {}, weights, weights.depth)
         scope.update(zip(names, inputs, strict=False))
         return self.program.run(scope)
+
+    def collector(self, first: int, call: Call) -> Collector:
+        """Return what gathers the outputs from position `first` on, over many calls."""
+        assert self.program.graph is not None
+        if first > len(outputs := self.program.graph.output):
+            raise EvaluationError(f"its subgraph has {len(outputs)} outputs, but must have at least {first}")
+        return Collector(first, [value.type for value in outputs[first:]], call.bounds)
+
+
+class Collector:
+    """The values that some outputs of a subgraph have had in each iteration."""
+
+    def __init__(self, first: int, types: Sequence[TypeProto], bounds: Bounds) -> None:
+        self._first, self._types, self._bounds = first, types, bounds
+        self.columns: list[list[Any]] = [[] for _ in types]
+        self._sizes = [0] * len(types)
+
+    def add(self, results: Sequence[Any]) -> None:
+        for position, value in enumerate(results[self._first :]):
+            self.columns[position].append(value)
+            if self._bounds.max_bytes is not None:
+                self._sizes[position] += size_of([value])
+                self._bounds.require_bytes(self._sizes[position])
+
+    def stacked(self) -> list[Array]:
+        """Return each output's values along a new first axis. Without any, its declared type says the rest."""
+        return [
+            np.stack(column) if column else _no_rows(declared)
+            for column, declared in zip(self.columns, self._types, strict=True)
+        ]
+
+
+def _no_rows(declared: TypeProto) -> Array:
+    tensor = declared.tensor_type
+    dtype = numpy_dtype(layout.element_type(tensor.elem_type or TensorProto.FLOAT).code)
+    return np.empty([0, *(max(dim.dim_value, 0) for dim in tensor.shape.dim)], dtype)
 
 
 def read_only(value: Any) -> Any:

@@ -14,6 +14,7 @@ CategoryMapper:
     default_int64: {type: int, default: -1, doc: Integer given for an unknown key.}
     default_string: {type: string, default: _Unused, choices: any, doc: String given for an unknown key.}
   shape: category_mapper
+  kernel: category_mapper
 
 LabelEncoder:
   doc: Translates each element by a table of keys and values.
@@ -28,6 +29,7 @@ LabelEncoder:
     default_int64: {type: int, default: -1, doc: Integer given for an unknown key.}
     default_string: {type: string, default: _Unused, choices: any, doc: String given for an unknown key.}
   shape: category_mapper
+  kernel: label_encoder_1
   changes:
     2:
       note: Lists of keys and values replace `classes_strings`, and either may be floats.
@@ -42,6 +44,7 @@ LabelEncoder:
         values_strings: {type: strings, choices: any, doc: "The value of each key, if strings."}
         classes_strings: null
       shape: label_encoder
+      kernel: label_encoder
     4:
       note: Keys, values and default may be tensors. A NaN key matches every NaN, and of equal keys the last counts.
       types: {T1: [ml_numbers, int16, string], T2: [ml_numbers, int16, string]}
@@ -63,6 +66,7 @@ OneHotEncoder:
     cats_strings: {type: strings, choices: any, doc: "The list, if of strings."}
     zeros: {type: int, default: 1, doc: "For an unlisted category, 1 gives all zeros and 0 is an error."}
   shape: one_hot_encoder
+  kernel: one_hot_encoder
 
 CastMap:
   doc: Lays the values of a map with integer keys out as a tensor, by rising key.
@@ -85,6 +89,7 @@ CastMap:
       doc: DENSE packs the values together; SPARSE puts each at its key.
     max_map: {type: int, default: 1, doc: Length of the result in SPARSE form.}
   shape: cast_map
+  kernel: cast_map
 
 DictVectorizer:
   doc: Lays a map out as a row with one column for each known key, zero where the key is missing.
@@ -102,6 +107,7 @@ DictVectorizer:
     int64_vocabulary: {type: ints, doc: "Key of each column, if integers."}
     string_vocabulary: {type: strings, choices: any, doc: "Key of each column, if strings."}
   shape: dict_vectorizer
+  kernel: dict_vectorizer
 
 ZipMap:
   doc: Turns each row of scores into a map from class label to score.
@@ -115,3 +121,4 @@ ZipMap:
     classlabels_int64s: {type: ints, doc: "Label of each class, if integers."}
     classlabels_strings: {type: strings, choices: any, doc: "Label of each class, if strings."}
   shape: zip_map
+  kernel: zip_map

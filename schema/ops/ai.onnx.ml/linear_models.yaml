@@ -21,6 +21,7 @@ LinearClassifier:
       choices: [NONE, SOFTMAX, LOGISTIC, SOFTMAX_ZERO, PROBIT]
       doc: Function that the raw scores go through.
   shape: classifier
+  kernel: linear_classifier
 
 LinearRegressor:
   doc: Predicts each target by a linear function of the features.
@@ -40,6 +41,7 @@ LinearRegressor:
       doc: Function that the raw scores go through.
     targets: {type: int, default: 1, doc: Number of values to predict.}
   shape: regressor(targets)
+  kernel: linear_regressor
 
 SVMClassifier:
   doc: Classifies with a support vector machine, by votes between pairs of classes.
@@ -71,6 +73,7 @@ SVMClassifier:
     support_vectors: {type: floats, doc: "The support vectors, one after another."}
     vectors_per_class: {type: ints, doc: How many support vectors each class has.}
   shape: svm_classifier
+  kernel: svm_classifier
 
 SVMRegressor:
   doc: Predicts a value, or detects outliers, with a support vector machine.
@@ -98,3 +101,4 @@ SVMRegressor:
     rho: {type: floats, doc: Constant term of each decision function.}
     support_vectors: {type: floats, doc: "The support vectors, one after another."}
   shape: regressor(1)
+  kernel: svm_regressor

@@ -10,6 +10,7 @@ ArrayFeatureExtractor:
     Z: {type: T, doc: The picked columns.}
   types: {T: [ml_numbers, string]}
   shape: array_feature_extractor
+  kernel: array_feature_extractor
 
 FeatureVectorizer:
   doc: Joins several blocks of features side by side into one float matrix.
@@ -22,6 +23,7 @@ FeatureVectorizer:
   attributes:
     inputdimensions: {type: ints, doc: Width of each block.}
   shape: feature_vectorizer
+  kernel: feature_vectorizer
 
 Binarizer:
   doc: Gives 1 for each value above a threshold and 0 for the others.
@@ -33,6 +35,7 @@ Binarizer:
   types: {T: ml_numbers}
   attributes:
     threshold: {type: float, default: 0.0, doc: Largest value that gives 0.}
+  expression: X > threshold
 
 Imputer:
   doc: Fills in the features that hold a marker for "missing".
@@ -47,6 +50,7 @@ Imputer:
     imputed_value_int64s: {type: ints, doc: "Filling for integers, one for all or one for each column."}
     replaced_value_float: {type: float, default: 0.0, doc: The marker among floats.}
     replaced_value_int64: {type: int, default: 0, doc: The marker among integers.}
+  kernel: imputer
 
 Normalizer:
   doc: Divides each row by its norm. A row whose norm is zero stays as it is.
@@ -58,6 +62,7 @@ Normalizer:
   types: {T: ml_numbers}
   attributes:
     norm: {type: string, default: MAX, choices: [MAX, L1, L2], doc: Which norm to divide by.}
+  kernel: normalizer
 
 Scaler:
   doc: Computes (x - offset) * scale for each feature.
@@ -71,3 +76,4 @@ Scaler:
     offset: {type: floats, doc: "Subtracted first, one for all or one for each column."}
     scale: {type: floats, doc: "Multiplied next, one for all or one for each column."}
   shape: scaler(offset, scale)
+  kernel: scaler

@@ -34,6 +34,7 @@ TreeEnsemble:
       doc: Applied last, 0 nothing, 1 softmax, 2 logistic, 3 softmax that keeps zeros, 4 probit.
     tree_roots: {type: ints, required: true, doc: First branch of each tree.}
   shape: tree_ensemble
+  kernel: tree_ensemble
 
 TreeEnsembleClassifier:
   doc: >-
@@ -72,6 +73,7 @@ TreeEnsembleClassifier:
       choices: [NONE, SOFTMAX, LOGISTIC, SOFTMAX_ZERO, PROBIT]
       doc: Function that the raw scores go through.
   shape: classifier
+  kernel: tree_ensemble_classifier
   changes:
     3:
       note: Adds attributes that hold the numbers as tensors, so that they can be doubles.
@@ -120,6 +122,7 @@ TreeEnsembleRegressor:
     target_treeids: {type: ints, doc: Tree of that leaf.}
     target_weights: {type: floats, doc: The leaf values.}
   shape: regressor(n_targets)
+  kernel: tree_ensemble_regressor
   changes:
     3:
       note: Adds attributes that hold the numbers as tensors, so that they can be doubles.

@@ -34,6 +34,7 @@ Momentum:
       doc: With nesterov the step looks ahead along the momentum.
     norm_coefficient: {type: float, required: true, doc: Strength of the L2 penalty that is added to the gradient.}
   shape: optimizer(1)
+  kernel: momentum
 
 Adagrad:
   doc: Takes one step of Adagrad, which slows each parameter by the gradients that it has seen.
@@ -54,6 +55,7 @@ Adagrad:
     epsilon: {type: float, default: 1.0e-06, doc: Keeps the divisor of the step above zero.}
     norm_coefficient: {type: float, default: 0.0, doc: Strength of the L2 penalty that is added to the gradient.}
   shape: optimizer(1)
+  kernel: adagrad
 
 Adam:
   doc: Takes one step of Adam, which follows running means of the gradient and of its square.
@@ -76,3 +78,4 @@ Adam:
     norm_coefficient: {type: float, default: 0.0, doc: Strength of the L2 penalty that is added to the gradient.}
     norm_coefficient_post: {type: float, default: 0.0, doc: Share by which the parameters shrink after the step.}
   shape: optimizer(2)
+  kernel: adam

@@ -162,6 +162,7 @@ Gelu:
   types: {T: floats_ir4}
   attributes:
     approximate: {type: string, default: none, choices: [none, tanh], doc: With tanh a cheaper curve stands in for erf.}
+  kernel: gelu
 
 GeGLU:
   doc: Computes Gelu(A) * B for two tensors of one shape.
@@ -316,6 +317,7 @@ Softmax:
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
+  kernel: softmax_1
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -327,6 +329,7 @@ Softmax:
       types: {T: floats_ir4}
       attributes:
         axis: {default: -1, doc: Axis along which the scores compete.}
+      kernel: softmax
 
 LogSoftmax:
   doc: Turns scores into log-probabilities, by subtracting the logarithm of the sum of their exponentials.
@@ -338,6 +341,7 @@ LogSoftmax:
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
+  kernel: log_softmax_1
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -349,6 +353,7 @@ LogSoftmax:
       types: {T: floats_ir4}
       attributes:
         axis: {default: -1, doc: Axis along which the scores compete.}
+      kernel: log_softmax
 
 Hardmax:
   doc: Marks the first of the highest scores with 1 and all others with 0.
@@ -360,6 +365,7 @@ Hardmax:
   types: {T: floats_ir3}
   attributes:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
+  kernel: hardmax_1
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -371,3 +377,4 @@ Hardmax:
       types: {T: floats_ir4}
       attributes:
         axis: {default: -1, doc: Axis along which the scores compete.}
+      kernel: hardmax

@@ -128,3 +128,4 @@ TensorScatter:
       choices: [linear, circular]
       doc: With circular, writes past the end wrap round.
   shape: tensor_scatter
+  kernel: tensor_scatter

@@ -9,6 +9,7 @@ SequenceEmpty:
   attributes:
     dtype: {type: int, doc: Code of its tensors' element type; float32 if absent.}
   shape: sequence_empty
+  kernel: sequence_empty
 
 SequenceConstruct:
   doc: Collects tensors into a sequence.
@@ -19,6 +20,7 @@ SequenceConstruct:
     output_sequence: {type: S, doc: "Those tensors, in order."}
   types: {T: tensors_ir3, S: seq(tensors_ir3)}
   shape: sequence_construct
+  kernel: sequence_construct
 
 SequenceLength:
   doc: Counts the tensors in a sequence.
@@ -30,6 +32,7 @@ SequenceLength:
   types: {S: seq(tensors_ir3), I: int64}
   shape: sequence_length
   propagates: true
+  kernel: sequence_length
 
 SequenceAt:
   doc: Reads one tensor of a sequence.
@@ -41,6 +44,7 @@ SequenceAt:
     tensor: {type: T, doc: The tensor at that index.}
   types: {S: seq(tensors_ir3), T: tensors_ir3, I: indices}
   shape: sequence_at
+  kernel: sequence_at
 
 SequenceInsert:
   doc: Makes a sequence with one more tensor.
@@ -53,6 +57,7 @@ SequenceInsert:
     output_sequence: {type: S, doc: The longer sequence.}
   types: {T: tensors_ir3, S: seq(tensors_ir3), I: indices}
   shape: sequence_insert
+  kernel: sequence_insert
 
 SequenceErase:
   doc: Makes a sequence with one tensor fewer.
@@ -64,6 +69,7 @@ SequenceErase:
     output_sequence: {type: S, doc: The shorter sequence.}
   types: {S: seq(tensors_ir3), I: indices}
   shape: sequence_erase
+  kernel: sequence_erase
 
 SequenceMap:
   doc: Runs a subgraph on each tensor of a sequence and collects the results.
@@ -82,6 +88,7 @@ SequenceMap:
   attributes:
     body: {type: graph, required: true, doc: Graph with one input for each input of the node.}
   shape: sequence_map
+  kernel: sequence_map
   determinism: random
 
 SplitToSequence:
@@ -97,6 +104,7 @@ SplitToSequence:
     axis: {type: int, default: 0, doc: Axis to cut along.}
     keepdims: {type: int, default: 1, doc: "Without split, 0 removes that axis from the parts."}
   shape: split_to_sequence
+  kernel: split_to_sequence
   changes:
     24: {types: {T: tensors_ir4, S: seq(tensors_ir4)}}
 
@@ -112,6 +120,7 @@ ConcatFromSequence:
     axis: {type: int, required: true, doc: Axis to combine along.}
     new_axis: {type: int, default: 0, doc: 1 stacks on a new axis instead of joining on an existing one.}
   shape: concat_from_sequence
+  kernel: concat_from_sequence
 
 Optional:
   doc: Wraps a value as an optional, or makes an empty one.
@@ -124,6 +133,7 @@ Optional:
   attributes:
     type: {type: type_proto, doc: Type that it would hold; needed when there is no input.}
   shape: optional
+  kernel: optional
   changes:
     28: {types: {V: values_ir14, O: optional(values_ir14)}}
 
@@ -135,6 +145,7 @@ OptionalHasElement:
   outputs:
     output: {type: B, shape: "[]", doc: The answer.}
   types: {O: optional(values_ir3), B: bool}
+  kernel: optional_has_element
   changes:
     18:
       note: A plain tensor or sequence gives true, and a missing input gives false.
@@ -152,6 +163,7 @@ OptionalGetElement:
     output: {type: V, doc: The value inside.}
   types: {O: optional(values_ir3), V: values_ir3}
   shape: optional_get_element
+  kernel: optional_get_element
   changes:
     18:
       note: A plain tensor or sequence passes through.

@@ -12,6 +12,7 @@ If:
     else_branch: {type: graph, required: true, doc: "Graph to run when it is false, with as many outputs."}
     then_branch: {type: graph, required: true, doc: Graph to run when the condition is true.}
   shape: if_
+  kernel: if_
   determinism: random
   simplify: branch
   changes:
@@ -46,6 +47,7 @@ Loop:
       doc: Maps (pass number, condition, carried...) to (condition, carried..., per-pass outputs...).
   shape: loop
   control_results: 1
+  kernel: loop
   determinism: random
   changes:
     11:
@@ -82,6 +84,7 @@ Scan:
     directions: {type: ints, doc: "For each sliced input, 1 to read it backward."}
     num_scan_inputs: {type: int, required: true, doc: How many of the last inputs are sliced.}
   shape: scan
+  kernel: scan_8
   determinism: random
   changes:
     9:
@@ -94,6 +97,7 @@ Scan:
         scan_output_axes: {type: ints, doc: Axis along which each output is stacked; 0 if absent.}
         scan_output_directions: {type: ints, doc: "For each stacked output, 1 to fill it backward."}
         directions: null
+      kernel: scan
     11: {note: A negative axis counts from the end.}
     16: {types: {V: tensors_ir4}}
     19: {types: {V: tensors_ir9}}

@@ -22,6 +22,7 @@ Conv:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: conv
+  kernel: conv
   changes:
     11:
       note: Spells out the SAME paddings and the defaults of `strides` and `dilations`. Declares differentiability.
@@ -57,6 +58,7 @@ ConvTranspose:
     pads: {type: ints, doc: "Cells trimmed from the start of each spatial axis, then from the end; 0 if absent."}
     strides: {type: ints, doc: Spacing of the input cells in the output; 1 if absent.}
   shape: conv_transpose
+  kernel: conv_transpose
   changes:
     11:
       note: Corrects which end gets the odd cell of padding under SAME_UPPER. Declares differentiability.
@@ -88,6 +90,7 @@ DeformConv:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: deform_conv
+  kernel: deform_conv
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -144,3 +147,4 @@ Col2Im:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: col2im
+  kernel: col2im

@@ -10,6 +10,7 @@ ImageDecoder:
   types: {T1: uint8, T2: uint8}
   attributes:
     pixel_format: {type: string, default: RGB, choices: [RGB, BGR, Grayscale], doc: Channels to produce.}
+  kernel: image_decoder
 
 Resize:
   doc: Resamples a tensor to a new size by interpolation.
@@ -23,6 +24,7 @@ Resize:
   attributes:
     mode: {type: string, default: nearest, choices: [nearest, linear], doc: Kind of interpolation.}
   shape: resize
+  kernel: upsample
   changes:
     11:
       note: Adds `roi`, `sizes`, cubic interpolation, and choices of coordinate mapping and rounding.
@@ -49,6 +51,7 @@ Resize:
           choices: [round_prefer_floor, round_prefer_ceil, floor, ceil]
           doc: How the nearest mode rounds a position.
       input_order: [X, roi, scales, sizes]
+      kernel: resize
     13:
       note: Makes `roi` and `scales` optional, and drops the mapping tf_half_pixel_for_nn.
       inputs:
@@ -103,6 +106,7 @@ Upsample:
         width_scale: null
       experimental: null
       shape: resize
+      kernel: upsample
     9:
       note: The factors move from an attribute to an input.
       inputs:
@@ -147,6 +151,7 @@ GridSample:
     mode: {type: string, default: bilinear, choices: [bilinear, nearest, bicubic], doc: Kind of interpolation.}
     padding_mode: {type: string, default: zeros, choices: [zeros, border, reflection], doc: What lies beyond the edge.}
   shape: grid_sample
+  kernel: grid_sample
   changes:
     20:
       note: Takes any number of spatial axes, so bilinear and bicubic become linear and cubic.
@@ -170,6 +175,7 @@ RoiAlign:
     output_width: {type: int, default: 1, min: 1, doc: Columns of bins.}
     sampling_ratio: {type: int, default: 0, doc: Samples along each side of a bin; 0 suits it to the bin's size.}
     spatial_scale: {type: float, default: 1.0, doc: Factor from the regions' coordinates to cells of X.}
+  kernel: roi_align_10
   changes:
     16:
       note: Adds `coordinate_transformation_mode`. The former behaviour is output_half_pixel, which is not the default.
@@ -179,6 +185,7 @@ RoiAlign:
           default: half_pixel
           choices: [half_pixel, output_half_pixel]
           doc: With half_pixel, regions move back by half a cell.
+      kernel: roi_align
     22: {types: {T1: floats_ir4}}
 
 MaxRoiPool:
@@ -194,6 +201,7 @@ MaxRoiPool:
     pooled_shape: {type: ints, required: true, doc: Rows and columns of bins.}
     spatial_scale: {type: float, default: 1.0, doc: Factor from the regions' coordinates to cells of X.}
   shape: max_roi_pool
+  kernel: max_roi_pool
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -221,5 +229,6 @@ NonMaxSuppression:
       type: int
       default: 0
       doc: 0 for boxes as (y1, x1, y2, x2); 1 for (centre x, centre y, width, height).
+  kernel: non_max_suppression
   changes:
     11: {note: States that an overlap equal to the threshold does not suppress a box.}

@@ -12,6 +12,7 @@ MatMul:
     Y: {type: T, doc: "The product, [..., M, N]."}
   types: {T: floats_ir3}
   shape: matmul
+  kernel: mat_mul
   changes:
     9: {types: {T: wide_numbers_ir3}}
     13:
@@ -63,6 +64,7 @@ Gemm:
     7:
       note: C always broadcasts to the product, so `broadcast` is gone.
       attributes: {broadcast: null}
+      kernel: gemm
     9: {types: {T: wide_numbers_ir3}}
     11:
       note: C may be left out.
@@ -101,6 +103,7 @@ Einsum:
       choices: any
       doc: Axis letters of the operands and the result, such as "ij,jk->ik".
   shape: einsum
+  kernel: einsum
   changes:
     28: {types: {T: numbers_ir4}}
 
@@ -112,6 +115,7 @@ Det:
   outputs:
     Y: {type: T, differentiable: true, shape: "[*B]", doc: Determinants.}
   types: {T: floats_ir3}
+  expression: np.linalg.det(X)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -131,3 +135,4 @@ Trilu:
   types: {T: tensors_ir4}
   attributes:
     upper: {type: int, default: 1, doc: 1 keeps that diagonal and all above it; 0 keeps it and all below.}
+  kernel: trilu

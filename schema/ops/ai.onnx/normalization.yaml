@@ -31,6 +31,7 @@ BatchNormalization:
     7:
       note: Drops `is_test`; asking for more than Y means training.
       attributes: {is_test: null}
+      kernel: batch_normalization_7
     9:
       note: Drops `spatial`; statistics are always by channel. Declares differentiability.
       inputs:
@@ -74,6 +75,7 @@ BatchNormalization:
       types: {T: floats_ir4, U: floats_ir4}
       attributes:
         training_mode: {type: int, default: 0, doc: 1 uses the batch's statistics and updates the running ones.}
+      kernel: batch_normalization
     15:
       note: The scale and bias get an element type of their own.
       inputs:
@@ -99,6 +101,7 @@ InstanceNormalization:
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
+  kernel: instance_normalization
   changes:
     6:
       note: The input need not have four axes. Drops `consumed_inputs` and declares differentiability.
@@ -133,6 +136,7 @@ LayerNormalization:
     epsilon: {type: float, default: 1.0e-05, doc: Added to the variance to keep the divisor above zero.}
     stash_type: {type: int, default: 1, doc: Code of the element type in which the statistics are computed.}
   open_attributes: true
+  kernel: layer_normalization
 
 GroupNormalization:
   doc: Standardises each group of channels of each sample, then scales and shifts it.
@@ -207,6 +211,7 @@ LpNormalization:
   attributes:
     axis: {type: int, default: -1, doc: Axis that the vectors lie along.}
     p: {type: int, default: 2, doc: "Norm that measures the length, 1 or 2."}
+  kernel: lp_normalization
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -223,6 +228,7 @@ LRN:
     beta: {type: float, default: 0.75, doc: Power of the divisor.}
     bias: {type: float, default: 1.0, doc: Constant part of the divisor.}
     size: {type: int, required: true, min: 1, doc: Number of channels in the neighbourhood.}
+  kernel: lrn
   changes:
     13:
       note: Declares differentiability.

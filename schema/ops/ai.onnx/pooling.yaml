@@ -18,6 +18,7 @@ AveragePool:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: pool
+  kernel: average_pool
   changes:
     7:
       note: Adds `count_include_pad`.
@@ -61,6 +62,7 @@ MaxPool:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: pool
+  kernel: max_pool
   changes:
     8:
       note: Adds the output `Indices`, and `storage_order`.
@@ -114,6 +116,7 @@ LpPool:
       attributes:
         kernel_shape: {required: true}
         p: {type: int, default: 2}
+      kernel: lp_pool
     11:
       note: Spells out the SAME paddings and the default of `strides`. Declares differentiability.
       inputs:
@@ -146,6 +149,7 @@ MaxUnpool:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: max_unpool
+  kernel: max_unpool
   changes:
     11:
       note: States that `strides` defaults to 1. Declares differentiability.
@@ -165,6 +169,7 @@ GlobalAveragePool:
   outputs:
     Y: {type: T, differentiable: true, shape: "[N, C, *ones(S)]", doc: One value for each map.}
   types: {T: floats_ir3}
+  kernel: global_average_pool
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -176,6 +181,7 @@ GlobalMaxPool:
   outputs:
     Y: {type: T, differentiable: true, shape: "[N, C, *ones(S)]", doc: One value for each map.}
   types: {T: floats_ir3}
+  kernel: global_max_pool
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -189,6 +195,7 @@ GlobalLpPool:
   types: {T: floats_ir3}
   attributes:
     p: {type: float, default: 2.0, doc: Order of the norm.}
+  kernel: global_lp_pool
   changes:
     2:
       note: Makes `p` an integer and declares differentiability.

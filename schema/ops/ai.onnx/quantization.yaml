@@ -14,6 +14,7 @@ QuantizeLinear:
     y: {type: T2, doc: "The codes, in the shape of x."}
   types: {T1: [float, int32], T2: ints_8bit}
   shape: quantize_linear
+  kernel: quantize_linear
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
@@ -58,6 +59,7 @@ DequantizeLinear:
   types: {T: [ints_8bit, int32]}
   shape: dequantize_linear
   simplify: keep
+  kernel: dequantize_linear
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
@@ -98,6 +100,7 @@ DynamicQuantizeLinear:
     y_scale: {type: float, shape: "[]", doc: The fitted step.}
     y_zero_point: {type: T2, shape: "[]", doc: The code that stands for zero.}
   types: {T1: float, T2: uint8}
+  kernel: dynamic_quantize_linear
 
 Pack:
   doc: Squeezes small codes into words along an axis, low bits first. Each row starts a new word.
@@ -155,6 +158,7 @@ DequantizePacked:
     shape: {type: ints, required: true, doc: Shape of y.}
   shape: dequantize_packed
   simplify: keep
+  kernel: dequantize_packed
 
 MatMulInteger:
   doc: Multiplies 8-bit matrices in int32, after subtracting their zero points.
@@ -168,6 +172,7 @@ MatMulInteger:
     Y: {type: T3, differentiable: false, doc: "The product, [..., M, N]."}
   types: {T1: ints_8bit, T2: ints_8bit, T3: int32}
   shape: matmul
+  kernel: mat_mul_integer
 
 QLinearMatMul:
   doc: Multiplies quantised matrices and quantises the product.
@@ -185,6 +190,7 @@ QLinearMatMul:
     y: {type: T3, differentiable: false, doc: "The quantised product, [..., M, N]."}
   types: {T1: ints_8bit, T2: ints_8bit, T3: ints_8bit}
   shape: matmul(a, b)
+  kernel: q_linear_mat_mul
   changes:
     21:
       note: Adds 8-bit floats, and scales of 16 bits.
@@ -217,6 +223,7 @@ ConvInteger:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: conv(w)
+  kernel: conv_integer
 
 QLinearConv:
   doc: Convolves quantised feature maps and quantises the result.
@@ -246,3 +253,4 @@ QLinearConv:
     pads: {type: ints, doc: "Cells added before each spatial axis, then after each; 0 if absent."}
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: conv(w)
+  kernel: q_linear_conv

@@ -12,6 +12,7 @@ RandomNormal:
     scale: {type: float, default: 1.0, doc: Its standard deviation.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
     shape: {type: ints, required: true, doc: Shape of the result.}
+  kernel: random_normal
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
@@ -29,6 +30,7 @@ RandomNormalLike:
     mean: {type: float, default: 0.0, doc: Centre of the distribution.}
     scale: {type: float, default: 1.0, doc: Its standard deviation.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+  kernel: random_normal_like
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -45,6 +47,7 @@ RandomUniform:
     low: {type: float, default: 0.0, doc: Start of the interval.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
     shape: {type: ints, required: true, doc: Shape of the result.}
+  kernel: random_uniform
   determinism: random
   changes:
     22: {types: {T: floats_ir4}}
@@ -62,6 +65,7 @@ RandomUniformLike:
     high: {type: float, default: 1.0, doc: End of the interval.}
     low: {type: float, default: 0.0, doc: Start of the interval.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+  kernel: random_uniform_like
   determinism: random
   changes:
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -93,6 +97,7 @@ Multinomial:
     dtype: {type: int, default: 6, doc: Code of the result's element type.}
     sample_size: {type: int, default: 1, min: 1, doc: Number of draws for each row.}
     seed: {type: float, doc: Starts the random generator; left to the runtime if absent.}
+  kernel: multinomial
   determinism: random
   changes:
     22: {types: {T1: floats_ir4}}
@@ -119,6 +124,7 @@ Dropout:
       note: Drops `is_test`.
       attributes: {is_test: null}
       no_op: [data]
+      kernel: dropout
     10:
       note: The mask is bool.
       outputs:

@@ -34,6 +34,7 @@ RNN:
     7:
       note: Drops `output_sequence`, and states that R is used transposed.
       attributes: {output_sequence: null}
+      kernel: rnn
     14:
       note: Adds `layout` and declares differentiability.
       inputs:
@@ -96,6 +97,7 @@ GRU:
     7:
       note: Drops `output_sequence`, and states that R is used transposed.
       attributes: {output_sequence: null}
+      kernel: gru
     14:
       note: Adds `layout` and declares differentiability.
       inputs:
@@ -148,6 +150,7 @@ LSTM:
     7:
       note: Drops `output_sequence`, and states that R is used transposed.
       attributes: {output_sequence: null}
+      kernel: lstm
     14:
       note: Adds `layout` and declares differentiability.
       inputs:

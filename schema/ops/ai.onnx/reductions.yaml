@@ -295,6 +295,7 @@ ReduceLogSumExp:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
+  kernel: reduce_log_sum_exp
   changes:
     11: {note: A negative axis counts from the end.}
     13:

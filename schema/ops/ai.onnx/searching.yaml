@@ -12,6 +12,7 @@ ArgMax:
     axis: {type: int, default: 0, doc: Axis to search along.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
+  kernel: arg_max
   changes:
     11: {note: A negative axis counts from the end.}
     12:
@@ -38,6 +39,7 @@ ArgMin:
     axis: {type: int, default: 0, doc: Axis to search along.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
+  kernel: arg_min
   changes:
     11: {note: A negative axis counts from the end.}
     12:
@@ -65,6 +67,7 @@ TopK:
     axis: {type: int, default: -1, doc: Axis to pick along.}
     k: {type: int, required: true, doc: How many to pick.}
   shape: top_k(k)
+  kernel: top_k
   changes:
     10:
       note: The count moves from an attribute to an input.
@@ -101,6 +104,7 @@ Unique:
     axis: {type: int, doc: Axis whose slices are compared; single elements if absent.}
     sorted: {type: int, default: 1, doc: "1 gives ascending order, 0 the order of first occurrence."}
   shape: unique
+  kernel: unique
   changes:
     28: {types: {T: tensors_ir4}}
 
@@ -113,6 +117,7 @@ NonZero:
     Y: {type: int64, doc: "Coordinates, [rank, count]."}
   types: {T: tensors_ir3}
   shape: non_zero
+  kernel: non_zero
   changes:
     13:
       note: Declares differentiability.
@@ -134,6 +139,7 @@ CumSum:
   attributes:
     exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
     reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
+  kernel: cum_sum
   changes:
     14: {types: {T: wide_numbers_ir4}}
 
@@ -149,6 +155,7 @@ CumProd:
   attributes:
     exclusive: {type: int, default: 0, doc: 1 leaves each element out of its own result.}
     reverse: {type: int, default: 0, doc: 1 runs from the end to the start.}
+  kernel: cum_prod
 
 LogCumSumExp:
   doc: Computes log(cumsum(exp(x))) along an axis without overflow.

@@ -21,6 +21,7 @@ DFT:
     inverse: {type: int, default: 0, doc: 1 goes from spectrum to signal.}
     onesided: {type: int, default: 0, doc: 1 uses just the half of a real signal's spectrum that is not redundant.}
   shape: dft
+  kernel: dft
   changes:
     20:
       note: The axis moves from an attribute to an input, and defaults to the last signal axis.
@@ -46,6 +47,7 @@ STFT:
   attributes:
     onesided: {type: int, default: 1, doc: 1 keeps just the first frame_length / 2 + 1 bins.}
   shape: stft
+  kernel: stft
 
 HannWindow:
   doc: Makes a Hann window, one period of a cosine raised to run from 0 to 1 and back.
@@ -123,3 +125,4 @@ MelWeightMatrix:
   types: {T1: indices, T2: floats_ir4, T3: numbers_ir4}
   attributes:
     output_datatype: {type: int, default: 1, doc: Code of the result's element type.}
+  kernel: mel_weight_matrix

@@ -9,6 +9,7 @@ StringConcat:
   outputs:
     Z: {type: T, differentiable: false, shape: "broadcast(X, Y)", doc: The joined strings.}
   types: {T: string}
+  kernel: string_concat
 
 StringSplit:
   doc: Breaks each string into pieces at a separator.
@@ -26,6 +27,7 @@ StringSplit:
   attributes:
     delimiter: {type: string, choices: any, doc: The separator; any run of white space if absent or empty.}
     maxsplit: {type: int, doc: "Most cuts to make in a string, from the left."}
+  kernel: string_split
 
 StringNormalizer:
   doc: Removes stop words from a list of words, and can change the case of the rest.
@@ -40,6 +42,7 @@ StringNormalizer:
     locale: {type: string, choices: any, doc: Locale whose case rules apply.}
     stopwords: {type: strings, choices: any, doc: Words to remove.}
   shape: string_normalizer
+  kernel: string_normalizer
 
 RegexFullMatch:
   doc: Tests whether each string matches a regular expression from start to end.
@@ -51,6 +54,7 @@ RegexFullMatch:
   types: {T1: string, T2: bool}
   attributes:
     pattern: {type: string, choices: any, doc: "The expression, in RE2 syntax."}
+  kernel: regex_full_match
 
 TfIdfVectorizer:
   doc: Counts known n-grams in rows of tokens, and can weight the counts.
@@ -78,3 +82,4 @@ TfIdfVectorizer:
     pool_strings: {type: strings, choices: any, doc: "Tokens of the known n-grams, shortest n-grams first, if strings."}
     weights: {type: floats, doc: Weight of each known n-gram.}
   shape: tf_idf_vectorizer
+  kernel: tf_idf_vectorizer

@@ -273,6 +273,7 @@ def Gelu() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         shape=Rule("_Gelu_20", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Gelu_20", (20,), contextual=True),
+        kernel=Kernel("gelu"),
     )
     return (v20,)
 
@@ -562,6 +563,7 @@ def Softmax() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("_Softmax_1", module=__name__, is_compiled=True),
+        kernel=Kernel("softmax_1"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -572,6 +574,7 @@ def Softmax() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softmax_13", (13, 18), contextual=True),
+        kernel=Kernel("softmax"),
     )
     return (v1, v11, v13)
 
@@ -599,6 +602,7 @@ def LogSoftmax() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("_LogSoftmax_1", module=__name__, is_compiled=True),
+        kernel=Kernel("log_softmax_1"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -609,6 +613,7 @@ def LogSoftmax() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "LogSoftmax_13", (13, 18, 29), contextual=True),
+        kernel=Kernel("log_softmax"),
     )
     return (v1, v11, v13)
 
@@ -636,6 +641,7 @@ def Hardmax() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("_Hardmax_1", module=__name__, is_compiled=True),
+        kernel=Kernel("hardmax_1"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(
@@ -645,6 +651,7 @@ def Hardmax() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "Zeros and ones.", differentiable=True, shape="same_as(input)"),),
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
+        kernel=Kernel("hardmax"),
     )
     return (v1, v11, v13)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: attention."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 
 
 def Attention() -> tuple[Operator, ...]:
@@ -267,5 +267,6 @@ def TensorScatter() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.tensors_ir12},
         shape=Rule("tensor_scatter"),
+        kernel=Kernel("tensor_scatter"),
     )
     return (v24,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: containers."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -34,6 +34,7 @@ def SequenceEmpty() -> tuple[Operator, ...]:
             ),
         },
         shape=Rule("sequence_empty"),
+        kernel=Kernel("sequence_empty"),
     )
     return (v11,)
 
@@ -67,6 +68,7 @@ def SequenceConstruct() -> tuple[Operator, ...]:
             ),
         },
         shape=Rule("sequence_construct"),
+        kernel=Kernel("sequence_construct"),
     )
     return (v11,)
 
@@ -101,6 +103,7 @@ def SequenceLength() -> tuple[Operator, ...]:
         },
         shape=Rule("sequence_length"),
         propagates=True,
+        kernel=Kernel("sequence_length"),
     )
     return (v11,)
 
@@ -138,6 +141,7 @@ def SequenceAt() -> tuple[Operator, ...]:
             "I": typesets.indices,
         },
         shape=Rule("sequence_at"),
+        kernel=Kernel("sequence_at"),
     )
     return (v11,)
 
@@ -176,6 +180,7 @@ def SequenceInsert() -> tuple[Operator, ...]:
             "I": typesets.indices,
         },
         shape=Rule("sequence_insert"),
+        kernel=Kernel("sequence_insert"),
     )
     return (v11,)
 
@@ -212,6 +217,7 @@ def SequenceErase() -> tuple[Operator, ...]:
             "I": typesets.indices,
         },
         shape=Rule("sequence_erase"),
+        kernel=Kernel("sequence_erase"),
     )
     return (v11,)
 
@@ -266,6 +272,7 @@ def SequenceMap() -> tuple[Operator, ...]:
         shape=Rule("sequence_map"),
         determinism="random",
         body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "SequenceMap_17", (17,), contextual=True),
+        kernel=Kernel("sequence_map"),
     )
     return (v17,)
 
@@ -312,6 +319,7 @@ def SplitToSequence() -> tuple[Operator, ...]:
             ),
         },
         shape=Rule("split_to_sequence"),
+        kernel=Kernel("split_to_sequence"),
     )
     v24 = v11._replace(
         since=24,
@@ -374,6 +382,7 @@ def ConcatFromSequence() -> tuple[Operator, ...]:
             "T": typesets.tensors_ir3,
         },
         shape=Rule("concat_from_sequence"),
+        kernel=Kernel("concat_from_sequence"),
     )
     return (v11,)
 
@@ -423,6 +432,7 @@ def Optional() -> tuple[Operator, ...]:
             ),
         },
         shape=Rule("optional"),
+        kernel=Kernel("optional"),
     )
     v28 = v15._replace(
         since=28,
@@ -535,6 +545,7 @@ def OptionalHasElement() -> tuple[Operator, ...]:
             "B": ("tensor(bool)",),
         },
         shape=Rule("_OptionalHasElement_15", module=__name__, is_compiled=True),
+        kernel=Kernel("optional_has_element"),
     )
     v18 = v15._replace(
         since=18,
@@ -778,6 +789,7 @@ def OptionalGetElement() -> tuple[Operator, ...]:
             "V": typesets.values_ir3,
         },
         shape=Rule("optional_get_element"),
+        kernel=Kernel("optional_get_element"),
     )
     v18 = v15._replace(
         since=18,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: control flow."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 
 
 def If() -> tuple[Operator, ...]:
@@ -21,6 +21,7 @@ def If() -> tuple[Operator, ...]:
         shape=Rule("if_"),
         determinism="random",
         simplify="branch",
+        kernel=Kernel("if_"),
     )
     v11 = v1._replace(since=11, note="The branches may give different shapes.")
     v13 = v11._replace(since=13, note="", types={"V": typesets.values_ir3, "B": ("tensor(bool)",)})
@@ -70,6 +71,7 @@ def Loop() -> tuple[Operator, ...]:
         shape=Rule("loop"),
         determinism="random",
         control_results=1,
+        kernel=Kernel("loop"),
     )
     v11 = v1._replace(
         since=11,
@@ -157,6 +159,7 @@ def Scan() -> tuple[Operator, ...]:
         types={"I": ("tensor(int64)",), "V": typesets.tensors_ir3},
         shape=Rule("scan"),
         determinism="random",
+        kernel=Kernel("scan_8"),
     )
     v9 = v8._replace(
         since=9,
@@ -179,6 +182,7 @@ def Scan() -> tuple[Operator, ...]:
             Attribute("scan_output_directions", "ints", "For each stacked output, 1 to fill it backward."),
         ),
         types={"V": typesets.tensors_ir3},
+        kernel=Kernel("scan"),
     )
     v11 = v9._replace(since=11, note="A negative axis counts from the end.")
     v16 = v11._replace(since=16, note="", types={"V": typesets.tensors_ir4})

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: convolution."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -34,6 +34,7 @@ def Conv() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("conv"),
+        kernel=Kernel("conv"),
     )
     v11 = v1._replace(
         since=11,
@@ -83,6 +84,7 @@ def ConvTranspose() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("conv_transpose"),
+        kernel=Kernel("conv_transpose"),
     )
     v11 = v1._replace(
         since=11,
@@ -122,6 +124,7 @@ def DeformConv() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("deform_conv"),
+        kernel=Kernel("deform_conv"),
     )
     v22 = v19._replace(since=22, types={"T": typesets.floats_ir4})
     return (v19, v22)
@@ -248,5 +251,6 @@ def Col2Im() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.tensors_ir4},
         shape=Rule("col2im"),
+        kernel=Kernel("col2im"),
     )
     return (v18,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: images."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -35,6 +35,7 @@ def ImageDecoder() -> tuple[Operator, ...]:
         ),
         types={"T1": ("tensor(uint8)",), "T2": ("tensor(uint8)",)},
         shape=Rule("_ImageDecoder_20", module=__name__, is_compiled=True),
+        kernel=Kernel("image_decoder"),
     )
     return (v20,)
 
@@ -62,6 +63,7 @@ def Resize() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.tensors_ir3},
         shape=Rule("resize"),
+        kernel=Kernel("upsample"),
     )
     v11 = v10._replace(
         since=11,
@@ -111,6 +113,7 @@ def Resize() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
+        kernel=Kernel("resize"),
     )
     v13 = v11._replace(
         since=13,
@@ -292,6 +295,7 @@ def Upsample() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("resize"),
         experimental=False,
+        kernel=Kernel("upsample"),
     )
     v9 = v7._replace(
         since=9,
@@ -380,6 +384,7 @@ def GridSample() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
         shape=Rule("grid_sample"),
+        kernel=Kernel("grid_sample"),
     )
     v20 = v16._replace(
         since=20,
@@ -437,6 +442,7 @@ def RoiAlign() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(int64)",)},
         shape=Rule("_RoiAlign_10", module=__name__, is_compiled=True),
+        kernel=Kernel("roi_align_10"),
     )
     v16 = v10._replace(
         since=16,
@@ -460,6 +466,7 @@ def RoiAlign() -> tuple[Operator, ...]:
                 choices=("half_pixel", "output_half_pixel"),
             ),
         ),
+        kernel=Kernel("roi_align"),
     )
     v22 = v16._replace(since=22, note="", types={"T1": typesets.floats_ir4, "T2": ("tensor(int64)",)})
     return (v10, v16, v22)
@@ -491,6 +498,7 @@ def MaxRoiPool() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("max_roi_pool"),
+        kernel=Kernel("max_roi_pool"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -537,6 +545,7 @@ def NonMaxSuppression() -> tuple[Operator, ...]:
             ),
         ),
         shape=Rule("_NonMaxSuppression_10", module=__name__, is_compiled=True),
+        kernel=Kernel("non_max_suppression"),
     )
     v11 = v10._replace(since=11, note="States that an overlap equal to the threshold does not suppress a box.")
     return (v10, v11)

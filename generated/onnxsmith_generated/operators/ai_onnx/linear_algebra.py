@@ -2,7 +2,7 @@
 """Operators of ai.onnx: linear algebra."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -16,6 +16,7 @@ def MatMul() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The product, [..., M, N]."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("matmul"),
+        kernel=Kernel("mat_mul"),
     )
     v9 = v1._replace(since=9, types={"T": typesets.wide_numbers_ir3})
     v13 = v9._replace(
@@ -108,6 +109,7 @@ def Gemm() -> tuple[Operator, ...]:
             Attribute("transA", "int", "1 swaps the rows and columns of A first.", default=0),
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
+        kernel=Kernel("gemm"),
     )
     v9 = v7._replace(since=9, note="", types={"T": typesets.wide_numbers_ir3})
     v11 = v9._replace(
@@ -172,6 +174,7 @@ def Einsum() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.numbers_ir3},
         shape=Rule("einsum"),
+        kernel=Kernel("einsum"),
     )
     v28 = v12._replace(since=28, types={"T": typesets.numbers_ir4})
     return (v12, v28)
@@ -187,6 +190,7 @@ def Det() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "Determinants.", differentiable=True, shape="[*B]"),),
         types={"T": typesets.floats_ir3},
         shape=Rule("_Det_11", module=__name__, is_compiled=True),
+        kernel=Kernel("Det_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
     v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
     return (v11, v22)
@@ -221,6 +225,7 @@ def Trilu() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.tensors_ir4},
         shape=Rule("_Trilu_14", module=__name__, is_compiled=True),
+        kernel=Kernel("trilu"),
     )
     return (v14,)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: normalization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -60,6 +60,7 @@ def BatchNormalization() -> tuple[Operator, ...]:
             Attribute("momentum", "float", "Share of the old statistics in the blend.", default=0.9),
             Attribute("spatial", "int", "1 keeps statistics for each channel, 0 for each cell.", default=1),
         ),
+        kernel=Kernel("batch_normalization_7"),
     )
     v9 = v7._replace(
         since=9,
@@ -141,6 +142,7 @@ def BatchNormalization() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4, "U": typesets.floats_ir4},
         output_counts=(1, 3),
+        kernel=Kernel("batch_normalization"),
     )
     v15 = v14._replace(
         since=15,
@@ -192,6 +194,7 @@ def InstanceNormalization() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("_InstanceNormalization_1", module=__name__, is_compiled=True),
+        kernel=Kernel("instance_normalization"),
     )
     v6 = v1._replace(
         since=6,
@@ -261,6 +264,7 @@ def LayerNormalization() -> tuple[Operator, ...]:
             (17, 18),
             contextual=True,
         ),
+        kernel=Kernel("layer_normalization"),
     )
     return (v17,)
 
@@ -424,6 +428,7 @@ def LpNormalization() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("_LpNormalization_1", module=__name__, is_compiled=True),
+        kernel=Kernel("lp_normalization"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -450,6 +455,7 @@ def LRN() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("_LRN_1", module=__name__, is_compiled=True),
+        kernel=Kernel("lrn"),
     )
     v13 = v1._replace(
         since=13,

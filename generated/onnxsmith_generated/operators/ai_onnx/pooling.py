@@ -2,7 +2,7 @@
 """Operators of ai.onnx: pooling."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -28,6 +28,7 @@ def AveragePool() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("pool"),
+        kernel=Kernel("average_pool"),
     )
     v7 = v1._replace(
         since=7,
@@ -121,6 +122,7 @@ def MaxPool() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("pool"),
+        kernel=Kernel("max_pool"),
     )
     v8 = v1._replace(
         since=8,
@@ -243,6 +245,7 @@ def LpPool() -> tuple[Operator, ...]:
             Attribute("pads", "ints", "Cells added before each spatial axis, then after each; 0 if absent."),
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
+        kernel=Kernel("lp_pool"),
     )
     v11 = v2._replace(
         since=11,
@@ -303,6 +306,7 @@ def MaxUnpool() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.floats_ir3, "T2": ("tensor(int64)",)},
         shape=Rule("max_unpool"),
+        kernel=Kernel("max_unpool"),
     )
     v11 = v9._replace(
         since=11,
@@ -334,6 +338,7 @@ def GlobalAveragePool() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One value for each map.", differentiable=True, shape="[N, C, *ones(S)]"),),
         types={"T": typesets.floats_ir3},
         shape=Rule("_GlobalAveragePool_1", module=__name__, is_compiled=True),
+        kernel=Kernel("global_average_pool"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -354,6 +359,7 @@ def GlobalMaxPool() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "One value for each map.", differentiable=True, shape="[N, C, *ones(S)]"),),
         types={"T": typesets.floats_ir3},
         shape=Rule("_GlobalMaxPool_1", module=__name__, is_compiled=True),
+        kernel=Kernel("global_max_pool"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -375,6 +381,7 @@ def GlobalLpPool() -> tuple[Operator, ...]:
         attributes=(Attribute("p", "float", "Order of the norm.", default=2.0),),
         types={"T": typesets.floats_ir3},
         shape=Rule("_GlobalLpPool_1", module=__name__, is_compiled=True),
+        kernel=Kernel("global_lp_pool"),
     )
     v2 = v1._replace(
         since=2,

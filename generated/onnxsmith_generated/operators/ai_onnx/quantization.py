@@ -2,7 +2,7 @@
 """Operators of ai.onnx: quantization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -25,6 +25,7 @@ def QuantizeLinear() -> tuple[Operator, ...]:
         outputs=(Parameter("y", "T2", "The codes, in the shape of x."),),
         types={"T1": ("tensor(float)", "tensor(int32)"), "T2": typesets.ints_8bit},
         shape=Rule("quantize_linear"),
+        kernel=Kernel("quantize_linear"),
     )
     v13 = v10._replace(
         since=13,
@@ -157,6 +158,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
         types={"T": ("tensor(int8)", "tensor(uint8)", "tensor(int32)")},
         shape=Rule("dequantize_linear"),
         simplify="keep",
+        kernel=Kernel("dequantize_linear"),
     )
     v13 = v10._replace(
         since=13,
@@ -340,6 +342,7 @@ def DynamicQuantizeLinear() -> tuple[Operator, ...]:
         types={"T1": ("tensor(float)",), "T2": ("tensor(uint8)",)},
         shape=Rule("_DynamicQuantizeLinear_11", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "DynamicQuantizeLinear_11", (11,)),
+        kernel=Kernel("dynamic_quantize_linear"),
     )
     return (v11,)
 
@@ -447,6 +450,7 @@ def DequantizePacked() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         shape=Rule("dequantize_packed"),
         simplify="keep",
+        kernel=Kernel("dequantize_packed"),
     )
     return (v29,)
 
@@ -478,6 +482,7 @@ def MatMulInteger() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T3", "The product, [..., M, N].", differentiable=False),),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": ("tensor(int32)",)},
         shape=Rule("matmul"),
+        kernel=Kernel("mat_mul_integer"),
     )
     return (v10,)
 
@@ -501,6 +506,7 @@ def QLinearMatMul() -> tuple[Operator, ...]:
         outputs=(Parameter("y", "T3", "The quantised product, [..., M, N].", differentiable=False),),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": typesets.ints_8bit},
         shape=Rule("matmul", arguments=("a", "b")),
+        kernel=Kernel("q_linear_mat_mul"),
     )
     v21 = v10._replace(
         since=21,
@@ -554,6 +560,7 @@ def ConvInteger() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": ("tensor(int32)",)},
         shape=Rule("conv", arguments=("w",)),
+        kernel=Kernel("conv_integer"),
     )
     return (v10,)
 
@@ -592,5 +599,6 @@ def QLinearConv() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.ints_8bit, "T2": typesets.ints_8bit, "T3": typesets.ints_8bit, "T4": ("tensor(int32)",)},
         shape=Rule("conv", arguments=("w",)),
+        kernel=Kernel("q_linear_conv"),
     )
     return (v10,)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: random."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -23,6 +23,7 @@ def RandomNormal() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("_RandomNormal_1", module=__name__, is_compiled=True),
         determinism="random",
+        kernel=Kernel("random_normal"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -50,6 +51,7 @@ def RandomNormalLike() -> tuple[Operator, ...]:
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
         shape=Rule("_RandomNormalLike_1", module=__name__, is_compiled=True),
         determinism="random",
+        kernel=Kernel("random_normal_like"),
     )
     v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
     return (v1, v22)
@@ -77,6 +79,7 @@ def RandomUniform() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("_RandomUniform_1", module=__name__, is_compiled=True),
         determinism="random",
+        kernel=Kernel("random_uniform"),
     )
     v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
     return (v1, v22)
@@ -104,6 +107,7 @@ def RandomUniformLike() -> tuple[Operator, ...]:
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
         shape=Rule("_RandomUniformLike_1", module=__name__, is_compiled=True),
         determinism="random",
+        kernel=Kernel("random_uniform_like"),
     )
     v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
     return (v1, v22)
@@ -160,6 +164,7 @@ def Multinomial() -> tuple[Operator, ...]:
         types={"T1": typesets.floats_ir3, "T2": typesets.indices},
         shape=Rule("_Multinomial_7", module=__name__, is_compiled=True),
         determinism="random",
+        kernel=Kernel("multinomial"),
     )
     v22 = v7._replace(since=22, types={"T1": typesets.floats_ir4, "T2": typesets.indices})
     return (v7, v22)
@@ -205,6 +210,7 @@ def Dropout() -> tuple[Operator, ...]:
         note="Drops `is_test`.",
         attributes=(Attribute("ratio", "float", "Chance that an element is zeroed.", default=0.5),),
         no_op=(("data", "", None),),
+        kernel=Kernel("dropout"),
     )
     v10 = v7._replace(
         since=10,

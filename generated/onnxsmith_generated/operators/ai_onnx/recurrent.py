@@ -2,7 +2,7 @@
 """Operators of ai.onnx: recurrent."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 
 
 def RNN() -> tuple[Operator, ...]:
@@ -116,6 +116,7 @@ def RNN() -> tuple[Operator, ...]:
             ),
             Attribute("hidden_size", "int", "Width of the hidden state."),
         ),
+        kernel=Kernel("rnn"),
     )
     v14 = v7._replace(
         since=14,
@@ -388,6 +389,7 @@ def GRU() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        kernel=Kernel("gru"),
     )
     v14 = v7._replace(
         since=14,
@@ -607,6 +609,7 @@ def LSTM() -> tuple[Operator, ...]:
             Attribute("hidden_size", "int", "Width of the hidden state."),
             Attribute("input_forget", "int", "1 ties the forget gate to the input gate.", default=0),
         ),
+        kernel=Kernel("lstm"),
     )
     v14 = v7._replace(
         since=14,

@@ -531,6 +531,7 @@ def ReduceLogSumExp() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce"),
+        kernel=Kernel("reduce_log_sum_exp"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v13 = v11._replace(

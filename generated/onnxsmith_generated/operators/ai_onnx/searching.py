@@ -2,7 +2,7 @@
 """Operators of ai.onnx: searching."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -20,6 +20,7 @@ def ArgMax() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.numbers_ir3},
         shape=Rule("reduce"),
+        kernel=Kernel("arg_max"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -60,6 +61,7 @@ def ArgMin() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.numbers_ir3},
         shape=Rule("reduce"),
+        kernel=Kernel("arg_min"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.")
     v12 = v11._replace(
@@ -103,6 +105,7 @@ def TopK() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3, "I": ("tensor(int64)",)},
         shape=Rule("top_k", arguments=("k",)),
+        kernel=Kernel("top_k"),
     )
     v10 = v1._replace(
         since=10,
@@ -173,6 +176,7 @@ def Unique() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.tensors_ir3},
         shape=Rule("unique"),
+        kernel=Kernel("unique"),
     )
     v28 = v11._replace(since=28, types={"T": typesets.tensors_ir4})
     return (v11, v28)
@@ -188,6 +192,7 @@ def NonZero() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "tensor(int64)", "Coordinates, [rank, count]."),),
         types={"T": typesets.tensors_ir3},
         shape=Rule("non_zero"),
+        kernel=Kernel("non_zero"),
     )
     v13 = v9._replace(
         since=13,
@@ -226,6 +231,7 @@ def CumSum() -> tuple[Operator, ...]:
             "T2": typesets.indices,
         },
         shape=Rule("_CumSum_11", module=__name__, is_compiled=True),
+        kernel=Kernel("cum_sum"),
     )
     v14 = v11._replace(since=14, types={"T": typesets.wide_numbers_ir4, "T2": typesets.indices})
     return (v11, v14)
@@ -254,6 +260,7 @@ def CumProd() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir4, "T2": typesets.indices},
         shape=Rule("_CumProd_26", module=__name__, is_compiled=True),
+        kernel=Kernel("cum_prod"),
     )
     return (v26,)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: signal."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -40,6 +40,7 @@ def DFT() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.floats_ir4, "T2": typesets.indices},
         shape=Rule("dft"),
+        kernel=Kernel("dft"),
     )
     v20 = v17._replace(
         since=20,
@@ -106,6 +107,7 @@ def STFT() -> tuple[Operator, ...]:
         attributes=(Attribute("onesided", "int", "1 keeps just the first frame_length / 2 + 1 bins.", default=1),),
         types={"T1": typesets.floats_ir4, "T2": typesets.indices},
         shape=Rule("stft"),
+        kernel=Kernel("stft"),
     )
     return (v17,)
 
@@ -276,6 +278,7 @@ def MelWeightMatrix() -> tuple[Operator, ...]:
         attributes=(Attribute("output_datatype", "int", "Code of the result's element type.", default=1),),
         types={"T1": typesets.indices, "T2": typesets.floats_ir4, "T3": typesets.numbers_ir4},
         shape=Rule("_MelWeightMatrix_17", module=__name__, is_compiled=True),
+        kernel=Kernel("mel_weight_matrix"),
     )
     return (v17,)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx.ml: linear models."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 
 
 def LinearClassifier() -> tuple[Operator, ...]:
@@ -32,6 +32,7 @@ def LinearClassifier() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
         shape=Rule("classifier"),
+        kernel=Kernel("linear_classifier"),
     )
     return (v1,)
 
@@ -58,6 +59,7 @@ def LinearRegressor() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.ml_numbers},
         shape=Rule("regressor", arguments=("targets",)),
+        kernel=Kernel("linear_regressor"),
     )
     return (v1,)
 
@@ -104,6 +106,7 @@ def SVMClassifier() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
         shape=Rule("svm_classifier"),
+        kernel=Kernel("svm_classifier"),
     )
     return (v1,)
 
@@ -144,5 +147,6 @@ def SVMRegressor() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.ml_numbers},
         shape=Rule("regressor", arguments=(1,)),
+        kernel=Kernel("svm_regressor"),
     )
     return (v1,)

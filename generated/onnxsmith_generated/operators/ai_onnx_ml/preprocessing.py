@@ -2,7 +2,7 @@
 """Operators of ai.onnx.ml: preprocessing."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -19,6 +19,7 @@ def ArrayFeatureExtractor() -> tuple[Operator, ...]:
         outputs=(Parameter("Z", "T", "The picked columns."),),
         types={"T": ("tensor(float)", "tensor(double)", "tensor(int32)", "tensor(int64)", "tensor(string)")},
         shape=Rule("array_feature_extractor"),
+        kernel=Kernel("array_feature_extractor"),
     )
     return (v1,)
 
@@ -34,6 +35,7 @@ def FeatureVectorizer() -> tuple[Operator, ...]:
         attributes=(Attribute("inputdimensions", "ints", "Width of each block."),),
         types={"T1": typesets.ml_numbers},
         shape=Rule("feature_vectorizer"),
+        kernel=Kernel("feature_vectorizer"),
     )
     return (v1,)
 
@@ -49,6 +51,7 @@ def Binarizer() -> tuple[Operator, ...]:
         attributes=(Attribute("threshold", "float", "Largest value that gives 0.", default=0.0),),
         types={"T": typesets.ml_numbers},
         shape=Rule("_Binarizer_1", module=__name__, is_compiled=True),
+        kernel=Kernel("Binarizer_1", "onnxsmith_generated.expressions.ai_onnx_ml", is_expression=True),
     )
     return (v1,)
 
@@ -73,6 +76,7 @@ def Imputer() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.ml_numbers},
         shape=Rule("_Imputer_1", module=__name__, is_compiled=True),
+        kernel=Kernel("imputer"),
     )
     return (v1,)
 
@@ -94,6 +98,7 @@ def Normalizer() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.ml_numbers},
         shape=Rule("_Normalizer_1", module=__name__, is_compiled=True),
+        kernel=Kernel("normalizer"),
     )
     return (v1,)
 
@@ -116,5 +121,6 @@ def Scaler() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.ml_numbers},
         shape=Rule("scaler", arguments=("offset", "scale")),
+        kernel=Kernel("scaler"),
     )
     return (v1,)

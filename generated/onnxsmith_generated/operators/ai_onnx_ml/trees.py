@@ -2,7 +2,7 @@
 """Operators of ai.onnx.ml: trees."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 
 
 def TreeEnsemble() -> tuple[Operator, ...]:
@@ -48,6 +48,7 @@ def TreeEnsemble() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("tree_ensemble"),
+        kernel=Kernel("tree_ensemble"),
     )
     return (v5,)
 
@@ -95,6 +96,7 @@ def TreeEnsembleClassifier() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.ml_numbers, "T2": ("tensor(int64)", "tensor(string)")},
         shape=Rule("classifier"),
+        kernel=Kernel("tree_ensemble_classifier"),
     )
     v3 = v1._replace(
         since=3,
@@ -184,6 +186,7 @@ def TreeEnsembleRegressor() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.ml_numbers},
         shape=Rule("regressor", arguments=("n_targets",)),
+        kernel=Kernel("tree_ensemble_regressor"),
     )
     v3 = v1._replace(
         since=3,

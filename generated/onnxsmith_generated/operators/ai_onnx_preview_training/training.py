@@ -2,7 +2,7 @@
 """Operators of ai.onnx.preview.training: training."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
 
 
 def Gradient() -> tuple[Operator, ...]:
@@ -83,6 +83,7 @@ def Momentum() -> tuple[Operator, ...]:
             "T3": ("tensor(float)", "tensor(double)"),
         },
         shape=Rule("optimizer", arguments=(1,)),
+        kernel=Kernel("momentum"),
     )
     return (v1,)
 
@@ -123,6 +124,7 @@ def Adagrad() -> tuple[Operator, ...]:
             "T3": ("tensor(float)", "tensor(double)"),
         },
         shape=Rule("optimizer", arguments=(1,)),
+        kernel=Kernel("adagrad"),
     )
     return (v1,)
 
@@ -176,5 +178,6 @@ def Adam() -> tuple[Operator, ...]:
             "T3": ("tensor(float)", "tensor(double)"),
         },
         shape=Rule("optimizer", arguments=(2,)),
+        kernel=Kernel("adam"),
     )
     return (v1,)
