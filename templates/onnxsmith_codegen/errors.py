@@ -1,5 +1,6 @@
 """Mistakes in a schema, reported with their place."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -24,6 +25,14 @@ class SpecError(Exception):
 
     def __init__(self, place: SourceLine | Path, problem: str) -> None:
         super().__init__(f"{place}: {problem}")
+
+
+class SpecWarning(UserWarning):
+    """Something in a schema that is allowed, but more often an oversight."""
+
+
+def warn(place: SourceLine, problem: str) -> None:
+    warnings.warn_explicit(problem, SpecWarning, str(place.path), place.line)
 
 
 def unknown(place: SourceLine, what: str, name: str, known: Iterable[str]) -> SpecError:

@@ -190,6 +190,7 @@ class Rule:
     """Empty for one of onnxsmith's own."""
     function: str
     arguments: tuple[int | str, ...]
+    place: SourceLine = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -241,6 +242,8 @@ class OperatorVersion:
     propagates: bool = False
     outputs_counted_by: tuple[str, ...] = ()
     control_results: int = 0
+    bodiless: bool = False
+    """Whether it is meant to have no function body, though the version before has one."""
     no_op: tuple[NoOp, ...] = ()
     simplify: str = ""
     kernel: Kernel | Expression | None = None
@@ -303,6 +306,8 @@ class Spec:
     domains: tuple[Domain, ...]
     rules: tuple[NamedRule, ...]
     rule_needs: RuleNeeds
+    extensions: Domain
+    """The operators that runtimes add to the default domain."""
     migrations: Migrations
     departures: tuple[Departure, ...]
 

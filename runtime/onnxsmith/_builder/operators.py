@@ -13,10 +13,11 @@ from onnxsmith._builder.outputs import Outputs, choose_outputs, implied_count
 from onnxsmith._builder.tracing import TraceError, Tracer
 from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.keys import LARGEST_KEPT, NodeKey, remember
+from onnxsmith._inference.merging import fresh_names_of, merge_known
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.signature import signature_of
-from onnxsmith._inference.values import Contradiction, ValueType
+from onnxsmith._inference.values import Contradiction, Types, ValueType
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema, arity
 from onnxsmith_generated.messages import NodeProto
@@ -40,6 +41,7 @@ class _Operator:
 
     def __init__(self, schema: Schema) -> None:
         self.record = record = schema.record
+        self._schema = schema
         self.signature = signature_of(schema)
         self.fewest_inputs, _ = arity(record.inputs)
         self._is_variadic = any(parameter.option == "variadic" for parameter in record.outputs)
@@ -84,6 +86,8 @@ class _Operator:
             if findings:
                 excused = draft.dead and not tracer.graphs
                 _refuse([finding for finding in findings if not (excused and finding.kind == "shape")], inputs)
+            if signature.needs_body and not tracer.graphs:
+                types = self._through_body(draft, proto, node, types)
             subgraphs = tracer.finish() if self.bulky else None
         except BaseException as error:
             tracer.discard()
@@ -94,6 +98,21 @@ class _Operator:
         if key is not None and node.reusable and not findings and len(answer.operation.fields) <= LARGEST_KEPT:
             remember(_answers, key, answer)
         return answer
+
+    def _through_body(self, draft: Draft, proto: NodeProto, node: Node, declared: Types) -> Types:
+        """The outputs as inference finds them in the operator's function body."""
+        from onnxsmith._inference.engine import Inference  # slow to import, and most operators have a rule
+
+        call = NodeProto()
+        call.CopyFrom(proto)
+        call.input.extend(f"x{position}" if given else "" for position, given in enumerate(node.present))
+        call.output.extend(f"y{position}" for position in range(node.output_count))
+        imports = self.record.body.imports if self.record.body else {}
+        inference = Inference({**imports, **draft.opsets})
+        found = inference.run_node(call, dict(zip(call.input, node.inputs, strict=True)), self._schema)
+        # A size that the body leaves open is another for each node.
+        node.reusable &= not fresh_names_of(found)
+        return list(map(merge_known, declared, found))
 
 
 _operator_of = lru_cache(1024)(_Operator)

@@ -46,6 +46,15 @@ def find(op_type: str, version: int, domain: str) -> Schema | None:
     return None
 
 
+def find_extension(op_type: str, version: int, domain: str) -> Schema | None:
+    """An operator that a runtime adds to the default domain. It is for inference alone, where `find` has none."""
+    from onnxsmith_generated.extensions import operators as extensions  # few models need it
+
+    records = extensions.history(domain, op_type) if op_type in extensions.INDEX.get(domain, ()) else ()
+    record = next((record for record in reversed(records) if record.since <= version), None)
+    return None if record is None or record.deprecated else Schema.from_record(record)
+
+
 def operator_names(domain: str) -> list[str]:
     """The operators of a domain, in any version."""
     added = [name for edited_domain, name in list(_edited) if edited_domain == domain]

@@ -31,6 +31,7 @@ _RENDERED_FROM_SPEC = (
 
 
 def emit_package(spec: Spec) -> Files:
+    extensions = emit_operators([spec.extensions], spec.typesets, f"{PACKAGE}.extensions")
     return {
         "__init__.py": render("package.py", doc="The ONNX specification as Python: messages, types and operators."),
         "py.typed": "",
@@ -38,6 +39,8 @@ def emit_package(spec: Spec) -> Files:
         **emit_columns(spec),
         "structure.py": render("structure.py", structure=Structure.of(spec)),
         **emit_operators(spec.domains, spec.typesets, PACKAGE),
+        "extensions/__init__.py": render("package.py", doc="What runtimes add to the default domain."),
+        **{f"extensions/{path}": text for path, text in extensions.items()},
         "opsets/base.py": render("opset_base.py"),
         **emit_opsets(spec.domains),
         "views/base.py": render("view_base.py"),

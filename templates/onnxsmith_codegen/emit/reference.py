@@ -1,8 +1,9 @@
 """Emit the manual's operator reference: a page for each domain, and an index."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
+from typing import Any
 
 from onnxsmith_codegen.emit.rendering import Files, render_page
 from onnxsmith_codegen.emit.source import literal
@@ -24,8 +25,33 @@ def emit_reference(spec: Spec) -> Files:
     }
     return {
         "README.md": render_page("reference_index.md", domains=domains, typesets=spec.typesets, listed=_listed),
+        "rules.md": render_page("reference_rules.md", rules=list(_rules(spec))),
         **pages,
     }
+
+
+def _rules(spec: Spec) -> Iterator[tuple[str, ...]]:
+    examples: dict[str, str] = {}
+    for domain in spec.domains:
+        for operator in domain.operators:
+            for rule in filter(None, (version.shape for version in operator.versions)):
+                examples.setdefault(rule.function, f"[{operator.name}]({domain.name}.md#{operator.name.lower()})")
+    for named in sorted(spec.rules, key=lambda rule: rule.name):
+        parameters = f"({', '.join(named.parameters)})" if named.parameters else ""
+        needs = _needs(spec.rule_needs.get(named.name, {}))
+        yield named.name + parameters, _text(named.doc.split("\n\n")[0]), needs, examples.get(named.name, "")
+
+
+def _needs(needs: Mapping[str, Any]) -> str:
+    def spelled(key: str) -> str:
+        if key.isdecimal():
+            return "an input" if key == "0" else f"{int(key) + 1} inputs"
+        return " or ".join(f"`{name}`" for name in key.split("|"))
+
+    leads = {"inputs": "", "attributes": "attribute ", "values": "input or attribute "}
+    parts = [lead + ", ".join(map(spelled, needs[section])) for section, lead in leads.items() if section in needs]
+    choices = {name: words for name, words in needs.get("arguments", {}).items() if isinstance(words, list)}
+    return "; ".join([*parts, *(f"`{name}` is one of {', '.join(words)}" for name, words in choices.items())])
 
 
 def _text(prose: str) -> str:

@@ -1,6 +1,7 @@
 """Read a schema folder into a `Spec`."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -43,6 +44,8 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     releases = tuple(read_releases(versions["releases"], newest_ir))
     released = dict(releases[-1].opsets)
     domains = tuple(_domains(schema / "ops", reader, released, versions["unlisted_domains"]))
+    default = next(domain for domain in domains if domain.name == DEFAULT_DOMAIN)
+    extensions = yaml_files(schema / "extensions")
     return Spec(
         protos=read_protos(descriptors, protos),
         dtypes=dtypes,
@@ -53,6 +56,7 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
         ir_features=tuple(read_features(versions["ir_features"])),
         rules=reader.rules.rules,
         rule_needs=needs,
+        extensions=replace(default, operators=reader.read(DEFAULT_DOMAIN, map(read_document, extensions))),
         departures=tuple(read_departures(schema / "departures.yaml", domains)),
         migrations=read_migrations(read_document(schema / "migrations.yaml")),
         domains=domains if facts_only else attach_bodies(schema / "functions", domains, dtypes),

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 from pathlib import Path
 
 from jinja2 import nodes
 
-from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
+from onnxsmith_codegen.errors import SourceLine, SpecError, unknown, warn
 from onnxsmith_codegen.load.templates import Macros, RoutineReader, Use, check_name, parse_template
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, ElementType, Operator, OperatorVersion, domain_in_models
 from onnxsmith_codegen.routines import COMMON, Body, BodyFile, Routine
@@ -79,6 +80,10 @@ class _DomainReader:
             replace(op, versions=tuple(replace(v, body=self.bodies.get((op.name, v.since))) for v in op.versions))
             for op in self.domain.operators
         )
+        for before, after in chain.from_iterable(pairwise(operator.versions) for operator in operators):
+            if before.body and not (after.body or after.bodiless):
+                problem = f"{before.name}-{before.since} has a function body, but version {after.since} has none."
+                warn(after.place, f"{problem} Add {after.since} to a body's versions, or write `bodiless: true`.")
         return replace(self.domain, operators=operators, templates=templates)
 
     def _body(self, node: nodes.CallBlock, reader: RoutineReader, place: SourceLine) -> Routine:

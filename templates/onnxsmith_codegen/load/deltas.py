@@ -9,7 +9,7 @@ from onnxsmith_codegen.load.document import Entry, plain
 
 _DEFINITION = (
     *("inputs", "outputs", "output_counts", "outputs_counted_by", "control_results"),
-    *("types", "attributes", "open_attributes", "shape", "propagates"),
+    *("types", "attributes", "open_attributes", "bodiless", "shape", "propagates"),
     *("expression", "kernel"),
     *("no_op", "simplify"),
     *("determinism", "deprecated", "experimental"),

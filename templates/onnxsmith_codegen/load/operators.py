@@ -92,6 +92,7 @@ class OperatorReader:
             open_attributes=_flag(record, "open_attributes"),
             place=entry.place,
             output_counts=_output_counts(counts, outputs) if counts else (),
+            bodiless=_flag(record, "bodiless"),
             propagates=_flag(record, "propagates"),
             no_op=tuple(
                 read_no_op(case, _section(record, "inputs"), _section(record, "attributes"))

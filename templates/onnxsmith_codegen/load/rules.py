@@ -10,9 +10,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
+from onnxsmith_codegen.errors import SourceLine, SpecError, unknown, warn
 from onnxsmith_codegen.load.document import Entry, plain, read_text
-from onnxsmith_codegen.model import NamedRule, Rule, RuleNeeds
+from onnxsmith_codegen.model import Domain, NamedRule, Rule, RuleNeeds
 
 _PACKAGE = "onnxsmith._inference.rules"
 _NEEDS = {"inputs": "input", "attributes": "attribute", "values": "input or attribute"}
@@ -102,7 +102,18 @@ class RuleNames:
                 for key in needs.get(section, ()):
                     if not set(key.split("|")).intersection(known[section]):
                         raise call.lacking(key, what)
-        return Rule(call.module, call.function, call.arguments)
+        return Rule(call.module, call.function, call.arguments, entry.place)
+
+
+def warn_of_missing_functions(domains: Sequence[Domain], package: Path) -> None:
+    """A user's rule may be written after its package is generated, so one that is not there yet is no mistake."""
+    versions = (version for domain in domains for operator in domain.operators for version in operator.versions)
+    for rule in dict.fromkeys(version.shape for version in versions if version.shape):
+        path = package / f"{rule.module.removeprefix('.').replace('.', '/')}.py"
+        if re.fullmatch(r"(\.\w+)+", rule.module) and path.is_file():
+            names = set(re.findall(r"\w+|import \*", read_text(path)))
+            if names.isdisjoint([rule.function, "import *"]):
+                warn(rule.place, f"{path} has no function {rule.function!r}.")
 
 
 def _input_keys(inputs: Mapping[str, Entry]) -> list[str]:
