@@ -38,8 +38,6 @@ class _Compiler:
         self._bound: set[str] = set()
         self._started: set[str] = set()
         """The names whose variable exists before they are bound."""
-        self._doubtful: set[str] = set()
-        """The names that are bound only for some nodes, and so are still worth taking from an optional input."""
         self._origins: dict[str, str] = {}
         self._needed: set[str] = set()
         self._is_put_off = False
@@ -155,7 +153,6 @@ class _Compiler:
         self._bound = before.union(*(bound for _, bound in blocks))
         heads = [f"if {tests[0]}:", *(f"elif {test}:" for test in tests[1:]), "else:"]
         for head, (lines, bound) in zip(heads, blocks, strict=True):
-            self._doubtful |= self._bound - bound
             for name in sorted(self._bound - bound):
                 lines.append(self._inner(literal(self._unknown(name), f"{self._variables[name]} = ")))
             if lines or head != "else:":
@@ -178,10 +175,6 @@ class _Compiler:
                 wanted.append(None)
             self._is_put_off |= not is_known and not binds and not self._needed.isdisjoint(place.names)
         learnt = {target.names[0] for target in targets if target}
-        if parameter.option == "optional":
-            # It is often absent, and then matching would make sizes that keep the answer out of the cache.
-            learnt -= self._bound - self._doubtful
-            self._doubtful |= learnt
         method = "match" if learnt else "expect"
         runs = [position for position, item in enumerate(items) if item.kind in RUNS]
         if placed:
@@ -195,7 +188,13 @@ class _Compiler:
             return
         # A multiple's variable first holds the whole size.
         names = [self._variables[target.names[0]] if target else "_" for target in targets]
+        # Matching an absent input makes open sizes, which keep the answer out of the cache.
+        is_guarded = parameter.option == "optional" and learnt <= self._bound
+        if is_guarded:
+            self._write(call("node.has", key), "if ", ":")
+        self._indent += INDENT * is_guarded
         self._write(statement, f"({names[0]},) = " if len(names) == 1 else f"{', '.join(names)} = ")
+        self._indent -= INDENT * is_guarded
         for position, target in enumerate(targets):
             if target:
                 self._bind(target, _axis_text(parameter, position, len(items), runs))

@@ -218,8 +218,10 @@ def CausalConvWithState() -> tuple[Operator, ...]:
 def _CausalConvWithState_27(node: ShapeContext) -> list[Dims]:
     N, C, L = node.match("input", (None, None, None))
     C, _, K = node.match("weight", (C, 1, None))
-    node.expect("bias", (C,))
-    node.expect("past_state", (N, C, K - 1))
+    if node.has("bias"):
+        (C,) = node.match("bias", (C,))
+    if node.has("past_state"):
+        N, C, _ = node.match("past_state", (N, C, K - 1))
     return [(N, C, L), (N, C, node.size(K - 1))]
 
 
@@ -227,8 +229,10 @@ def _CausalConvWithState_29(node: ShapeContext) -> list[Dims]:
     dilation = node.attribute("dilation")
     N, C, L = node.match("input", (None, None, None))
     C, _, K = node.match("weight", (C, 1, None))
-    node.expect("bias", (C,))
-    node.expect("past_state", (N, C, (K - 1) * dilation))
+    if node.has("bias"):
+        (C,) = node.match("bias", (C,))
+    if node.has("past_state"):
+        N, C, _ = node.match("past_state", (N, C, (K - 1) * dilation))
     return [(N, C, L), (N, C, node.size((K - 1) * dilation))]
 
 

@@ -73,7 +73,8 @@ def _GroupedMatMul_29(node: ShapeContext) -> list[Dims]:
     else:
         G, _, N = node.match("weights", (None, K, None))
     M, S = node.match("group_indices", (M, None))
-    node.expect("bias", (G, N))
+    if node.has("bias"):
+        _, N = node.match("bias", (G, N))
     return [(M, S, N)]
 
 

@@ -164,7 +164,8 @@ def SwiGLU() -> tuple[Operator, ...]:
 
 def _SwiGLU_1(node: ShapeContext) -> list[Dims]:
     S, D = node.match("gate", (None, None), run=0)
-    node.expect("up", (S, D), run=0)
+    if node.has("up"):
+        S, D = node.match("up", (S, D), run=0)
     return [node.dims("gate") if node.has("up") else node.join(S, (node.quotient(D, 2, "axis -1 of input gate"),))]
 
 

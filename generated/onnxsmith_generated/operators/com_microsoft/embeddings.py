@@ -100,11 +100,14 @@ def EmbedLayerNormalization() -> tuple[Operator, ...]:
 
 def _EmbedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
     N, L = node.match("input_ids", (None, None))
-    node.expect("segment_ids", (N, L))
+    if node.has("segment_ids"):
+        N, L = node.match("segment_ids", (N, L))
     _, H = node.match("word_embedding", (None, None))
     _, H = node.match("position_embedding", (None, H))
-    node.expect("segment_embedding", (None, H))
-    node.expect("mask", (N, L))
+    if node.has("segment_embedding"):
+        _, H = node.match("segment_embedding", (None, H))
+    if node.has("mask"):
+        N, L = node.match("mask", (N, L))
     return [(N, L, H), (N,), (N, L, H)]
 
 
@@ -150,11 +153,14 @@ def QEmbedLayerNormalization() -> tuple[Operator, ...]:
 
 def _QEmbedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
     N, L = node.match("input_ids", (None, None))
-    node.expect("segment_ids", (N, L))
+    if node.has("segment_ids"):
+        N, L = node.match("segment_ids", (N, L))
     _, H = node.match("word_embedding_quant", (None, None))
     _, H = node.match("position_embedding_quant", (None, H))
-    node.expect("segment_embedding", (None, H))
-    node.expect("mask", (N, L))
+    if node.has("segment_embedding"):
+        _, H = node.match("segment_embedding", (None, H))
+    if node.has("mask"):
+        N, L = node.match("mask", (N, L))
     return [(N, L, H), (N,)]
 
 
@@ -343,7 +349,8 @@ def _NGramHashMapping_1(node: ShapeContext) -> list[Dims]:
     max_ngram_size = node.attribute("max_ngram_size")
     n_head_per_ngram = node.attribute("n_head_per_ngram")
     N, L = node.match("input_ids", (None, None))
-    node.expect("past_ids", (N, max_ngram_size - 1))
+    if node.has("past_ids"):
+        N, _ = node.match("past_ids", (N, max_ngram_size - 1))
     return [(N, L, node.size((max_ngram_size - 1) * n_head_per_ngram)), (N, node.size(max_ngram_size - 1))]
 
 

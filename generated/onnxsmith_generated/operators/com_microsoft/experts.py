@@ -256,7 +256,8 @@ def MoEGroupRouter() -> tuple[Operator, ...]:
 def _MoEGroupRouter_1(node: ShapeContext) -> list[Dims]:
     R, _ = node.match("logits", (None, None), run=0)
     (E,) = node.match("expert_bias", (None,))
-    node.expect("projection_weight", (E, None))
+    if node.has("projection_weight"):
+        E, _ = node.match("projection_weight", (E, None))
     return [(node.product(R), E), (node.product(R), E), (node.product(R), E)]
 
 

@@ -50,7 +50,8 @@ def _SkipLayerNormalization_1(node: ShapeContext) -> list[Dims]:
     S, D = node.match("input", (None, None), run=0)
     node.expect_broadcast("skip", node.dims("input"))
     (D,) = node.match("gamma", (D,))
-    node.expect("beta", (D,))
+    if node.has("beta"):
+        (D,) = node.match("beta", (D,))
     node.expect("bias", (D,))
     return [node.dims("input"), node.join(S, (1,)), node.join(S, (1,)), node.dims("input")]
 

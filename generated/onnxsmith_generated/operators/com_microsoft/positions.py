@@ -225,5 +225,6 @@ def _GatedRelativePositionBias_1(node: ShapeContext) -> list[Dims]:
         N = node.fresh()
     else:
         N, L, _ = node.match("query_layer", (None, None, None))
-    N, L = node.match("token_offset", (N, L))
+    if node.has("token_offset"):
+        N, L = node.match("token_offset", (N, L))
     return [(N, num_heads, L, L)]

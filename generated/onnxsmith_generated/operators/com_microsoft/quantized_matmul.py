@@ -406,7 +406,8 @@ def MatMulBlockQuantizedFp4Weight() -> tuple[Operator, ...]:
 def _MatMulBlockQuantizedFp4Weight_1(node: ShapeContext) -> list[Dims]:
     R, K = node.match("A", (None, None), run=0)
     N, _ = node.match("B", (None, node.quotient(K, 2, "axis -1 of input A")))
-    node.expect("bias", (N,))
+    if node.has("bias"):
+        (N,) = node.match("bias", (N,))
     return [node.join(R, (N,))]
 
 
@@ -434,7 +435,8 @@ def MatMulBlockQuantizedFp8Weight() -> tuple[Operator, ...]:
 def _MatMulBlockQuantizedFp8Weight_1(node: ShapeContext) -> list[Dims]:
     R, K = node.match("A", (None, None), run=0)
     N, _ = node.match("B", (None, K))
-    node.expect("bias", (N,))
+    if node.has("bias"):
+        (N,) = node.match("bias", (N,))
     return [node.join(R, (N,))]
 
 

@@ -326,7 +326,8 @@ def _VarlenCausalConvWithState_1(node: ShapeContext) -> list[Dims]:
     state_update_capacity = node.attribute("state_update_capacity")
     T, C = node.match("input", (None, None))
     C, _, K = node.match("weight", (C, 1, None))
-    node.expect("bias", (C,))
+    if node.has("bias"):
+        (C,) = node.match("bias", (C,))
     N, C, _ = node.match("initial_state", (None, C, (K - 1) * dilation))
     return [(T, C), (N, C, node.size((K - 1) * dilation)), (N, node.size(state_update_capacity), C)]
 
@@ -514,10 +515,14 @@ def _AttnLSTM_1(node: ShapeContext) -> list[Dims]:
     S, N, _ = node.match("X", (None, None, None))
     D, _, _ = node.match("W", (None, None, None))
     D, _, hidden_size = node.match("R", (D, None, hidden_size))
-    node.expect("B", (D, 8 * hidden_size))
-    node.expect("sequence_lens", (N,))
-    node.expect("P", (D, 3 * hidden_size))
-    node.expect("M", (N, None, None))
+    if node.has("B"):
+        D, _ = node.match("B", (D, 8 * hidden_size))
+    if node.has("sequence_lens"):
+        (N,) = node.match("sequence_lens", (N,))
+    if node.has("P"):
+        D, _ = node.match("P", (D, 3 * hidden_size))
+    if node.has("M"):
+        N, _, _ = node.match("M", (N, None, None))
     node.expect("W", (D, 4 * hidden_size, None))
     node.expect("R", (D, 4 * hidden_size, hidden_size))
     return [(S, D, N, hidden_size), (D, N, hidden_size), (D, N, hidden_size)]
