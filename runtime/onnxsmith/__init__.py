@@ -20,6 +20,7 @@ _SUBMODULES = (
     "compose",
     "defs",
     "domains",
+    "edit",
     "external_data_helper",
     "helper",
     "inliner",
@@ -68,6 +69,7 @@ if TYPE_CHECKING:
     from onnxsmith import compose as compose
     from onnxsmith import defs as defs
     from onnxsmith import domains as domains
+    from onnxsmith import edit as edit
     from onnxsmith import external_data_helper as external_data_helper
     from onnxsmith import helper as helper
     from onnxsmith import inliner as inliner

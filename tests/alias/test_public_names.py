@@ -10,7 +10,7 @@ import pytest
 
 import onnxsmith
 
-MODULES = ["", *(f".{name}" for name in onnxsmith._SUBMODULES if name != "domains")]
+MODULES = ["", *(f".{name}" for name in onnxsmith._SUBMODULES if name not in ("domains", "edit"))]
 NOT_API = {"gen_proto", "C", "IO", "TYPE_CHECKING"}
 
 

@@ -14,9 +14,10 @@ PROGRAM = """
 import numpy as np
 from typing_extensions import assert_type
 
-from onnxsmith import GraphBuilder, ModelProto, TensorProto, Value
+from onnxsmith import GraphBuilder, ModelProto, TensorProto, Value, edit, views
 from onnxsmith_generated.opsets import MicrosoftOpset1, MlOpset3, Opset13, Opset21
 from acme_ops.opsets import AcmeOpset1
+from acme_ops.views.com_acme import Fold
 
 g = GraphBuilder("net")
 op, old, ml, ms, acme = Opset21(g), Opset13(g), MlOpset3(g), MicrosoftOpset1(g), AcmeOpset1(g)
@@ -44,7 +45,15 @@ assert_type(op.Loop(3, None, x, body=step), tuple[Value, ...])
 assert_type(op.If(True, then_branch=lambda: x, else_branch=lambda: [w]), tuple[Value, ...])
 assert_type(old.ReduceMean(x, axes=[1]), Value)
 assert_type(ml.Normalizer(ms.Gelu(acme.Fold(x, edge="wrap")), norm="L2"), Value)
-assert_type(g.build(), ModelProto)
+assert_type(model := g.build(), ModelProto)
+
+conv = views.find(model, views.Conv)[0]
+assert_type((conv.X, conv.B, conv.group, conv.pads), tuple[str, str | None, int, tuple[int, ...] | None])
+assert_type(views.find(model, views.ReduceMean)[0].keepdims, int)
+assert_type(views.find(model, Fold)[0].edge, str | None)
+pinned = {"N": 1}
+edit.set_dims(model, pinned)
+edit.set_dims(model, {"N": 1, ("x", 2): "width"})
 """
 
 MISTAKES = {
@@ -64,6 +73,8 @@ MISTAKES = {
     "old.Reshape(x, [1], allowzero=1)": "call-arg",
     "op.BatchNormalization(x, x, x, x, x, spatial=1)": "call-overload",
     'acme.Fold(x, edge="clamp")': "arg-type",
+    "conv.groups": "attr-defined",
+    "conv.group = 2": "assignment",
     'dense(x, "half")': "arg-type",
     "from onnxsmith_generated.opsets import Opset999": "attr-defined",
 }
@@ -86,7 +97,7 @@ def errors(tmp_path_factory):
     (folder / "acme.yaml").write_text(DOMAIN)
     generate_domain(folder / "acme.yaml", folder / "acme_ops")
     (folder / "right.py").write_text(PROGRAM)
-    (folder / "wrong.py").write_text("\n".join(["from right import acme, dense, old, op, x", *MISTAKES]))
+    (folder / "wrong.py").write_text("\n".join(["from right import acme, conv, dense, old, op, x", *MISTAKES]))
     options = ["--strict", "--config-file", ROOT / "pyproject.toml", "--cache-dir", CACHE / "mypy"]
     files = [folder / name for name in ("right.py", "wrong.py", "acme_ops")]
     result = subprocess.run([sys.executable, "-m", "mypy", *options, *files], cwd=ROOT, capture_output=True, text=True)

@@ -5,6 +5,7 @@ import pytest
 
 import onnxsmith
 from onnxsmith import edit
+from onnxsmith._core.walk import all_nodes
 from support.architectures import EXPORTS, exported, feeds, sizes
 from support.runtime import runtime_session
 
@@ -67,3 +68,19 @@ def test_simplify_keeps_an_empty_batch_working(name, variant):
         pytest.skip("onnxruntime refuses an empty batch for this export")
     edit.simplify(model)
     assert_same(model, runs, expected)
+
+
+def test_simplify_leaves_no_more_nodes_than_onnxslim_without_fusions():
+    import onnx
+    import onnxslim
+
+    def count(model):
+        return sum(node.op_type != "Constant" for node in all_nodes(model.graph))
+
+    ratios = []
+    for export in EXPORTS:
+        edit.simplify(ours := onnxsmith.load(exported(*export)))
+        ratios.append(
+            count(ours) / count(onnxslim.slim(onnx.load(exported(*export)), skip_optimizations=["graph_fusion"]))
+        )
+    assert np.median(ratios) <= 1

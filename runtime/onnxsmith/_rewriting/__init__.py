@@ -1,1 +1,1 @@
-"""Tools that make one model of another: compose, extract and inline."""
+"""Tools that make one model of another: compose, extract, inline and edit."""

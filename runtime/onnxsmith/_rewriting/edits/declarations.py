@@ -30,7 +30,7 @@ def inferred_declarations(model: ModelProto) -> dict[str, ValueInfoProto]:
     """Return what inference would declare in the main graph. The model stays as it is."""
     graph, before = model.graph, Declarations(model)
     try:
-        infer_shapes_in_place(model, data_prop=True)
+        infer_shapes_in_place(model)
         values = (*graph.value_info, *graph.output, *graph.input)
         return {value.name: ValueInfoProto.FromString(value.SerializeToString()) for value in values}
     finally:

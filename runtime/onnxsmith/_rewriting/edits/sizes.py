@@ -63,7 +63,7 @@ def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[tuple[
     for axis in changes:
         set_size(axis.entry, axis.new)
     require_fit(model, changes, original)
-    infer_shapes_in_place(model, data_prop=True)
+    infer_shapes_in_place(model)
 
 
 def _size(size: Any) -> Size:
