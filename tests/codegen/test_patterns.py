@@ -131,7 +131,8 @@ def test_a_pattern_compiles_to_plain_python():
     body = """\
     k = node.attribute("k")
     N, C = node.match("x", (None, None))
-    node.expect("y", (C,))
+    if node.has("y"):
+        (C,) = node.match("y", (C,))
     return [(N, node.size(C * k))]
 """
     assert operator("[N, C]", "[C]", "[N, C * k]").source.endswith(body)
