@@ -183,6 +183,6 @@ class Operator(NamedTuple):
     no_op: tuple[tuple[str, str, float | None], ...] = ()
     """When the first output is just an input of its type and shape: that input, any argument that decides, and the
     number that all its elements must be, or None if they must ascend."""
-    simplify: Literal["", "keep", "constant", "reshape", "expand", "slice", "branch"] = ""
+    simplify: Literal["", "keep", "constant", "reshape", "expand", "slice", "branch", "sum"] = ""
     """How `edit.simplify` treats a node, besides folding it."""
     kernel: Kernel | None = None

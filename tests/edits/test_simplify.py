@@ -162,6 +162,14 @@ def test_a_node_is_dropped_only_if_it_does_nothing(node, is_dropped):
     assert len(model.graph.node) == 2 - is_dropped
 
 
+def test_a_zero_bias_is_dropped():
+    model = simplified(
+        "g (float[2, 2] x) => (float[2, 2] y) <float[2] b = {0, 0}> { p = MatMul(x, x)  y = Add(b, p) }",
+        {"x": ramp(2, 2)},
+    )
+    assert operators(model.graph) == ["MatMul"]
+
+
 def test_a_one_that_broadcasts_does_something():
     model = simplified("g (float[N] x) => (float[2] y) <float[2] w = {1, 1}> { y = Mul(x, w) }", {"x": ramp(1)})
     assert operators(model.graph) == ["Mul"]

@@ -23,6 +23,7 @@ Conv:
     strides: {type: ints, doc: Step of the window on each spatial axis; 1 if absent.}
   shape: conv
   kernel: conv
+  simplify: sum
   changes:
     11:
       note: Spells out the SAME paddings and the defaults of `strides` and `dilations`. Declares differentiability.
@@ -59,6 +60,7 @@ ConvTranspose:
     strides: {type: ints, doc: Spacing of the input cells in the output; 1 if absent.}
   shape: conv_transpose
   kernel: conv_transpose
+  simplify: sum
   changes:
     11:
       note: Corrects which end gets the odd cell of padding under SAME_UPPER. Declares differentiability.

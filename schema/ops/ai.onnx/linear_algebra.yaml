@@ -13,6 +13,7 @@ MatMul:
   types: {T: floats_ir3}
   shape: matmul
   kernel: mat_mul
+  simplify: sum
   changes:
     9: {types: {T: wide_numbers_ir3}}
     13:
@@ -59,6 +60,7 @@ Gemm:
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
   shape: gemm
+  simplify: sum
   changes:
     6: {note: Computes the same as before.}
     7:

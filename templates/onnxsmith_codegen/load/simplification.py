@@ -7,7 +7,7 @@ from onnxsmith_codegen.load.document import Entry
 from onnxsmith_codegen.model import NoOp
 
 _CASE = re.compile(r"(?P<input>\S+)(?: if (?P<argument>\S+) (?:= (?P<number>\S+)|ascends))?")
-_TREATMENTS = ("keep", "constant", "reshape", "expand", "slice", "branch")
+_TREATMENTS = ("keep", "constant", "reshape", "expand", "slice", "branch", "sum")
 
 
 def read_treatment(entry: Entry) -> str:

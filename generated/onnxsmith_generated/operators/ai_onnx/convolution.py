@@ -34,6 +34,7 @@ def Conv() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("conv"),
+        simplify="sum",
         kernel=Kernel("conv"),
     )
     v11 = v1._replace(
@@ -84,6 +85,7 @@ def ConvTranspose() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("conv_transpose"),
+        simplify="sum",
         kernel=Kernel("conv_transpose"),
     )
     v11 = v1._replace(

@@ -16,6 +16,7 @@ def MatMul() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The product, [..., M, N]."),),
         types={"T": typesets.floats_ir3},
         shape=Rule("matmul"),
+        simplify="sum",
         kernel=Kernel("mat_mul"),
     )
     v9 = v1._replace(since=9, types={"T": typesets.wide_numbers_ir3})
@@ -99,6 +100,7 @@ def Gemm() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir3},
         shape=Rule("gemm"),
+        simplify="sum",
     )
     v6 = v1._replace(since=6, note="Computes the same as before.")
     v7 = v6._replace(

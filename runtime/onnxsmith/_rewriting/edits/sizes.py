@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.order import topological_order
@@ -17,10 +17,12 @@ from onnxsmith._rewriting.edits.size_trials import Axis, Trial, require_fit, set
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorShapeProto, ValueInfoProto
 
 Size: TypeAlias = int | str
-_Key = TypeVar("_Key", bound=str | tuple[str, int])  # a plain union would refuse a dict[str, int]
+Place: TypeAlias = tuple[str, int]
+# To a type checker, a mapping with one kind of key is no mapping with both.
+Sizes: TypeAlias = Mapping[str | Place, Size] | Mapping[str, Size] | Mapping[Place, Size]
 
 
-def set_dims(model: Model, sizes: Mapping[_Key, Size]) -> None:
+def set_dims(model: Model, sizes: Sizes) -> None:
     """Pin, rename or free dimensions, and infer the shapes again.
 
     Args:
@@ -34,7 +36,7 @@ def set_dims(model: Model, sizes: Mapping[_Key, Size]) -> None:
     message = message_of(model)
     if not isinstance(sizes, Mapping):
         raise TypeError(f"expected a mapping from dimensions to sizes, got {type(sizes).__name__}")
-    by_name = {str(key): _size(size) for key, size in sizes.items() if isinstance(key, str)}
+    by_name = {key: _size(size) for key, size in sizes.items() if isinstance(key, str)}
     by_axis = {_place(message.graph, key): _size(size) for key, size in sizes.items() if not isinstance(key, str)}
     _require_known(message, by_name)
     before = Declarations(message)
@@ -45,7 +47,7 @@ def set_dims(model: Model, sizes: Mapping[_Key, Size]) -> None:
         raise
 
 
-def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[tuple[str, int], Size]) -> None:
+def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[Place, Size]) -> None:
     changes = []
     for value in model.graph.input:
         for number, entry in enumerate(_entries([value])):
@@ -75,7 +77,7 @@ def _size(size: Any) -> Size:
     return operator.index(size)
 
 
-def _place(graph: GraphProto, key: object) -> tuple[str, int]:
+def _place(graph: GraphProto, key: object) -> Place:
     """An input's name, and an axis counted from the front."""
     match key:
         case (str(name), int(axis)):

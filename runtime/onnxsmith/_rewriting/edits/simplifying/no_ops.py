@@ -18,7 +18,7 @@ def passed_input(step: Step, operator: Operator, result: Value) -> Value | None:
     for name, argument, number in operator.no_op:
         source = inputs.get(name)
         is_like = source and _is_like(operator, name, source, result)
-        if is_like and (not argument or _holds(step, inputs.get(argument), argument, number)):
+        if is_like and (not argument or _holds(step, source, inputs.get(argument), argument, number)):
             return source
     return None
 
@@ -38,7 +38,7 @@ def _is_like(operator: Operator, name: str, source: Value, result: Value) -> boo
     return without_contents(source.type) == without_contents(result.type)
 
 
-def _holds(step: Step, given: Value | None, argument: str, number: float | None) -> bool:
+def _holds(step: Step, source: Value, given: Value | None, argument: str, number: float | None) -> bool:
     attribute = next((each for each in step.node.attribute if each.name == argument), None)
     if given is None and attribute is None:
         return number is not None
@@ -47,5 +47,8 @@ def _holds(step: Step, given: Value | None, argument: str, number: float | None)
         return False
     if number is None:
         return elements.size > 0 and bool(np.all(np.diff(elements.ravel()) > 0))
+    wanted = np.full(elements.shape, number).astype(elements.dtype)
+    if source.step and source.step.operator and source.step.operator.simplify == "sum":
+        return np.array_equal(elements, wanted)
     # By bytes, because x + 0.0 loses the sign of a zero, and x + -0.0 does not.
-    return elements.tobytes() == np.full(elements.shape, number).astype(elements.dtype).tobytes()
+    return elements.tobytes() == wanted.tobytes()
