@@ -13,6 +13,7 @@ import onnxsmith
 from files.samples import (
     all_tensors,
     everywhere,
+    in_another_process,
     loaded,
     model,
     names,
@@ -289,3 +290,33 @@ def test_weights_are_found_among_deletions_and_insertions(tmp_path):
             other = str(rng.choice(list(seeds)))
             np.testing.assert_array_equal(opened.weights[other], values(seeds[other], 2))
         assert set(opened.weights) == set(seeds)
+
+
+@pytest.mark.parametrize("overwrite", [lambda size: bytes(size), lambda size: b""], ids=["other bytes", "shortened"])
+def test_an_array_keeps_its_values_when_its_file_is_overwritten(path, overwrite):
+    with open_model(path) as opened:
+        array = opened.weights["a"]
+        for file in path.parent.iterdir():
+            file.write_bytes(overwrite(file.stat().st_size))
+        np.testing.assert_array_equal(array, values([0, 0]))
+        assert not array.flags.writeable
+
+
+def test_forked_workers_and_their_parent_each_save_what_they_assigned(tmp_path, path):
+    def assign_and_save(seed):
+        opened.weights["a"] = values(seed)
+        opened.save(tmp_path / f"{seed}.onnx")
+
+    with open_model(path) as opened:
+        opened.weights["b"] = values([0, 1])
+        for seed in (5, 6):
+            in_another_process(assign_and_save, seed)
+        assign_and_save(7)
+    assert [loaded(tmp_path / f"{seed}.onnx") for seed in (5, 6, 7)] == [edited(5), edited(6), edited(7)]
+
+
+def test_the_proto_of_a_worker_s_open_model_never_gets_the_parent_s_weights(tmp_path, path):
+    other = save_external(tmp_path / "other" / "model.onnx", 1)
+    theirs = in_another_process(lambda: open_model(path).proto)
+    with open_model(other), pytest.raises(ExternalDataError, match="another process"):
+        onnxsmith.save(theirs, tmp_path / "copy.onnx")
