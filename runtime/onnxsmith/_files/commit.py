@@ -15,9 +15,8 @@ from functools import partial
 from onnxsmith._files import replacing
 from onnxsmith._files.encoding import Piece
 from onnxsmith._files.progress import Meter
-from onnxsmith._files.replacing import copy_access, copy_content, flush_folders, must_overwrite, rename_over
+from onnxsmith._files.replacing import copy_access, copy_aside, copy_content, flush_folders, must_overwrite, rename_over
 from onnxsmith._files.staging import Staging
-from onnxsmith._files.stand_ins import copy_aside
 
 
 class Transaction(Staging):
@@ -54,7 +53,7 @@ class Transaction(Staging):
         """Put the data files in place, and then the staged `model` unless it goes to a stream."""
         paths = [self._target, *(path for path, _ in self._data.values())]
         bridged = model is not None and os.path.exists(self._target)
-        copy_aside(paths, open_too=not replacing.CAN_REPLACE_OPEN_FILES)
+        copy_aside(paths)
         try:
             if bridged:
                 self._bridge(encode_bridge, paths)
@@ -93,7 +92,7 @@ class Transaction(Staging):
             os.replace(ready, path)
             return
         is_model = path == self._target
-        old = self._duplicate(path) if is_model else self.name_beside(path)
+        old = self._backup(path) if is_model else self.name_beside(path)
         self._undo.append(partial(self._put, old, path))
         try:
             if not is_model:
@@ -124,12 +123,16 @@ class Transaction(Staging):
             self._new_folders.append(folder)
             os.mkdir(folder)
 
-    def _duplicate(self, path: str) -> str:
-        """A second name for a file or a link; a copy on a file system without hard links."""
-        duplicate = self.name_beside(path)
+    def _backup(self, path: str) -> str:
         if os.path.islink(path):
-            os.symlink(os.readlink(path), duplicate)
-            return duplicate
+            os.symlink(os.readlink(path), backup := self.name_beside(path))
+            return backup
+        # Where an open file cannot be replaced, its second name could not be removed either.
+        return self._duplicate(path) if replacing.CAN_REPLACE_OPEN_FILES else self._copy(path)
+
+    def _duplicate(self, path: str) -> str:
+        """A second name for a file; a copy on a file system without hard links."""
+        duplicate = self.name_beside(path)
         try:
             os.link(path, duplicate)
         except OSError:
@@ -137,8 +140,8 @@ class Transaction(Staging):
         return duplicate
 
     def _copy(self, path: str) -> str:
-        copy, descriptor = self.create(path, private=True)
-        os.close(descriptor)
+        with self.create(path, private=True) as file:
+            copy: str = file.name
         copy_content(path, copy)
         copy_access(path, copy)
         return copy

@@ -13,13 +13,12 @@ from itertools import count
 from onnxsmith._files.errors import ExternalDataError, FileChangedError
 from onnxsmith._files.locking import locked
 from onnxsmith._files.neighbours import DATA_SUFFIX, Neighbours, data_files, file_key, locations_in
-from onnxsmith._files.references import DataFolder, clean_location, is_within
-from onnxsmith._files.replacing import is_temporary
+from onnxsmith._files.references import WINDOWS_DEVICE, DataFolder, clean_location, is_within
+from onnxsmith._files.replacing import copy_aside, is_temporary
 from onnxsmith._files.serializers import ProtoSerializer, registry
 from onnxsmith._files.source import Identity, Source, identity_at
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]|^[.-]|\.$")
-_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _LONGEST_STEM = 120
 _RANDOM_NAME = re.compile(r"[0-9a-f]{32}\.data")
 
@@ -40,7 +39,7 @@ class FileNames:
         """A name that has not been given before."""
         text = tensor_name if isinstance(tensor_name, str) else ""
         name = stem = _UNSAFE.sub("_", text[:_LONGEST_STEM]) or "tensor"
-        if _WINDOWS_DEVICE.match(stem):
+        if WINDOWS_DEVICE.match(stem):
             name = stem = f"_{stem}"
         while name.lower() in self._given:
             self._repeats[stem.lower()] += 1
@@ -174,20 +173,21 @@ class Destination:
             ]
             yield
             with suppress(OSError):
+                copy_aside(unused)
                 for path in unused:
                     os.unlink(path)
 
     def _default_name(self, attempt: int) -> str:
         # A location is UTF-8, and must not read as a drive, a folder or a device on another system.
         name = re.sub(r"[\\:\ud800-\udfff]", "_", os.path.basename(self.target))
-        name = f"_{name}" if _WINDOWS_DEVICE.match(name) else name
+        name = f"_{name}" if WINDOWS_DEVICE.match(name) else name
         return f"{name}.{attempt}{DATA_SUFFIX}" if attempt else name + DATA_SUFFIX
 
     def _path(self, location: str) -> str:
         """The directory entry to replace. A link there is replaced too, never written through."""
         self.folder.resolve(location)
         *folders, name = location.split("/")
-        if any(map(_WINDOWS_DEVICE.match, (*folders, name))):
+        if WINDOWS_DEVICE.search(location):
             raise ExternalDataError(f"on Windows the location {location!r} is a device. Choose another.")
         parent = os.path.realpath(os.path.join(self.folder.base, *folders)) if folders else self.folder.base
         if not self.is_inside(parent):

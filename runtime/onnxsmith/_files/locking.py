@@ -18,10 +18,16 @@ PATIENCE_SECONDS = 60.0
 def _take(path: str, held: ExitStack) -> bool:
     """Try once. A file of its own is locked, since users lock the folder. The lock ends with its process."""
     if sys.platform == "win32":
+        import msvcrt
+
+        # An open file cannot be removed there, so the last one to close it does that.
+        held.callback(_remove, path)
         try:
-            held.callback(os.close, os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_TEMPORARY))
-        except (FileExistsError, PermissionError):
+            file = held.enter_context(open(path, "ab", 0))  # noqa: SIM115
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        except PermissionError:
             return False
+        held.callback(msvcrt.locking, file.fileno(), msvcrt.LK_UNLCK, 1)
         return True
     import fcntl
 

@@ -20,6 +20,8 @@ LOCATION_KEY = b"location"
 # Files beyond this many are opened for each read, as a model may have one for each of thousands of tensors.
 MOST_OPEN_FILES = 64
 
+WINDOWS_DEVICE = re.compile(r"(?i)(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d) *(?:[./]|\Z)")
+
 _LONGEST_PATH = 4096
 # Windows drops the dots and spaces at the end of a name, so ".. " is the parent and "..." the folder itself.
 _DOTS_AND_SPACES = re.compile(r"(?:^|/)(?!\.\.?(?:/|\Z))[. ]+(?:/|\Z)")
@@ -87,7 +89,7 @@ def clean_location(location: str) -> str:
         raise ExternalDataError(f"the location {location!r} is absolute. It must be a path relative to the model.")
     if path.split("/", 1)[0] == "..":
         raise ExternalDataError(f"the location {location!r} leads outside the model's folder.")
-    if slashed.endswith("/.."):
+    if slashed.endswith("/..") or (os.name == "nt" and WINDOWS_DEVICE.search(path)):
         raise ExternalDataError(f"the location {location!r} does not name a file.")
     return path
 

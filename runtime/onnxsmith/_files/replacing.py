@@ -9,12 +9,13 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
-from onnxsmith._files.stand_ins import copy_aside
+from onnxsmith._files.errors import FileChangedError
+from onnxsmith._files.source import Spool
+from onnxsmith._files.stand_ins import open_stores
 
 CAN_REPLACE_OPEN_FILES = os.name != "nt"
 
 PREFIX, SUFFIX = ".onnxsmith-", ".tmp"
-CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 _CANNOT_RENAME = frozenset({errno.EBUSY, errno.EXDEV, errno.EACCES, errno.EPERM})
 """A mount point; a file that is open on Windows; another user's file in a shared folder."""
@@ -65,11 +66,26 @@ def flush_folders(paths: Iterable[str]) -> None:
                 os.close(descriptor)
 
 
+def copy_aside(paths: Iterable[str], *, overwriting: bool = False) -> None:
+    """Keep the files at `paths`, about to be replaced, for the open models that could not go on reading them."""
+    stores, spool = open_stores(), None
+    real_paths = set(map(os.path.realpath, paths)) if stores else ()
+    for store in stores:
+        if isinstance(store.file, str) or (source := store.file.source).path not in real_paths:
+            continue
+        if overwriting or not (source.is_open and CAN_REPLACE_OPEN_FILES):
+            spool = spool or Spool()
+            # A file that has already changed is past saving, and says so when it is read.
+            with suppress(FileChangedError):
+                store.file = spool.add(store.file.blocks())
+            source.close()
+
+
 def copy_content(original: str, path: str) -> None:
     """Overwrite the file at `path`, which stays the same file, with the content of `original`."""
     import shutil
 
-    copy_aside([path], open_too=True)
+    copy_aside([path], overwriting=True)
     shutil.copyfile(original, path)
     with open(path, "rb+") as file:
         flush_to_disk(file.fileno())

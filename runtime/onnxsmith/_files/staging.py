@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import errno
+import io
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
-from onnxsmith._files import replacing
 from onnxsmith._files.encoding import Piece
 from onnxsmith._files.progress import Meter
-from onnxsmith._files.replacing import CREATE, PREFIX, SUFFIX, copy_access, copy_content, flush_to_disk, rename_over
-from onnxsmith._files.stand_ins import copy_aside
+from onnxsmith._files.replacing import PREFIX, SUFFIX, copy_access, copy_aside, copy_content, flush_to_disk, rename_over
 from onnxsmith._files.writing import write_pieces
 
 S = TypeVar("S", bound="Staging")
+
+
+def _create(path: str, mode: int) -> io.BufferedWriter:
+    return open(path, "xb", 1 << 16, opener=partial(os.open, mode=mode))
 
 
 class Staging:
@@ -41,31 +45,32 @@ class Staging:
         self.temporary.append(os.path.join(os.path.dirname(path), f"{PREFIX}{os.urandom(8).hex()}{SUFFIX}"))
         return self.temporary[-1]
 
-    def create(self, path: str, *, private: bool, beside: bool = True) -> tuple[str, int]:
-        """An empty file that is to become `path`: its name and a descriptor."""
+    def create(self, path: str, *, private: bool, beside: bool = True) -> io.BufferedWriter:
+        """An empty file that is to become `path`."""
         if beside:
             try:
-                return (name := self.name_beside(path)), os.open(name, CREATE, 0o600 if private else 0o666)
+                return _create(self.name_beside(path), 0o600 if private else 0o666)
             except OSError as error:
                 # A file that is mounted into a container may be all that can be written there.
                 if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS) or not os.path.isfile(path):
                     error.filename = path
                     raise
-        return (name := self.name_beside(None)), os.open(name, CREATE, 0o600)
+        return _create(self.name_beside(None), 0o600)
 
     def stage(self, path: str, pieces: Sequence[Piece], meter: Meter, like: str | None, *, beside: bool = True) -> str:
         """Write what is to become `path`. With a file to be `like`, it gets that one's access, and is flushed."""
         if like == path and not os.access(path, os.W_OK) and not (beside and os.path.islink(path)):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
-        name, descriptor = self.create(path, private=like is not None, beside=beside)
+        file = self.create(path, private=like is not None, beside=beside)
+        name: str = file.name
         try:
-            with open(descriptor, "wb", 1 << 16) as file:
+            with file:
                 write_pieces(file, pieces, meter, name)
                 if like:
                     file.flush()
                     if os.path.dirname(name) == os.path.dirname(path):
                         copy_access(like, name)
-                    flush_to_disk(descriptor)
+                    flush_to_disk(file.fileno())
         except OSError as error:
             if error.errno and error.filename in (None, name):
                 error.filename = path
@@ -74,11 +79,11 @@ class Staging:
 
     def replace(self, ready: str, path: str, *, by_renaming: bool = True) -> None:
         """Make `path` hold what `ready` does. If it has to be copied in and that fails, `ready` is kept."""
-        copy_aside([path], open_too=not replacing.CAN_REPLACE_OPEN_FILES)
-        if by_renaming and rename_over(ready, path):
-            self.temporary.remove(ready)
-            return
+        copy_aside([path])
+        renamed = by_renaming and rename_over(ready, path)
         self.temporary.remove(ready)
+        if renamed:
+            return
         try:
             copy_content(ready, path)
         except OSError as error:

@@ -7,13 +7,10 @@ edit or copy, leads to the right bytes while the model is open, and makes every 
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
-from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from onnxsmith._files.errors import FileChangedError
 from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, span_in, tensor_error
-from onnxsmith._files.source import Span, Spool
+from onnxsmith._files.source import Span
 from onnxsmith_generated.messages import TensorProto
 
 _PREFIX = "<left on disk by open_model "
@@ -81,17 +78,6 @@ def store_of(tensor: TensorProto, info: ExternalDataInfo) -> Store | None:
     return store
 
 
-def copy_aside(paths: Collection[str], *, open_too: bool) -> None:
-    """Keep the files at `paths` for the open models that read them. An open file outlives a rename over it."""
-    spool = None
-    real_paths = set(map(os.path.realpath, paths)) if _STORES else ()
-    for store in [reference() for reference in _STORES.valuerefs()]:
-        if store is None or isinstance(store.file, str):
-            continue
-        source = store.file.source
-        if source.path in real_paths and (open_too or not source.is_open):
-            spool = spool or Spool()
-            # A file that has already changed is past saving, and says so when it is read.
-            with suppress(FileChangedError):
-                store.file = spool.add(store.file.blocks())
-            source.close()
+def open_stores() -> list[Store]:
+    """The stores of all open models."""
+    return [store for reference in _STORES.valuerefs() if (store := reference())]
