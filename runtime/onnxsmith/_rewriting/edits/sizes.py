@@ -18,11 +18,9 @@ from onnxsmith_generated.messages import GraphProto, ModelProto, TensorShapeProt
 
 Size: TypeAlias = int | str
 Place: TypeAlias = tuple[str, int]
-# To a type checker, a mapping with one kind of key is no mapping with both.
-Sizes: TypeAlias = Mapping[str | Place, Size] | Mapping[str, Size] | Mapping[Place, Size]
 
 
-def set_dims(model: Model, sizes: Sizes) -> None:
+def set_dims(model: Model, sizes: Mapping[Any, Size]) -> None:
     """Pin, rename or free dimensions, and infer the shapes again.
 
     Args:

@@ -17,8 +17,9 @@ def passed_input(step: Step, operator: Operator, result: Value) -> Value | None:
     inputs = dict(zip((parameter.name for parameter in operator.inputs), step.inputs, strict=False))
     for name, argument, number in operator.no_op:
         source = inputs.get(name)
-        is_like = source and _is_like(operator, name, source, result)
-        if is_like and (not argument or _holds(step, source, inputs.get(argument), argument, number)):
+        if source is None or not _is_like(operator, name, source, result):
+            continue
+        if not argument or _holds(step, source, inputs.get(argument), argument, number):
             return source
     return None
 

@@ -130,7 +130,8 @@ class Planner:
         domain = short_domain(node.domain)
         if call_key(node) in self._functions and not is_standard(domain):
             return None
-        schema = registry.find(node.op_type, self._opsets.get(node.domain, 0), domain)
+        wanted = node.op_type, self._opsets.get(node.domain, 0), domain
+        schema = registry.find(*wanted) or registry.find_extension(*wanted)
         return schema.record if schema else None
 
     def _take_branch(self, plan: Plan, step: Step) -> bool:
