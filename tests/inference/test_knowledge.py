@@ -51,7 +51,7 @@ def test_what_one_model_shows_does_not_hold_of_the_next():
     "holder",
     [
         "r = If(flag) <then_branch = a () => (float[] inner_y) {{ {} }}, else_branch = b () => (e) {{ e = Neg(x) }}>",
-        "r = Loop(one, flag) <body = a (int64 i, bool[1] go) => (on, inner_y) {{ on = Identity(go) {} }}>",
+        "r = Loop(one, flag, x) <body = a (int64 i, bool[1] go, old) => (on, inner_y) {{ on = Identity(go) {} }}>",
     ],
 )
 def test_what_a_subgraph_shows_holds_only_inside_it(holder):
