@@ -16,6 +16,7 @@ ONNX_ML = True
 
 _SUBMODULES = (
     "_mapping",
+    "backend",
     "checker",
     "compose",
     "defs",
@@ -24,6 +25,7 @@ _SUBMODULES = (
     "external_data_helper",
     "helper",
     "inliner",
+    "model_container",
     "numpy_helper",
     "onnx_pb",
     "parser",
@@ -31,6 +33,7 @@ _SUBMODULES = (
     "reference",
     "serialization",
     "shape_inference",
+    "tools",
     "utils",
     "version",
     "version_converter",
@@ -55,6 +58,7 @@ _NAMES_BY_MODULE = {
     "onnxsmith._files.open_model": ("OpenModel", "open_model"),
     "onnxsmith._files.saving": ("save", "save_model", "save_tensor"),
     "onnxsmith._files.stamps": ("forget_origins",),
+    "onnxsmith._helper.handover": ("to_onnx",),
     "onnxsmith.external_data_helper": (
         "convert_model_to_external_data",
         "load_external_data_for_model",
@@ -65,6 +69,7 @@ _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in
 
 if TYPE_CHECKING:
     from onnxsmith import _mapping as _mapping
+    from onnxsmith import backend as backend
     from onnxsmith import checker as checker
     from onnxsmith import compose as compose
     from onnxsmith import defs as defs
@@ -73,6 +78,7 @@ if TYPE_CHECKING:
     from onnxsmith import external_data_helper as external_data_helper
     from onnxsmith import helper as helper
     from onnxsmith import inliner as inliner
+    from onnxsmith import model_container as model_container
     from onnxsmith import numpy_helper as numpy_helper
     from onnxsmith import onnx_pb as onnx_pb
     from onnxsmith import parser as parser
@@ -80,6 +86,7 @@ if TYPE_CHECKING:
     from onnxsmith import reference as reference
     from onnxsmith import serialization as serialization
     from onnxsmith import shape_inference as shape_inference
+    from onnxsmith import tools as tools
     from onnxsmith import utils as utils
     from onnxsmith import version as version
     from onnxsmith import version_converter as version_converter
@@ -102,6 +109,7 @@ if TYPE_CHECKING:
     from onnxsmith._files.saving import save_model as save_model
     from onnxsmith._files.saving import save_tensor as save_tensor
     from onnxsmith._files.stamps import forget_origins as forget_origins
+    from onnxsmith._helper.handover import to_onnx as to_onnx
     from onnxsmith.external_data_helper import convert_model_to_external_data as convert_model_to_external_data
     from onnxsmith.external_data_helper import load_external_data_for_model as load_external_data_for_model
     from onnxsmith.external_data_helper import write_external_data_tensors as write_external_data_tensors

@@ -1,13 +1,17 @@
 """`import onnx` under `install_as_onnx()`. Each test is a process, since the alias cannot be undone."""
 
+import importlib
 import multiprocessing
+import os
 import subprocess
 import sys
 
-import onnx  # noqa: F401
+import onnx
 import pytest
 
 import onnxsmith
+from onnxsmith._alias.private_names import PRIVATE_NAMES
+from support import ROOT
 from support.schemas import run_python
 
 INSTALL = "import sys, onnxsmith; onnxsmith.install_as_onnx()\n"
@@ -57,48 +61,76 @@ def test_refused_once_the_real_package_is_imported():
         onnxsmith.install_as_onnx()
 
 
-def test_what_we_lack_is_named_when_onnx_is_not_installed():
-    run_python(
-        """
-import sys, pytest
-sys.path[:] = [path for path in sys.path if "site-packages" not in path]
-"""
-        + INSTALL
-        + """
-for statement in ("import onnx.model_container", "from onnx import tools", "from onnx.backend.base import Backend"):
-    with pytest.raises(ImportError, match="not part of onnxsmith. Install the onnx package"):
-        exec(statement)
-"""
-    )
-
-
-def test_what_we_lack_is_borrowed_and_runs_on_our_messages(tmp_path):
+def test_nothing_of_an_installed_onnx_is_loaded():
     run_python(
         INSTALL
         + f"""
-import numpy as np, onnx, onnx.backend.base, onnx.bin.checker
-from onnx import model_container
-from onnx.reference import ReferenceEvaluator
-from onnx.tools.update_model_dims import update_inputs_outputs_dims
+import importlib, pytest
+import onnx.backend.base, onnx.bin.checker, onnx.model_container, onnx.tools.replace_constants, onnx.edit
+import onnx.tools.update_model_dims, onnx.reference.reference_evaluator, onnxruntime.backend
 
-model = onnx.parser.parse_model('''<ir_version: 10, opset_import: ["" : 21]>
-    g (float[N] x) => (float[N] y) {{ shifted = Add(x, w)\\n y = HardSwish(shifted) }}''')
-large = model_container.make_large_tensor_proto("#w", "w", onnx.TensorProto.FLOAT, (2,))
-model.graph.initializer.append(large)
-container = model_container.make_large_model(
-    model.graph, {{"#w": np.array([1, -9], np.float32)}}, opset_imports=model.opset_import
-)
-path = {str(tmp_path / "large.onnx")!r}
-container.save(path, all_tensors_to_one_file=True)
-reloaded = model_container.ModelContainer()
-reloaded.load(path)
-for source in (reloaded, onnx.load(path)):
-    [y] = ReferenceEvaluator(source).run(None, {{"x": np.array([3, 1], np.float32)}})
-    assert y.tolist() == [4, 0]
-fixed = update_inputs_outputs_dims(onnx.load(path), {{"x": [2]}}, {{"y": [2]}})
-assert type(fixed) is onnxsmith.ModelProto and fixed.graph.input[0].type.tensor_type.shape.dim[0].dim_value == 2
+assert onnx.tools.update_model_dims is sys.modules["onnxsmith.tools.update_model_dims"]
+assert sys.modules["onnx.edit"] is sys.modules["onnxsmith.edit"]
+assert issubclass(onnxruntime.backend.backend.OnnxRuntimeBackend, onnxsmith.backend.base.Backend)
+with pytest.raises(ModuleNotFoundError, match="run it without the alias"):
+    import onnx.backend.test.case.node
+for missing in ("gen_proto", "frontend", "_deprecated", "backend.sample", "defs.gen_doc"):
+    with pytest.raises(ModuleNotFoundError):
+        importlib.import_module("onnx." + missing)
+assert not hasattr(onnx.external_data_helper, "_is_valid_filename")
+del sys.modules["onnx"]
+assert importlib.import_module("onnx") is onnxsmith
+files = [str(getattr(module, "__file__", "")) for module in list(sys.modules.values())]
+assert [file for file in files if file.startswith({onnx.__path__[0] + os.sep!r})] == []
 """
     )
+
+
+def test_tools_that_ask_whether_onnx_is_installed_get_an_answer():
+    checkout = [str(ROOT / "runtime"), str(ROOT / "generated")]
+    run_python(
+        f"""
+import sys, pytest
+from importlib import metadata, util
+sys.path[:] = [path for path in sys.path if "site-packages" not in path] + {checkout!r}
+assert util.find_spec("onnx") is None
+with pytest.raises(metadata.PackageNotFoundError):
+    metadata.version("onnx")
+"""
+        + INSTALL
+        + """
+assert util.find_spec("onnx").origin == onnxsmith.__file__ and util.find_spec("onnx.tools.update_model_dims")
+assert metadata.version("onnx") == metadata.version("ONNX") == onnxsmith.__version__
+assert [found.name for found in metadata.distributions()].count("onnx") == 1
+assert metadata.packages_distributions()["onnx"] == ["onnx"]
+assert not metadata.requires("onnx") and not metadata.distribution("onnx").entry_points
+with pytest.raises(metadata.PackageNotFoundError):
+    metadata.version("onnxruntime")
+"""
+    )
+
+
+def test_each_private_name_is_one_of_onnxs_and_only_the_alias_has_it():
+    for entry in PRIVATE_NAMES:
+        assert hasattr(importlib.import_module(f"onnx.{entry.module}"), entry.name), entry
+    assert not hasattr(onnxsmith.external_data_helper, "_get_all_tensors")
+    run_python(INSTALL + "".join(f"from onnx.{entry.module} import {entry.name}\n" for entry in PRIVATE_NAMES))
+
+
+def test_the_private_lists_of_tensors_are_those_of_onnx():
+    script = """
+import onnx
+from onnx.external_data_helper import _get_all_tensors, _get_initializer_tensors
+model = onnx.parser.parse_model('''<ir_version: 10, opset_import: ["" : 21]>
+    g (bool c) => (float[1] y) <float[1] w = {1}> {
+        k = Constant<value = float[1] held {2}>()
+        y = If<then_branch = a () => (float[1] v) <float[1] v = {3}> {},
+               else_branch = b () => (float[1] u) { u = Constant<value = float[1] inner {4}>() }>(c)
+    }''')
+for tensors in (_get_all_tensors, _get_initializer_tensors):
+    print(*sorted(tensor.name for tensor in tensors(model)))
+"""
+    assert run_python(INSTALL + script) == run_python(script) == "held inner v w\nv w\n"
 
 
 def test_the_evaluator_is_ours_and_nothing_of_the_installed_one_is_imported():

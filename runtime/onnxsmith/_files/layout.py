@@ -46,6 +46,7 @@ class Layout:
         self.payloads: list[Payload] = []
         self._small_bytes = 0
         self._trust_dims = trust_dims
+        self._supplied = options.supplied or {}
         external = options.external
         smallest = min(options.size_threshold, _WORTH_SPLITTING) if external else _WORTH_SPLITTING
         for tensor, trail in tensors:
@@ -95,7 +96,7 @@ class Layout:
             with suppress(ExternalDataError):
                 payload.store = store_of(tensor, info)
         else:
-            payload = Payload(tensor, trail)
+            payload = Payload(tensor, trail, self._supplied.get(id(tensor)))
             payload.store = store_of(tensor, info)
         payload.info = info
         if tensor.data_location == EXTERNAL and (payload.store or not has_token(tensor)):

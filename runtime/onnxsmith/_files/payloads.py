@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ class Options(NamedTuple):
     convert_attribute: bool = False
     share: bool = False
     """Whether an open model that is saved beside its data files, under another name, goes on using them."""
+    supplied: Mapping[int, Deferred] | None = None
+    """The data of marked tensors that is kept outside their messages, by the `id` of the message."""
 
     def for_large_model(self) -> Options:
         """The options for a model that does not fit in one file with these."""

@@ -52,7 +52,8 @@ def remove_stamps(tensor: TensorProto) -> None:
             tensor.ParseFromString(serialize_unstamped(tensor))
 
 
-def _tensors_of(message: Any) -> list[TensorProto]:
+def tensors_of(message: Any) -> list[TensorProto]:
+    """The tensors of any message, which may be one itself."""
     return [message] if message.DESCRIPTOR.name == TENSOR else [tensor for tensor, _ in find_tensors(message)]
 
 
@@ -61,13 +62,13 @@ def forget_origins(message: Message) -> None:
 
     Until then, a tensor that was loaded without its data means the data that it had at the load.
     """
-    for tensor in _tensors_of(message):
+    for tensor in tensors_of(message):
         remove_stamps(tensor)
 
 
 def without_stamps(message: M) -> M:
     """`message` as it is to be written: itself, or a copy if it has stamps. Refuses nesting past the limit."""
-    if not any(map(stamps_of, _tensors_of(message))):
+    if not any(map(stamps_of, tensors_of(message))):
         return message
     copy = type(message)()
     copy.CopyFrom(message)

@@ -34,8 +34,10 @@ def set_dims(model: Model, sizes: Mapping[Any, Size]) -> None:
     message = message_of(model)
     if not isinstance(sizes, Mapping):
         raise TypeError(f"expected a mapping from dimensions to sizes, got {type(sizes).__name__}")
-    by_name = {key: _size(size) for key, size in sizes.items() if isinstance(key, str)}
-    by_axis = {_place(message.graph, key): _size(size) for key, size in sizes.items() if not isinstance(key, str)}
+    by_name = {key: checked_size(size) for key, size in sizes.items() if isinstance(key, str)}
+    by_axis = {
+        _place(message.graph, key): checked_size(size) for key, size in sizes.items() if not isinstance(key, str)
+    }
     _require_known(message, by_name)
     before = Declarations(message)
     try:
@@ -53,7 +55,7 @@ def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[Place,
             new = by_axis.get((value.name, number), by_name.get(entry.dim_param, old))
             if new is not None and new != old:
                 changes.append(Axis(value.name, number, entry, old, new))
-    _clear_stale(model.graph, [axis for axis in changes if (axis.input, axis.number) in by_axis])
+    clear_stale(model.graph, [axis for axis in changes if (axis.input, axis.number) in by_axis])
     for entry in _entries(_derived(model)):
         if entry.dim_param in by_name:
             set_size(entry, by_name[entry.dim_param])
@@ -66,7 +68,8 @@ def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[Place,
     infer_shapes_in_place(model)
 
 
-def _size(size: Any) -> Size:
+def checked_size(size: Any) -> Size:
+    """Return a caller's size as a name or a plain number."""
     if isinstance(size, str) and size:
         require_text([size])
         return size
@@ -117,7 +120,7 @@ def _mentions(entry: TensorShapeProto.Dimension, names: Iterable[str]) -> bool:
     return any(name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
 
 
-def _clear_stale(graph: GraphProto, changes: list[Axis]) -> None:
+def clear_stale(graph: GraphProto, changes: list[Axis]) -> None:
     """Open the declared sizes that may have come from these axes. Past an unknown node, inference cannot."""
     if not changes:
         return

@@ -1,0 +1,1 @@
+"""The interface through which a runtime offers to run models."""

@@ -1,0 +1,1 @@
+"""onnx's small tools for editing a model."""
