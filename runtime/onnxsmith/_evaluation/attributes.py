@@ -68,11 +68,10 @@ def _all_choices(operator: Operator, name: str) -> list[str]:
     return sorted({choice for attribute in attributes if attribute.name == name for choice in attribute.choices})
 
 
-def as_attribute(name: str, value: Any, declared: Attribute | None = None) -> AttributeProto:
+def as_attribute(name: str, value: Any, kind: int | None) -> AttributeProto:
     """Return the attribute that holds a caller's value, which may be an attribute already."""
     if is_message(value, AttributeProto):
         return value
-    kind = declared.code if declared else None
     if isinstance(value, np.ndarray) and kind in (None, *TENSOR_KINDS):
         value = sparse_from_array(value) if kind == AttributeProto.SPARSE_TENSOR else from_array(value)
     elif kind == AttributeProto.FLOAT:
@@ -80,14 +79,15 @@ def as_attribute(name: str, value: Any, declared: Attribute | None = None) -> At
     return make_attribute(name, value, attr_type=kind)
 
 
-def has_references(body: Body) -> bool:
-    """Return whether a node, at any depth, refers to an attribute of a function."""
-    return any(attribute.ref_attr_name for node in all_nodes(body) for attribute in node.attribute[:])
+def referred_kinds(body: Body) -> dict[str, int]:
+    """Return the kind of each attribute of a function that a node, at any depth, refers to."""
+    attributes = (attribute for node in all_nodes(body) for attribute in node.attribute[:])
+    return {attribute.ref_attr_name: attribute.type for attribute in attributes if attribute.ref_attr_name}
 
 
 def with_attributes(body: _Body, values: Mapping[str, AttributeProto]) -> _Body:
     """Return a function or a graph with each reference replaced by the attribute of that name, or else dropped."""
-    if not has_references(body):
+    if not referred_kinds(body):
         return body
     copy = copy_of(body, type(body))
     for node in list(all_nodes(copy)):

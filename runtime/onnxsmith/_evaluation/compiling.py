@@ -15,6 +15,7 @@ from onnxsmith._core.functions import FunctionKey, call_key
 from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
 from onnxsmith._core.messages import append_copies
 from onnxsmith._core.opset_imports import imported_versions, short_domain
+from onnxsmith._core.order import CycleError, topological_order
 from onnxsmith._core.tensor_search import BULKY_KINDS
 from onnxsmith._core.walk import attribute_graphs, captured_names, names_of, subgraphs
 from onnxsmith._evaluation.attributes import attribute_value, check_attributes, with_attributes
@@ -58,13 +59,13 @@ class Compiler:
         stored: dict[str, Stored] = {tensor.name: tensor for tensor in graph.initializer[:]}
         stored.update({sparse.values.name: sparse for sparse in graph.sparse_initializer[:]})
         inputs, outputs = names_of(graph.input[:]), names_of(graph.output[:])
-        return Program(*self._steps(graph.node[:]), inputs, outputs, stored, graph)
+        return self._program(graph.node[:], inputs, outputs, stored, graph)
 
     def function(self, function: FunctionProto, attributes: Mapping[str, AttributeProto]) -> Program:
         inner = replace(self, opsets={**self.opsets, **imported_versions(function.opset_import)}, depth=0)
         defaults = {attribute.name: attribute for attribute in function.attribute_proto}
         nodes = with_attributes(function, {**defaults, **attributes}).node[:]
-        return Program(*inner._steps(nodes), function.input[:], function.output[:], {})
+        return inner._program(nodes, function.input[:], function.output[:], {})
 
     def node(self, node: NodeProto) -> Program:
         return Program(*self._steps([node]), node.input[:], node.output[:], {})
@@ -72,6 +73,17 @@ class Compiler:
     def subgraph(self, graph: GraphProto) -> Program:
         require_depth(graphs=self.depth + 1)
         return replace(self, depth=self.depth + 1).graph(graph)
+
+    def _program(self, nodes: Sequence[NodeProto], *interface: Any) -> Program:
+        program = Program(*self._steps(nodes), *interface)
+        if program.is_sorted():
+            return program
+        # onnxruntime's quantiser leaves nodes out of order, and onnxruntime runs them.
+        try:
+            order = topological_order(nodes, {*program.inputs, *program.stored})
+        except CycleError as error:
+            raise EvaluationError(str(error)) from None
+        return Program(*self._steps([nodes[position] for position in order]), *interface)
 
     def _steps(self, nodes: Sequence[NodeProto]) -> tuple[list[Step], dict[int, Collection[str]]]:
         known = {} if self.functions or self.overrides else _shared_operations

@@ -14,7 +14,7 @@ from onnxsmith._core.functions import function_key
 from onnxsmith._core.messages import append_copies, is_message
 from onnxsmith._core.opset_imports import imported_versions, short_domain
 from onnxsmith._core.walk import names_of
-from onnxsmith._evaluation.attributes import as_attribute, has_references, with_attributes
+from onnxsmith._evaluation.attributes import as_attribute, referred_kinds, with_attributes
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler, Override
 from onnxsmith._evaluation.declarations import ShapeCheck, accepted_feed, declared_types
@@ -94,7 +94,8 @@ class ReferenceEvaluator:
         )
 
     def _compiled(self, attributes: Mapping[str, Any]) -> Program:
-        given = {name: as_attribute(name, value) for name, value in attributes.items()}
+        kinds = referred_kinds(self._body) if attributes else {}
+        given = {name: as_attribute(name, value, kinds.get(name) or None) for name, value in attributes.items()}
         if is_message(self._body, FunctionProto):
             return self._compiler.function(self._body, given)
         return self._compiler.graph(with_attributes(self._body, given) if given else self._body)
@@ -127,7 +128,7 @@ class ReferenceEvaluator:
     @property
     def has_linked_attribute(self) -> bool:
         """Whether a node refers to an attribute of the function that it is in."""
-        return has_references(self._body)
+        return bool(referred_kinds(self._body))
 
     def get_result_types(self, name: str, exc: bool = True) -> TypeProto | None:
         """The declared type of a value. If there is none, raises EvaluationError, or without `exc` returns None."""

@@ -107,9 +107,9 @@ class OpRun:
         inputs = [f"x{index}" for index in range(n_inputs)]
         outputs = [f"y{index}" for index in range(n_outputs or _output_count(operator, [], kwargs))]
         node = NodeProto(op_type=cls.infer_name()[0], domain=cls.op_domain, input=inputs, output=outputs)
-        declared = {each.name: each for each in operator.attributes} if operator else {}
+        kinds = {each.name: each.code for each in operator.attributes} if operator else {}
         given = {name: value for name, value in kwargs.items() if value is not None}
-        append_copies(node.attribute, [as_attribute(name, value, declared.get(name)) for name, value in given.items()])
+        append_copies(node.attribute, [as_attribute(name, value, kinds.get(name)) for name, value in given.items()])
         return node
 
     @classmethod

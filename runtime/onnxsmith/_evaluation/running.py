@@ -90,22 +90,29 @@ class Program:
         """`captures` has, by a step's position, the names that its subgraphs take from around them."""
         self.steps, self.inputs, self.outputs, self.stored, self.graph = steps, inputs, outputs, stored, graph
         self._captures = captures
-        self._last_uses = self.last_uses(outputs)
+        self._last_uses, self._needed_first = self._lifetimes(outputs)
 
-    def last_uses(self, kept: Iterable[str]) -> list[list[str]]:
-        """Return, for each step, the values that nothing needs after it."""
-        needed = {*kept, SCOPE, ""}
-        found = []
+    def _lifetimes(self, kept: Iterable[str]) -> tuple[list[list[str]], set[Any]]:
+        """For each step, the values that nothing needs after it; and those that must be there before the first."""
+        needed: set[Any] = set(kept)
+        last_uses = []
         for position in range(len(self.steps) - 1, -1, -1):
             _, inputs, outputs, _ = self.steps[position]
-            names = [*inputs, *outputs, *self._captures[position]] if position in self._captures else inputs + outputs
-            found.append([name for name in names if name not in needed])
-            needed.update(names)
-        return found[::-1]
+            if position in self._captures:
+                inputs = [*inputs, *self._captures[position]]
+            last_uses.append([name for name in inputs + outputs if name not in needed])
+            needed.difference_update(outputs)
+            needed.update(inputs)
+        return last_uses[::-1], needed
+
+    def is_sorted(self) -> bool:
+        """Return whether no step uses what only a later one gives."""
+        missing = self._needed_first.difference(self.inputs, self.stored, ["", SCOPE])
+        return not missing or all(missing.isdisjoint(outputs) for _, _, outputs, _ in self.steps)
 
     def run(self, scope: Scope, wanted: Sequence[str] | None = None) -> list[Any]:
         """Run all steps on the inputs in `scope`. Returns the outputs, or else the values named in `wanted`."""
-        last_uses = self._last_uses if wanted is None else self.last_uses(wanted)
+        last_uses = self._last_uses if wanted is None else self._lifetimes(wanted)[0]
         fetch, free, observers, ndarray = scope.__getitem__, scope.pop, scope.run.observers, np.ndarray
         for (operation, inputs, outputs, node), dead in zip(self.steps, last_uses, strict=True):
             arguments: list[Any] = []
@@ -166,6 +173,11 @@ class Subgraph(NamedTuple):
         scope = Scope(weights.run, {}, weights, weights.depth)
         scope.update(zip(names, inputs, strict=False))
         return self.program.run(scope)
+
+    def input_rank(self, position: int) -> int:
+        """Return the declared rank of an input, or 0."""
+        assert self.program.graph is not None
+        return sum(len(value.type.tensor_type.shape.dim) for value in self.program.graph.input[position : position + 1])
 
     def collector(self, first: int, call: Call) -> Collector:
         """Return what gathers the outputs from position `first` on, over many calls."""

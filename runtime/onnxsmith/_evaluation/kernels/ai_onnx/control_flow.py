@@ -20,9 +20,10 @@ def loop(trip_count: Array | None, cond: Array | None, *carried: Any, body: Subg
     limit = np.inf if trip_count is None else trip_count.item()
     going = np.array(True) if cond is None else cond
     values, scanned = list(carried), body.collector(1 + len(carried), call)
-    iteration = 0
+    # Some exporters declare the two as vectors of one, and onnxruntime then passes them so.
+    iteration, counter_shape, cond_shape = 0, (1,) * body.input_rank(0), (1,) * body.input_rank(1)
     while iteration < limit and going.item():
-        results = body(np.array(iteration, np.int64), going, *values)
+        results = body(np.full(counter_shape, iteration, np.int64), going.reshape(cond_shape), *values)
         going, *values = results[: 1 + len(carried)]
         scanned.add(results)
         iteration += 1

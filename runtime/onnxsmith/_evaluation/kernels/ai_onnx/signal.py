@@ -13,8 +13,7 @@ from onnxsmith._tensors.dtypes import Array
 def _numbers(x: Array) -> Array:
     if x.shape[-1] not in (1, 2):
         raise ValueError(f"the last axis has {x.shape[-1]} elements, but must have 1 or 2")
-    wide = x.astype(np.float64)
-    return wide[..., 0] if x.shape[-1] == 1 else wide[..., 0] + 1j * wide[..., 1]
+    return x[..., 0] if x.shape[-1] == 1 else x[..., 0] + 1j * x[..., 1]
 
 
 def _spectrum(signal: Array, length: int, axis: int, onesided: int) -> Array:
