@@ -84,7 +84,8 @@ rules:
 
   # Rules that patterns have replaced.
   accumulate:
-    inputs: {0: "[_, *_]", axis?: single}
+    absent: {axis: 0}
+    inputs: {0: "[*_, _ @ {$axis}, *_]", axis?: single}
     outputs: {first: "same_as({0})"}
   align_regions:
     inputs: {X: "[_, C, _, _]", rois: "[R, 4]", batch_indices?: "[R]"}
@@ -140,7 +141,7 @@ rules:
     takes: {rank: rank}
     absent: {rank: "*S_", dtype: "input"}
     inputs: {input: "[{rank}]"}
-    outputs: {first: {shape: "[{rank}]", dtype: "{dtype} or input"}}
+    outputs: {first: {shape: "[{rank}]", dtype: "{dtype} if has({dtype}) else input"}}
   grouped_matmul:
     absent: {transB: 0}
     inputs:

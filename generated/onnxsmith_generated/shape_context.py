@@ -45,8 +45,8 @@ class ShapeContext(Protocol):
     def dtype(self, key: str) -> int | None:
         """An input's element type, if it is known."""
 
-    def set_dtype(self, output: str, dtype: int | str | None) -> None:
-        """Give an output an element type, by its code or its name."""
+    def set_dtype(self, output: int, dtype: int | str | None) -> None:
+        """Give the output at a position an element type, by its code or its name."""
 
     def rank_among(self, key: Key, *ranks: int) -> int | None:
         """An input's rank, which must be one of `ranks`."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import chain, count
 from typing import Any, NoReturn
 
 from onnxsmith._inference import dims as sizes
@@ -30,7 +31,7 @@ class Matcher:
         return self._node.output_count
 
     def has(self, *names: str) -> bool:
-        return any(map(self._node.has, names))
+        return self._node.has(names[0]) if len(names) == 1 else any(map(self._node.has, names))
 
     def attribute(self, name: str) -> Any:
         return self._node.attribute(name)
@@ -71,13 +72,9 @@ class Matcher:
     def dtype(self, key: str) -> int | None:
         return self._node.tensor(key).dtype or None
 
-    def set_dtype(self, output: str, dtype: int | str | None) -> None:
-        node = self._node
-        for position, parameter in enumerate(node.signature.record.outputs):
-            if parameter.name == output and dtype is not None:
-                last = node.output_count if parameter.option == "variadic" else min(position + 1, node.output_count)
-                for each in range(position, last):
-                    node.set_dtype(BY_TEXT[dtype].code if isinstance(dtype, str) else dtype, each)
+    def set_dtype(self, output: int, dtype: int | str | None) -> None:
+        if dtype is not None:
+            self._node.set_dtype(BY_TEXT[dtype].code if isinstance(dtype, str) else dtype, output)
 
     def rank_among(self, key: Key, *ranks: int) -> int | None:
         dims = self.dims(key)
@@ -86,19 +83,37 @@ class Matcher:
         return None if dims is None else len(dims)
 
     def match(self, key: Key, wanted: Sequence[Any], run: int | None = None) -> Sequence[Any]:
-        found = self._found(key, wanted, run)
-        if found is not None and wanted.count(None) == len(wanted):
-            return found
-        return self._best(found, wanted, () if run is None else (run,))
+        dims = self.dims(key)
+        if dims is None:
+            return self._assumed(wanted, (run,))
+        found: Sequence[Any] = dims
+        if run is not None:
+            end = len(dims) - len(wanted) + run + 1
+            if end < run:
+                self._refuse(key, f"its rank must be at least {len(wanted) - 1}")
+            found = dims[:run] + (dims[run:end],) + dims[end:]  # noqa: RUF005 - quicker than unpacking
+        elif len(dims) != len(wanted):
+            self._refuse(key, f"must have rank {len(wanted)}")
+        return found if _says_nothing_else(wanted, found) else self._agreed(key, wanted, found, (run,))
 
     def expect(self, key: Key, wanted: Sequence[Any], run: int | None = None) -> None:
-        self._found(key, wanted, run)
+        dims = self.dims(key)
+        if dims is not None and (run is not None or dims != wanted):
+            self.match(key, wanted, run)
 
     def match_around(self, key: Key, axis: int | None, wanted: Sequence[Any]) -> Sequence[Any]:
-        return self._best(self._found_around(key, axis, wanted), wanted, (0, 2))
+        dims = self.dims(key)
+        if dims == () and axis is None:
+            self._refuse(key, "its rank must be at least 1")
+        if dims is None or axis is None:
+            return self._assumed(wanted, (0, 2))
+        axis = self._node.axis(axis, len(dims))
+        found = dims[:axis], dims[axis], dims[axis + 1 :]
+        return found if _says_nothing_else(wanted, found) else self._agreed(key, wanted, found, (0, 2))
 
     def expect_around(self, key: Key, axis: int | None, wanted: Sequence[Any]) -> None:
-        self._found_around(key, axis, wanted)
+        if self.dims(key) is not None:
+            self.match_around(key, axis, wanted)
 
     def expect_single(self, key: Key) -> None:
         expect_single(self._node, key)
@@ -142,56 +157,27 @@ class Matcher:
     def join(*runs: Any) -> Shape | None:
         return None if None in runs else tuple(chain(*runs))
 
-    def _found(self, key: Key, wanted: Sequence[Any], run: int | None) -> Sequence[Any] | None:
-        """The input's own size or run for each of `wanted`, after checking them. None if its rank is unknown."""
-        dims = self.dims(key)
-        if dims is None:
-            return None
-        if run is None:
-            if dims != wanted:
-                self._check(key, dims, wanted)
-            return dims
-        end = len(dims) - (len(wanted) - run - 1)
-        if wanted[run] is None and end < run:
-            self._refuse(key, f"its rank must be at least {len(wanted) - 1}")
-        if wanted.count(None) < len(wanted):
-            middle = (None,) * (end - run) if wanted[run] is None else wanted[run]
-            self._check(key, dims, (*wanted[:run], *middle, *wanted[run + 1 :]))
-        return *dims[:run], dims[run:end], *dims[end:]
+    def _assumed(self, wanted: Sequence[Any], runs: Collection[int | None]) -> list[Any]:
+        """What an input of unknown shape leaves of each size and run."""
+        return [self.fresh() if known is None and at not in runs else known for at, known in enumerate(wanted)]
 
-    def _found_around(self, key: Key, axis: int | None, wanted: Sequence[Any]) -> Sequence[Any] | None:
-        dims = self.dims(key)
-        if dims == () and axis is None:
-            self._refuse(key, "its rank must be at least 1")
-        if dims is None or axis is None:
-            return None
-        axis = self._node.axis(axis, len(dims))
-        found = dims[:axis], dims[axis], dims[axis + 1 :]
-        if wanted.count(None) < len(wanted):
-            before, after = (found[side] if wanted[side] is None else wanted[side] for side in (0, 2))
-            self._check(key, dims, (*before, wanted[1], *after))
-            if len(before) != axis:
-                self._refuse(key, f"must have {len(before)} axes before the chosen one, not {axis}")
-        return found
+    def _agreed(self, key: Key, wanted: Sequence[Any], found: Sequence[Any], runs: Collection[int | None]) -> list[Any]:
+        """For each size and run, the better of what was known and what the input has. They may not differ."""
+        agreed, axis = list(found), 0
+        for position, (known, own) in enumerate(zip(wanted, found, strict=True)):
+            if position not in runs:
+                agreed[position] = own if known is None else self._size_agreed(key, axis, known, own)
+            elif known is not None:
+                if len(known) != len(own):
+                    self._refuse(key, f"must have {list(known)} from axis {axis} on, not {list(own)}")
+                agreed[position] = tuple(map(partial(self._size_agreed, key), count(axis), known, own))
+            axis += len(own) if position in runs else 1
+        return agreed
 
-    def _check(self, key: Key, dims: Shape, wanted: Sequence[Dim | None]) -> None:
-        if len(dims) != len(wanted):
-            self._refuse(key, f"must have rank {len(wanted)}")
-        for axis, size in enumerate(wanted):
-            if size is not None and differ(dims[axis], size):
-                self._refuse(key, f"its axis {axis} must be {size}, not {dims[axis]}")
-
-    def _best(self, found: Sequence[Any] | None, wanted: Sequence[Any], runs: Sequence[int]) -> list[Any]:
-        """For each size or run, the better of what the input has and of what was known."""
-        best = list(wanted if found is None else found)
-        for position, known in enumerate(wanted):
-            if known is None:
-                if found is None and position not in runs:
-                    best[position] = self.fresh()
-            elif known != best[position]:
-                own = best[position]
-                best[position] = tuple(map(simpler, known, own)) if position in runs else simpler(known, own)
-        return best
+    def _size_agreed(self, key: Key, axis: int, known: Dim, own: Dim) -> Dim:
+        if differ(own, known):
+            self._refuse(key, f"its axis {axis} must be {known}, not {own}")
+        return simpler(known, own)
 
     def _refuse(self, key: Key, demand: str) -> NoReturn:
         node = self._node
@@ -200,3 +186,13 @@ class Matcher:
         parameter = inputs[first := min(position, len(inputs) - 1)]
         label = f"{parameter.name}[{position - first}]" if parameter.option == "variadic" else parameter.name
         node.fail(f"input {label} is {describe(node.input(key))}, but {demand}, by its pattern {parameter.shape}")
+
+
+def _says_nothing_else(wanted: Sequence[Any], found: Sequence[Any]) -> bool:
+    """The usual case, in which there is nothing to prove."""
+    position = 0
+    for known in wanted:
+        if known is not None and known is not found[position] and known != found[position]:
+            return False
+        position += 1  # noqa: SIM113 - enumerate costs more than this on so few
+    return True

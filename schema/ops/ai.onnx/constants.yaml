@@ -61,7 +61,7 @@ EyeLike:
   inputs:
     input: {type: T1, shape: "[M, N]", doc: Matrix whose shape is used.}
   outputs:
-    output: {type: T2, shape: "[M, N]", dtype: dtype or input, doc: The new matrix.}
+    output: {type: T2, shape: "[M, N]", dtype: dtype if has(dtype) else input, doc: The new matrix.}
   types: {T1: reals_ir3, T2: reals_ir3}
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}

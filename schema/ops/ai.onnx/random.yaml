@@ -23,7 +23,7 @@ RandomNormalLike:
   inputs:
     input: {type: T1, doc: Tensor whose shape is used.}
   outputs:
-    output: {type: T2, shape: same_as(input), dtype: dtype or input, doc: The draws.}
+    output: {type: T2, shape: same_as(input), dtype: dtype if has(dtype) else input, doc: The draws.}
   types: {T1: tensors_ir3, T2: floats_ir3}
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
@@ -58,7 +58,7 @@ RandomUniformLike:
   inputs:
     input: {type: T1, doc: Tensor whose shape is used.}
   outputs:
-    output: {type: T2, shape: same_as(input), dtype: dtype or input, doc: The draws.}
+    output: {type: T2, shape: same_as(input), dtype: dtype if has(dtype) else input, doc: The draws.}
   types: {T1: tensors_ir3, T2: floats_ir3}
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}
@@ -76,7 +76,7 @@ Bernoulli:
   inputs:
     input: {type: T1, doc: Chance of a 1 at each position.}
   outputs:
-    output: {type: T2, shape: same_as(input), dtype: dtype or input, doc: Zeros and ones.}
+    output: {type: T2, shape: same_as(input), dtype: dtype if has(dtype) else input, doc: Zeros and ones.}
   types: {T1: floats_ir3, T2: reals_ir4}
   attributes:
     dtype: {type: int, doc: Code of the result's element type; the input's if absent.}

@@ -43,9 +43,7 @@ class _Compiler:
         self._is_put_off = False
 
     def compile(self) -> list[str]:
-        for output in self._version.outputs:
-            if output.dtype:
-                self._write(call("node.set_dtype", output.name, self._value(output.dtype)))
+        self._set_dtypes()
         self._read_settings()
         put_off = []
         for index, (parameter, shape) in enumerate(self._inputs):
@@ -59,11 +57,25 @@ class _Compiler:
         self._outputs()
         return self._lines
 
-    def _write(self, value: object, lead: str = "", tail: str = "") -> None:
-        self._lines.append(" " * self._indent + literal(value, lead, self._indent, tail))
+    def _write(self, value: object, lead: str = "", tail: str = "", *, inner: bool = False) -> None:
+        indent = self._indent + INDENT * inner
+        self._lines.append(" " * indent + literal(value, lead, indent, tail))
 
     def _assign(self, key: str, value: object) -> None:
         self._write(value, f"{self._variables[key]} = ")
+
+    def _set_dtypes(self) -> None:
+        """These come first, so that they stand when a shape is refused."""
+        for position, output in enumerate(self._version.outputs):
+            if output.dtype is None:
+                continue
+            is_variadic = output.option == "variadic"
+            if is_variadic:
+                self._write(Code(f"for position in range({position}, node.output_count):"))
+            elif output.option == "optional":
+                self._write(Code(f"if node.output_count > {position}:"))
+            setting = call("node.set_dtype", Code("position") if is_variadic else position, self._value(output.dtype))
+            self._write(setting, inner=output.option != "single")
 
     def _read_settings(self) -> None:
         """Give a variable to each attribute, value and open size."""
@@ -192,9 +204,7 @@ class _Compiler:
         is_guarded = parameter.option == "optional" and learnt <= self._bound
         if is_guarded:
             self._write(call("node.has", key), "if ", ":")
-        self._indent += INDENT * is_guarded
-        self._write(statement, f"({names[0]},) = " if len(names) == 1 else f"{', '.join(names)} = ")
-        self._indent -= INDENT * is_guarded
+        self._write(statement, f"({names[0]},) = " if len(names) == 1 else f"{', '.join(names)} = ", inner=is_guarded)
         for position, target in enumerate(targets):
             if target:
                 self._bind(target, _axis_text(parameter, position, len(items), runs))
@@ -214,7 +224,11 @@ class _Compiler:
         while outputs and not outputs[-1].shape:
             outputs.pop()
         shapes: list[object] = []
+        usual = max((count for count, each in enumerate(outputs, 1) if each.option == "single"), default=0)
         for position, output in enumerate(outputs):
+            if position == usual > 0 and output.option == "optional":
+                self._write(Code(f"if node.output_count == {usual}:"))
+                self._write(shapes, "return ", inner=True)
             shape = output.shape and self._value(output.shape)
             if output.option == "variadic":
                 shape = Code(f"*({_flat(shape)} for _ in range({position}, node.output_count))")
@@ -229,9 +243,7 @@ class _Compiler:
         """A choice that is too long for one line, as statements."""
         is_last = shape.kind != "if"
         self._write(Code("else:" if is_last else f"{keyword} {self._text(shape.parts[0])}:"))
-        self._indent += INDENT
-        self._write(self._value(shape if is_last else shape.parts[1]), f"{variable} = ")
-        self._indent -= INDENT
+        self._write(self._value(shape if is_last else shape.parts[1]), f"{variable} = ", inner=True)
         if not is_last:
             self._choose(variable, shape.parts[2], "elif")
 

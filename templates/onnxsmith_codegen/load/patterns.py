@@ -201,6 +201,8 @@ class _Parser:
             return size
         if self._accept("$"):
             axis = self._input()
+        elif self._peek()[:1].isdigit():
+            axis = self._number()
         else:
             axis = self._term(start, "setting", self._attribute(self._name("an attribute", self._known.attributes)))
         return self._term(start, "at", "", size, axis)

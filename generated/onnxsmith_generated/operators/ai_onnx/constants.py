@@ -83,7 +83,7 @@ def EyeLike() -> tuple[Operator, ...]:
         since=9,
         doc="Makes a matrix with ones on one diagonal and zeros elsewhere.",
         inputs=(Parameter("input", "T1", "Matrix whose shape is used.", shape="[M, N]"),),
-        outputs=(Parameter("output", "T2", "The new matrix.", shape="[M, N]", dtype="dtype or input"),),
+        outputs=(Parameter("output", "T2", "The new matrix.", shape="[M, N]", dtype="dtype if has(dtype) else input"),),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type; the input's if absent."),
             Attribute("k", "int", "Offset of the diagonal, positive above the main one.", default=0),
@@ -97,7 +97,7 @@ def EyeLike() -> tuple[Operator, ...]:
 
 
 def _EyeLike_9(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("dtype") or node.dtype("input"))
+    node.set_dtype(0, node.attribute("dtype") if node.has("dtype") else node.dtype("input"))
     M, N = node.match("input", (None, None))
     return [(M, N)]
 

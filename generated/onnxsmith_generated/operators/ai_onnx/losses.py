@@ -158,4 +158,6 @@ def _SoftmaxCrossEntropyLoss_12(node: ShapeContext) -> list[Dims]:
     N, C, S = node.match("scores", (None, None, None), run=2)
     N, S = node.match("labels", (N, S), run=1)
     node.expect("weights", (C,))
+    if node.output_count == 1:
+        return [node.join((N,), S) if node.attribute("reduction") == "none" else ()]
     return [node.join((N,), S) if node.attribute("reduction") == "none" else (), node.dims("scores")]

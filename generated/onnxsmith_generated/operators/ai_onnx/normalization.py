@@ -270,11 +270,15 @@ def LayerNormalization() -> tuple[Operator, ...]:
 
 
 def _LayerNormalization_17(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("Mean", node.attribute("stash_type"))
-    node.set_dtype("InvStdDev", node.attribute("stash_type"))
+    if node.output_count > 1:
+        node.set_dtype(1, node.attribute("stash_type"))
+    if node.output_count > 2:
+        node.set_dtype(2, node.attribute("stash_type"))
     P, _, Q = node.match_around("X", node.attribute("axis"), (None, None, None))
     node.expect_broadcast("Scale", node.dims("X"))
     node.expect_broadcast("B", node.dims("X"))
+    if node.output_count == 1:
+        return [node.dims("X")]
     return [node.dims("X"), node.join(P, (1,), node.ones(Q)), node.join(P, (1,), node.ones(Q))]
 
 

@@ -30,7 +30,7 @@ def RandomNormal() -> tuple[Operator, ...]:
 
 
 def _RandomNormal_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("dtype"))
+    node.set_dtype(0, node.attribute("dtype"))
     return [node.values("shape")]
 
 
@@ -41,7 +41,9 @@ def RandomNormalLike() -> tuple[Operator, ...]:
         since=1,
         doc="Draws from a normal distribution, in the shape of another tensor.",
         inputs=(Parameter("input", "T1", "Tensor whose shape is used."),),
-        outputs=(Parameter("output", "T2", "The draws.", shape="same_as(input)", dtype="dtype or input"),),
+        outputs=(
+            Parameter("output", "T2", "The draws.", shape="same_as(input)", dtype="dtype if has(dtype) else input"),
+        ),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type; the input's if absent."),
             Attribute("mean", "float", "Centre of the distribution.", default=0.0),
@@ -58,7 +60,7 @@ def RandomNormalLike() -> tuple[Operator, ...]:
 
 
 def _RandomNormalLike_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("dtype") or node.dtype("input"))
+    node.set_dtype(0, node.attribute("dtype") if node.has("dtype") else node.dtype("input"))
     return [node.dims("input")]
 
 
@@ -86,7 +88,7 @@ def RandomUniform() -> tuple[Operator, ...]:
 
 
 def _RandomUniform_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("dtype"))
+    node.set_dtype(0, node.attribute("dtype"))
     return [node.values("shape")]
 
 
@@ -97,7 +99,9 @@ def RandomUniformLike() -> tuple[Operator, ...]:
         since=1,
         doc="Draws evenly from an interval, in the shape of another tensor.",
         inputs=(Parameter("input", "T1", "Tensor whose shape is used."),),
-        outputs=(Parameter("output", "T2", "The draws.", shape="same_as(input)", dtype="dtype or input"),),
+        outputs=(
+            Parameter("output", "T2", "The draws.", shape="same_as(input)", dtype="dtype if has(dtype) else input"),
+        ),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type; the input's if absent."),
             Attribute("high", "float", "End of the interval.", default=1.0),
@@ -114,7 +118,7 @@ def RandomUniformLike() -> tuple[Operator, ...]:
 
 
 def _RandomUniformLike_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("dtype") or node.dtype("input"))
+    node.set_dtype(0, node.attribute("dtype") if node.has("dtype") else node.dtype("input"))
     return [node.dims("input")]
 
 
@@ -125,7 +129,15 @@ def Bernoulli() -> tuple[Operator, ...]:
         since=15,
         doc="Tosses a biased coin for each element.",
         inputs=(Parameter("input", "T1", "Chance of a 1 at each position."),),
-        outputs=(Parameter("output", "T2", "Zeros and ones.", shape="same_as(input)", dtype="dtype or input"),),
+        outputs=(
+            Parameter(
+                "output",
+                "T2",
+                "Zeros and ones.",
+                shape="same_as(input)",
+                dtype="dtype if has(dtype) else input",
+            ),
+        ),
         attributes=(
             Attribute("dtype", "int", "Code of the result's element type; the input's if absent."),
             Attribute("seed", "float", "Starts the random generator; left to the runtime if absent."),
@@ -144,7 +156,7 @@ def Bernoulli() -> tuple[Operator, ...]:
 
 
 def _Bernoulli_15(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("dtype") or node.dtype("input"))
+    node.set_dtype(0, node.attribute("dtype") if node.has("dtype") else node.dtype("input"))
     return [node.dims("input")]
 
 
@@ -171,7 +183,7 @@ def Multinomial() -> tuple[Operator, ...]:
 
 
 def _Multinomial_7(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("dtype"))
+    node.set_dtype(0, node.attribute("dtype"))
     sample_size = node.attribute("sample_size")
     N, _ = node.match("input", (None, None))
     return [(N, sample_size)]
@@ -294,10 +306,14 @@ def Dropout() -> tuple[Operator, ...]:
 
 
 def _Dropout_1(node: ShapeContext) -> list[Dims]:
+    if node.output_count == 1:
+        return [node.dims("data")]
     return [node.dims("data"), node.dims("data")]
 
 
 def _Dropout_12(node: ShapeContext) -> list[Dims]:
     node.expect_single("ratio")
     node.expect_single("training_mode")
+    if node.output_count == 1:
+        return [node.dims("data")]
     return [node.dims("data"), node.dims("data")]

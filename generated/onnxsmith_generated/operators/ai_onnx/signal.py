@@ -141,7 +141,7 @@ def HannWindow() -> tuple[Operator, ...]:
 
 
 def _HannWindow_17(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("output_datatype"))
+    node.set_dtype(0, node.attribute("output_datatype"))
     size = node.value("size")
     node.expect_single("size")
     return [(size,)]
@@ -187,7 +187,7 @@ def HammingWindow() -> tuple[Operator, ...]:
 
 
 def _HammingWindow_17(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("output_datatype"))
+    node.set_dtype(0, node.attribute("output_datatype"))
     size = node.value("size")
     node.expect_single("size")
     return [(size,)]
@@ -222,7 +222,7 @@ def BlackmanWindow() -> tuple[Operator, ...]:
 
 
 def _BlackmanWindow_17(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("output_datatype"))
+    node.set_dtype(0, node.attribute("output_datatype"))
     size = node.value("size")
     node.expect_single("size")
     return [(size,)]
@@ -284,7 +284,7 @@ def MelWeightMatrix() -> tuple[Operator, ...]:
 
 
 def _MelWeightMatrix_17(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("output_datatype"))
+    node.set_dtype(0, node.attribute("output_datatype"))
     dft_length = node.value("dft_length")
     num_mel_bins = node.value("num_mel_bins")
     node.expect_single("num_mel_bins")

@@ -228,6 +228,8 @@ def BiasDropout() -> tuple[Operator, ...]:
 
 
 def _BiasDropout_1(node: ShapeContext) -> list[Dims]:
+    if node.output_count == 1:
+        return [node.dims("data")]
     return [node.dims("data"), node.dims("data")]
 
 
@@ -277,6 +279,8 @@ def _BitmaskDropout_1(node: ShapeContext) -> list[Dims]:
     (S,) = node.match("data", (None,), run=0)
     node.expect_single("ratio")
     node.expect_single("training_mode")
+    if node.output_count == 1:
+        return [S]
     return [S, ((node.product(S) + 31) // 32,)]
 
 
@@ -328,4 +332,6 @@ def _BitmaskBiasDropout_1(node: ShapeContext) -> list[Dims]:
     (S,) = node.match("data", (None,), run=0)
     node.expect_single("ratio")
     node.expect_single("training_mode")
+    if node.output_count == 1:
+        return [S]
     return [S, ((node.product(S) + 31) // 32,)]

@@ -280,6 +280,8 @@ def _DecoderAttention_1(node: ShapeContext) -> list[Dims]:
     _, N, D = node.match("query", (None, None, None))
     D = node.quotient(D, num_heads, "axis 2 of input query")
     _, N, _ = node.match("key", (None, N, num_heads * D))
+    if node.output_count == 1:
+        return [node.dims("query")]
     return [node.dims("query"), (N, num_heads, P, D), (N, num_heads, P, D)]
 
 

@@ -62,7 +62,7 @@ def MurmurHash3() -> tuple[Operator, ...]:
 
 
 def _MurmurHash3_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("Y", "uint32" if node.attribute("positive") == 1 else "int32")
+    node.set_dtype(0, "uint32" if node.attribute("positive") == 1 else "int32")
     return [node.dims("X")]
 
 
@@ -108,6 +108,8 @@ def _EmbedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
         _, H = node.match("segment_embedding", (None, H))
     if node.has("mask"):
         N, L = node.match("mask", (N, L))
+    if node.output_count == 1:
+        return [(N, L, H)]
     return [(N, L, H), (N,), (N, L, H)]
 
 
@@ -285,7 +287,7 @@ def GatherPacked() -> tuple[Operator, ...]:
 
 
 def _GatherPacked_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("output_dtype"))
+    node.set_dtype(0, node.attribute("output_dtype"))
     K = node.attribute("K")
     node.expect("data", (None, None))
     (S,) = node.match("indices", (None,), run=0)
@@ -351,6 +353,8 @@ def _NGramHashMapping_1(node: ShapeContext) -> list[Dims]:
     N, L = node.match("input_ids", (None, None))
     if node.has("past_ids"):
         N, _ = node.match("past_ids", (N, max_ngram_size - 1))
+    if node.output_count == 1:
+        return [(N, L, node.size((max_ngram_size - 1) * n_head_per_ngram))]
     return [(N, L, node.size((max_ngram_size - 1) * n_head_per_ngram)), (N, node.size(max_ngram_size - 1))]
 
 
@@ -430,6 +434,8 @@ def _VarlenNGramHashMapping_1(node: ShapeContext) -> list[Dims]:
     state_update_capacity = node.attribute("state_update_capacity")
     (T,) = node.match("input_ids", (None,))
     (S,) = node.match("cumulative_sequence_length", (None,))
+    if node.output_count == 1:
+        return [(T, node.size((max_ngram_size - 1) * n_head_per_ngram))]
     return [
         (T, node.size((max_ngram_size - 1) * n_head_per_ngram)),
         (node.size(S - 1), node.size(max_ngram_size - 1)),
@@ -475,4 +481,6 @@ def _EngramGate_1(node: ShapeContext) -> list[Dims]:
     N, L, S, D = node.match("key", (None, None, None, None))
     N, L, S, D = node.match("query", (N, L, S, D))
     N, L, D = node.match("value", (N, L, D))
+    if node.output_count == 1:
+        return [(N, L, S, D)]
     return [(N, L, S, D), (N, L, S, D)]

@@ -130,6 +130,8 @@ def _Sampling_1(node: ShapeContext) -> list[Dims]:
     max_length = node.value("max_length")
     vocab_size = node.attribute("vocab_size")
     N, _ = node.match("input_ids", (None, None))
+    if node.output_count == 1:
+        return [(N, max_length)]
     return [(N, max_length), (N, node.size(vocab_size if node.attribute("vocab_size") > 0 else node.fresh()))]
 
 
@@ -229,6 +231,8 @@ def _BeamSearch_1(node: ShapeContext) -> list[Dims]:
     else:
         N, _ = node.match("input_ids", (None, None), run=1)
         L = node.fresh()
+    if node.output_count == 1:
+        return [(N, num_return_sequences, max_length)]
     return [
         (N, num_return_sequences, max_length),
         (N, num_return_sequences),
@@ -368,6 +372,8 @@ def _WhisperBeamSearch_1(node: ShapeContext) -> list[Dims]:
     num_beams = node.value("num_beams")
     vocab_size = node.attribute("vocab_size")
     N, _ = node.match("input_ids", (None, None), run=1)
+    if node.output_count == 1:
+        return [(N, num_return_sequences, max_length)]
     return [
         (N, num_return_sequences, max_length),
         (N, num_return_sequences),

@@ -53,6 +53,8 @@ def _SkipLayerNormalization_1(node: ShapeContext) -> list[Dims]:
     if node.has("beta"):
         (D,) = node.match("beta", (D,))
     node.expect("bias", (D,))
+    if node.output_count == 1:
+        return [node.dims("input")]
     return [node.dims("input"), node.join(S, (1,)), node.join(S, (1,)), node.dims("input")]
 
 
@@ -100,6 +102,8 @@ def _SkipSimplifiedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
     node.expect_broadcast("skip", node.dims("input"))
     (D,) = node.match("gamma", (D,))
     node.expect("bias", (D,))
+    if node.output_count == 1:
+        return [node.dims("input")]
     return [node.dims("input"), node.join(S, (1,)), node.join(S, (1,)), node.dims("input")]
 
 
@@ -386,4 +390,6 @@ def _HyperConnectionLowRankMix_1(node: ShapeContext) -> list[Dims]:
     num_branches = node.attribute("num_branches")
     R, H = node.match("streams", (None, None), run=0)
     H = node.quotient(H, num_branches, "axis -1 of input streams")
+    if node.output_count == 2:
+        return [node.join(R, (H,)), node.join(R, (num_branches,))]
     return [node.join(R, (H,)), node.join(R, (num_branches,)), node.dims("streams")]

@@ -51,7 +51,7 @@ def DequantizeWithOrder() -> tuple[Operator, ...]:
 
 
 def _DequantizeWithOrder_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", node.attribute("to"))
+    node.set_dtype(0, node.attribute("to"))
     return [node.dims("input")]
 
 

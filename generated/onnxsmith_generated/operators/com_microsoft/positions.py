@@ -148,9 +148,11 @@ def RMSNormRotary() -> tuple[Operator, ...]:
 
 
 def _RMSNormRotary_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("Y", "float16" if node.attribute("output_fp16") else "bfloat16")
+    node.set_dtype(0, "float16" if node.attribute("output_fp16") else "bfloat16")
     N, L, H, _ = node.match("X", (None, None, None, None))
     (D,) = node.match("scale", (None,))
+    if node.output_count == 1:
+        return [(1, N * L, H * D) if node.attribute("flatten_batch") else (N, L, H * D)]
     return [(1, N * L, H * D) if node.attribute("flatten_batch") else (N, L, H * D), (N, L, H, D)]
 
 

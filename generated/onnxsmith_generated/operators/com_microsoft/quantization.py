@@ -121,7 +121,7 @@ def DequantizeBFP() -> tuple[Operator, ...]:
 
 
 def _DequantizeBFP_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("y", node.attribute("dtype"))
+    node.set_dtype(0, node.attribute("dtype"))
     return [node.values("shape")]
 
 

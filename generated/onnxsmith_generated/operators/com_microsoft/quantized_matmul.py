@@ -205,6 +205,8 @@ def _MatMulNBitsMlp_1(node: ShapeContext) -> list[Dims]:
     K = node.attribute("K")
     N = node.attribute("N")
     R, _ = node.match("A", (None, K), run=0)
+    if node.output_count == 1:
+        return [node.join(R, (N,))]
     return [node.join(R, (N,)), node.dims("A")]
 
 
@@ -265,6 +267,8 @@ def _MatMulNBitsQkv_1(node: ShapeContext) -> list[Dims]:
     Nq = node.attribute("Nq")
     Nkv = node.attribute("Nkv")
     R, _ = node.match("A", (None, K), run=0)
+    if node.output_count == 3:
+        return [node.join(R, (Nq,)), node.join(R, (Nkv,)), node.join(R, (Nkv,))]
     return [node.join(R, (Nq,)), node.join(R, (Nkv,)), node.join(R, (Nkv,)), node.dims("A")]
 
 

@@ -56,7 +56,7 @@ def LinearAttention() -> tuple[Operator, ...]:
 
 
 def _LinearAttention_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("present_state", node.dtype("query"))
+    node.set_dtype(1, node.dtype("query"))
     q_num_heads = node.attribute("q_num_heads")
     kv_num_heads = node.attribute("kv_num_heads")
     state_window = node.attribute("state_window")
@@ -94,6 +94,8 @@ def LinearAttentionGate() -> tuple[Operator, ...]:
 
 
 def _LinearAttentionGate_1(node: ShapeContext) -> list[Dims]:
+    if node.output_count == 1:
+        return [node.dims("a")]
     return [node.dims("a"), node.dims("a")]
 
 
@@ -329,6 +331,8 @@ def _VarlenCausalConvWithState_1(node: ShapeContext) -> list[Dims]:
     if node.has("bias"):
         (C,) = node.match("bias", (C,))
     N, C, _ = node.match("initial_state", (None, C, (K - 1) * dilation))
+    if node.output_count == 2:
+        return [(T, C), (N, C, node.size((K - 1) * dilation))]
     return [(T, C), (N, C, node.size((K - 1) * dilation)), (N, node.size(state_update_capacity), C)]
 
 
@@ -419,6 +423,8 @@ def _Mamba2Verify_1(node: ShapeContext) -> list[Dims]:
     n_groups = node.attribute("n_groups")
     d_state = node.attribute("d_state")
     R, _ = node.match("projection", (None, None))
+    if node.output_count == 3:
+        return [(R, node.size(heads * head_dim)), node.dims("conv_state"), node.dims("ssm_state")]
     return [
         (R, node.size(heads * head_dim)),
         node.dims("conv_state"),

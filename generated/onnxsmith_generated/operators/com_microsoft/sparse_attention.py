@@ -193,7 +193,7 @@ def DynamicSparseAttention() -> tuple[Operator, ...]:
 
 
 def _DynamicSparseAttention_1(node: ShapeContext) -> list[Dims]:
-    node.set_dtype("output", "bfloat16" if node.attribute("output_bf16") else node.dtype("query"))
+    node.set_dtype(0, "bfloat16" if node.attribute("output_bf16") else node.dtype("query"))
     num_heads = node.attribute("num_heads")
     kv_num_heads = node.attribute("kv_num_heads")
     P = node.fresh()
@@ -203,6 +203,8 @@ def _DynamicSparseAttention_1(node: ShapeContext) -> list[Dims]:
     else:
         N, L, D = node.match("query", (None, None, None))
         D = node.quotient(D, num_heads + 2 * kv_num_heads, "axis 2 of input query")
+    if node.output_count == 1:
+        return [(N, L, num_heads * D)]
     return [(N, L, num_heads * D), (N, kv_num_heads, P, D), (N, kv_num_heads, P, D)]
 
 
@@ -341,6 +343,8 @@ def _SparsePagedAttention_1(node: ShapeContext) -> list[Dims]:
     else:
         T, D = node.match("query", (None, None))
         D = node.quotient(D, num_heads + 2 * kv_num_heads, "axis 1 of input query")
+    if node.output_count == 1:
+        return [(T, num_heads * D)]
     return [(T, num_heads * D), node.dims("key_cache"), node.dims("value_cache")]
 
 
@@ -430,6 +434,19 @@ def _SparseAttentionIndexer_1(node: ShapeContext) -> list[Dims]:
     index_topk = node.size(node.attribute("index_topk"))
     N, L, _ = node.match("query", (None, None, None))
     N, P, D = node.match("past_key", (N, None, None))
+    if node.output_count == 2:
+        return [
+            (
+                N,
+                L,
+                node.size(token_budget + compress_ratio - 1 if node.attribute("policy_mode") == "qsa" else index_topk),
+            ),
+            (
+                N,
+                P if node.has("past_sequence_length") else P + L if node.attribute("policy_mode") == "qsa" else node.fresh(),
+                D,
+            ),
+        ]
     return [
         (N, L, node.size(token_budget + compress_ratio - 1 if node.attribute("policy_mode") == "qsa" else index_topk)),
         (
@@ -566,6 +583,20 @@ def _PackedSparseAttentionIndexer_1(node: ShapeContext) -> list[Dims]:
     T, _ = node.match("query", (None, None))
     N, _, D = node.match("past_key_state", (None, state_capacity, None))
     N, _ = node.match("past_state_lengths", (N, 2))
+    if node.output_count == 6:
+        return [
+            (
+                T,
+                node.size(
+                    node.fresh() if node.attribute("max_output_entries") else token_budget + compress_ratio - 1 if node.attribute("policy_mode") == "qsa" else index_topk,
+                ),
+            ),
+            (T,),
+            (N, node.size(state_capacity), D),
+            node.dims("past_kv_buffer"),
+            node.dims("past_gate_buffer"),
+            (N, 2),
+        ]
     return [
         (
             T,
