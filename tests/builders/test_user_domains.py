@@ -4,11 +4,12 @@ import json
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 
-from onnxsmith_codegen.errors import SpecError
+from onnxsmith_codegen.errors import SpecError, SpecWarning
 from onnxsmith_codegen.user_domain import generate_domain
 from support import ROOT
 from support.schemas import run_python
@@ -253,3 +254,66 @@ assert onnxsmith.defs.get_schema("Scale", "com.example").function_body.node
 """
     for arguments in (["-m", "onnxsmith", "generate", "spec", "-o", "example_ops"], ["-c", script]):
         subprocess.run([python, "-E", *arguments], cwd=tmp_path, check=True)
+
+
+TWICE = """
+domain: com.example
+Twice:
+  doc: Repeats along one axis.
+  since: 1
+  inputs: {X: {type: float, doc: Any tensor.}}
+  outputs:
+    Y: {type: float, doc: Twice as long.}
+    where: {type: int64, doc: Where it is not zero.}
+  attributes:
+    axis: {type: int, default: 0, choices: [-1, 0], doc: The axis.}
+"""
+TWICE_BODY = """{% body "Twice", fixed=[1], imports={"ai.onnx": 13} %}
+Y = Concat<axis: int = @axis>(X, X)
+where = NonZero(X)
+{% endbody %}
+"""
+
+
+def generate_twice(folder, more=""):
+    write(folder, {"spec/ops.yaml": TWICE + more, "spec/functions/com.example/twice.onnxtxt": TWICE_BODY})
+    generate_domain(folder / "spec", folder / "twice_ops")
+
+
+def test_a_builder_infers_through_a_body_and_integers_have_choices(tmp_path):
+    generate_twice(tmp_path)
+    script = """
+import onnxsmith, pytest
+from twice_ops.opsets import ExampleOpset1
+g = onnxsmith.GraphBuilder()
+op, x = ExampleOpset1(g), g.input("x", "float32", ["N", 3])
+(y, where), (_, again), (wide, _) = op.Twice(x), op.Twice(x), op.Twice(x, axis=-1)
+assert (y.shape, wide.shape, where.shape[0]) == (("2*N", 3), ("N", 6), 2)
+assert where.known.dims[1] != again.known.dims[1]
+with pytest.raises(onnxsmith.BuildError, match="1 is not one of -1, 0"):
+    op.Twice(x, axis=1)
+g.output(wide, "wide")
+model = g.build()
+onnxsmith.checker.check_model(model, full_check=True)
+model.graph.node[-1].attribute[0].i = 1
+with pytest.raises(onnxsmith.checker.ValidationError, match="'axis' is 1, but must be one of -1, 0"):
+    onnxsmith.checker.check_model(model)
+"""
+    run_python(script, tmp_path)
+    assert "axis: Literal[-1, 0]" in (tmp_path / "twice_ops/opsets/com_example/_ops.py").read_text()
+
+
+def test_the_generator_warns_of_a_version_that_has_lost_its_body(tmp_path):
+    with pytest.warns(SpecWarning, match="Twice-1 has a function body, but version 2 has none") as caught:
+        generate_twice(tmp_path, "  changes:\n    2: {note: Quicker.}\n")
+    assert (Path(caught[0].filename).name, caught[0].lineno) == ("ops.yaml", 13)
+    command = [sys.executable, "-m", "onnxsmith", "generate", tmp_path / "spec", "-o", tmp_path / "twice_ops"]
+    assert "ops.yaml:13: Twice-1 has a function body" in subprocess.check_output(command, text=True)
+    with warnings.catch_warnings(action="error"):
+        generate_twice(tmp_path, "  changes:\n    2: {note: Quicker., bodiless: true}\n")
+
+
+def test_the_generator_warns_of_a_rule_that_the_users_module_lacks(tmp_path):
+    write(tmp_path, {"twice_ops/shapes.py": SHAPES})
+    with pytest.warns(SpecWarning, match="shapes.py has no function 'widden'"):
+        generate_twice(tmp_path, "  shape: .shapes.widden(2)\n")

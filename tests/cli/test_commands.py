@@ -218,6 +218,7 @@ def test_op_describes_an_operator_by_name_version_and_domain(cli):
     assert "com.microsoft" in cli("op", "Attention", "--domain", "com.microsoft")
     assert cli("op", "com.microsoft.Attention") == cli("op", "Attention", "--domain", "com.microsoft")
     assert cli("op", "Softmax-11") == text
+    assert "Shape: [N, C, H, W]." in cli("op", "DepthToSpace")
 
 
 @pytest.mark.parametrize("name", ["Conv", "Resize"])
