@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> int:
         if arguments.infer_shapes:
             from onnxsmith._inference.api import infer_shapes_in_place
 
-            infer_shapes_in_place(model.proto, data_prop=True)
+            infer_shapes_in_place(model.proto)
         model.save(
             output,
             form,

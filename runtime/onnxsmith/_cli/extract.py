@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
         if inputs is None:
             defaults = set(initializer_names(graph))
             inputs = [name for name in names_of(graph.input) if name not in defaults]
-        infer_shapes_in_place(model.proto, data_prop=True)
+        infer_shapes_in_place(model.proto)
         part = Extractor(model.proto).extract_model(inputs, outputs or names_of(graph.output))
         refuse_new_problems(part, model.proto)
         model.proto = part

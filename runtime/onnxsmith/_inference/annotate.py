@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 from onnxsmith._core.walk import attribute_graphs, initializer_names, inner_tensor_type
 from onnxsmith._core.wire import framed, header
@@ -14,8 +15,9 @@ from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Expr
 from onnxsmith._inference.encoding import encode_type, is_size, plain_name
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.expressions import FRESH
+from onnxsmith._inference.frames import Route
 from onnxsmith._inference.merging import core_tensor, is_complete, without_shape
-from onnxsmith._inference.protos import read_dim
+from onnxsmith._inference.protos import declared_type, read_dim
 from onnxsmith._inference.table import TypeTable
 from onnxsmith._inference.values import VARIES, ValueType
 from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
@@ -27,12 +29,49 @@ def annotate(main: GraphProto, inference: Inference) -> None:
     *subgraphs, (_, own, _) = inference.annotations
     written = set(_without(own, [info.name for info in main.input[:]]).values())
     written.update(*(annotation.values.values() for annotation in subgraphs))
-    writer = _Writer(table, _Namer(table, written))
-    for annotation in reversed(inference.annotations):
-        graph = main
-        for node, attribute, position in annotation.route:
-            graph = attribute_graphs(graph.node[node].attribute[attribute])[position]
-        writer.write(graph, annotation.values, is_main=not annotation.route)
+    namer = _Namer(table, written)
+    writer = _Writer(table, namer)
+    graphs = [
+        _read(_graph_at(main, route), values, table, is_main=not route)
+        for _, values, route in reversed(inference.annotations)
+    ]
+    for encoded, number in dict.fromkeys((entry.encoded, entry.number) for graph in graphs for entry in graph.entries):
+        namer.offer(table.verdicts.placeholders(table.types[number], declared_type(encoded)))
+    for graph in graphs:
+        writer.write(graph)
+
+
+class _Entry(NamedTuple):
+    """A declaration, and the number of the inferred type."""
+
+    proto: TypeProto
+    encoded: bytes
+    number: int
+    role: Role
+
+
+class _Graph(NamedTuple):
+    proto: GraphProto
+    entries: list[_Entry]
+    undeclared: dict[str, int]
+
+
+def _graph_at(graph: GraphProto, route: Route) -> GraphProto:
+    for node, attribute, position in route:
+        graph = attribute_graphs(graph.node[node].attribute[attribute])[position]
+    return graph
+
+
+def _read(graph: GraphProto, values: dict[str, int], table: TypeTable, *, is_main: bool) -> _Graph:
+    inputs, outputs = graph.input[:], table.verdicts.output_values
+    entries, names = [], [info.name for info in inputs]
+    for info in (*(() if is_main else inputs), *graph.value_info[:], *graph.output[:]):
+        if (name := info.name) in values:
+            names.append(name)
+            role: Role = "subgraph" if not is_main else "output" if name in outputs else "value"
+            entries.append(_Entry(proto := info.type, proto.SerializeToString(), values[name], role))
+    undeclared = _without(values, names)
+    return _Graph(graph, entries, undeclared and _without(undeclared, initializer_names(graph)))
 
 
 def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
@@ -49,6 +88,8 @@ class _Namer:
         self._table = table
         self._written = written
         self._texts: dict[str, str] = {}
+        self._declared: dict[str, str] = {}
+        self._claimed: set[str] = set()
 
     @cached_property
     def _unused(self) -> Iterator[str]:
@@ -60,14 +101,12 @@ class _Namer:
         cores = filter(None, map(core_tensor, map(self._table.types.__getitem__, self._written)))
         return {dim.text for core in cores for dim in core.dims or () if isinstance(dim, Expr)}
 
-    @cached_property
-    def _declared(self) -> dict[str, str]:
-        """A placeholder that is declared for several sizes goes to the first."""
-        owners: dict[str, str] = {}
-        for text, placeholder in self._table.verdicts.placeholders.items():
-            if text in self._alone and ("?" in text or "'" in text):
-                owners.setdefault(placeholder, text)
-        return {text: placeholder for placeholder, text in owners.items()}
+    def offer(self, placeholders: Iterable[tuple[Expr, str]]) -> None:
+        """Let dimensions keep their placeholders. One that is declared for several sizes goes to the first."""
+        for dim, placeholder in placeholders:
+            if dim.text not in self._declared and placeholder not in self._claimed:
+                self._declared[dim.text] = placeholder
+                self._claimed.add(placeholder)
 
     def __call__(self, dim: Expr) -> str:
         text = self._texts.get(dim.text)
@@ -100,16 +139,11 @@ class _Writer:
         self._revised: dict[tuple[bytes, int, Role], bytes] = {}
         """What each declared type becomes, given the number of the inferred one and where it stands."""
 
-    def write(self, graph: GraphProto, values: dict[str, int], *, is_main: bool) -> None:
-        inputs, outputs = graph.input[:], self._table.verdicts.output_values
-        infos = [*(() if is_main else inputs), *graph.value_info[:], *graph.output[:]]
-        names = [info.name for info in infos]
-        if left := _without(values, [*names, *(info.name for info in inputs)]):
-            self._add(graph, _without(left, initializer_names(graph)))
-        for name, info in zip(names, infos, strict=True):
-            if name in values:
-                role: Role = "subgraph" if not is_main else "output" if name in outputs else "value"
-                self._revise(info.type, values[name], role)
+    def write(self, graph: _Graph) -> None:
+        if graph.undeclared:
+            self._add(graph.proto, graph.undeclared)
+        for entry in graph.entries:
+            self._revise(*entry)
 
     def _add(self, graph: GraphProto, values: dict[str, int]) -> None:
         """One parse of all the entries is much quicker than adding them one by one."""
@@ -139,8 +173,7 @@ class _Writer:
 
         return frame
 
-    def _revise(self, proto: TypeProto, number: int, role: Role) -> None:
-        before = proto.SerializeToString()
+    def _revise(self, proto: TypeProto, before: bytes, number: int, role: Role) -> None:
         after = self._revised.get((before, number, role))
         if after is None:
             if is_complete(value := self._table.types[number]):

@@ -51,7 +51,7 @@ def infer_shapes(
         constant_defaults: Take an initializer that is also an input for a constant, as onnx does. Otherwise it is a
             default that a caller may replace, and its contents decide no shape.
     """
-    options = Options(check_type, strict_mode, data_prop, constant_defaults)
+    options = Options(check_type, strict_mode, constant_defaults)
     if isinstance(model, bytes):
         from onnxsmith._files.loading import load_model_from_string
 
@@ -80,7 +80,7 @@ def infer_shapes_in_place(
 ) -> None:
     """Like `infer_shapes`, but changes `model` and copies nothing. After an error it is unchanged."""
     require(model, ModelProto)
-    infer_model(model, None, Options(check_type, strict_mode, data_prop, constant_defaults))
+    infer_model(model, None, Options(check_type, strict_mode, constant_defaults))
 
 
 def infer_shapes_path(
@@ -98,9 +98,7 @@ def infer_shapes_path(
     if not isinstance(model_path, str | os.PathLike):
         raise TypeError("infer_shapes_path takes a path. For a model in memory, call infer_shapes.")
     with open_model(model_path) as model:
-        infer_model(
-            model.proto, os.path.dirname(model_path), Options(check_type, strict_mode, data_prop, constant_defaults)
-        )
+        infer_model(model.proto, os.path.dirname(model_path), Options(check_type, strict_mode, constant_defaults))
         save_sharing_data(model, output_path or model_path)
 
 

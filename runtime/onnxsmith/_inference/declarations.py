@@ -11,7 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeGuard
 
 from onnxsmith._inference.dims import (
     PLACEHOLDER_PREFIX,
@@ -23,6 +23,7 @@ from onnxsmith._inference.dims import (
     is_case_of,
     names_in,
 )
+from onnxsmith._inference.encoding import plain_name
 from onnxsmith._inference.facts import unless_empty
 from onnxsmith._inference.merging import core_tensor, merge_known
 from onnxsmith._inference.values import VARIES, ValueType
@@ -45,8 +46,6 @@ class Declarations:
         """The text of each name in the main graph's inputs, fresh ones too."""
         self.output_values: set[str] = set()
         self.edited = False
-        self.placeholders: dict[str, str] = {}
-        """By an inferred dimension's text, the first placeholder that is declared for it."""
         self._synonyms: set[tuple[Expr, Expr]] = set()
         """Each name that `value_info` has for an axis of an input, with that input's name for it."""
         self._former_names: set[Expr] = set()
@@ -56,7 +55,8 @@ class Declarations:
         """Look for the signs of an edit in what the main graph declares of one value."""
         for dim, stated in _paired_dims(inferred, declared):
             if isinstance(stated, int):
-                self.edited |= not self._may_be(dim, stated)
+                # A later node may yet show which way a `min` goes.
+                self.edited = self.edited or not (self._may_be(dim, stated) or is_case_of(stated, dim))
             # An output's names are not evidence: exporters give it those of any input, whatever its size.
             elif isinstance(dim, Expr) and dim.name and dim.text in self.input_names and not is_output:
                 if stated.text in self.input_names:
@@ -76,13 +76,12 @@ class Declarations:
 
     def flowing(self, inferred: Dim, stated: Dim) -> Dim:
         """The dimension that later nodes see. A declaration only fills in what inference leaves open."""
-        if isinstance(inferred, int) or stated is VARIES:
-            return inferred
-        if isinstance(stated, Expr) and self._is_placeholder(stated):
-            if self._size(stated) is stated:
-                self.placeholders.setdefault(inferred.text, stated.name or stated.text)
-            return inferred
-        if "?" not in inferred.text or not self.stays(stated, inferred):
+        if (
+            isinstance(inferred, int)
+            or stated is VARIES
+            or "?" not in inferred.text
+            or not self.stays(stated, inferred)
+        ):
             return inferred
         if isinstance(stated, int):
             return stated
@@ -95,9 +94,9 @@ class Declarations:
         """The dimension that later nodes see of a value whose rank only its declaration tells."""
         if isinstance(stated, int) or stated is VARIES:
             return stated
+        if self._is_lone_placeholder(stated):
+            return self._unnamed[stated]
         size = self._size(stated)
-        if size is stated and self._is_placeholder(stated):
-            return self.flowing(self._unnamed[stated], stated)
         return size if self._is_decided(size) else stated
 
     def stays(self, stated: Dim, inferred: Expr, role: Role = "value") -> bool:
@@ -121,6 +120,12 @@ class Declarations:
             return True  # the author's word that an input's axis is as long, such as a mask's `total`
         return self._is_decided(size) and (divides_by_name(inferred) or is_case_of(size, inferred))
 
+    def placeholders(self, inferred: ValueType | None, declared: ValueType | None) -> Iterator[tuple[Expr, str]]:
+        """Each inferred dimension that cannot be written as it is, with the placeholder that is declared for it."""
+        for dim, stated in _paired_dims(inferred, declared):
+            if isinstance(dim, Expr) and not plain_name(dim) and self._is_lone_placeholder(stated):
+                yield dim, stated.name or stated.text
+
     def _may_be(self, dim: Dim, number: int) -> bool:
         """Whether `dim` may be one number wherever the model runs, as many quotients are, and `min(1, N)`."""
         return not self._is_decided(dim) or divides_by_name(dim) or unless_empty(dim) == number
@@ -130,6 +135,9 @@ class Declarations:
 
     def _is_placeholder(self, dim: Expr) -> bool:
         return dim.text not in self.input_names and _is_generated(dim.name or "")
+
+    def _is_lone_placeholder(self, dim: Dim) -> TypeGuard[Expr]:
+        return isinstance(dim, Expr) and self._is_placeholder(dim) and self._size(dim) is dim
 
     def _is_label(self, dim: Expr) -> bool:
         """Whether a dimension is a name that the author chose, for something other than an input's axis."""

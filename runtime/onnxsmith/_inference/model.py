@@ -20,7 +20,6 @@ class Options(NamedTuple):
 
     check_type: bool = False
     strict_mode: bool = False
-    data_prop: bool = False
     constant_defaults: bool = False
 
 

@@ -162,9 +162,7 @@ def extract_file(
     refuse_replacing(input_path, output_path)
     with open_model(input_path) as source:
         if infer_shapes:
-            infer_model(
-                source.proto, os.path.dirname(input_path), Options(data_prop=True, constant_defaults=constant_defaults)
-            )
+            infer_model(source.proto, os.path.dirname(input_path), Options(constant_defaults=constant_defaults))
         part = Extractor(source.proto).extract_model(input_names, output_names)
         if check_model:
             from onnxsmith._checker.inherited import refuse_new_problems
