@@ -143,6 +143,25 @@ refused("ZipMap", ["float[N,3]"], "scores and labels differ", ML, classlabels_in
 refused("Scaler", ["float[N,3]"], "the length of offset", ML, offset=[0.0, 1.0], scale=[1.0, 1.0])
 refused("OneHotEncoder", ["int64[N]"], "exactly one cats_* attribute", ML)
 
+refused("CategoryMapper", ["int64[N]"], "cats_int64s and cats_strings must be given", ML)
+refused("FlexAttention", ["float[1,2,3,4]"] * 3, "softmax_precision 99 is not", PREVIEW, softmax_precision=99)
+
+refused("Tile", ["float[4]", [2**62]], "a dimension would be 18446744073709551616, which overflows int64")
+refused("Pad", ["float[N]", [2**62, 2**62]], "overflows int64")
+refused("Einsum", ["float[2,3]", "float[5,2,3]"], "they stand for [1, 2]", equation="...i,...i")
+refused("ScatterND", ["bool[4]", "int64[2,1]", "bool[2]"], "there is no mean of bool", reduction="mean")
+refused("ScatterElements", ["float[4]", "int64[2]", "float[2]"], "reduction is 'avg'", reduction="avg")
+refused("Unpack", ["uint8[N]", "int64[1]"], "input count is int64[1], but must have the shape []", bits=4)
+refused("ConvTranspose", [IMAGE, "float[3,2,3,3]"], "exclude each other", auto_pad="VALID", pads=[0] * 4)
+HEADS = ["float[1,2,3,4]"] * 3
+refused("Attention", HEADS, "left_window_size must be at least -1", left_window_size=-5)
+refused("Attention", HEADS, "must be asked for together", outputs=2)
+refused("Attention", HEADS, "take neither q_num_heads", q_num_heads=2)
+refused("Attention", [*HEADS, None, *HEADS[:2], "int64[1]"], "nonpad_kv_seqlen takes no past")
+LINEAR = {"outputs": 2, "q_num_heads": 3, "kv_num_heads": 3}
+refused("LinearAttention", [*["float[B,T,6]"] * 3, None, "float[B,T,2]", "float[B,T,1]"], "must be 3 or 6", **LINEAR)
+refused("LinearAttention", [*["float[B,T,6]"] * 3, None, "float[B,T,3]", "float[B,T,6]"], "must be 3 or 1", **LINEAR)
+
 refused("BiasGelu", ["float[N,4]", "float[3]"], "input B is float[3], but its axis 0 must be 4, not 3", MICROSOFT)
 refused(
     "MatMulNBits",

@@ -16,6 +16,16 @@ from onnxsmith._inference.values import Contradiction, TensorType, ValueType
 from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
 
 
+class _PositionError(InferenceError, RuntimeError):
+    """The node has no input or output there. Functions written for onnx catch RuntimeError."""
+
+
+def _position(index: int) -> int:
+    if index < 0:
+        raise TypeError(f"a position counts from 0, so it cannot be {index}")
+    return index
+
+
 class InferenceContext:
     """What a function given to `OpSchema.set_type_and_shape_inference_function` sees of a node."""
 
@@ -43,11 +53,11 @@ class InferenceContext:
 
     def has_input(self, index: int, /) -> bool:
         """Whether the input is given and its type known."""
-        return self._node.input(index) is not None
+        return self._node.input(_position(index)) is not None
 
     def has_output(self, index: int, /) -> bool:
         """Whether the node has this output."""
-        return 0 <= index < len(self._outputs)
+        return _position(index) < len(self._outputs)
 
     def get_input_type(self, index: int, /) -> TypeProto | None:
         """An input's type; None if absent or unknown."""
@@ -101,13 +111,13 @@ class InferenceContext:
         return GraphInferencer(self, name)
 
     def _input(self, index: int) -> ValueType | None:
-        if not 0 <= index < len(self._node.inputs):
-            raise InferenceError(f"there is no input {index}")
+        if _position(index) >= len(self._node.inputs):
+            raise _PositionError(f"there is no input {index}")
         return self._node.inputs[index]
 
     def _output(self, index: int) -> int:
         if not self.has_output(index):
-            raise InferenceError(f"there is no output {index}")
+            raise _PositionError(f"there is no output {index}")
         return index
 
     def _name(self, dim: Expr) -> str:

@@ -24,7 +24,7 @@ from onnxsmith_generated.messages import TensorShapeProto, TypeProto
 Spelling: TypeAlias = Callable[[Expr], str | None]
 """Gives a symbolic dimension's `dim_param`, or None to leave it open."""
 
-_INT64_MAX = 2**63 - 1
+INT64_MAX = 2**63 - 1
 _Dimension = TensorShapeProto.Dimension
 
 
@@ -105,7 +105,7 @@ def _encode_dim(dim: int | str | None) -> bytes:
 
 def is_size(number: int) -> bool:
     """Whether a `dim_value` can be this."""
-    return 0 <= number <= _INT64_MAX
+    return 0 <= number <= INT64_MAX
 
 
 def _number(field: int, value: int) -> bytes:

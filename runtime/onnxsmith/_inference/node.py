@@ -91,6 +91,7 @@ class Node:
         self.facts = facts
         self.dtypes: dict[int, int] = {}
         self.reusable = True
+        self.objections: list[str] = []
 
     @property
     def op_type(self) -> str:
@@ -297,6 +298,11 @@ class Node:
         """Refuse the node unless `holds`."""
         if not holds:
             raise Contradiction(problem)
+
+    def object_unless(self, holds: bool, problem: str) -> None:
+        """Report what the specification forbids, and go on: runtimes give such a node its shapes."""
+        if not holds:
+            self.objections.append(problem)
 
     def fail(self, problem: str) -> NoReturn:
         """Refuse the node."""

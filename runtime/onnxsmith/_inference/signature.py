@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.type_text import dtype_text
-from onnxsmith._inference.encoding import type_string
+from onnxsmith._inference.encoding import INT64_MAX, type_string
 from onnxsmith._inference.keys import remember
 from onnxsmith._inference.matching import Matcher
 from onnxsmith._inference.merging import container_depth, is_complete, merge_known, without_shape
@@ -145,7 +145,9 @@ class Signature(Parameters):
                 outputs[index] = self._chosen(result, node.dtypes.get(index), slot, findings)
             else:
                 # The input that decides is of unknown type, and the rule may have copied another's.
-                outputs[index] = result.with_dtype(0) if isinstance(result, TensorType) else result
+                outputs[index] = (
+                    result.with_dtype(node.dtypes.get(index, 0)) if isinstance(result, TensorType) else result
+                )
         return outputs
 
     def _bind(self, inputs: Sequence[ValueType | None], findings: list[Finding]) -> dict[str | None, ValueType | None]:
@@ -203,12 +205,23 @@ class Signature(Parameters):
             except (ArithmeticError, IndexError) as error:
                 # Such as a stride of 0, which rules need not each guard against.
                 raise Contradiction(f"its attributes and inputs give no shape ({error})") from None
+            results: Sequence[ValueType | Shape | None] = result if isinstance(result, list) else (result,)
+            _refuse_overflow(results)
         except NotKnown:
             return ()
         except Contradiction as error:
             findings.append(Finding("shape", str(error), of_shape=True))
             return ()
-        return result if isinstance(result, list) else (result,)
+        if node.objections:
+            findings += [Finding("shape", problem, of_shape=True) for problem in node.objections]
+        return results
+
+
+def _refuse_overflow(results: Sequence[ValueType | Shape | None]) -> None:
+    for result in results:
+        for dim in (result.dims or ()) if type(result) is TensorType else result if type(result) is tuple else ():
+            if type(dim) is int and dim > INT64_MAX:
+                raise Contradiction(f"a dimension would be {dim}, which overflows int64")
 
 
 _signatures: dict[Hashable, Signature] = {}

@@ -56,7 +56,6 @@ def check_overlapping_names(
     edges = [
         name for name in shared(lambda graph: [*_edges(graph), *initializer_names(graph)]) if name not in only_stored
     ]
-    found["sparse_initializer"] += shared(lambda graph: [sparse.indices.name for sparse in graph.sparse_initializer[:]])
     return [(kind, names) for kind, names in {"edge": edges, **found}.items() if names]
 
 

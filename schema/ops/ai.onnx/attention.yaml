@@ -38,8 +38,8 @@ Attention:
     25:
       note: Adds sliding windows.
       attributes:
-        left_window_size: {type: int, default: -1, doc: How far back a query sees; -1 for no limit.}
-        right_window_size: {type: int, default: -1, doc: How far ahead a query sees; -1 for no limit.}
+        left_window_size: {type: int, default: -1, min: -1, doc: How far back a query sees; -1 for no limit.}
+        right_window_size: {type: int, default: -1, min: -1, doc: How far ahead a query sees; -1 for no limit.}
 
 LinearAttention:
   doc: >-

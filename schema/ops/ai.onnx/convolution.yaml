@@ -130,7 +130,7 @@ CausalConvWithState:
       inputs:
         past_state: {shape: "[N, C, (K - 1) * dilation]"}
       outputs:
-        present_state: {shape: "[N, C, (K - 1) * dilation]"}
+        present_state: {shape: "same_as(past_state) if has(past_state) else [N, C, (K - 1) * dilation]"}
       attributes:
         dilation: {type: int, default: 1, min: 1, doc: Gap between kernel taps.}
 

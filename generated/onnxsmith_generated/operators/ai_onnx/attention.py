@@ -88,8 +88,14 @@ def Attention() -> tuple[Operator, ...]:
             Attribute("scale", "float", "Factor on the scores; 1 / sqrt(head size) if absent."),
             Attribute("softcap", "float", "Squashes the scores within this bound by tanh; 0 leaves them.", default=0.0),
             Attribute("softmax_precision", "int", "Code of the element type in which the softmax runs."),
-            Attribute("left_window_size", "int", "How far back a query sees; -1 for no limit.", default=-1),
-            Attribute("right_window_size", "int", "How far ahead a query sees; -1 for no limit.", default=-1),
+            Attribute("left_window_size", "int", "How far back a query sees; -1 for no limit.", default=-1, minimum=-1),
+            Attribute(
+                "right_window_size",
+                "int",
+                "How far ahead a query sees; -1 for no limit.",
+                default=-1,
+                minimum=-1,
+            ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.attention", "Attention_23", (25,), contextual=True),
     )

@@ -198,7 +198,7 @@ def CausalConvWithState() -> tuple[Operator, ...]:
                 "T",
                 "What to pass as past_state with the next chunk.",
                 differentiable=False,
-                shape="[N, C, (K - 1) * dilation]",
+                shape="same_as(past_state) if has(past_state) else [N, C, (K - 1) * dilation]",
             ),
         ),
         attributes=(
@@ -235,7 +235,7 @@ def _CausalConvWithState_29(node: ShapeContext) -> list[Dims]:
         (C,) = node.match("bias", (C,))
     if node.has("past_state"):
         N, C, _ = node.match("past_state", (N, C, (K - 1) * dilation))
-    return [(N, C, L), (N, C, node.size((K - 1) * dilation))]
+    return [(N, C, L), node.dims("past_state") if node.has("past_state") else (N, C, node.size((K - 1) * dilation))]
 
 
 def Col2Im() -> tuple[Operator, ...]:

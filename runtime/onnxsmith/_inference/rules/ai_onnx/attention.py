@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from onnxsmith._inference.dims import at_least
+from onnxsmith._inference.dims import at_least, differ, simpler
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import (
     divide_evenly,
@@ -15,6 +15,8 @@ from onnxsmith._inference.rules._checks import (
 from onnxsmith._inference.rules._heads import attention_scores
 from onnxsmith._inference.values import Shape, TensorType, tensor
 
+_STRICT_ATTENTION = 25
+
 
 def attention(node: Node) -> list[TensorType]:
     """The attended values, the keys and the values with their past, and the scores."""
@@ -22,6 +24,11 @@ def attention(node: Node) -> list[TensorType]:
     key, value = _heads(node, "K", "kv_num_heads"), _heads(node, "V", "kv_num_heads")
     batch, heads, queries, keys = attention_scores(node, query, key, value)
     node.require(node.has("past_key") == node.has("past_value"), "past_key and past_value must be given together")
+    node.require(not (node.has("past_key") and node.has("nonpad_kv_seqlen")), "nonpad_kv_seqlen takes no past")
+    if node.version >= _STRICT_ATTENTION:
+        node.require(node.output_count != 2, "present_key and present_value must be asked for together")
+        if len(node.tensor("Q").dims or ()) == 4 and (node.has("q_num_heads") or node.has("kv_num_heads")):
+            node.fail("inputs of rank 4 take neither q_num_heads nor kv_num_heads")
     if node.has("past_key"):
         past = node.shape("past_key", 4)[2]
         expect(node, "past_key", batch, key[1], past, key[3])
@@ -49,11 +56,16 @@ def linear_attention(node: Node) -> list[TensorType]:
     divide_evenly(node, heads, key_heads, "the number of query or value heads")
     key_size = divide_evenly(node, query_width, query_heads, "the width of query")
     value_size = divide_evenly(node, node.shape("value", 3)[2], value_heads, "the width of value")
+    expect(node, "past_state", batch, value_heads, key_size, value_size)
+    if past := node.tensor("past_state").dims:
+        batch, key_size, value_size = map(simpler, (batch, key_size, value_size), (past[0], *past[2:]))
     state = (value_heads, key_size, value_size)
     expect(node, "key", batch, tokens, key_heads * key_size)
-    expect(node, "past_state", batch, *state)
     for name in ("value", "decay", "beta"):
         expect(node, name, batch, tokens, None)
+    for name, widths in ("decay", (value_heads, value_heads * key_size)), ("beta", (value_heads, 1)):
+        if (given := node.tensor(name).dims) and all(differ(given[2], width) for width in widths):
+            node.fail(f"the width of {name} is {given[2]}, but must be {widths[0]} or {widths[1]}")
     rule = node.attribute("update_rule")
     for name, step in (("decay", "gated"), ("beta", "delta")):
         node.require(node.has(name) == (step in rule), f"{name} must be given exactly if update_rule is a {step} one")

@@ -37,6 +37,8 @@ def conv_transpose(node: Node) -> TensorType:
     divide_evenly(node, node.unify(channels, inputs, "the channels of X and W"), group, "the number of channels")
     expect(node, "B", per_group * group)
     slides = windows(node, _kernel(node, tuple(kernel)))
+    is_padded_once = not node.has("pads") or node.attribute("auto_pad") in ("NOTSET", "")
+    node.object_unless(is_padded_once, "pads and auto_pad exclude each other")
     extras = per_axis(node, "output_padding", len(sizes), 0)
     wanted = node.attribute("output_shape")
     if wanted:

@@ -10,6 +10,9 @@ from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._axes import selection
 from onnxsmith._inference.rules._checks import expect, expect_single, replaced, shape_of_rank
 from onnxsmith._inference.values import NotKnown, Shape, TensorType, tensor
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
+
+_NEGATIVE_CLASSES = 11
 
 
 def gather(node: Node) -> TensorType:
@@ -33,6 +36,7 @@ def gather_elements(node: Node) -> TensorType:
 
 def scatter_elements(node: Node) -> TensorType:
     """The data, with one update for each index."""
+    _check_reduction(node)
     data, indices = _element_operands(node)
     expect(node, "updates", *indices)
     return tensor(data)
@@ -43,11 +47,13 @@ def gather_nd(node: Node) -> TensorType:
     shape = _slices(node)
     if shape is None:
         raise NotKnown
+    node.object_unless(node.shape("indices")[-1] != 0, "the last axis of indices is 0, so its tuples are empty")
     return tensor(shape)
 
 
 def scatter_nd(node: Node) -> TensorType:
     """The data, with one slice updated for each tuple of indices."""
+    _check_reduction(node)
     if node.tensor("indices").dims is not None and (updates := _slices(node)) is not None:
         expect(node, "updates", *updates)
     return tensor(node.shape("data"))
@@ -59,8 +65,20 @@ def one_hot(node: Node) -> TensorType:
     expect(node, "values", 2)
     shape = node.shape("indices")
     axis = node.axis(node.attribute("axis"), len(shape) + 1)
+    if node.version < _NEGATIVE_CLASSES and min(node.ints("indices") or (0,)) < 0:
+        node.fail(f"indices may be negative only from opset {_NEGATIVE_CLASSES}")
     depth = node.scalar("depth")
     return tensor((*shape[:axis], node.size(depth // 1 if isinstance(depth, float) else depth), *shape[axis:]))
+
+
+def _check_reduction(node: Node) -> None:
+    """Runtimes take any string for the reduction of the versions that have no mean."""
+    choices = [choice for attribute in node.signature.record.attributes for choice in attribute.choices]
+    if "mean" in choices:
+        reduction, element = node.attribute("reduction"), ELEMENT_TYPES.get(node.tensor("data").dtype)
+        node.require(reduction in choices, f"reduction is {reduction!r}, but must be one of {', '.join(choices)}")
+        if reduction == "mean" and element and element.kind not in ("float", "int", "uint"):
+            node.fail(f"there is no mean of {element.text}")
 
 
 def _element_operands(node: Node) -> tuple[Shape, Shape]:

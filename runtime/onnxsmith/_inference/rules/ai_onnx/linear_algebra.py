@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from onnxsmith._inference.dims import Dim, broadcast_dim, differ
+from onnxsmith._inference.dims import Dim, broadcast_dim, differ, simpler
 from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.node import Key, Node
 from onnxsmith._inference.rules._checks import expect_broadcast, shape_of_rank
@@ -30,6 +30,8 @@ def einsum(node: Node) -> TensorType:
             if differ(known, size) and differ(known, 1) and differ(size, 1):
                 node.fail(f"the sizes of subscript {letter} differ: {known} and {size}")
             sizes[letter] = broadcast_dim(known, size)
+    ranks = sorted({len(batch) for term, batch in zip(terms, batches, strict=True) if "..." in term})
+    node.require(len(ranks) < 2, f"each '...' must stand for the same number of axes, but they stand for {ranks}")
     if not arrow:
         counts = Counter(operands)
         result = "..." + "".join(sorted(letter for letter in sizes if counts[letter] == 1))
@@ -81,4 +83,7 @@ def batched_gemm(node: Node) -> TensorType:
 def _biased_product(node: Node, left: Shape) -> TensorType:
     shape = matrix_product(node, transposed(node, "A", left), transposed(node, "B", node.shape("B", 2)))
     expect_broadcast(node, "C", shape)
+    # Where the early versions do not broadcast, C has the result's shape.
+    if node.attribute("broadcast") == 0 and len(bias := node.tensor("C").dims or ()) == len(shape):
+        shape = tuple(size if given == 1 else simpler(size, given) for size, given in zip(shape, bias, strict=True))
     return tensor(shape)

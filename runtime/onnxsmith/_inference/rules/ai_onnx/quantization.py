@@ -5,7 +5,7 @@ from __future__ import annotations
 from onnxsmith._core.type_text import dtype_text
 from onnxsmith._inference.dims import Dim, ceil_div, differ, product
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.rules._checks import expect, expect_single, positive, replaced
+from onnxsmith._inference.rules._checks import expect, positive, replaced
 from onnxsmith._inference.values import TensorType, tensor
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import TensorProto
@@ -47,7 +47,7 @@ def pack(node: Node) -> TensorType:
 
 def unpack(node: Node) -> TensorType:
     """The reverse of `pack`."""
-    expect_single(node, "count")
+    expect(node, "count")
     words = node.tensor("X")
     axis = node.axis(node.attribute("axis"), words.rank)
     count = node.size(node.scalar("count"))

@@ -17,6 +17,7 @@ def top_k(node: Node, key: str) -> list[TensorType]:
     shape = node.shape("X")
     axis = node.axis(node.attribute("axis"), len(shape))
     count = node.size(node.scalar(key))
+    node.object_unless(count != 0, f"{key} must be positive, but is 0")
     node.require(not at_least(count, shape[axis] + 1), f"{key} is {count}, but the axis has only {shape[axis]}")
     return [tensor(replaced(shape, axis, count))] * 2
 

@@ -36,6 +36,7 @@ def stft(node: Node) -> TensorType:
     shape = node.fresh_shape(3) if node.tensor("signal").dims is None else shape_of_rank(node, "signal", 2, 3)
     if len(shape) == 3:
         _check_parts(node, shape)
+        node.object_unless(shape[2] != 2 or not node.attribute("onesided"), "a complex signal needs onesided=0")
     batch, samples = shape[:2]
     frame = node.shape("window", 1)[0] if node.has("window") else samples
     if node.has("frame_length"):

@@ -17,6 +17,7 @@ from onnxsmith._inference.dims import (
     minimum,
     total,
 )
+from onnxsmith._inference.encoding import INT64_MAX
 from onnxsmith._inference.facts import tidied_size
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._axes import elements_for_axes, input_shape, selection, with_axes
@@ -171,6 +172,9 @@ def pad(node: Node, key: str = "pads") -> TensorType:
         return tensor(node.fresh_shape(len(shape)))
     axes = node.axes(listed, len(shape))
     amounts = elements_for_axes(node, key, 2 * len(axes))
+    for before, after in zip(amounts, amounts[len(axes) :], strict=False):
+        if isinstance(before, int) and isinstance(after, int) and before + after > INT64_MAX:
+            node.fail(f"padding by {before} and {after} overflows int64")
     padded = [
         node.size(shape[axis] + before + after if isinstance(before, Dim) and isinstance(after, Dim) else None)
         for axis, before, after in zip(axes, amounts, amounts[len(axes) :], strict=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from onnxsmith._core.type_text import dtype_text
+from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import positive, shape_of_rank
 from onnxsmith._inference.rules._features import class_labels, listed_values
@@ -43,6 +44,8 @@ def category_mapper(node: Node) -> TensorType:
     source = node.tensor("X")
     if source.dtype:
         node.set_dtype(TensorProto.INT64 if source.dtype == TensorProto.STRING else TensorProto.STRING)
+    if "cats_int64s" in node.signature.kinds:
+        node.require(node.has("cats_int64s") and node.has("cats_strings"), "cats_int64s and cats_strings must be given")
     numbers, strings = (len(node.attribute(name, ())) for name in ("cats_int64s", "cats_strings"))
     node.unify(numbers, strings, "the lengths of cats_int64s and cats_strings")
     return tensor(source.dims)
@@ -58,6 +61,8 @@ def label_encoder(node: Node) -> TensorType:
     node.set_dtype(value)
     node.require(source.dtype in (0, key), f"X is {dtype_text(source.dtype)}, but the keys are {dtype_text(key)}")
     node.unify(keys, values, "the numbers of keys and values")
+    if (default := node.attribute("default_tensor")) is not None and (default.dtype, default.dims) != (value, (1,)):
+        node.fail(f"default_tensor is {describe(default)}, but must be {dtype_text(value)}[1], as the values are")
     return tensor(source.dims)
 
 

@@ -15,5 +15,8 @@ def tree_ensemble(node: Node) -> TensorType:
         for name in node.signature.kinds:
             if name.startswith(prefix) and node.has(name):
                 node.unify(attribute_length(node, name), count, f"the lengths of {name} and {counted}")
+    dtypes = {node.tensor("X").dtype, *(node.attribute(name).dtype for name in ("leaf_weights", "nodes_splits"))} - {0}
+    node.require(len(dtypes) == 1, "X, leaf_weights and nodes_splits must have one element type")
+    node.set_dtype(dtypes.pop())
     node.shape("X", 2)
     return regressor(node, "n_targets")

@@ -7,6 +7,7 @@ from onnxsmith._inference.merging import agree
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._heads import attention_scores
 from onnxsmith._inference.values import TensorType, tensor
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import TensorProto
 
 
@@ -17,6 +18,7 @@ def flex_attention(node: Node) -> TensorType:
     precision = node.attribute("softmax_precision") or (
         dtype if dtype in (0, TensorProto.DOUBLE) else TensorProto.FLOAT
     )
+    node.require(not precision or precision in ELEMENT_TYPES, f"softmax_precision {precision} is not an element type")
     scores = tensor(attention_scores(node, query, key, value), precision)
     for name in filter(node.has, ("score_mod", "prob_mod")):
         results = node.run(name, [scores])
