@@ -28,7 +28,7 @@ def _message(name: str) -> Any:
 
 
 Records = _message("Records")
-"""`item` is a list of serialized messages."""
+"""`item` is a list of serialized messages. Of a graph's bytes, it is the nodes."""
 
 Names = _message("Names")
 """Of nodes' bytes one after the other: all their `input`s, `output`s and `name`s."""

@@ -6,6 +6,8 @@ import os
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import ExitStack
 
+from google.protobuf.message import Message
+
 from onnxsmith._checker import attributes, functions, tensors, types
 from onnxsmith._checker import model as models
 from onnxsmith._checker.fields import empty
@@ -69,7 +71,7 @@ def examine(
 ) -> Report:
     """Run every check on a model. A file that cannot be read raises as in `load`."""
     with ExitStack() as cleanup:
-        folder = None
+        folder, parsed = None, not isinstance(model, Message)
         if isinstance(model, str | os.PathLike):
             if check_external_data_files:
                 folder = cleanup.enter_context(DataFolder.of_model(model))
@@ -80,7 +82,12 @@ def examine(
         compare_opsets = not skip_opset_compatibility_check
         return collect(
             models.check_model(
-                model, folder, shapes=full_check, compare_opsets=compare_opsets, custom_domains=check_custom_domain
+                model,
+                folder,
+                shapes=full_check,
+                compare_opsets=compare_opsets,
+                custom_domains=check_custom_domain,
+                parsed=parsed,
             )
         )
 

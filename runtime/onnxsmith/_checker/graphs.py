@@ -10,6 +10,7 @@ from onnxsmith._checker.fields import about, check_text, empty, missing, repeate
 from onnxsmith._checker.storage import with_data
 from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
 from onnxsmith._checker.types import check_declarations
+from onnxsmith._core.columns import END
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.tensor_search import BULKY_KINDS
@@ -185,11 +186,12 @@ class Checker(Inference):
         """Check that the nodes of a graph or function have distinct names, and keep them for messages."""
         self.bodies[place] = body
         nodes = body.node
-        names = [node.name for node in nodes]
-        if findings := check_text("the node name", names):
+        given = self.columns_of(nodes).names
+        if findings := check_text("the node name", given):
             self.report(place, findings)
-        if not repeated(names):
+        if len(set(given) - {END, ""}) == len(given) - len(nodes) - given.count(""):
             return
+        names = names_of(nodes)
         # Of two nodes, the one that runtimes excuse is the one to report.
         excused = {name for departure in DEPARTURES if _SAME_NAME in departure.codes for name in departure.operators}
         owners: dict[str, int] = {}

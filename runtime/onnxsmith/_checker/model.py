@@ -30,9 +30,15 @@ def usable_version(ir_version: int) -> int:
 
 
 def check_model(
-    model: ModelProto, folder: DataFolder | None, *, shapes: bool, compare_opsets: bool, custom_domains: bool
+    model: ModelProto,
+    folder: DataFolder | None,
+    *,
+    shapes: bool,
+    compare_opsets: bool,
+    custom_domains: bool,
+    parsed: bool,
 ) -> Checker:
-    """Run every check, and return what holds the findings."""
+    """Run every check, and return what holds the findings. A `parsed` model was read just now, without its weights."""
     setting = Setting(usable_version(model.ir_version), folder)
     imports = model.opset_import[:]
     if not imports and setting.ir_version < ir_features.OPSET_IMPORTS:
@@ -42,6 +48,7 @@ def check_model(
     checker.report(_MODEL, _check_header(model))
     if model.HasField("graph"):
         checker.in_model, checker.main_graph = True, model.graph
+        checker.columns_of(model.graph.node, model.graph if parsed else None)
         checker.run_graph(model.graph)
         if model.training_info:
             before = len(checker.problems)

@@ -34,7 +34,7 @@ def find_stored(tensor: TensorProto, folder: DataFolder | None) -> Stored | Find
     code = "external-data-entry-invalid"
     try:
         info = ExternalDataInfo(tensor)
-        entries = {entry.key: entry.value for entry in tensor.external_data[:]}
+        entries = info.entries
         if "location" not in entries:
             return Finding(code, "it is marked as external, but has no location")
         code = "external-data-file-missing"

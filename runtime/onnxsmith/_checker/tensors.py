@@ -117,18 +117,27 @@ def _check_external(tensor: TensorProto, dims: tuple[int, ...], setting: Setting
     stored = find_stored(tensor, setting.folder)
     if isinstance(stored, Finding):
         return [stored]
-    if findings := list(check_element_type(dtype, setting.ir_version)):
+    findings = _check_stored_length(dtype, dims, stored.length, stored.field, setting.ir_version)
+    if dtype in _PADDED and not findings and (span := stored.span):
+        last = Span(span.source, span.offset + span.length - 1, 1)
+        return _check_spare_bits(ELEMENT_TYPES[dtype], dims, last.read())
+    return findings
+
+
+@lru_cache(1024)
+def _check_stored_length(
+    dtype: int, dims: tuple[int, ...], length: int | None, field: int | None, ir_version: int
+) -> Sequence[Finding]:
+    if findings := tuple(check_element_type(dtype, ir_version)):
         return findings
     element = ELEMENT_TYPES[dtype]
-    if stored.field is not None and _DATA_FIELDS[stored.field] not in (_RAW, element.field):
-        return _check_sizes(dtype, dims, ((stored.field, 1),), setting.ir_version)
+    if field is not None and _DATA_FIELDS[field] not in (_RAW, element.field):
+        return _check_sizes(dtype, dims, ((field, 1),), ir_version)
     try:
         needed = layout.byte_count(element, layout.element_count(dims))
-        layout.check_byte_count(element, dims, needed if stored.length is None else stored.length)
+        layout.check_byte_count(element, dims, needed if length is None else length)
     except ValueError as error:
-        return [Finding(_INVALID if stored.field or not stored.length else "external-data-out-of-range", str(error))]
-    if dtype in _PADDED and (span := stored.span):
-        return _check_spare_bits(element, dims, Span(span.source, span.offset + span.length - 1, 1).read())
+        return (Finding(_INVALID if field or not length else "external-data-out-of-range", str(error)),)
     return ()
 
 

@@ -16,7 +16,7 @@ from google.protobuf.message import EncodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from onnxsmith_generated.columns import KnownFields, Nameless, Names, Operations, Records
-from onnxsmith_generated.messages import AttributeProto, NodeProto
+from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto
 from onnxsmith_generated.structure import TYPE_HOLDERS
 
 END = f"_{os.urandom(8).hex()}"
@@ -24,32 +24,44 @@ END = f"_{os.urandom(8).hex()}"
 
 _ENDS = Names(input=[END], output=[END], name=[END]).SerializeToString()
 _ATTRIBUTES, _SERIALIZE = attrgetter("attribute"), methodcaller("SerializeToString")
+_FEW = 12
 _LARGEST_NODE = 1 << 16
 # Protobuf crashes on serializing what nests too deep, and a subgraph may hold weights.
 _MAY_NEST = TYPE_HOLDERS | {AttributeProto.UNDEFINED}
 
 
 class NodeColumns:
-    """A node that is large, or holds graphs or types, has only its names here. The rest is read from its message."""
+    """A node that is large, or holds graphs or types, has only its names here. The rest is read from its message.
 
-    def __init__(self, nodes: Sequence[NodeProto]) -> None:
-        self._records = _serialized(nodes)
-        self._joined = _ENDS.join([*self._records, b""])
-        self._names = Names.FromString(self._joined)
-        self.inputs: list[str] = self._names.input[:]
-        self.outputs: list[str] = self._names.output[:]
+    So has each of very few nodes, which are read sooner than they are parsed again.
+    """
 
-    def __len__(self) -> int:
-        return len(self._records)
+    inputs: list[str]
+    outputs: list[str]
+    names: list[str]
+    """The nodes' own names. One that has none has only its `END`."""
 
-    def node_names(self) -> list[str]:
-        """The nodes' own names. One that has none has only its `END`."""
-        names: list[str] = self._names.name[:]
-        return names
+    def __init__(self, nodes: Sequence[NodeProto], parsed: GraphProto | None = None) -> None:
+        """`parsed` is the nodes' graph, if it was read without its weights. It is then safe to serialize it whole."""
+        self.nodes = nodes
+        self._records: list[bytes] = []
+        if len(nodes) > _FEW:
+            self._records = Records.FromString(parsed.SerializeToString()).item[:] if parsed else _serialized(nodes)
+            flat = Names.FromString(_ENDS.join([*self._records, b""]))
+            self.inputs, self.outputs, self.names = flat.input[:], flat.output[:], flat.name[:]
+            return
+        self.inputs, self.outputs, self.names = [], [], []
+        for node in nodes[:]:
+            self.inputs += *node.input[:], END
+            self.outputs += *node.output[:], END
+            self.names += (node.name, END) if node.HasField("name") else (END,)
 
     def output_counts(self) -> list[int]:
         """How many outputs each node has."""
-        ends = list(compress(count(), map(eq, self.outputs, repeat(END))))
+        outputs, nodes = self.outputs, len(self.nodes)
+        if len(outputs) == 2 * nodes and outputs[1::2].count(END) == nodes:
+            return [1] * nodes
+        ends = list(compress(count(), map(eq, outputs, repeat(END))))
         return list(map(sub, ends, [0, *map((1).__add__, ends)]))
 
     def operations(self) -> list[bytes]:
@@ -58,9 +70,12 @@ class NodeColumns:
 
     def nameless(self) -> list[bytes]:
         """Like `operations`, with all else but the names. All are empty if some node has a field that is unknown."""
-        return [b""] * len(self) if UnknownFieldSet(KnownFields.FromString(self._joined)) else self._only(Nameless)
+        has_unknown = self._records and UnknownFieldSet(KnownFields.FromString(b"".join(self._records)))
+        return [b""] * len(self.nodes) if has_unknown else self._only(Nameless)
 
     def _only(self, kind: Any) -> list[bytes]:
+        if not self._records:
+            return [b""] * len(self.nodes)
         parts = kind.FromString(Records(item=self._records).SerializeToString())
         parts.DiscardUnknownFields()
         items: list[bytes] = Records.FromString(parts.SerializeToString()).item[:]

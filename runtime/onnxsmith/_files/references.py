@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from functools import lru_cache
 
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.source import Source, Span
@@ -36,7 +37,7 @@ class ExternalDataInfo:
     """The entries of a tensor's `external_data`. Keys that the specification does not define are ignored."""
 
     def __init__(self, tensor: TensorProto) -> None:
-        entries = {entry.key: entry.value for entry in tensor.external_data[:]}
+        self.entries = entries = {entry.key: entry.value for entry in tensor.external_data[:]}
         self.location: str = entries.get("location", "")
         self.offset = self._number(tensor, entries, "offset")
         self.length = self._number(tensor, entries, "length")
@@ -75,6 +76,7 @@ def clear_reference(tensor: TensorProto) -> None:
     tensor.data_location = TensorProto.DEFAULT
 
 
+@lru_cache(256)  # most tensors of a model share one
 def clean_location(location: str) -> str:
     """`location` as a normal path with forward slashes, if it stays in its folder on every system."""
     if len(location) > _LONGEST_PATH:

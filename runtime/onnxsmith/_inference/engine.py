@@ -10,6 +10,7 @@ import itertools
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
+from onnxsmith._core.columns import END, NodeColumns
 from onnxsmith._core.errors import LimitError
 from onnxsmith._core.functions import call_key, function_key
 from onnxsmith._core.limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
@@ -24,7 +25,7 @@ from onnxsmith._inference.frames import (
     domain_of,
     opset_versions,
 )
-from onnxsmith._inference.keys import NodeKey, operation_key, small_tensor_key
+from onnxsmith._inference.keys import NodeKey, operation_key
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.plans import Plan, is_standard, make_plan
 from onnxsmith._inference.problems import Finding, Place, Problem
@@ -32,7 +33,7 @@ from onnxsmith._inference.protos import read_tensor, tracked_layout
 from onnxsmith._inference.signature import signature_of
 from onnxsmith._inference.site import Site
 from onnxsmith._inference.sources import source_types
-from onnxsmith._inference.table import ABSENT, UNKNOWN, Declared, TypeTable
+from onnxsmith._inference.table import ABSENT, UNKNOWN, TypeTable
 from onnxsmith._inference.values import TensorType, Types, ValueType
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated import ir_features
@@ -84,8 +85,11 @@ class Inference:
         self.problems: list[Problem] = []
         self.annotations: list[Annotation] = []
         self._caches: defaultdict[Hashable, NodeCache] = defaultdict(NodeCache)
-        self._sound_tensors: dict[bytes | None, Hashable] = {}
-        """The key of each small tensor attribute that has passed its checks, by its bytes."""
+        self._columns: dict[int, NodeColumns] = {}
+        self._operation_numbers: dict[Hashable, int] = {}
+        """A number for each operation, so that a node's key is a few small integers."""
+        self._operations: dict[tuple[bytes, int], int] = {}
+        """Those numbers by an operation's bytes and count of outputs, which need no look at the node's message."""
         self._revisited = 0
         self._sorts_nodes: bool | None = False
         """None while the nodes are taken as they stand, until one reads a value that is not there yet."""
@@ -136,7 +140,7 @@ class Inference:
 
     def run_nodes(self, nodes: Sequence[NodeProto], outer: Mapping[str, ValueType | None]) -> None:
         """Find the problems of nodes that are in no graph, and see the values `outer`."""
-        self._nodes(nodes, self._frame(Place(""), outer), {}, {})
+        self._nodes(nodes, self._frame(Place(""), outer), {})
 
     def run_function(
         self,
@@ -183,7 +187,7 @@ class Inference:
         shadowed = {name: scope[name] for name in sources if name in scope} if sources else {}
         size = len(scope)
         scope.update(sources)
-        self._nodes(graph.node, frame, declared, shadowed)
+        self._nodes(graph.node, frame, shadowed)
         outputs = self._outputs(output_names, frame)
         values = scope
         if not frame.depth:
@@ -242,47 +246,79 @@ class Inference:
             numbers.append(frame.scope.get(name, UNKNOWN) if name else UNKNOWN)
         return numbers
 
-    def _nodes(self, nodes: Sequence[NodeProto], frame: Frame, declared: Declared, shadowed: dict[str, int]) -> None:
+    def _nodes(self, nodes: Sequence[NodeProto], frame: Frame, shadowed: dict[str, int]) -> None:
         if frame.depth > MAX_MESSAGE_DEPTH:
             raise LimitError(f"subgraphs and function calls nest more than {MAX_MESSAGE_DEPTH} deep")
         if frame.calls:
             self._revisited += len(nodes) + _NESTED_CALL_COST * (len(frame.calls) > 2)
             if self._revisited > MAX_INFERRED_NODES:
                 raise LimitError(f"function calls expand to more than {MAX_INFERRED_NODES:,} nodes")
-        scope = frame.scope
-        number_of, cached = scope.get, frame.cache.outputs.get
-        in_call, is_bound = bool(frame.calls), bool(frame.bindings)
-
-        def bulky_key(attribute: AttributeProto) -> Hashable:
-            if in_call and attribute.ref_attr_name:
-                return attribute.name, attribute.ref_attr_name, attribute.type
-            encoded = small_tensor_key(attribute)
-            return self._sound_tensors.get(encoded) or self._checked_key(attribute, encoded, node, index, frame)
-
-        for index, node in _sorted(nodes) if self._sorts_nodes else enumerate(nodes):
-            outputs = node.output[:]
-            attributes = frame.attributes_of(node) if is_bound else node.attribute
-            key = operation_key(node, len(outputs), attributes, bulky_key), *map(number_of, node.input[:])
-            results = cached(key)
+        columns = self.columns_of(nodes)
+        order: Sequence[int] = range(len(nodes))
+        if self._sorts_nodes:
+            order = _sorted(nodes)
+            columns = NodeColumns([nodes[index] for index in order])
+        scope, declared = frame.scope, frame.declared
+        number_of, cached, known_operation = scope.get, frame.cache.outputs.get, self._operations.get
+        inputs, outputs = iter(columns.inputs), iter(columns.outputs)
+        for index, spelled in zip(order, zip(columns.operations(), columns.output_counts())):  # noqa: B905
+            parts: list[int | None] = [known_operation(spelled) or self._operation(nodes[index], index, frame, spelled)]
+            for name in inputs:
+                if name == END:
+                    break
+                parts.append(number_of(name))
+            results = cached(key := tuple(parts))
             if results is None:
-                results = self._evaluate(node, index, frame, key)
+                results = self._evaluate(nodes[index], index, frame, key)
                 cached = frame.cache.outputs.get
             position = 0
             for name in outputs:
-                if name not in scope and name not in declared:
-                    scope[name] = results[position]
-                elif findings := self._define(node, position, name, results[position], frame, declared, shadowed):
-                    self._report(frame, frame.place_of(node, index), findings)
+                if name == END:
+                    break
+                number = results[position]
+                if name not in scope and (name not in declared or declared[name] == [number]):
+                    scope[name] = number
+                elif findings := self._define(nodes, index, position, name, number, frame, shadowed):
+                    self._report(frame, frame.place_of(nodes[index], index), findings)
                 position += 1  # noqa: SIM113 - enumerate costs more than this on a list of one
+
+    def columns_of(self, nodes: Sequence[NodeProto], parsed: GraphProto | None = None) -> NodeColumns:
+        """The columns of a graph's or function's nodes, which are read once however often they are inferred."""
+        columns = self._columns.get(id(nodes))
+        if columns is None:
+            columns = self._columns[id(nodes)] = NodeColumns(nodes, parsed)  # which keeps them, and so their id, alive
+        return columns
+
+    def _operation(self, node: NodeProto, index: int, frame: Frame, spelled: tuple[bytes, int]) -> int:
+        """The number of a node's operation. It is kept for nodes that are `spelled` alike, unless they may differ."""
+        encoded, output_count = spelled
+        is_shared = bool(encoded)
+
+        def bulky_key(attribute: AttributeProto) -> Hashable:
+            nonlocal is_shared
+            if frame.calls and attribute.ref_attr_name:
+                return attribute.name, attribute.ref_attr_name, attribute.type
+            if findings := list(self.check_bulky_attribute(attribute)):
+                self._report(frame, frame.place_of(node, index), findings)
+            is_tensor = attribute.type == _TENSOR
+            is_shared &= is_tensor and not findings
+            return (attribute.name, self.table.number(self._read(attribute.t))) if is_tensor else object()
+
+        attributes = frame.attributes_of(node) if frame.bindings else node.attribute
+        key = operation_key(node, output_count, attributes, bulky_key)
+        number = self._operation_numbers.setdefault(key, len(self._operation_numbers) + 1)
+        if is_shared and not any(attribute.ref_attr_name for attribute in attributes[:]):
+            self._operations[spelled] = number
+        return number
 
     def _define(
         self,
-        node: NodeProto,
+        nodes: Sequence[NodeProto],
+        index: int,
         position: int,
         name: str,
         number: int,
         frame: Frame,
-        declared: Declared,
         shadowed: dict[str, int],
     ) -> list[Finding]:
         """Record an output that is declared, unnamed or already defined."""
@@ -291,24 +327,13 @@ class Inference:
             if name in frame.scope:
                 shadowed.setdefault(name, frame.scope[name])
                 findings.append(Finding("redefined", f"{name!r} is already defined", name))
-            claims = declared.get(name, ())
+            claims = frame.declared.get(name, ())
             if not frame.depth:
                 self.table.examine(name, number, claims)
             frame.scope[name] = self.table.settled(name, number, claims, findings)
-        elif (schema := frame.schema(node)) and (required := signature_of(schema).required_output(position)):
+        elif (schema := frame.schema(nodes[index])) and (required := signature_of(schema).required_output(position)):
             findings.append(Finding("signature", f"output {required} is required, but its name is empty"))
         return findings
-
-    def _checked_key(
-        self, attribute: AttributeProto, encoded: bytes | None, node: NodeProto, index: int, frame: Frame
-    ) -> Hashable:
-        """A small tensor that is sound is read and checked once, however many nodes hold it."""
-        key = (attribute.name, self.table.number(self._read(attribute.t))) if attribute.type == _TENSOR else object()
-        if (found := self.check_bulky_attribute(attribute)) and (findings := list(found)):
-            self._report(frame, frame.place_of(node, index), findings)
-        elif encoded:
-            self._sound_tensors[encoded] = key
-        return key
 
     def _resolved(self, node: NodeProto, frame: Frame) -> Attributes:
         """A node's attributes, with references to those of the call replaced, and small tensors loaded."""
@@ -352,7 +377,8 @@ class Inference:
             if view.facts is not frame.facts and not findings:
                 frame.learn(view.facts)
             results = self._simplified(list(map(table.number, outputs)), frame)
-            reusable &= view.reusable
+            # Without shapes, the sizes that a rule left open are not kept.
+            reusable &= view.reusable or (not self.shapes and plan.signature.is_pure)
             if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:
                 from onnxsmith._inference.bodies import body_for  # slow to import, and seldom needed
 
@@ -417,13 +443,13 @@ class Inference:
             own_opsets=own_opsets,
         )
         # A function's `value_info` speaks of one call at best, and its names are not the model's.
-        self._nodes(function.node, frame, {}, {})
+        self._nodes(function.node, frame, {})
         return [UNKNOWN if number == ABSENT else number for number in self._outputs(function.output[:], frame)]
 
 
-def _sorted(nodes: Sequence[NodeProto]) -> Iterable[tuple[int, NodeProto]]:
-    """The nodes with their positions, in an order in which they can run; as they stand if there is none."""
+def _sorted(nodes: Sequence[NodeProto]) -> Sequence[int]:
+    """The nodes' positions, in an order in which they can run; as they stand if there is none."""
     try:
-        return [(index, nodes[index]) for index in topological_order(nodes)]
+        return topological_order(nodes)
     except CycleError:
-        return enumerate(nodes)
+        return range(len(nodes))

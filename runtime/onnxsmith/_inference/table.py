@@ -44,7 +44,7 @@ class TypeTable:
         self._has_interface = False
         self._first_of_type: dict[Hashable, int] = {}
         self._numbers: dict[ValueType | None, int] = {None: UNKNOWN}
-        self._declared: dict[bytes, int] = {}
+        self._declared: dict[bytes | int, int] = {}
         self._merged: dict[tuple[int, int], tuple[int, bool]] = {}
         self._examined: set[tuple[int, int, bool]] = set()
 
@@ -77,12 +77,15 @@ class TypeTable:
     def declarations(self, *lists: Sequence[ValueInfoProto]) -> Declared:
         """The types that `lists` state for each name."""
         declared: Declared = {}
+        shapes, known = self._shapes, self._declared
         for infos in lists:
             for info in infos[:]:
-                encoded = info.type.SerializeToString()
-                number = self._declared.get(encoded)
+                proto = info.type
+                # Without shapes, a tensor's element type is all that counts.
+                key = (not shapes and proto.tensor_type.elem_type) or proto.SerializeToString()
+                number = known.get(key)
                 if number is None:
-                    number = self._declared[encoded] = self.number(declared_type(encoded))
+                    number = known[key] = self.number(TensorType(key) if isinstance(key, int) else declared_type(key))
                 declared.setdefault(info.name, []).append(number)
         return declared
 

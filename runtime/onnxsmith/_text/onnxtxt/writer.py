@@ -181,7 +181,7 @@ class _Writer(ValueWriter):
 
     def _nodes(self, nodes: Sequence[NodeProto], place: FieldPath, indent: str, before: str) -> None:
         columns = NodeColumns(nodes)
-        names = [name and f"[{name}] " for name in _listed(columns.node_names())]
+        names = [name and f"[{name}] " for name in _listed(columns.names)]
         calls = self._calls[place.depth]
         rows = zip(count(), names, _listed(columns.outputs), columns.nameless(), _listed(columns.inputs))
         for index, name, outputs, rest, inputs in rows:
