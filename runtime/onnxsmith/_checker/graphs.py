@@ -64,6 +64,7 @@ def place_of(body: Place, node: NodeProto, index: int, opsets: dict[str, int]) -
 class Checker(Inference):
     """Inference with the rules of the file format added. What it finds is in `problems`."""
 
+    knows_extensions = False
     takes_declared_as_defined = False
 
     def __init__(

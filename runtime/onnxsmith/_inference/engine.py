@@ -35,6 +35,7 @@ from onnxsmith._inference.site import Site
 from onnxsmith._inference.sources import source_types
 from onnxsmith._inference.table import ABSENT, UNKNOWN, TypeTable
 from onnxsmith._inference.values import TensorType, Types, ValueType
+from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated import ir_features
 from onnxsmith_generated.messages import (
@@ -61,6 +62,8 @@ class Inference:
     With `constant_defaults`, an initializer is a constant even if it is also an input.
     """
 
+    knows_extensions = True
+    """Whether the operators that runtimes add to the default domain count."""
     takes_declared_as_defined = True
     """Whether a node may read a value that its graph only declares, or defines later. Tools infer such graphs."""
 
@@ -414,6 +417,8 @@ class Inference:
         # Runtimes prefer the standard's operator to a function of its name.
         if function is not None and not is_standard(domain_of(node)):
             schema = None
+        elif schema is None and function is None and self.knows_extensions:
+            schema = registry.find_extension(node.op_type, frame.opsets.get(node.domain, 0), domain_of(node))
         inputs, present = list(map(self.table.types.__getitem__, numbers)), list(map(ABSENT.__ne__, numbers))
         findings += self.check_node(node, attributes, present, schema)
         return make_plan(node, frame, schema or function, attributes, inputs, present, findings)
