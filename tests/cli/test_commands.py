@@ -303,6 +303,13 @@ def test_no_boxes_overlap(cli):
         assert x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
 
 
+def test_too_many_nodes_are_refused_before_any_is_inferred(cli, folder, monkeypatch):
+    (folder / "deep.onnx").write_bytes(deep_model(1000))
+    monkeypatch.setattr("onnxsmith._cli.drawing.layout.MAX_DRAWN_CELLS", 1500)
+    monkeypatch.setattr("onnxsmith._cli.draw.infer_shapes_in_place", pytest.fail)
+    assert "--around" in cli("draw", "deep.onnx", "-o", "g.svg", code=2)
+
+
 def test_a_drawing_past_the_limit_is_refused(cli, folder):
     (folder / "deep.onnx").write_bytes(deep_model(1000))
     model = onnx.load("deep.onnx")

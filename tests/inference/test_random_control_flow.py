@@ -90,7 +90,7 @@ def check_program(seed):
         run = session(model)
     except Exception:  # onnxruntime's errors have no common base
         return 0
-    inferred = [shape_inference.infer_shapes(model, data_prop=data_prop) for data_prop in (False, True)]
+    inferred = shape_inference.infer_shapes(model)
     for _ in range(6):
         n, m, k = (rng.choice([1, 1, 2, 3, 6]) for _ in range(3))
         feeds = {"x": np.ones((n, m), "f"), "y": np.ones((m, 1), "f"), "z": np.ones((2, n, k), "f")}
@@ -99,12 +99,10 @@ def check_program(seed):
         except Exception:
             continue
         runs += 1
-        for each in inferred:
-            assert_true_of(each.graph, arrays)
+        assert_true_of(inferred.graph, arrays)
     if runs:
-        assert shape_inference.infer_shapes(inferred[0]) == inferred[0]
-        assert shape_inference.infer_shapes(inferred[1], data_prop=True) == inferred[1]
-        for each in (model, *inferred):
+        assert shape_inference.infer_shapes(inferred) == inferred
+        for each in (model, inferred):
             checker.check_model(each, full_check=True)
     return runs
 

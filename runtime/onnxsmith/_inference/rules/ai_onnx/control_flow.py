@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from onnxsmith._inference.dims import Dim, Expr, maximum, names_in
+from onnxsmith._inference.dims import Dim, Expr, maximum, names_in, simpler
 from onnxsmith._inference.encoding import describe, type_string
 from onnxsmith._inference.merging import (
     agree,
@@ -40,7 +40,8 @@ def if_(node: Node) -> Types:
     either = [node.either(first, second) for first, second in zip(then, otherwise, strict=True)]
     if taken is None:
         return either
-    return [merge_known(*pair) for pair in zip(either, then if taken else otherwise, strict=True)]
+    pairs = zip(either, then if taken else otherwise, strict=True)
+    return [merge_known(common, own, lambda new, dim: simpler(dim, new)) for common, own in pairs]
 
 
 def loop(node: Node) -> Types:
