@@ -40,6 +40,8 @@ def codes(*arguments, **options):
         ({"location": "../secret"}, "location-invalid", False),
         ({"location": "/data"}, "location-invalid", False),
         ({"location": "data", "length": 4}, "out-of-range", False),
+        ({"location": "data", "offset": 2**63 - 4}, "out-of-range", False),
+        ({"location": "data/"}, "location-invalid", False),
         ({"location": "lost"}, "file-missing", True),
         ({"location": "link"}, "location-invalid", True),
         ({"location": "data", "offset": 4}, "out-of-range", True),
@@ -150,3 +152,16 @@ def test_what_cannot_be_read_is_a_validation_error(tmp_path):
             check_model(form)
     with pytest.raises(FileNotFoundError):
         find_problems(tmp_path / "no")
+
+
+def test_a_location_in_memory_says_nothing_of_a_length():
+    refer((model := plain()).graph.initializer[0], location="#w", length=3)
+    assert codes(model) == []
+
+
+def test_an_external_segment_needs_only_its_own_bytes(tmp_path):
+    refer(tensor := (model := plain()).graph.initializer[0], location="data")
+    tensor.segment.begin, tensor.segment.end = 1, 2
+    for size, expected in (4, []), (3, ["external-data-out-of-range"]):
+        (tmp_path / "data").write_bytes(bytes(size))
+        assert codes(written(model, tmp_path)) == expected

@@ -132,9 +132,8 @@ class Checker(Inference):
             yield from _check_operator(node, attributes, present, schema)
         elif problem := self._why_unknown(node):
             yield Finding(NOT_REGISTERED, problem)
-        elif function := self.functions.get((node.domain, node.op_type, node.overload)):
+        elif (node.domain, node.op_type, node.overload) in self.functions:
             self.called.add((node.domain, node.op_type, node.overload))
-            yield from _check_call(node, function)
         elif not is_standard(domain_of(node)):
             is_known = registry.version_range(node.domain) is not None
             self.unchecked.add(f"operator {node.op_type!r} of " * is_known + f"domain {node.domain!r}")
@@ -269,12 +268,6 @@ def _check_operator(
         yield Finding(MISMATCH, f"has {len(node.output)} outputs, but takes {counts}")
     if attributes:
         yield from check_choices(attributes, operator)
-
-
-def _check_call(node: NodeProto, function: FunctionProto) -> Iterator[Finding]:
-    if len(node.output) < len(function.output):
-        counts = f"has {len(node.output)} outputs, but function {function.name!r} has {len(function.output)}"
-        yield Finding(MISMATCH, f"{counts}. Give an empty name to each that is not wanted.")
 
 
 def _check_subgraph_inputs(graph: GraphProto, fed_count: int) -> Iterator[Finding]:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS
+from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS, LARGEST_VERSION
 from onnxsmith._inference.problems import Finding
 from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import OperatorSetIdProto
 from onnxsmith_generated.versions import DOMAINS
-
-_LARGEST_VERSION = 2**31 - 1  # runtimes keep it in 32 bits
 
 
 def check_imports(imports: Iterable[OperatorSetIdProto]) -> Iterator[Finding]:
@@ -18,7 +16,7 @@ def check_imports(imports: Iterable[OperatorSetIdProto]) -> Iterator[Finding]:
     for entry in imports:
         domain = "" if entry.domain == DEFAULT_DOMAIN_ALIAS else entry.domain
         known = registry.version_range(domain) if domain in DOMAINS else None
-        if not 0 <= entry.version <= (known[1] if known else _LARGEST_VERSION):
+        if not 0 <= entry.version <= (known[1] if known else LARGEST_VERSION):
             reason = f"the newest known is {known[1]}" if known and entry.version > 0 else "that is out of range"
             problem = f"it imports version {entry.version} of domain {entry.domain!r}, but {reason}"
             yield Finding("opset-version-unsupported", problem)

@@ -15,7 +15,7 @@ from onnxsmith._checker.attributes import (
 from onnxsmith._checker.departures import Departures
 from onnxsmith._checker.graphs import FED_INPUT, NOT_REGISTERED, UNFED_INPUT, UNUSED_DECLARATION, Checker, enclosing
 from onnxsmith._checker.hints import Hints
-from onnxsmith._core.errors import InferenceError, ValidationError, printable
+from onnxsmith._core.errors import ContradictionError, ValidationError, printable
 from onnxsmith._inference.problems import Place, summary
 from onnxsmith_generated.versions import WITHDRAWN_OPERATORS
 
@@ -27,6 +27,8 @@ _CODES = {
     "operator": NOT_REGISTERED,
     "signature": MISMATCH,
     "attribute": MISMATCH,
+    "recursion": MISMATCH,
+    "outputs": MISMATCH,
     BARE_REFERENCE: "attribute-reference-invalid",
     UNUSED_DECLARATION: "data-type-invalid",
     **dict.fromkeys((UNKNOWN_CHOICE, EMPTY_CHOICE, CHOICE_OF_ANOTHER_VERSION), "attribute-value-not-allowed"),
@@ -69,10 +71,6 @@ class Report(NamedTuple):
 
 class UnreadableError(ValidationError, ValueError):
     """What was to be checked is no model. Programs written for onnx catch that as either base."""
-
-
-class ContradictionError(ValidationError, InferenceError):
-    """Types or shapes contradict each other. Programs written for onnx catch that as either base."""
 
 
 def collect(checker: Checker) -> Report:

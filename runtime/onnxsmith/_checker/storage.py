@@ -18,6 +18,9 @@ from onnxsmith._files.stand_ins import FIELD_KEY, store_of
 from onnxsmith._inference.problems import Finding
 from onnxsmith_generated.messages import TensorProto
 
+_IN_MEMORY = "#"  # how the locations start that a `ModelContainer` holds arrays for
+_LARGEST_FILE = 2**63 - 1
+
 
 class Stored(NamedTuple):
     """The data that a reference leads to."""
@@ -43,8 +46,13 @@ def find_stored(tensor: TensorProto, folder: DataFolder | None) -> Stored | Find
             field = None if store.location else int(entries.get(FIELD_KEY, TensorProto.RAW_DATA_FIELD_NUMBER))
             return Stored(span, span.length, field)
         code = "external-data-location-invalid"
-        clean_location(info.location)
+        location = clean_location(info.location)
         if folder is None:
+            if location.startswith(_IN_MEMORY):
+                return Stored(None, None)
+            end = (info.offset or 0) + (info.length or implied_length(tensor) or 0)
+            if end > _LARGEST_FILE:
+                return Finding("external-data-out-of-range", f"its data would end at byte {end:,}, which no file has")
             return Stored(None, info.length)
         file = folder.source(info.location).whole()
         code = "external-data-out-of-range"

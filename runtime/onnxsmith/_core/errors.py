@@ -18,6 +18,10 @@ class InferenceError(Exception):
     """Types or shapes contradict each other."""
 
 
+class ContradictionError(ValidationError, InferenceError):
+    """A fault that onnx may find in its checker or in its inference. Programs written for it catch either base."""
+
+
 class ParseError(Exception):
     """Text does not follow ONNX's textual syntax."""
 

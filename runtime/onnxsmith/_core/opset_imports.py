@@ -8,6 +8,7 @@ from onnxsmith_generated.messages import OperatorSetIdProto
 from onnxsmith_generated.versions import DOMAINS
 
 DEFAULT_DOMAIN_ALIAS = DOMAINS[""].full_name
+LARGEST_VERSION = 2**31 - 1  # runtimes keep it in 32 bits
 
 
 def short_domain(domain: str) -> str:

@@ -14,7 +14,7 @@ from onnxsmith._inference.dims import fresh
 from onnxsmith._inference.encoding import type_message
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.merging import instantiate
-from onnxsmith._inference.model import Options, infer_model, inference_of, refuse
+from onnxsmith._inference.model import Options, infer_model, inference_of, refuse, refuse_opsets_out_of_range
 from onnxsmith._inference.protos import read_type
 from onnxsmith._inference.single import infer_node_messages
 from onnxsmith._schemas import registry
@@ -126,6 +126,7 @@ def infer_function_output_types(
     function: FunctionProto, input_types: Sequence[TypeProto], attributes: Sequence[AttributeProto]
 ) -> list[TypeProto]:
     """Return the types of a function's outputs in one call. An empty `TypeProto` is an input left out."""
+    refuse_opsets_out_of_range([function])
     inference = Inference({})
     inputs = [instantiate(read_type(proto), fresh) for proto in input_types]
     outputs = inference.run_function(function, inputs, {attribute.name: attribute for attribute in attributes})

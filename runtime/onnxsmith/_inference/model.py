@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from onnxsmith._core.errors import InferenceError
+from onnxsmith._core.errors import ContradictionError, InferenceError
+from onnxsmith._core.opset_imports import LARGEST_VERSION
 from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
-from onnxsmith._inference.problems import summary
-from onnxsmith_generated.messages import ModelProto, TensorProto
+from onnxsmith._inference.problems import Problem, summary
+from onnxsmith_generated.messages import FunctionProto, ModelProto, TensorProto
 
-_CONTRADICTIONS = {"undefined", "import", "signature", "shape", "declaration", "naming"}
+_CONTRADICTIONS = {"undefined", "import", "signature", "outputs", "shape", "declaration", "naming"}
 
 
 class Options(NamedTuple):
@@ -30,6 +31,7 @@ def infer_model(model: ModelProto, folder: str | None, options: Options) -> None
 
 def inference_of(model: ModelProto, folder: str | None, options: Options) -> Inference:
     """The finished inference of `model`, which is not changed."""
+    refuse_opsets_out_of_range([model, *model.functions])
     inference = Inference(
         opset_versions(model.opset_import[:]),
         model.functions[:],
@@ -42,15 +44,30 @@ def inference_of(model: ModelProto, folder: str | None, options: Options) -> Inf
     return inference
 
 
+def refuse_opsets_out_of_range(owners: Iterable[ModelProto | FunctionProto]) -> None:
+    """Raise for a version that no operator can have, whatever the mode."""
+    for owner in owners:
+        for entry in owner.opset_import:
+            if not 0 <= entry.version <= LARGEST_VERSION:
+                raise InferenceError(f"version {entry.version} of domain {entry.domain!r} is out of range")
+
+
 def refuse(inference: Inference, *, check_type: bool, strict_mode: bool) -> None:
     """Raise the problems that the caller asked to hear of."""
+    if recursions := [problem for problem in inference.problems if problem.kind == "recursion"]:
+        raise ContradictionError(summary(recursions))
     problems = [
         problem
         for problem in inference.problems
-        if (check_type and problem.kind == "type") or (strict_mode and problem.kind in _CONTRADICTIONS)
+        if (check_type and _prevents_typing(problem)) or (strict_mode and problem.kind in _CONTRADICTIONS)
     ]
     if problems:
         raise InferenceError(summary(problems))
+
+
+def _prevents_typing(problem: Problem) -> bool:
+    """A wrong type, or values that the signature has no place for. A problem with an attribute has a subject."""
+    return problem.kind == "type" or (problem.kind == "signature" and not problem.subject)
 
 
 def loader(folder: str | None) -> Callable[[TensorProto], TensorProto]:

@@ -63,7 +63,7 @@ def make_plan(
             graphs.append(name)
         if frame.bindings is None and attribute.ref_attr_name:
             is_open = True
-    fits = not findings or all(finding.kind != "signature" for finding in findings)
+    fits = not findings or all(finding.kind not in ("signature", "recursion") for finding in findings)
     return Plan(signature, function, attributes, present, count, typing, graphs, fits, is_open, schema)
 
 
@@ -74,10 +74,13 @@ def is_standard(domain: str) -> bool:
 
 def _call_misfits(function: FunctionProto, node: NodeProto, calls: Sequence[Hashable]) -> Iterator[Finding]:
     if (function.domain, function.name, function.overload) in calls:
-        yield Finding("signature", f"function {function.name!r} calls itself")
+        yield Finding("recursion", f"function {function.name!r} calls itself")
     for what, given, taken in (("inputs", node.input, function.input), ("outputs", node.output, function.output)):
         if len(given) > len(taken):
             yield Finding("signature", f"has {len(given)} {what}, but function {function.name!r} has {len(taken)}")
+    if len(node.output) < len(function.output):
+        counts = f"has {len(node.output)} outputs, but function {function.name!r} has {len(function.output)}"
+        yield Finding("outputs", f"{counts}. Give an empty name to each that is not wanted.")
 
 
 def _not_imported(domain: str) -> Finding:

@@ -31,8 +31,9 @@ class Place(NamedTuple):
 class Finding(NamedTuple):
     """Something wrong, before it is known where. `subject` names the value or attribute, if any.
 
-    The engine's kinds are undefined, redefined, import, operator, signature, attribute, type, shape and declaration,
-    and naming, for a declaration that is wrong only in what it calls a dimension.
+    The engine's kinds are undefined, redefined, import, operator, signature, attribute, recursion, outputs (of a
+    call), type, shape and declaration, and naming,
+    for a declaration that is wrong only in what it calls a dimension.
     """
 
     kind: str
