@@ -6,8 +6,8 @@ LayerNormalization:
   since: 1
   inputs:
     X: &normalized {type: T, shape: "[*P, D @ axis, *Q]", doc: Values to normalise.}
-    Scale: &gain {type: V, shape: broadcasts_to(same_as(X)), doc: The gain.}
-    B: {type: V, optional: true, shape: broadcasts_to(same_as(X)), doc: The shift.}
+    Scale: &gain {type: V, doc: The gain.}
+    B: {type: V, optional: true, doc: The shift.}
   outputs:
     Y: {type: V, shape: same_as(X), doc: The normalised values.}
     Mean: &statistic {type: U, optional: true, shape: "[*P, 1, *ones(Q)]", dtype: stash_type, doc: The means.}

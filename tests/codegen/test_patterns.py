@@ -88,12 +88,17 @@ def test_a_pattern_gives_the_shape(patterns, inputs, attributes, expected):
         (("[*A, D @ axis, *B]", "[*A, _ @ axis, *B]"), [[2, 3], [4, 3]], {}, "its axis 0 must be 2, not 4"),
         (("single", None), [[2]], {}, "must hold one element"),
         ((None, "same_as(x)"), [[2], [3]], {}, "its axis 0 must be 2, not 3"),
-        (("broadcasts_to([N])", "[N]"), [[2], [3]], {}, "does not broadcast to [3]"),
+        (("broadcasts_to([N])", "[N]"), [[2], [3]], {}, "does not broadcast to [3]: its axis 0 is 2, not 1 or 3"),
         (("[sizes[2]]", None), [[2]], {"sizes": [1]}, "sizes is [1], but must have 3 numbers or more"),
     ],
 )
 def test_a_failed_pattern_names_the_input_the_axis_and_both_sizes(patterns, inputs, attributes, expected):
     assert expected in operator(*patterns, "[]").shapes(*inputs, **attributes)
+
+
+def test_inputs_that_do_not_broadcast_are_named():
+    problem = Compiled({"x": None, "more*": None}, {"y": "broadcast(x, more)"}).shapes([2, 1], ["N"], [3, 5])
+    assert problem.endswith("do not broadcast: axis -2 is 2 in input x, and 3 in more[1]")
 
 
 def test_an_output_cannot_be_negative_or_come_from_a_division_by_zero():

@@ -130,4 +130,6 @@ def _change(before: Operator | None, after: Operator) -> str:
         for verb, these, those in (("gains", allowed, earlier), ("loses", earlier, allowed)):
             if changed := [text for text in these if text not in those]:
                 sentences.append(f"{variable} {verb} {_types(changed)}.")
-    return " ".join(sentences) or "The type variables change."
+    return " ".join(sentences) or (
+        "Its shapes change." if after.types == before.types else "The type variables change."
+    )

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, count
+from itertools import chain, combinations, count
 from typing import Any, NoReturn
 
 from onnxsmith._inference import dims as sizes
 from onnxsmith._inference.dims import Dim, differ, simpler
 from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.node import Key, Node
-from onnxsmith._inference.rules._checks import divide_evenly, expect_broadcast, expect_single
-from onnxsmith._inference.values import Element, Shape, SparseType, TensorType
+from onnxsmith._inference.rules._checks import divide_evenly, expect_single
+from onnxsmith._inference.values import Contradiction, Element, Shape, SparseType, TensorType
 from onnxsmith_generated.dtypes import BY_TEXT
 
 
@@ -119,20 +119,40 @@ class Matcher:
         expect_single(self._node, key)
 
     def expect_broadcast(self, key: Key, target: Shape | None) -> None:
-        if target is not None:
-            expect_broadcast(self._node, key, target)
+        dims = self.dims(key)
+        if not dims or target is None:
+            return
+        if len(dims) > len(target):
+            self._refuse(key, f"it does not broadcast to {list(target)}, which has fewer axes")
+        for axis, size in enumerate(target[len(target) - len(dims) :]):
+            if dims[axis] != size and differ(dims[axis], 1) and differ(dims[axis], size):
+                needed = "1" if size == 1 else f"1 or {size}"
+                self._refuse(
+                    key, f"it does not broadcast to {list(target)}: its axis {axis} is {dims[axis]}, not {needed}"
+                )
 
     def broadcast(self, *keys: str) -> Shape | None:
-        node, shapes = self._node, []
+        node, shapes = self._node, {}
         for key in keys:
             first = node.signature.positions[key]
             is_variadic = node.signature.record.inputs[first].option == "variadic"
             for position in self.positions(key) if is_variadic else (first,):
                 if (dims := self.dims(position)) is not None:
-                    shapes.append(dims)
+                    shapes[position] = dims
                 elif node.has(position):
                     return None
-        return node.broadcast(*shapes) if shapes else ()
+        try:
+            return node.broadcast(*shapes.values()) if shapes else ()
+        except Contradiction as error:
+            node.fail(f"{error}: {next(self._clashes(shapes))}")
+
+    def _clashes(self, shapes: Mapping[int, Shape]) -> Iterator[str]:
+        label = self._node.signature.label
+        for (first, left), (second, right) in combinations(shapes.items(), 2):
+            for axis in range(-min(len(left), len(right)), 0):
+                one, other = left[axis], right[axis]
+                if isinstance(one, int) and isinstance(other, int) and len({1, one, other}) == 3:
+                    yield f"axis {axis} is {one} in input {label(first)}, and {other} in {label(second)}"
 
     def fresh(self) -> Dim:
         return self._node.fresh()
@@ -180,12 +200,12 @@ class Matcher:
         return simpler(known, own)
 
     def _refuse(self, key: Key, demand: str) -> NoReturn:
-        node = self._node
+        node, inputs = self._node, self._node.signature.record.inputs
         position = key if isinstance(key, int) else node.signature.positions[key]
-        inputs = node.signature.record.inputs
-        parameter = inputs[first := min(position, len(inputs) - 1)]
-        label = f"{parameter.name}[{position - first}]" if parameter.option == "variadic" else parameter.name
-        node.fail(f"input {label} is {describe(node.input(key))}, but {demand}, by its pattern {parameter.shape}")
+        pattern = inputs[min(position, len(inputs) - 1)].shape
+        node.fail(
+            f"input {node.signature.label(position)} is {describe(node.input(key))}, but {demand}, by its pattern {pattern}"
+        )
 
 
 def _says_nothing_else(wanted: Sequence[Any], found: Sequence[Any]) -> bool:

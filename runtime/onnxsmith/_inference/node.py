@@ -68,6 +68,12 @@ class Parameters:
         self.kinds = {attribute.name: attribute.code.value for attribute in record.attributes}
         self.defaults = {item.name: item.default for item in record.attributes if item.default is not None}
 
+    def label(self, index: int) -> str:
+        """The name of a node's input, for a message."""
+        position = min(index, len(self.record.inputs) - 1)
+        parameter = self.record.inputs[position]
+        return f"{parameter.name}[{index - position}]" if parameter.option == "variadic" else parameter.name
+
 
 class Node:
     """Inputs are asked for by position or by the schema's name; one that it lacks is absent."""

@@ -157,7 +157,7 @@ class Signature(Parameters):
         for index, (slot, value) in enumerate(zip(slots, inputs, strict=False)):
             bare = _bare(value)
             if bare is not None and bare not in slot.allowed:
-                findings.append(Finding("type", f"input {self._label(index)} {_refusal(bare, slot)}"))
+                findings.append(Finding("type", f"input {self.label(index)} {_refusal(bare, slot)}"))
             if slot.variable is None or (value is None and slot.parameter.option == "optional"):
                 continue
             earlier = bound.get(slot.variable)
@@ -165,15 +165,10 @@ class Signature(Parameters):
                 bound[slot.variable] = bare
             elif bare is not None and bare != earlier and bare in slot.allowed and earlier in slot.allowed:
                 first = next(i for i, other in enumerate(slots) if other.variable == slot.variable and _bare(inputs[i]))
-                made = f"{self._label(first)} made {slot.variable} {_short(earlier)}"
-                message = f"input {self._label(index)} is {_short(bare)}, but {made}. Cast one of them."
+                made = f"{self.label(first)} made {slot.variable} {_short(earlier)}"
+                message = f"input {self.label(index)} is {_short(bare)}, but {made}. Cast one of them."
                 findings.append(Finding("type", message))
         return bound
-
-    def _label(self, index: int) -> str:
-        position = min(index, len(self._inputs) - 1)
-        parameter = self._inputs[position].parameter
-        return f"{parameter.name}[{index - position}]" if parameter.option == "variadic" else parameter.name
 
     @staticmethod
     def _chosen(result: ValueType | None, dtype: int | None, slot: _Slot, findings: list[Finding]) -> ValueType | None:

@@ -14,8 +14,8 @@ def LayerNormalization() -> tuple[Operator, ...]:
         doc="Standardises the trailing axes, then scales and shifts them. The optimiser writes it before opset 17.",
         inputs=(
             Parameter("X", "T", "Values to normalise.", shape="[*P, D @ axis, *Q]"),
-            Parameter("Scale", "V", "The gain.", shape="broadcasts_to(same_as(X))"),
-            Parameter("B", "V", "The shift.", option="optional", shape="broadcasts_to(same_as(X))"),
+            Parameter("Scale", "V", "The gain."),
+            Parameter("B", "V", "The shift.", option="optional"),
         ),
         outputs=(
             Parameter("Y", "V", "The normalised values.", shape="same_as(X)"),
@@ -47,8 +47,6 @@ def _LayerNormalization_1(node: ShapeContext) -> list[Dims]:
     if node.output_count > 2:
         node.set_dtype(2, node.attribute("stash_type"))
     P, _, Q = node.match_around("X", node.attribute("axis"), (None, None, None))
-    node.expect_broadcast("Scale", node.dims("X"))
-    node.expect_broadcast("B", node.dims("X"))
     if node.output_count == 1:
         return [node.dims("X")]
     return [node.dims("X"), node.join(P, (1,), node.ones(Q)), node.join(P, (1,), node.ones(Q))]
@@ -62,7 +60,7 @@ def SimplifiedLayerNormalization() -> tuple[Operator, ...]:
         doc="Divides the trailing axes by their root mean square, then scales them.",
         inputs=(
             Parameter("X", "T", "Values to normalise.", shape="[*P, D @ axis, *Q]"),
-            Parameter("scale", "V", "The gain.", shape="broadcasts_to(same_as(X))"),
+            Parameter("scale", "V", "The gain."),
         ),
         outputs=(
             Parameter("Y", "V", "The normalised values.", shape="same_as(X)"),
@@ -91,7 +89,6 @@ def _SimplifiedLayerNormalization_1(node: ShapeContext) -> list[Dims]:
     if node.output_count > 1:
         node.set_dtype(1, node.attribute("stash_type"))
     P, _, Q = node.match_around("X", node.attribute("axis"), (None, None, None))
-    node.expect_broadcast("scale", node.dims("X"))
     if node.output_count == 1:
         return [node.dims("X")]
     return [node.dims("X"), node.join(P, (1,), node.ones(Q))]

@@ -15,13 +15,13 @@ def conv(node: Node, weights: Key = "W", channels_last: int = 0) -> TensorType:
 
 
 def nhwc_conv(node: Node) -> TensorType:
-    """`convolve` where the filters, too, have their channels last."""
+    """`conv` where the filters, too, have their channels last."""
     image, filters = _operands(node, "W")
     return _convolved(node, image, (filters[0], filters[-1], *filters[1:-1]), channels_last=1)
 
 
 def deform_conv(node: Node) -> TensorType:
-    """`convolve`, with an offset and a weight for each sample that is taken."""
+    """`conv`, with an offset and a weight for each sample that is taken."""
     result = conv(node)
     batch, _, *sizes = result.shape
     samples = positive(node, "offset_group") * product(node.shape("W", result.rank)[2:])

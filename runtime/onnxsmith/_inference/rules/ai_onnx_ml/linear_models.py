@@ -17,7 +17,7 @@ def classifier(node: Node) -> list[TensorType]:
 
 
 def svm_classifier(node: Node) -> list[TensorType]:
-    """`classify`, but without probabilities runtimes may score each pair of classes instead."""
+    """`classifier`, but without probabilities runtimes may score each pair of classes instead."""
     labels, scores = classifier(node)
     rows, classes = scores.shape
     by_pairs = node.attribute("vectors_per_class") and not node.attribute("prob_a") and classes not in (2, 3)

@@ -9,7 +9,7 @@ from onnxsmith._inference.values import TensorType
 
 
 def tree_ensemble(node: Node) -> TensorType:
-    """`regress`, for trees whose lists have one entry for each branch, or for each leaf."""
+    """`regressor`, for trees whose lists have one entry for each branch, or for each leaf."""
     for prefix, counted in (("nodes_", "nodes_splits"), ("leaf_", "leaf_weights")):
         count = attribute_length(node, counted)
         for name in node.signature.kinds:
