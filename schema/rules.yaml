@@ -118,6 +118,7 @@ svm_classifier: {inputs: [0], attributes: *labels}
 tensor_scatter: {inputs: [past_cache], attributes: [axis]}
 tf_idf_vectorizer: {inputs: [X], attributes: [ngram_indexes]}
 tile: {inputs: [0], values: ["repeats|tiles"]}
+tokenizer: {inputs: [0]}
 top_k: {inputs: [X], attributes: [axis], arguments: {key: values}}
 transpose: {inputs: [0]}
 tree_ensemble: {inputs: [0], attributes: [nodes_splits, leaf_weights]}

@@ -103,6 +103,7 @@ RULE_MODULES: dict[str, str] = {
     "multi_head_attention": "com_microsoft.attention",
     "group_query_attention": "com_microsoft.attention",
     "gather_block_quantized": "com_microsoft.embeddings",
+    "tokenizer": "com_microsoft.embeddings",
     "conv_transpose_with_dynamic_pads": "com_microsoft.images",
     "gemm_float8": "com_microsoft.linear_algebra",
     "fused_matmul": "com_microsoft.linear_algebra",

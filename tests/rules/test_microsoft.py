@@ -186,6 +186,7 @@ described("GatedRelativePositionBias", [Y, *["float[]"] * 5], "float[B,2,S,S]", 
 
 WORDS = np.array([["a b c", "d"], ["e f", "g"]], object)
 runnable("Tokenizer", [WORDS], exact=False, mark=1, mincharnum=1, pad_value="#", separators=[" "])
+runnable("Tokenizer", [WORDS[:, :0]], mark=0, mincharnum=1, pad_value="#", separators=[" "])
 runnable("MurmurHash3", ["int32[2,3]"])
 runnable("MurmurHash3", ["string[4]"], positive=0)
 runnable("WordConvEmbedding", [ones(3, 5, dtype=np.int32), "float[4,1,2,6]", "float[4]", "float[9,6]"])

@@ -126,10 +126,8 @@ class Matcher:
             self._refuse(key, f"it does not broadcast to {list(target)}, which has fewer axes")
         for axis, size in enumerate(target[len(target) - len(dims) :]):
             if dims[axis] != size and differ(dims[axis], 1) and differ(dims[axis], size):
-                needed = "1" if size == 1 else f"1 or {size}"
-                self._refuse(
-                    key, f"it does not broadcast to {list(target)}: its axis {axis} is {dims[axis]}, not {needed}"
-                )
+                problem = f"its axis {axis} is {dims[axis]}, not {'1' if size == 1 else f'1 or {size}'}"
+                self._refuse(key, f"it does not broadcast to {list(target)}: {problem}")
 
     def broadcast(self, *keys: str) -> Shape | None:
         node, shapes = self._node, {}
@@ -203,9 +201,8 @@ class Matcher:
         node, inputs = self._node, self._node.signature.record.inputs
         position = key if isinstance(key, int) else node.signature.positions[key]
         pattern = inputs[min(position, len(inputs) - 1)].shape
-        node.fail(
-            f"input {node.signature.label(position)} is {describe(node.input(key))}, but {demand}, by its pattern {pattern}"
-        )
+        given = f"input {node.signature.label(position)} is {describe(node.input(key))}"
+        node.fail(f"{given}, but {demand}, by its pattern {pattern}")
 
 
 def _says_nothing_else(wanted: Sequence[Any], found: Sequence[Any]) -> bool:

@@ -4,9 +4,9 @@ Tokenizer:
   doc: Breaks strings into tokens, by patterns for the separators or for the tokens themselves.
   since: 1
   inputs:
-    X: {type: T, shape: "[*S]", doc: Strings.}
+    X: {type: T, doc: "Strings, [C] or [N, C]."}
   outputs:
-    Y: {type: T, shape: "[*S, ?]", doc: "Tokens, along a new last axis."}
+    Y: {type: T, doc: "Tokens, along a new last axis."}
   types: {T: string}
   attributes:
     mark: {type: int, required: true, doc: 1 puts the characters 0x02 and 0x03 around each string's tokens.}
@@ -14,6 +14,7 @@ Tokenizer:
     pad_value: {type: string, required: true, choices: any, doc: Fills up the shorter rows.}
     separators: {type: strings, choices: any, doc: RE2 patterns for what lies between tokens.}
     tokenexp: {type: string, choices: any, doc: RE2 pattern for a token; instead of separators.}
+  shape: tokenizer
 
 MurmurHash3:
   doc: Hashes each element to 32 bits with MurmurHash3.

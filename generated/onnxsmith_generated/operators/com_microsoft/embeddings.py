@@ -12,8 +12,8 @@ def Tokenizer() -> tuple[Operator, ...]:
         domain="com.microsoft",
         since=1,
         doc="Breaks strings into tokens, by patterns for the separators or for the tokens themselves.",
-        inputs=(Parameter("X", "T", "Strings.", shape="[*S]"),),
-        outputs=(Parameter("Y", "T", "Tokens, along a new last axis.", shape="[*S, ?]"),),
+        inputs=(Parameter("X", "T", "Strings, [C] or [N, C]."),),
+        outputs=(Parameter("Y", "T", "Tokens, along a new last axis."),),
         attributes=(
             Attribute("mark", "int", "1 puts the characters 0x02 and 0x03 around each string's tokens.", required=True),
             Attribute("mincharnum", "int", "Fewest characters that a token must have.", required=True),
@@ -22,14 +22,9 @@ def Tokenizer() -> tuple[Operator, ...]:
             Attribute("tokenexp", "string", "RE2 pattern for a token; instead of separators."),
         ),
         types={"T": ("tensor(string)",)},
-        shape=Rule("_Tokenizer_1", module=__name__, is_compiled=True),
+        shape=Rule("tokenizer"),
     )
     return (v1,)
-
-
-def _Tokenizer_1(node: ShapeContext) -> list[Dims]:
-    (S,) = node.match("X", (None,), run=0)
-    return [node.join(S, (node.fresh(),))]
 
 
 def MurmurHash3() -> tuple[Operator, ...]:

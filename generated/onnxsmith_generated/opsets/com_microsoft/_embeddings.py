@@ -24,7 +24,7 @@ def Tokenizer_1(
     """Breaks strings into tokens, by patterns for the separators or for the tokens themselves.
 
     Args:
-        X: Strings.
+        X: Strings, [C] or [N, C].
         mark: 1 puts the characters 0x02 and 0x03 around each string's tokens.
         mincharnum: Fewest characters that a token must have.
         pad_value: Fills up the shorter rows.

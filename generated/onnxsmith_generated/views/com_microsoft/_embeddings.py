@@ -8,7 +8,7 @@ class Tokenizer_1(_base.View):
     """Breaks strings into tokens, by patterns for the separators or for the tokens themselves."""
 
     X = _base.Single("input", 0)
-    """Strings."""
+    """Strings, [C] or [N, C]."""
     Y = _base.Single("output", 0)
     """Tokens, along a new last axis."""
     mark = _base.Attribute[int]("mark", "int")
