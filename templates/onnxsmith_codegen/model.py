@@ -157,6 +157,7 @@ class Parameter:
     differentiable: bool | None
     shape: Term | None = None
     dtype: Term | None = None
+    decides_shape: bool = False
 
 
 @dataclass(frozen=True)

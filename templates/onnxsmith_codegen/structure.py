@@ -7,6 +7,16 @@ from dataclasses import dataclass
 from onnxsmith_codegen.model import Field, Message, Spec
 
 
+def _shape_inputs(spec: Spec) -> dict[str, tuple[int, ...]]:
+    """For the default domain's operators, the positions that decide a shape in any version."""
+    found: dict[str, set[int]] = {}
+    for operator in (operator for domain in spec.domains if not domain.name_in_models for operator in domain.operators):
+        for version in operator.versions:
+            if positions := {position for position, given in enumerate(version.inputs) if given.decides_shape}:
+                found.setdefault(operator.name, set()).update(positions)
+    return {name: tuple(sorted(found[name])) for name in sorted(found)}
+
+
 @dataclass(frozen=True)
 class Structure:
     """Attribute kinds go by their codes."""
@@ -14,6 +24,7 @@ class Structure:
     fields: dict[int, Field]
     list_kinds: dict[int, int]
     messages: dict[str, Message]
+    shape_inputs: dict[str, tuple[int, ...]]
 
     @classmethod
     def of(cls, spec: Spec) -> Structure:
@@ -27,7 +38,7 @@ class Structure:
                 single, plural = kinds[many.name.removesuffix("s")], kinds[many.name]
                 fields[single] = next(one for one in members if one.type == many.type and not one.repeated)
                 fields[plural], list_kinds[single] = many, plural
-        return cls(fields, list_kinds, messages)
+        return cls(fields, list_kinds, messages, _shape_inputs(spec))
 
     @property
     def field_names(self) -> dict[int, str]:

@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import sys
 from pathlib import Path
 
 import ml_dtypes
@@ -29,7 +30,7 @@ from onnxsmith import ExternalDataError, FileChangedError, ModelProto, numpy_hel
 from onnxsmith._files import replacing, stand_ins
 from onnxsmith._files.open_model import save_sharing_data
 
-linux = pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="looks at /proc")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="looks at /proc")
 LAYOUTS = {
     "inline": {},
     "one file": {"save_as_external_data": True},

@@ -318,7 +318,7 @@ def test_fields_from_a_newer_version_outlast_the_stamp(a):
     assert a.read_bytes() == bare.SerializeToString() == newer.SerializeToString()
 
 
-def test_inference_and_the_checker_take_no_notice_of_stamps(a):
+def test_stamps_disturb_neither_inference_nor_the_checker(a):
     bare, plain = load_bare(a), graph_for(0)
     for given in (bare, plain):
         given.graph.node.add(op_type="Constant", output=["c"]).attribute.add(

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -96,8 +96,9 @@ class Game:
         self.hold(lambda path: self.cleanup.enter_context(onnxsmith.open_model(path)).proto)
 
     def delete(self):
-        (path := self.stored()).unlink()
-        del self.on_disk[path]
+        with suppress(PermissionError):  # Windows keeps an open model's file
+            (path := self.stored()).unlink()
+            del self.on_disk[path]
 
     def copy_files(self):
         """As `cp` or `mv` would bring a model to the other folder. What that does to models there is not our doing."""

@@ -46,7 +46,7 @@ def facts(spec):
             outputs_counted_by=(),
             control_results=0,
             open_attributes=False,
-            inputs=[replace(parameter, doc="", shape=None) for parameter in version.inputs],
+            inputs=[replace(parameter, doc="", shape=None, decides_shape=False) for parameter in version.inputs],
             outputs=[replace(parameter, doc="", shape=None, dtype=None) for parameter in version.outputs],
             attributes={
                 attribute.name: replace(attribute, doc="", choices=(), minimum=None) for attribute in version.attributes

@@ -232,7 +232,7 @@ class Placement:
                     sources[location].close()
                 span = Span(sources[location], payload.offset or 0, span.length)
             spans[path][payload.stamp or b""] = span
-        for path in self.destination.paths.values():
-            origins.note_saved(path)
+        for location in self.files:
+            origins.note_saved(self.destination.paths[location])
         for path, moved in spans.items():
             origins.note_rescued(path, moved)

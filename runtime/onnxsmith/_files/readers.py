@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from onnxsmith._core.tensor_search import Trail
 from onnxsmith_generated.messages import AttributeProto, ModelProto, TensorProto
+from onnxsmith_generated.structure import SHAPE_INPUTS
 
+_INDEX_TYPES = TensorProto.INT64, TensorProto.INT32
+_MOST_SIZES, _MOST_SCALES = 1 << 16, 16
 _NEVER_SEARCHED = frozenset({"SparseTensorProto", "TrainingInfoProto"})
 
 
@@ -19,6 +24,13 @@ def _onnx_loads(trail: Trail) -> bool:
     return all(holder.type != AttributeProto.UNDEFINED for holder in holders)
 
 
+def _could_be_shape(tensor: TensorProto) -> bool:
+    dims = tensor.dims
+    if len(dims) > 1:
+        return False
+    return not dims or dims[0] <= (_MOST_SIZES if tensor.data_type in _INDEX_TYPES else _MOST_SCALES)
+
+
 class InlineRule:
     """Says which tensors of one model stay inline. For a model too large for that, `waived` lets large ones go."""
 
@@ -28,4 +40,34 @@ class InlineRule:
 
     def holds_for(self, tensor: TensorProto, trail: Trail) -> bool:
         """Whether `tensor` has to stay."""
-        return len(trail) > 2 and not self._waived and not _onnx_loads(trail)
+        if self._waived:
+            return False
+        if len(trail) > 2 and not _onnx_loads(trail):
+            return True
+        if not _could_be_shape(tensor):
+            return False
+        names = trail[-2].output[:] if trail[-1].DESCRIPTOR.name == "AttributeProto" else [tensor.name]
+        return not self._shaping.isdisjoint(names)
+
+    @cached_property
+    def _shaping(self) -> set[str]:
+        """The values that shapes are computed from. onnxruntime infers shapes before it reads any data file."""
+        from onnxsmith._core.walk import all_nodes
+
+        pending: list[str] = []
+        producers: dict[str, list[list[str]]] = {}
+        for node in (node for body in (self._model.graph, *self._model.functions) for node in all_nodes(body)):
+            inputs = node.input[:]
+            for output in node.output[:]:
+                producers.setdefault(output, []).append(inputs)
+            if node.domain not in ("", "ai.onnx"):
+                pending += inputs  # a function or a runtime's own operator may use any of them so
+            elif positions := SHAPE_INPUTS.get(node.op_type):
+                pending += [inputs[position] for position in positions if position < len(inputs)]
+        # An optimiser removes nodes such as Identity, and infers again.
+        found = {""}
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                pending += [source for inputs in producers.get(name, ()) for source in inputs]
+        return found - {""}

@@ -36,6 +36,9 @@ def tensor_error(tensor: TensorProto, problem: object) -> ExternalDataError:
 class ExternalDataInfo:
     """The entries of a tensor's `external_data`. Keys that the specification does not define are ignored."""
 
+    # `vars` gives the same as for onnx's class.
+    __slots__ = ("__dict__", "entries")
+
     def __init__(self, tensor: TensorProto) -> None:
         self.entries = entries = {entry.key: entry.value for entry in tensor.external_data[:]}
         self.location: str = entries.get("location", "")

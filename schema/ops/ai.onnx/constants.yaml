@@ -39,7 +39,7 @@ ConstantOfShape:
   doc: Fills a tensor of a given shape with one value.
   since: 9
   inputs:
-    input: {type: T1, doc: "The shape, as a vector."}
+    input: {type: T1, decides_shape: true, doc: "The shape, as a vector."}
   outputs:
     output: {type: T2, doc: The filled tensor.}
   types: {T1: int64, T2: reals_ir3}
@@ -74,9 +74,9 @@ Range:
   doc: Counts from a start toward a limit in equal steps.
   since: 11
   inputs:
-    start: {type: T, doc: "First value, a scalar."}
-    limit: {type: T, doc: Scalar to stop before.}
-    delta: {type: T, doc: "The step, a scalar."}
+    start: {type: T, decides_shape: true, doc: "First value, a scalar."}
+    limit: {type: T, decides_shape: true, doc: Scalar to stop before.}
+    delta: {type: T, decides_shape: true, doc: "The step, a scalar."}
   outputs:
     output: {type: T, doc: "The values, as a vector."}
   types: {T: [indices, float, double, int16]}

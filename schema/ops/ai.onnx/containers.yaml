@@ -96,7 +96,11 @@ SplitToSequence:
   since: 11
   inputs:
     input: {type: T, doc: Tensor to cut.}
-    split: {type: I, optional: true, doc: "One size for all parts, or a vector with the size of each; 1 if absent."}
+    split:
+      type: I
+      optional: true
+      decides_shape: true
+      doc: "One size for all parts, or a vector with the size of each; 1 if absent."
   outputs:
     output_sequence: {type: S, doc: "The parts, in order."}
   types: {T: tensors_ir3, I: indices, S: seq(tensors_ir3)}

@@ -139,8 +139,8 @@ Col2Im:
   since: 18
   inputs:
     input: {type: T, differentiable: true, doc: "Patches as columns, [N, C * cells of a patch, patches]."}
-    image_shape: {type: int64, differentiable: false, doc: Spatial size of the image.}
-    block_shape: {type: int64, differentiable: false, doc: Spatial size of a patch.}
+    image_shape: {type: int64, differentiable: false, decides_shape: true, doc: Spatial size of the image.}
+    block_shape: {type: int64, differentiable: false, decides_shape: true, doc: Spatial size of a patch.}
   outputs:
     output: {type: T, differentiable: true, doc: "Images, [N, C, ...]."}
   types: {T: tensors_ir4}

@@ -17,7 +17,7 @@ Resize:
   since: 10
   inputs:
     X: {type: T, doc: Tensor to resample.}
-    scales: {type: float, doc: Factor on the size of each axis.}
+    scales: {type: float, decides_shape: true, doc: Factor on the size of each axis.}
   outputs:
     Y: {type: T, doc: The resampled tensor.}
   types: {T: tensors_ir3}
@@ -31,7 +31,7 @@ Resize:
       inputs:
         X: {type: T1}
         roi: {type: T2, doc: "Starts, then ends, of the region for tf_crop_and_resize, as fractions of each axis."}
-        sizes: {type: int64, optional: true, doc: New size of each axis; instead of scales.}
+        sizes: {type: int64, optional: true, decides_shape: true, doc: New size of each axis; instead of scales.}
       outputs:
         Y: {type: T1}
       types: {T1: tensors_ir3, T2: floats_ir3, T: null}
@@ -110,7 +110,7 @@ Upsample:
     9:
       note: The factors move from an attribute to an input.
       inputs:
-        scales: {type: float, doc: "Factor on the size of each axis, 1 or more."}
+        scales: {type: float, decides_shape: true, doc: "Factor on the size of each axis, 1 or more."}
       attributes: {scales: null}
     10: {note: Deprecated in favour of Resize., deprecated: true}
 
@@ -119,7 +119,11 @@ AffineGrid:
   since: 20
   inputs:
     theta: {type: T1, differentiable: false, doc: "The transforms, [N, 2, 3] or [N, 3, 4]."}
-    size: {type: T2, differentiable: false, doc: "Shape of the images to produce, (N, C, H, W) or (N, C, D, H, W)."}
+    size:
+      type: T2
+      differentiable: false
+      decides_shape: true
+      doc: "Shape of the images to produce, (N, C, H, W) or (N, C, D, H, W)."
   outputs:
     grid: {type: T1, differentiable: true, doc: "Positions, [N, H, W, 2] or [N, D, H, W, 3]."}
   types: {T1: floats_ir4, T2: int64}

@@ -191,7 +191,7 @@ OneHot:
   since: 9
   inputs:
     indices: {type: T1, doc: Class numbers; one out of range gives a vector that is all off.}
-    depth: {type: T2, doc: "Number of classes, a single value."}
+    depth: {type: T2, decides_shape: true, doc: "Number of classes, a single value."}
     values: {type: T3, doc: "The off value, then the on value."}
   outputs:
     output: {type: T3, doc: "The vectors, along a new axis."}

@@ -140,7 +140,11 @@ MaxUnpool:
   inputs:
     X: {type: T1, doc: "Pooled values, [N, C, ...]."}
     I: {type: T2, doc: The Indices that MaxPool gave with them.}
-    output_shape: {type: T2, optional: true, doc: Full shape of the result; worked out from the window if absent.}
+    output_shape:
+      type: T2
+      optional: true
+      decides_shape: true
+      doc: Full shape of the result; worked out from the window if absent.
   outputs:
     output: {type: T1, doc: The sparse feature maps.}
   types: {T1: floats_ir3, T2: int64}

@@ -124,7 +124,7 @@ Unpack:
   since: 29
   inputs:
     X: {type: TStorage, doc: The words.}
-    count: {type: int64, doc: Scalar number of codes in each row.}
+    count: {type: int64, decides_shape: true, doc: Scalar number of codes in each row.}
   outputs:
     Y: {type: T, doc: "Codes, one in each byte."}
   types: {T: uint8, TStorage: [uint8, uint32]}

@@ -20,7 +20,7 @@ ReduceSum:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
         data: {differentiable: true}
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       outputs:
         reduced: {differentiable: true}
       types: {T: wide_numbers_ir4}
@@ -53,7 +53,7 @@ ReduceMean:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
@@ -84,7 +84,7 @@ ReduceProd:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
@@ -117,7 +117,7 @@ ReduceMin:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
@@ -152,7 +152,7 @@ ReduceMax:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
@@ -185,7 +185,7 @@ ReduceL1:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
@@ -215,7 +215,7 @@ ReduceL2:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
@@ -245,7 +245,7 @@ ReduceSumSquare:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
@@ -275,7 +275,7 @@ ReduceLogSum:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null
@@ -308,7 +308,7 @@ ReduceLogSumExp:
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
       inputs:
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to reduce.}
+        axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
         noop_with_empty_axes: {type: int, default: 0, doc: "With no axes given, 0 reduces all and 1 reduces none."}
         axes: null

@@ -72,7 +72,7 @@ TopK:
     10:
       note: The count moves from an attribute to an input.
       inputs:
-        K: {type: int64, doc: "How many to pick, as a vector of one element."}
+        K: {type: int64, decides_shape: true, doc: "How many to pick, as a vector of one element."}
       attributes: {k: null}
       shape: top_k(K)
     11:

@@ -74,7 +74,10 @@ Reshape:
     5:
       note: The shape moves from an attribute to an input. Drops `consumed_inputs`.
       inputs:
-        shape: {type: int64, doc: "The new sizes; one may be -1 for what is left, and 0 copies the old size."}
+        shape:
+          type: int64
+          decides_shape: true
+          doc: "The new sizes; one may be -1 for what is left, and 0 copies the old size."
       types: {T: tensors_ir3}
       attributes: {consumed_inputs: null, shape: null}
       simplify: reshape
@@ -145,7 +148,12 @@ Squeeze:
       note: The axes move from an attribute to an input.
       inputs:
         data: {differentiable: true}
-        axes: {type: int64, optional: true, differentiable: false, doc: Axes to remove; all of size 1 if absent.}
+        axes:
+          type: int64
+          optional: true
+          differentiable: false
+          decides_shape: true
+          doc: Axes to remove; all of size 1 if absent.
       outputs:
         squeezed: {differentiable: true}
       types: {T: tensors_ir4}
@@ -174,7 +182,7 @@ Unsqueeze:
       note: The axes move from an attribute to an input.
       inputs:
         data: {differentiable: true}
-        axes: {type: int64, differentiable: false, doc: Places of the new axes in the result.}
+        axes: {type: int64, differentiable: false, decides_shape: true, doc: Places of the new axes in the result.}
       outputs:
         expanded: {differentiable: true}
       types: {T: tensors_ir4}
@@ -216,7 +224,7 @@ Expand:
   since: 8
   inputs:
     input: {type: T, doc: Tensor to stretch.}
-    shape: {type: int64, doc: Sizes to broadcast against.}
+    shape: {type: int64, decides_shape: true, doc: Sizes to broadcast against.}
   outputs:
     output: {type: T, doc: The stretched tensor.}
   types: {T: tensors_ir3}
@@ -252,7 +260,7 @@ Tile:
     6:
       note: One count for every axis, `repeats`, replaces `tiles` and `axis`.
       inputs:
-        repeats: {type: T1, doc: Number of copies along each axis.}
+        repeats: {type: T1, decides_shape: true, doc: Number of copies along each axis.}
         tiles: null
         axis: null
       types: {T: tensors_ir3}

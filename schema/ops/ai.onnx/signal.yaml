@@ -10,6 +10,7 @@ DFT:
       doc: Signals; the last axis has size 1 for real values and 2 for complex ones.
     dft_length:
       type: T2
+      decides_shape: true
       optional: true
       differentiable: false
       doc: Scalar length to which signals are cut or zero-padded.
@@ -26,7 +27,12 @@ DFT:
     20:
       note: The axis moves from an attribute to an input, and defaults to the last signal axis.
       inputs:
-        axis: {type: int64, optional: true, differentiable: false, doc: Scalar axis to transform; -2 if absent.}
+        axis:
+          type: int64
+          optional: true
+          differentiable: false
+          decides_shape: true
+          doc: Scalar axis to transform; -2 if absent.
       attributes: {axis: null}
 
 STFT:
@@ -34,10 +40,15 @@ STFT:
   since: 17
   inputs:
     signal: {type: T1, differentiable: false, doc: "Samples, [N, length, 1] if real or [N, length, 2] if complex."}
-    frame_step: {type: T2, differentiable: false, doc: Scalar distance between the starts of frames.}
+    frame_step:
+      type: T2
+      differentiable: false
+      decides_shape: true
+      doc: Scalar distance between the starts of frames.
     window: {type: T1, optional: true, differentiable: false, doc: Weights that multiply each frame.}
     frame_length:
       type: T2
+      decides_shape: true
       optional: true
       differentiable: false
       doc: Scalar number of samples in a frame; the window's length if absent.
@@ -53,7 +64,7 @@ HannWindow:
   doc: Makes a Hann window, one period of a cosine raised to run from 0 to 1 and back.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, shape: single, doc: Number of weights.}
+    size: {type: T1, differentiable: false, shape: single, decides_shape: true, doc: Number of weights.}
   outputs:
     output:
       type: T2
@@ -70,7 +81,7 @@ HammingWindow:
   doc: Makes a Hamming window, a raised cosine whose ends stay above zero.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, shape: single, doc: Number of weights.}
+    size: {type: T1, differentiable: false, shape: single, decides_shape: true, doc: Number of weights.}
   outputs:
     output:
       type: T2
@@ -93,7 +104,7 @@ BlackmanWindow:
   doc: Makes a Blackman window, a sum of two cosines with low side lobes.
   since: 17
   inputs:
-    size: {type: T1, differentiable: false, shape: single, doc: Number of weights.}
+    size: {type: T1, differentiable: false, shape: single, decides_shape: true, doc: Number of weights.}
   outputs:
     output:
       type: T2
@@ -110,8 +121,13 @@ MelWeightMatrix:
   doc: Makes the triangular filters that map a one-sided spectrum to mel bands.
   since: 17
   inputs:
-    num_mel_bins: {type: T1, differentiable: false, shape: single, doc: Number of bands.}
-    dft_length: {type: T1, differentiable: false, shape: single, doc: Length of the transform that gave the spectrum.}
+    num_mel_bins: {type: T1, differentiable: false, shape: single, decides_shape: true, doc: Number of bands.}
+    dft_length:
+      type: T1
+      differentiable: false
+      shape: single
+      decides_shape: true
+      doc: Length of the transform that gave the spectrum.
     sample_rate: {type: T1, differentiable: false, shape: single, doc: Samples in one second of the signal.}
     lower_edge_hertz: {type: T2, differentiable: false, shape: single, doc: Frequency where the first band starts.}
     upper_edge_hertz: {type: T2, differentiable: false, shape: single, doc: Frequency where the last band ends.}

@@ -34,7 +34,7 @@ Split:
   since: 1
   inputs:
     input: {type: T, doc: Tensor to cut.}
-    split: {type: T, optional: true, doc: Size of each part; equal if absent.}
+    split: {type: T, optional: true, decides_shape: true, doc: Size of each part; equal if absent.}
   outputs:
     outputs...: {type: T, variadic: true, doc: "The parts, in order."}
   types: {T: floats_ir3}
@@ -61,7 +61,12 @@ Split:
       note: The sizes move from an attribute to an input.
       inputs:
         input: {differentiable: true}
-        split: {type: int64, optional: true, differentiable: false, doc: Size of each part; equal if absent.}
+        split:
+          type: int64
+          optional: true
+          differentiable: false
+          decides_shape: true
+          doc: Size of each part; equal if absent.
       outputs:
         outputs: {differentiable: true}
       types: {T: tensors_ir4}
@@ -93,10 +98,18 @@ Slice:
     10:
       note: The bounds and axes move from attributes to inputs, and `steps` is new.
       inputs:
-        starts: {type: Tind, doc: First position on each listed axis.}
-        ends: {type: Tind, doc: Position to stop before on each listed axis.}
-        axes: {type: Tind, optional: true, doc: Axes that the bounds are for; the leading ones if absent.}
-        steps: {type: Tind, optional: true, doc: "Stride on each listed axis, negative to go backward; 1 if absent."}
+        starts: {type: Tind, decides_shape: true, doc: First position on each listed axis.}
+        ends: {type: Tind, decides_shape: true, doc: Position to stop before on each listed axis.}
+        axes:
+          type: Tind
+          optional: true
+          decides_shape: true
+          doc: Axes that the bounds are for; the leading ones if absent.
+        steps:
+          type: Tind
+          optional: true
+          decides_shape: true
+          doc: "Stride on each listed axis, negative to go backward; 1 if absent."
       types: {Tind: indices}
       attributes: {axes: null, ends: null, starts: null}
       no_op: [data if steps = 1]
@@ -139,7 +152,7 @@ Pad:
     11:
       note: The counts and the fill value move from attributes to inputs.
       inputs:
-        pads: {type: int64, doc: "Cells before each axis, then cells after each."}
+        pads: {type: int64, decides_shape: true, doc: "Cells before each axis, then cells after each."}
         constant_value: {type: T, optional: true, doc: Scalar that fills new cells in constant mode; zero if absent.}
       types: {T: numbers_ir3}
       attributes: {pads: null, value: null}
@@ -155,7 +168,12 @@ Pad:
     18:
       note: Adds `axes`.
       inputs:
-        axes: {type: Tind, optional: true, differentiable: false, doc: Axes that the counts are for; all if absent.}
+        axes:
+          type: Tind
+          optional: true
+          differentiable: false
+          decides_shape: true
+          doc: Axes that the counts are for; all if absent.
       types: {Tind: indices}
     19:
       note: Adds the mode wrap.
@@ -171,7 +189,7 @@ CenterCropPad:
   since: 18
   inputs:
     input_data: {type: T, differentiable: true, doc: Tensor to fit.}
-    shape: {type: Tind, differentiable: false, doc: Wanted size of each listed axis.}
+    shape: {type: Tind, differentiable: false, decides_shape: true, doc: Wanted size of each listed axis.}
   outputs:
     output_data: {type: T, differentiable: true, doc: The fitted tensor.}
   types: {T: tensors_ir4, Tind: indices}

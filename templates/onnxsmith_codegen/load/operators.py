@@ -81,7 +81,7 @@ class OperatorReader:
             since=since,
             doc=record["doc"].finished(),
             note=note,
-            inputs=tuple(self._parameters(_section(record, "inputs"), types)),
+            inputs=tuple(self._parameters(_section(record, "inputs"), types, "decides_shape")),
             outputs=outputs,
             attributes=tuple(self._attribute(*item) for item in _section(record, "attributes").items()),
             types=tuple(types.items()),
@@ -133,6 +133,7 @@ class OperatorReader:
                 min_arity=record["min"].integer(minimum=0) if "min" in record else 1,
                 homogeneous=not _flag(record, "mixed"),
                 differentiable=record["differentiable"].flag() if "differentiable" in record else None,
+                decides_shape=_flag(record, "decides_shape"),
             )
 
     def _parameter_type(self, entry: Entry, types: Mapping[str, TypeSet]) -> str:
