@@ -226,7 +226,7 @@ def test_an_external_shape_is_read_only_where_its_file_is_known(tmp_path, output
     model = parse("g (float[6] x) => (y) { y = Reshape(x, s) }")
     model.graph.initializer.append(numpy_helper.from_array(np.array([3, 2]), "s"))
     path = tmp_path / "in.onnx"
-    onnxsmith.save(model, path, save_as_external_data=True, size_threshold=0)
+    onnx.save(onnx.load_from_string(model.SerializeToString()), path, save_as_external_data=True, size_threshold=0)
     unloaded = onnx.load(path, load_external_data=False)
     assert types_in(shape_inference.infer_shapes(unloaded, **STRICT).graph)["y"] == "float[unk__0,unk__1]"
     with onnxsmith.open_model(path) as opened:
