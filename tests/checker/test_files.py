@@ -1,6 +1,7 @@
 """Paths, bytes and data files."""
 
 import hashlib
+import io
 import tracemalloc
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 import onnxsmith
 from checker.samples import parse, plain, sparse
 from onnxsmith import TensorProto, numpy_helper
+from onnxsmith.bin import checker as commands
 from onnxsmith.checker import ValidationError, check_model, find_problems
 
 
@@ -154,9 +156,10 @@ def test_what_cannot_be_read_is_a_validation_error(tmp_path):
         find_problems(tmp_path / "no")
 
 
-def test_a_location_in_memory_says_nothing_of_a_length():
+def test_a_location_in_memory_says_nothing_of_a_length(tmp_path):
     refer((model := plain()).graph.initializer[0], location="#w", length=3)
     assert codes(model) == []
+    assert codes(written(model, tmp_path), check_external_data_files=False) == ["external-data-out-of-range"]
 
 
 def test_an_external_segment_needs_only_its_own_bytes(tmp_path):
@@ -165,3 +168,11 @@ def test_an_external_segment_needs_only_its_own_bytes(tmp_path):
     for size, expected in (4, []), (3, ["external-data-out-of-range"]):
         (tmp_path / "data").write_bytes(bytes(size))
         assert codes(written(model, tmp_path)) == expected
+
+
+def test_check_model_as_a_command_reads_standard_input(monkeypatch):
+    (model := plain()).graph.node[0].op_type = "Plus"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(model.SerializeToString())))
+    monkeypatch.setattr("sys.argv", ["check-model", "-"])
+    with pytest.raises(ValidationError, match="no operator 'Plus'"):
+        commands.check_model()

@@ -166,9 +166,9 @@ def test_overloads_are_told_apart():
 
 def test_recursion_is_refused():
     text = f"g (float[3] x) => (y) {{ y = local.F(x) }} {HEADER} F (p) => (q) {{ q = local.F(p) }}"
-    assert infer(text, strict_mode=False)["y"] is None
-    with pytest.raises(InferenceError, match="function 'F' calls itself"):
-        infer(text)
+    for strict_mode in (False, True):
+        with pytest.raises(InferenceError, match="function 'F' calls itself"):
+            infer(text, strict_mode=strict_mode)
 
 
 def doubling_calls(levels, leaf):

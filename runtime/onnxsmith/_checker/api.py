@@ -72,6 +72,7 @@ def examine(
     """Run every check on a model. A file that cannot be read raises as in `load`."""
     with ExitStack() as cleanup:
         folder, parsed = None, not isinstance(model, Message)
+        in_memory = not isinstance(model, str | os.PathLike)
         if isinstance(model, str | os.PathLike):
             if check_external_data_files:
                 folder = cleanup.enter_context(DataFolder.of_model(model))
@@ -88,6 +89,7 @@ def examine(
                 compare_opsets=compare_opsets,
                 custom_domains=check_custom_domain,
                 parsed=parsed,
+                in_memory=in_memory,
             )
         )
 

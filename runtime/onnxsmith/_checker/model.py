@@ -37,9 +37,10 @@ def check_model(
     compare_opsets: bool,
     custom_domains: bool,
     parsed: bool,
+    in_memory: bool,
 ) -> Checker:
     """Run every check, and return what holds the findings. A `parsed` model was read just now, without its weights."""
-    setting = Setting(usable_version(model.ir_version), folder)
+    setting = Setting(usable_version(model.ir_version), folder, in_memory)
     imports = model.opset_import[:]
     if not imports and setting.ir_version < ir_features.OPSET_IMPORTS:
         imports = [OperatorSetIdProto(version=1)]

@@ -32,7 +32,7 @@ class Stored(NamedTuple):
     """If `open_model` left it in the model file, the field that it has there."""
 
 
-def find_stored(tensor: TensorProto, folder: DataFolder | None) -> Stored | Finding:
+def find_stored(tensor: TensorProto, folder: DataFolder | None, *, in_memory: bool = False) -> Stored | Finding:
     """Follow a tensor's reference, as far as there is a `folder` to look in. Reads only to verify a checksum."""
     code = "external-data-entry-invalid"
     try:
@@ -48,7 +48,7 @@ def find_stored(tensor: TensorProto, folder: DataFolder | None) -> Stored | Find
         code = "external-data-location-invalid"
         location = clean_location(info.location)
         if folder is None:
-            if location.startswith(_IN_MEMORY):
+            if in_memory and location.startswith(_IN_MEMORY):
                 return Stored(None, None)
             end = (info.offset or 0) + (info.length or implied_length(tensor) or 0)
             if end > _LARGEST_FILE:

@@ -38,6 +38,8 @@ class Setting(NamedTuple):
     ir_version: int
     folder: DataFolder | None = None
     """Where the data files are; None leaves them unchecked."""
+    in_memory: bool = True
+    """Whether the model was given as a message or bytes, and not as a path."""
 
 
 def check_tensor(tensor: TensorProto, setting: Setting) -> Sequence[Finding]:
@@ -114,7 +116,7 @@ def _check_external(tensor: TensorProto, dims: tuple[int, ...], setting: Setting
         # A reference without a length takes what the segment needs.
         tensor = copy_of(tensor, TensorProto)
         tensor.dims[:] = dims
-    stored = find_stored(tensor, setting.folder)
+    stored = find_stored(tensor, setting.folder, in_memory=setting.in_memory)
     if isinstance(stored, Finding):
         return [stored]
     findings = _check_stored_length(dtype, dims, stored.length, stored.field, setting.ir_version)

@@ -1,5 +1,6 @@
 """Checks the file that the command line names, and raises if it is invalid."""
 
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
@@ -12,10 +13,14 @@ __all__ = ["check_model", "check_node"]
 def check_model() -> None:
     """Do what `check-model` does."""
     parser = ArgumentParser("check-model")
-    parser.add_argument("model_pb", help="a model file")
+    parser.add_argument("model_pb", help="a model file, or - for standard input")
     parser.add_argument("--no-check-external-data-files", action="store_true", help="do not open its data files")
     arguments = parser.parse_args()
-    api.check_model(arguments.model_pb, check_external_data_files=not arguments.no_check_external_data_files)
+    is_piped = arguments.model_pb == "-"
+    if is_piped and arguments.no_check_external_data_files:
+        parser.error("--no-check-external-data-files is for a file, not standard input")
+    model = sys.stdin.buffer.read() if is_piped else arguments.model_pb
+    api.check_model(model, check_external_data_files=not arguments.no_check_external_data_files)
 
 
 def check_node() -> None:
