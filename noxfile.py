@@ -1,6 +1,7 @@
 """Development tasks. `nox -l` lists them."""
 
 import os
+import shutil
 from pathlib import Path
 
 import nox
@@ -68,8 +69,23 @@ def heavy(session: nox.Session) -> None:
 @nox.session(venv_backend="virtualenv")
 def tools(session: nox.Session) -> None:
     """Run exporters and optimisers on onnx and under the alias, and compare what they make."""
-    install(session, "test", "tools")
-    session.run("pytest", "-m", "tools", "tests/alias", *session.posargs)
+    install(session, "test", "tools", "architectures")
+    session.run("pytest", "-m", "tools", "tests/alias", "tests/checker", *session.posargs)
+
+
+@nox.session(venv_backend="virtualenv")
+def conformance(session: nox.Session) -> None:
+    """Run onnx's own Python tests under the alias, and hold them to tests/conformance/expected.toml."""
+    install(session, "test")
+    (release,) = (pin for pin in PROJECT["dependency-groups"]["oracles"] if pin.startswith("onnx=="))
+    source = session.cache_dir / release.replace("==", "-")
+    if not source.exists():
+        session.run("pip", "download", "--no-deps", "--no-binary", "onnx", "--dest", session.cache_dir, release)
+        shutil.unpack_archive(f"{source}.tar.gz", session.cache_dir, filter="data")
+    plugins = {"PYTHONPATH": str(Path("tests").resolve())}
+    session.chdir(source / "tests" / "python")
+    pytest = "-m", "pytest", "-c", os.devnull, "--rootdir", ".", "-p", "conformance.plugin", "-q", "--tb=short"
+    session.run("python", "-m", "onnxsmith", "run", *pytest, *session.posargs, env=plugins)
 
 
 @nox.session
