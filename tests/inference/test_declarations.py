@@ -69,6 +69,7 @@ def test_what_may_be_true_stays(nodes, stated, value):
         (JOINED, "floor(N/2) + M", "M + N"),
         (JOINED, "old + M", "M + N"),
         ("t = Relu(b)", "N", "M"),
+        (JOINED, "old//3", "M + N"),
         (CAPPED, 512, "min(512, N)"),
         (CAPPED, "min(256, N)", "min(512, N)"),
         ("t = Max(a, b)", "N + M", "max(M, N)*min(1, M, N)"),

@@ -98,7 +98,7 @@ class _Namer:
 
     @cached_property
     def _alone(self) -> set[str]:
-        cores = filter(None, map(core_tensor, map(self._table.types.__getitem__, self._written)))
+        cores = filter(None, map(core_tensor, filter(is_complete, map(self._table.types.__getitem__, self._written))))
         return {dim.text for core in cores for dim in core.dims or () if isinstance(dim, Expr)}
 
     def offer(self, placeholders: Iterable[tuple[Expr, str]]) -> None:

@@ -1,8 +1,8 @@
 """Which of a declared dimension and an inferred one stands.
 
 A name that the author chose stays, and an exporter's placeholder gives way to whatever is inferred. A declared number
-or formula stays unless the inputs decide another size. Once one has been found stale in that way, the model has been
-edited, and the others stay only where inference confirms them.
+or formula stays unless the inputs decide another size. Once a number or an input's name has been found stale in that
+way, the model has been edited, and the other numbers and formulas stay only where inference confirms them.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ Role: TypeAlias = Literal["output", "value", "subgraph"]
 # As onnx, onnxruntime's symbolic inference and Paddle2ONNX write them.
 _PLACEHOLDER = re.compile(rf"\b{PLACEHOLDER_PREFIX}\d+\b|_o\d+_d\d+\b|\bDynamicDimension\.\d+$")
 _TORCH_PLACEHOLDER = re.compile(r"([A-Z][A-Za-z]{1,40}).*_dim_\d+")
-_JOINED_WORDS = re.compile(r"[\w/-]+")
+_JOINED_WORDS = re.compile(r"\w+([/-]\w+)+")
 
 
 class Declarations:
