@@ -18,6 +18,10 @@ from onnxsmith_generated.versions import DEFAULT_OPSET
 
 
 @dataclass(slots=True)
+class CallError(ValidationError, RuntimeError):
+    """A call does not fit its function. Programs written for onnx catch RuntimeError."""
+
+
 class PendingNode:
     """A node that is yet to be written. Python's lists are far quicker to rewrite than a message is."""
 
@@ -166,7 +170,7 @@ class PreparedBody:
 
     def _padded(self, call_name: str, what: str, actual: list[str], formal: list[str]) -> list[str]:
         if any(actual[len(formal) :]):
-            raise ValidationError(
+            raise CallError(
                 f"node {call_name!r} has {len(actual)} {what}, but function {self.name!r} has {len(formal)}"
             )
         return actual + [""] * (len(formal) - len(actual))
