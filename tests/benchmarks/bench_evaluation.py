@@ -5,6 +5,7 @@ import onnx.reference
 
 import onnxsmith.reference
 from harness import Job, new_process
+from onnxsmith_generated.opsets import Opset21
 from support import real_model
 from support.architectures import ARCHITECTURES, exported, feeds
 
@@ -14,23 +15,24 @@ TARGET = 2
 def resnet():
     """The layers of ResNet-50, with random weights and with batch normalisation folded, as exporters write it."""
     rng, g = np.random.default_rng(0), onnxsmith.GraphBuilder("resnet")
+    op = Opset21(g)
 
     def conv(x, filters, size, stride=1):
         shape = (filters, x.shape[1], size, size)
         weights = rng.standard_normal(shape, np.float32) / np.float32(np.sqrt(np.prod(shape[1:])))
         bias = rng.standard_normal(filters, np.float32)
         window = {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [size // 2] * 4}
-        return g.Conv(x, g.constant(weights), g.constant(bias), **window)
+        return op.Conv(x, g.constant(weights), g.constant(bias), **window)
 
-    x = g.Relu(conv(g.input("image", np.float32, [1, 3, 224, 224]), 64, 7, 2))
-    x = g.MaxPool(x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
+    x = op.Relu(conv(g.input("image", np.float32, [1, 3, 224, 224]), 64, 7, 2))
+    x = op.MaxPool(x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
     for width, blocks in (64, 3), (128, 4), (256, 6), (512, 3):
         for block in range(blocks):
             stride = 2 if block == 0 and width > 64 else 1
-            inner = g.Relu(conv(g.Relu(conv(x, width, 1)), width, 3, stride))
-            x = g.Relu(conv(inner, 4 * width, 1) + (x if block else conv(x, 4 * width, 1, stride)))
+            inner = op.Relu(conv(op.Relu(conv(x, width, 1)), width, 3, stride))
+            x = op.Relu(op.Add(conv(inner, 4 * width, 1), x if block else conv(x, 4 * width, 1, stride)))
     classes = g.constant(rng.standard_normal((1000, 2048), np.float32))
-    g.output(g.Gemm(g.Flatten(g.GlobalAveragePool(x)), classes, transB=1), "scores")
+    g.output(op.Gemm(op.Flatten(op.GlobalAveragePool(x)), classes, transB=1), "scores")
     return g.build().SerializeToString(), {"image": rng.standard_normal((1, 3, 224, 224), np.float32)}
 
 
