@@ -65,7 +65,7 @@ class Compiler:
         inner = replace(self, opsets={**self.opsets, **imported_versions(function.opset_import)}, depth=0)
         defaults = {attribute.name: attribute for attribute in function.attribute_proto}
         nodes = with_attributes(function, {**defaults, **attributes}).node[:]
-        return inner._program(nodes, function.input[:], function.output[:], {})
+        return inner._program(nodes, function.input[:], function.output[:], {}, function)
 
     def node(self, node: NodeProto) -> Program:
         return Program(*self._steps([node]), node.input[:], node.output[:], {})

@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from onnxsmith._evaluation.errors import FeedError, ShapeAnnotationError
+from onnxsmith._core.messages import is_message
+from onnxsmith._core.type_text import dtype_text
+from onnxsmith._evaluation.errors import FeedError, MisshapenFeedError, ShapeAnnotationError
 from onnxsmith._evaluation.running import Program, Scope, read_only
 from onnxsmith._tensors import layout
 from onnxsmith._tensors.casting import cast_checked
 from onnxsmith._tensors.dtypes import Array, element_type_of
-from onnxsmith_generated.messages import GraphProto, TypeProto
+from onnxsmith_generated.messages import FunctionProto, GraphProto, TypeProto
 
 
-def declared_types(graph: GraphProto) -> dict[str, TypeProto]:
-    """Return the type of each value that a graph declares."""
-    return {value.name: value.type for value in (*graph.value_info, *graph.output, *graph.input)}
+def declared_types(body: GraphProto | FunctionProto) -> dict[str, TypeProto]:
+    """Return the type of each value that a graph or a function declares."""
+    interface = [*body.output, *body.input] if is_message(body, GraphProto) else []
+    return {value.name: value.type for value in (*body.value_info, *interface)}
 
 
 def accepted_feed(name: str, value: Any, declared: TypeProto) -> Any:
@@ -25,7 +28,8 @@ def accepted_feed(name: str, value: Any, declared: TypeProto) -> Any:
     try:
         return _accepted(value, declared)
     except (ValueError, TypeError) as error:
-        raise FeedError(f"input {name!r}: {error}") from None
+        kind = MisshapenFeedError if isinstance(error, ShapeAnnotationError) else FeedError
+        raise kind(f"input {name!r}: {error}") from None
 
 
 def _accepted(value: Any, declared: TypeProto) -> Any:
@@ -44,8 +48,10 @@ def _accepted(value: Any, declared: TypeProto) -> Any:
         raise TypeError("it takes an array, not None")
     tensor = declared.sparse_tensor_type if kind == "sparse_tensor_type" else declared.tensor_type
     array = _accepted_array(value, tensor.elem_type)
-    if tensor.HasField("shape") and (problem := _misfit(array, tensor.shape.dim[:], None)):
-        raise ValueError(problem)
+    # Programs write a shape with neither sizes nor names, such as [None], to mean any.
+    dims = tensor.shape.dim[:]
+    if (problem := _misfit(array, dims, None)) and any(dim.WhichOneof("value") for dim in dims):
+        raise ShapeAnnotationError(problem)
     return read_only(array)
 
 
@@ -53,10 +59,9 @@ def _accepted_array(value: Any, code: int) -> Array:
     """Python's numbers and lists take the declared element type. An array must have it."""
     is_plain = code and not hasattr(value, "dtype")
     array = cast_checked(value, layout.element_type(code)) if is_plain else np.asarray(value)
-    element = element_type_of(array.dtype)
-    if code and element.code != code:
-        raise ValueError(f"it takes {layout.element_type(code).text} elements, but the array has {array.dtype}")
-    if element.kind != "string":
+    if problem := _type_misfit(array, code):
+        raise ShapeAnnotationError(problem)
+    if array.dtype.kind not in "OSUT":
         return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
     texts = [text.decode() if isinstance(text, bytes) else text for text in array.ravel().tolist()]
     if not all(isinstance(text, str) for text in texts):
@@ -80,6 +85,11 @@ def _without_shape(declared: TypeProto) -> TypeProto:
     return TypeProto(tensor_type=TypeProto.Tensor(elem_type=declared.tensor_type.elem_type))
 
 
+def _type_misfit(array: Array, code: int) -> str | None:
+    found = element_type_of(array.dtype)
+    return None if code in (0, found.code) else f"it has {found.text} elements, but is declared as {dtype_text(code)}"
+
+
 def _misfit(array: Array, dims: list[Any], named: dict[str, int] | None) -> str | None:
     """Say how an array differs from a declared shape. Named axes count only with `named`, which learns their sizes."""
     fits = len(dims) == array.ndim
@@ -94,18 +104,22 @@ def _misfit(array: Array, dims: list[Any], named: dict[str, int] | None) -> str 
     return f"it has the shape {list(array.shape)}, but is declared as [{shown}]"
 
 
-class ShapeCheck:
-    """Holds the tensors of one run against their declared shapes. An axis's name has one size in all graphs."""
+class DeclarationCheck:
+    """Holds the tensors of one run against their declared types. An axis's name has one size in all graphs."""
 
     def __init__(self) -> None:
         self._named: dict[str, int] = {}
         self._declared: dict[Program, dict[str, TypeProto]] = {}
 
     def __call__(self, program: Program, names: Iterable[str], scope: Scope) -> None:
+        """Check some values, and when a program is first seen, its inputs and weights."""
         if program not in self._declared:
-            self._declared[program] = declared_types(program.graph) if program.graph else {}
-        for name in names:
-            tensor = self._declared[program].get(name, TypeProto()).tensor_type
-            is_checked = tensor.HasField("shape") and isinstance(scope[name], np.ndarray)
-            if is_checked and (problem := _misfit(scope[name], tensor.shape.dim[:], self._named)):
+            self._declared[program] = declared_types(program.source) if program.source else {}
+            names = [*program.inputs, *program.stored, *names]
+        for name in filter(self._declared[program].__contains__, names):
+            tensor, value = self._declared[program][name].tensor_type, scope[name]
+            if not isinstance(value, np.ndarray):
+                continue
+            problem = _type_misfit(value, tensor.elem_type)
+            if problem or (tensor.HasField("shape") and (problem := _misfit(value, tensor.shape.dim[:], self._named))):
                 raise ShapeAnnotationError(f"value {name!r}: {problem}")

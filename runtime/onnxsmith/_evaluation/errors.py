@@ -5,11 +5,11 @@ from onnxsmith._core.order import node_label
 from onnxsmith_generated.messages import NodeProto
 
 
-class EvaluationError(RuntimeError):
+class EvaluationError(RuntimeError, ValueError):
     """A node cannot be computed from its inputs. The other errors of the evaluator are kinds of this one."""
 
 
-class FeedError(EvaluationError, ValueError):
+class FeedError(EvaluationError):
     """An input is missing, unknown, or not of its declared type; or an output is unknown."""
 
 
@@ -22,7 +22,11 @@ class BoundError(EvaluationError, LimitError):
 
 
 class ShapeAnnotationError(EvaluationError):
-    """A value does not have the shape that the model declares for it."""
+    """A value does not have the shape or the element type that the model declares for it."""
+
+
+class MisshapenFeedError(FeedError, ShapeAnnotationError):
+    """Both at once, so that a program catches it whether or not it asked for annotations to be checked."""
 
 
 def at_node(node: NodeProto, error: Exception) -> EvaluationError:

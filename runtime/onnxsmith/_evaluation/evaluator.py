@@ -17,7 +17,7 @@ from onnxsmith._core.walk import names_of
 from onnxsmith._evaluation.attributes import as_attribute, referred_kinds, with_attributes
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler, Override
-from onnxsmith._evaluation.declarations import ShapeCheck, accepted_feed, declared_types
+from onnxsmith._evaluation.declarations import DeclarationCheck, accepted_feed, declared_types
 from onnxsmith._evaluation.errors import EvaluationError, FeedError
 from onnxsmith._evaluation.op_run import OpRun, class_operation, latest_opsets
 from onnxsmith._evaluation.running import Program, Run, Scope, owned, read_only
@@ -132,7 +132,7 @@ class ReferenceEvaluator:
 
     def get_result_types(self, name: str, exc: bool = True) -> TypeProto | None:
         """The declared type of a value. If there is none, raises EvaluationError, or without `exc` returns None."""
-        declared = declared_types(self._body) if is_message(self._body, GraphProto) else {}
+        declared = declared_types(self._body)
         if exc and name not in declared:
             raise EvaluationError(f"no type is declared for {name!r}.{did_you_mean(name, declared)}")
         return declared.get(name)
@@ -165,8 +165,8 @@ class ReferenceEvaluator:
         scope = Scope(Run(self._compiler.bounds, self.retrieve_external_data, observers), program.stored)
         scope.update(self._feeds(program, feed_inputs))
         if checks_shapes:
-            check = ShapeCheck()
-            check(program, program.inputs, scope)
+            check = DeclarationCheck()
+            check(program, (), scope)
             observers.append(lambda program, node, scope: check(program, node.output, scope))
         wanted = None
         if intermediate or output_names is not None:

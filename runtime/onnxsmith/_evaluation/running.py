@@ -15,7 +15,7 @@ from onnxsmith._evaluation.operations import Operation
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._tensors import layout
 from onnxsmith._tensors.dtypes import Array, numpy_dtype
-from onnxsmith_generated.messages import GraphProto, NodeProto, SparseTensorProto, TensorProto, TypeProto
+from onnxsmith_generated.messages import NodeProto, SparseTensorProto, TensorProto, TypeProto
 
 SCOPE = object()
 """As the name of an input, it stands for the scope that the node runs in."""
@@ -85,10 +85,12 @@ class Program:
         inputs: Sequence[str],
         outputs: Sequence[str],
         stored: Mapping[str, Stored],
-        graph: GraphProto | None = None,
+        source: Any = None,
     ) -> None:
         """`captures` has, by a step's position, the names that its subgraphs take from around them."""
-        self.steps, self.inputs, self.outputs, self.stored, self.graph = steps, inputs, outputs, stored, graph
+        self.steps, self.inputs, self.outputs, self.stored = steps, inputs, outputs, stored
+        self.source = source
+        """The graph or the function, for what it declares."""
         self._captures = captures
         self._last_uses, self._needed_first = self._lifetimes(outputs)
 
@@ -176,13 +178,13 @@ class Subgraph(NamedTuple):
 
     def input_rank(self, position: int) -> int:
         """Return the declared rank of an input, or 0."""
-        assert self.program.graph is not None
-        return sum(len(value.type.tensor_type.shape.dim) for value in self.program.graph.input[position : position + 1])
+        return sum(
+            len(value.type.tensor_type.shape.dim) for value in self.program.source.input[position : position + 1]
+        )
 
     def collector(self, first: int, call: Call) -> Collector:
         """Return what gathers the outputs from position `first` on, over many calls."""
-        assert self.program.graph is not None
-        if first > len(outputs := self.program.graph.output):
+        if first > len(outputs := self.program.source.output):
             raise EvaluationError(f"its subgraph has {len(outputs)} outputs, but must have at least {first}")
         return Collector(first, [value.type for value in outputs[first:]], call.bounds)
 

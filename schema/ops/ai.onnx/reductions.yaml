@@ -40,7 +40,7 @@ ReduceMean:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
-  expression: np.mean(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
+  expression: np.mean(data, axis=reduced_axes(axes, noop_with_empty_axes), dtype=np.float64, keepdims=keepdims)
   changes:
     11: {note: A negative axis counts from the end.}
     13:
@@ -202,7 +202,8 @@ ReduceL2:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
-  expression: np.sqrt(np.sum(data * data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
+  expression: >-
+    np.sqrt(np.sum(np.square(data, dtype=np.float64), axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
   changes:
     11: {note: A negative axis counts from the end.}
     13:

@@ -18,6 +18,8 @@ from onnxsmith._tensors.dtypes import Array
 
 def _biased(y: Array, bias: Array | None) -> Array:
     if bias is not None:
+        if bias.size != y.shape[1]:
+            raise ValueError(f"B has {bias.size} elements for {y.shape[1]} channels")
         y += on_axis(bias, 1, y.ndim)
     return y
 

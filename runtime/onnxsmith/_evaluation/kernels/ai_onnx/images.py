@@ -129,7 +129,8 @@ def _source_coordinates(transformation: str, size: int, length: int, scale: floa
         case "pytorch_half_pixel" if length <= 1:
             return index
         case "half_pixel_symmetric":
-            return (size - length / scale) / 2 + (index + 0.5) / scale - 0.5
+            # From the middle, so that the middle element falls exactly.
+            return last / 2 + (index - (length - 1) / 2) / scale
     return (index + 0.5) / scale - 0.5
 
 

@@ -65,16 +65,13 @@ def _scattered(data: Array, index: Any, updates: Array, reduction: str) -> Array
         result = widen(data).copy()
         _REDUCTIONS[reduction].at(result, index, widen(updates))
         return result
-    # Python's integers and doubles hold sums that the element type would not.
-    exact = object if data.dtype.kind in "iu" else np.float64
-    totals, counts = data.astype(exact), np.ones(data.shape, np.int64)
+    # These hold sums that the element type would not.
+    wide = object if data.dtype.kind in "iu" else np.longdouble
+    totals, counts = widen(data).astype(wide), np.ones(data.shape, np.int64)
     np.add.at(counts, index, 1)
-    if exact is object:
-        np.add.at(totals, index, updates.astype(exact))
-        return totals // counts.astype(exact)
-    totals /= counts
-    np.add.at(totals, index, updates.astype(exact) / counts[index])
-    return totals
+    np.add.at(totals, index, widen(updates).astype(wide))
+    mean: Array = totals // counts.astype(wide) if wide is object else (totals / counts).astype(np.float64)
+    return mean
 
 
 def one_hot(indices: Array, depth: Array, values: Array, *, axis: int, call: Call) -> Array:

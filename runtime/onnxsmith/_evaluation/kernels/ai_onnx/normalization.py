@@ -89,7 +89,7 @@ def layer_normalization(
 
 @widened
 def lp_normalization(x: Array, *, axis: int, p: int) -> Array:
-    norm = (np.abs(x) ** p).sum(axis, keepdims=True) ** (1 / p)
+    norm = (np.abs(x, dtype=np.float64) ** p).sum(axis, keepdims=True) ** (1 / p)
     return np.where(norm == 0, 0, x / norm)
 
 

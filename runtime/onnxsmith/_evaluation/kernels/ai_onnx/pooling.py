@@ -118,6 +118,8 @@ def max_unpool(
         shape.append((size - 1) * stride + taps - pads[axis] - pads[count + axis])
     call.reserve(shape := shape if output_shape is None else listed(output_shape), x.itemsize)
     result = np.zeros(shape, x.dtype)
+    if indices.shape != x.shape or (indices < 0).any():
+        raise ValueError("I must have an index that is not negative for each element of X")
     result.reshape(-1)[indices] = x
     return result
 
@@ -138,4 +140,4 @@ def global_max_pool(x: Array) -> Array:
 
 @widened
 def global_lp_pool(x: Array, *, p: int) -> Array:
-    return (np.abs(x) ** p).sum(_spatial_axes(x), keepdims=True) ** (1 / p)  # type: ignore[no-any-return]
+    return (np.abs(x, dtype=np.float64) ** p).sum(_spatial_axes(x), keepdims=True) ** (1 / p)  # type: ignore[no-any-return]
