@@ -17,11 +17,11 @@ from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProt
 from onnxsmith_generated.versions import DEFAULT_OPSET
 
 
-@dataclass(slots=True)
 class CallError(ValidationError, RuntimeError):
     """A call does not fit its function. Programs written for onnx catch RuntimeError."""
 
 
+@dataclass(slots=True)
 class PendingNode:
     """A node that is yet to be written. Python's lists are far quicker to rewrite than a message is."""
 
