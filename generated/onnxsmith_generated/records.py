@@ -126,6 +126,88 @@ class BodyContext(Protocol):
         """The pieces as onnxtxt, one after the other."""
 
 
+class ConversionContext(BodyContext, Protocol):
+    """What a conversion may ask besides. It may ask for the types of outputs too."""
+
+    def inputs(self) -> list[str]:
+        """The node's inputs in order, with `""` for one that it leaves out."""
+
+    def outputs(self) -> list[str]:
+        """The node's outputs in order."""
+
+    def has_rank(self, name: str) -> bool:
+        """Whether the number of axes of a value is known."""
+
+    def sizes(self, name: str) -> list[Any]:
+        """The lengths of a value's axes. Those that are not numbers can be compared and added."""
+
+    def is_constant(self, name: str) -> bool:
+        """Whether an input is the same in every run."""
+
+    def values(self, name: str) -> Any:
+        """The elements of an input, as a flat list. It must be constant."""
+
+    def elements(self, name: str) -> Any:
+        """The elements of a short list of sizes, each as in `sizes` or None; None if its length is not known."""
+
+    def is_optional(self, name: str) -> bool:
+        """Whether an input is of an optional type."""
+
+    def is_read(self, name: str) -> bool:
+        """Whether anything reads an output."""
+
+    def results_differ(self, first: str, second: str, position: int) -> bool:
+        """Whether two graph attributes are known to give an output in different shapes."""
+
+    def is_number(self, size: Any) -> bool:
+        """Whether a size is known."""
+
+    def zero_only_with(self, size: Any, other: Any) -> bool:
+        """Whether a size can be 0 only where `other` is."""
+
+    def whole_ratio(self, size: Any, other: Any) -> int:
+        """How many times a size is `other`; 0 if that is not known to be a whole number."""
+
+    def any_negative(self, numbers: Iterable[Any]) -> bool:
+        """Whether one of these is below 0."""
+
+    def all_equal(self, numbers: Iterable[Any], number: Any) -> bool:
+        """Whether each of these is `number`."""
+
+    def occurrences(self, numbers: Iterable[Any], number: Any) -> int:
+        """How many of these are `number`."""
+
+
+class Conversion(NamedTuple):
+    """The function that yields the nodes that stand for one across a step, given a `ConversionContext`."""
+
+    module: str
+    """Empty for a function of the runtime, which gives the nodes as messages."""
+    function: str
+    opset: int
+    """The version of the default domain that those nodes are written in."""
+
+
+class Step(NamedTuple):
+    """How a node converts between an operator version and the one before. The two records say the rest."""
+
+    moved: Mapping[str, str] = {}
+    """For each attribute that became an input, that input."""
+    was: Mapping[str, int | float | str] = {}
+    """The value of an attribute that gives the earlier behaviour, where its default does not."""
+    renamed: Mapping[str, Mapping[str, str]] = {}
+    """For an attribute, the new name of each of its earlier choices."""
+    negative_axes: tuple[str, ...] = ()
+    """The attributes whose axes of the first input may count from the end, and could not before."""
+    ignored: tuple[str, ...] = ()
+    """The attributes of only one side that change no result which the other side can give."""
+    widen_integers: bool = False
+    """Whether an integer type that one side lacks can be computed in a wider type, and cast back."""
+    up: Conversion | None = None
+    down: Conversion | None = None
+    """For a first version: what stands for the operator in earlier opsets. If it yields nothing, the rest holds."""
+
+
 class Body(NamedTuple):
     """The function that yields the nodes that define an operator, given a `BodyContext`."""
 
@@ -186,3 +268,5 @@ class Operator(NamedTuple):
     simplify: Literal["", "keep", "constant", "reshape", "expand", "slice", "branch", "sum"] = ""
     """How `edit.simplify` treats a node, besides folding it."""
     kernel: Kernel | None = None
+    step: Step | None = None
+    """None where the schema does not say, and then the version cannot be converted from or to the one before."""

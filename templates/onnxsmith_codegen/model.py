@@ -8,7 +8,7 @@ from typing import Any
 
 from onnxsmith_codegen.errors import SourceLine
 from onnxsmith_codegen.patterns import Term
-from onnxsmith_codegen.routines import Body, BodyFile
+from onnxsmith_codegen.routines import Body, BodyFile, Step
 
 DEFAULT_DOMAIN = "ai.onnx"
 
@@ -248,6 +248,7 @@ class OperatorVersion:
     no_op: tuple[NoOp, ...] = ()
     simplify: str = ""
     kernel: Kernel | Expression | None = None
+    step: Step | None = None
 
     @property
     def has_patterns(self) -> bool:

@@ -40,7 +40,7 @@ assert onnx.defs.C is native and native.SchemaError is onnx.defs.SchemaError and
 assert native.schema_version_map()[""] == (1, 29) and "com.microsoft" not in native.schema_version_map()
 assert onnx.checker.C.CheckerContext is CheckerContext
 assert importlib.util.find_spec("onnx.onnx_pb") and not importlib.util.find_spec("onnx.nothing")
-with pytest.raises(NotImplementedError, match="not available"):
+with pytest.raises(onnx.version_converter.ConvertError, match="does not import"):
     onnx.version_converter.convert_version(onnx.ModelProto(), 20)
 """
     )

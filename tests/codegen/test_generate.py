@@ -49,6 +49,7 @@ def test_a_field_a_dtype_and_an_operator_version_need_only_data(tmp_path):
     change = """
     30:
       note: Takes a ceiling.
+      convert: {was: {ceiling: .inf}}
       bodiless: true
       types: {T: [float, float8e3m4]}
       attributes:

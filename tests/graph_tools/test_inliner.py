@@ -157,9 +157,11 @@ def test_a_function_of_another_opset_stays_unless_it_converts():
     model = main("y = local.F(x)", SQUARE, older)
     assert inline_local_functions(model) == model
     assert operators(inline_local_functions(model, convert_version=True).graph) == ["Identity", "Mul", "Relu"]
-    changed = main("y = local.F(x)", function("F (p) => (q) { q = Softmax(p) }", opset=11))
-    with pytest.raises(ValueError, match="'F' uses Softmax from version 11"):
-        inline_local_functions(changed, convert_version=True)
+    changed = main("y = local.F(x)", function("F (p) => (q) { q = ReduceSum<axes = [0]>(p) }", opset=11))
+    assert operators(inline_local_functions(changed, convert_version=True).graph) == ["Constant", "ReduceSum"]
+    newer = main("y = local.F(x)", function("F (p) => (q) { q = BitCast<to = 1>(p) }", opset=26))
+    with pytest.raises(ValueError, match="BitCast 'q' in function 'F'"):
+        inline_local_functions(newer, convert_version=True)
 
 
 def test_recursion_is_refused():

@@ -25,7 +25,7 @@ def update(tmp_path, described):
         path.write_text(text)
         report, name = Report(), text.partition(":")[0]
         theirs = [version for version in described if (version.domain, version.name) == (domain, name)]
-        update_operators(schema, load_spec(schema), change(theirs), report)
+        update_operators(schema, load_spec(schema, facts_only=True), change(theirs), report)
         return path.read_text(), report
 
     return run
@@ -74,6 +74,7 @@ ISNAN = """IsNaN:
   changes:
     20:
       note: Ours.
+      convert: same
       inputs:
         X: {differentiable: false, doc: Later.}
       outputs:
@@ -88,6 +89,7 @@ def test_a_version_missing_in_the_middle_takes_its_share_of_the_next_delta(updat
         """\
     13:
       note: TODO
+      convert: TODO
       inputs:
         X: {differentiable: false}
       outputs:
@@ -95,6 +97,7 @@ def test_a_version_missing_in_the_middle_takes_its_share_of_the_next_delta(updat
       types: {T1: floats_ir4}
     20:
       note: Ours.
+      convert: same
       inputs:
         X: {doc: Later.}
       types: {T1: floats_ir9}
@@ -119,4 +122,4 @@ def test_wider_types_need_no_note(update):
 
 def test_wider_types_need_a_note_if_the_prose_upstream_changed_too(update):
     text, _ = update("ai.onnx", SINE, lambda versions: [replace(it, wording=it.since) for it in versions])
-    assert text == SINE + "  changes:\n    22:\n      note: TODO\n      types: {T: floats_ir4}\n"
+    assert text == SINE + "  changes:\n    22:\n      note: TODO\n      convert: TODO\n      types: {T: floats_ir4}\n"

@@ -120,6 +120,7 @@ def test_deltas_are_minimal_and_use_the_named_sets(behind):
     gather_nd = """
     29:
       note: TODO
+      convert: TODO
       inputs:
         indices: {type: Tind}
       types: {Tind: indices}
@@ -145,6 +146,7 @@ def test_the_report_lists_what_is_left(behind):
         "GeGLU.inputs.A.doc",
         "GeGLU.attributes.approximate.choices",
         "Gemm.changes.29.note",
+        "Gemm.changes.29.convert",
         # Only its prose shows that this version has a new choice.
         "ScatterElements.changes.29.attributes.reduction.choices",
     } < places.keys()
@@ -174,7 +176,7 @@ def test_all_operators_can_be_imported_from_nothing(tmp_path, today):
         key: replace(version, determinism="deterministic") if key[0] == "com.microsoft" else version
         for key, version in facts(today).items()
     }
-    assert facts(load_spec(schema)) == expected
+    assert facts(load_spec(schema, facts_only=True)) == expected
 
 
 def test_a_folder_that_is_no_schema_is_an_error(tmp_path, capsys):

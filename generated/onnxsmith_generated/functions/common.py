@@ -4,9 +4,12 @@
 from typing import Any
 
 from onnxsmith_generated.messages import TensorProto
-from onnxsmith_generated.records import BodyContext, Lines
+from onnxsmith_generated.records import BodyContext, ConversionContext, Lines
 
 SOURCE = "functions/common.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def scalar(node: BodyContext, out: Any, number: Any, like: Any, written: Any = "float") -> Lines:
@@ -137,3 +140,51 @@ def shared_heads(node: BodyContext, queries: Any, keys: Any, values: Any, same_h
         yield (SOURCE, 134, "owners = Div(query_heads, sharers)")
         yield (SOURCE, 135, node.join("head_keys = Gather<axis = 1>(", keys, ", owners)"))
         yield (SOURCE, 136, node.join("head_values = Gather<axis = 1>(", values, ", owners)"))
+
+
+def int_list(node: BodyContext, out: Any, numbers: Any) -> Lines:
+    yield (SOURCE, 142, node.join(out, " = Constant<value_ints: ints = ", numbers, ">()"))
+
+
+def axis_length(node: BodyContext, out: Any, input_name: Any, axis: Any) -> Lines:
+    if node.dim(input_name, axis) >= 0:
+        yield from int_list(node, out, [node.dim(input_name, axis)])
+    elif axis == -1:
+        yield (SOURCE, 150, node.join(out, " = Shape<start = -1>(", input_name, ")"))
+    else:
+        yield (SOURCE, 152, node.join(out, " = Shape<start = ", axis, ", end = ", axis + 1, ">(", input_name, ")"))
+
+
+def scalar_length(node: BodyContext, out: Any, input_name: Any, axis: Any) -> Lines:
+    yield from axis_length(node, node.join(out, "_list"), input_name, axis)
+    yield from along(node, out, "Squeeze", node.join(out, "_list"), [0])
+
+
+def counting(node: BodyContext, out: Any, limit: Any) -> Lines:
+    yield (SOURCE, 164, node.join(out, "_first = Constant<value_int = 0>()"))
+    yield (SOURCE, 165, node.join(out, "_step = Constant<value_int = 1>()"))
+    yield (SOURCE, 166, node.join(out, " = Range(", out, "_first, ", limit, ", ", out, "_step)"))
+
+
+def axis_count(node: ConversionContext, out: Any, input_name: Any) -> Lines:
+    if node.has_rank(input_name):
+        yield from int_list(node, out, [node.rank(input_name)])
+    else:
+        yield (SOURCE, 174, node.join(out, "_shape = Shape(", input_name, ")"))
+        yield (SOURCE, 175, node.join(out, " = Shape(", out, "_shape)"))
+
+
+def from_front(node: BodyContext, out: Any, value: Any, size: Any) -> Lines:
+    yield (SOURCE, 181, node.join(out, "_float = Cast<to = ", TensorProto.FLOAT, ">(", value, ")"))
+    yield (SOURCE, 182, node.join(out, "_zero = Constant<value_float = 0.0>()"))
+    yield (SOURCE, 183, node.join(out, "_is_negative = Less(", out, "_float, ", out, "_zero)"))
+    yield (SOURCE, 184, node.join(out, "_turns = CastLike(", out, "_is_negative, ", value, ")"))
+    yield (SOURCE, 185, node.join(out, "_size = CastLike(", size, ", ", value, ")"))
+    yield (SOURCE, 186, node.join(out, "_offset = Mul(", out, "_turns, ", out, "_size)"))
+    yield (SOURCE, 187, node.join(out, " = Add(", value, ", ", out, "_offset)"))
+
+
+def front_axes(node: ConversionContext, out: Any, input_name: Any) -> Lines:
+    yield from axis_count(node, node.join(out, "_rank"), input_name)
+    yield (SOURCE, 193, node.join(out, "_given = Cast<to = ", TensorProto.INT64, ">(axes)"))
+    yield from from_front(node, out, node.join(out, "_given"), node.join(out, "_rank"))

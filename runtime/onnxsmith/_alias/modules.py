@@ -25,6 +25,7 @@ _OTHER_NAMES = {
 _WITH_CONSTANT_DEFAULTS = {
     "shape_inference": ("infer_shapes", "infer_shapes_in_place", "infer_shapes_path"),
     "utils": ("extract_model",),
+    "version_converter": ("convert_version",),
 }
 
 STAND_INS = {*_OTHER_NAMES, _NATIVE, *(f"{_NATIVE}.{part}" for part in _NATIVE_PARTS)}

@@ -13,7 +13,7 @@ from onnxsmith._core.errors import ParseError, SchemaError
 from onnxsmith._helper.attributes import get_attribute_value, make_attribute
 from onnxsmith._schemas import registry
 from onnxsmith._text.onnxtxt.reader import read
-from onnxsmith_generated.messages import FunctionProto, NodeProto, TypeProto
+from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto, TypeProto
 from onnxsmith_generated.records import Operator, Parameter
 
 _Lines = tuple[tuple[str, int, str], ...]
@@ -33,12 +33,17 @@ def body_with_defaults(
         function = FunctionProto.FromString(serialized_body(operator, node, input_types, opsets))
     except NoBodyError:
         return None
-    function.attribute_proto.extend(
+    function.attribute_proto.extend(default_attributes(operator))
+    return function
+
+
+def default_attributes(operator: Operator) -> list[AttributeProto]:
+    """What the references in a body stand for where the node leaves an attribute out."""
+    return [
         make_attribute(attribute.name, attribute.default, attr_type=attribute.code)
         for attribute in operator.attributes
         if attribute.default is not None
-    )
-    return function
+    ]
 
 
 def serialized_body(
@@ -49,10 +54,12 @@ def serialized_body(
     if body is None:
         raise NoBodyError(f"{title} is not defined as a function")
     imports = body_imports(operator, opsets)
-    context = _Context(operator, node if body.contextual else None, input_types, imports.get("", 0))
+    context = NodeContext(operator, node if body.contextual else None, input_types, imports.get("", 0))
     lines = tuple(getattr(import_module(body.module), body.function)(context))
     attributes = tuple([attribute.name for attribute in operator.attributes])
-    signature = _Signature(operator.name, operator.domain, operator.doc, context.inputs, context.outputs, attributes)
+    signature = _Signature(
+        operator.name, operator.domain, operator.doc, context.input_names, context.output_names, attributes
+    )
     return _assembled(title, signature, tuple(imports.items()), lines)
 
 
@@ -83,15 +90,20 @@ class _Signature(NamedTuple):
 @lru_cache(maxsize=256)
 def _assembled(title: str, signature: _Signature, imports: tuple[tuple[str, int], ...], lines: _Lines) -> bytes:
     """Nodes that differ only in names and shapes mostly get the same lines."""
-    nodes = "\n".join([text for _, _, text in lines])
-    try:
-        function = read(f"body () => () {{\n{nodes}\n}}", FunctionProto())
-    except ParseError as error:
-        raise _located(error, title, lines) from None
+    function = parsed_lines(f"the body of {title}", lines)
     function.MergeFrom(FunctionProto(**signature._asdict()))
     for domain, version in imports:
         function.opset_import.add(domain=domain, version=version)
     return function.SerializeToString()
+
+
+def parsed_lines(title: str, lines: _Lines) -> FunctionProto:
+    """A function that has only the nodes of these lines."""
+    nodes = "\n".join([text for _, _, text in lines])
+    try:
+        return read(f"body () => () {{\n{nodes}\n}}", FunctionProto())
+    except ParseError as error:
+        raise _located(error, title, lines) from None
 
 
 def _located(error: ParseError, title: str, lines: _Lines) -> SchemaError:
@@ -103,7 +115,7 @@ def _located(error: ParseError, title: str, lines: _Lines) -> SchemaError:
     if column == "1" and index > 0 and rows[index - 1][2].count("(") > rows[index - 1][2].count(")"):
         index -= 1
     source, number, text = rows[index]
-    return SchemaError(f"{source}:{number}: the body of {title} is not valid onnxtxt: {problem}. The line is: {text}")
+    return SchemaError(f"{source}:{number}: {title} is not valid onnxtxt: {problem}. The line is: {text}")
 
 
 def _value_names(parameters: Sequence[Parameter], count: int) -> dict[str, list[str]]:
@@ -128,7 +140,7 @@ def _parameter_names(
     return taken | made, tuple(chain(*taken.values())), tuple(chain(*made.values()))[:output_count]
 
 
-class _Context:
+class NodeContext:
     """The `BodyContext` of one node, or of none for a body that serves all."""
 
     def __init__(
@@ -138,12 +150,12 @@ class _Context:
         self._operator = operator
         given = node or NodeProto()
         values = given.input[:]
-        self._names, self.inputs, self.outputs = _parameter_names(
+        self._names, self.input_names, self.output_names = _parameter_names(
             operator.inputs, operator.outputs, len(values), len(given.output) if node else None
         )
-        self._types = dict(zip(self.inputs, input_types, strict=False))
+        self._types = dict(zip(self.input_names, input_types, strict=False))
         self._attributes = {attribute.name: attribute for attribute in given.attribute[:]}
-        self._given = {*compress(self.inputs, values), *self.outputs, *self._attributes}
+        self._given = {*compress(self.input_names, values), *self.output_names, *self._attributes}
 
     def attribute(self, name: str) -> Any:
         for declared in self._operator.attributes:

@@ -52,7 +52,7 @@ def make_parser() -> argparse.ArgumentParser:
     check.add_argument("--strict", action="store_true", help="exit with 1 for warnings too")
     check.add_argument("--json", action="store_true", help="print JSON")
 
-    convert = command("convert", "write a model in another format or layout", "input", "output")
+    convert = command("convert", "write a model in another format, layout or opset", "input", "output")
     convert.add_argument("--from", dest="source_format", choices=EXTENSIONS, help="by default, from the extension")
     layout = convert.add_mutually_exclusive_group()
     layout.add_argument("--external-data", action="store_true", help="move large weights to OUTPUT.data")
@@ -60,6 +60,8 @@ def make_parser() -> argparse.ArgumentParser:
     layout.add_argument("--file-per-tensor", action="store_true", help="move each to a file of its own")
     layout.add_argument("--inline", action="store_true", help="move all weights into the model file")
     convert.add_argument("--size-threshold", type=_count, metavar="BYTES", help="move out those of this size and more")
+    convert.add_argument("--opset", type=_count, metavar="N", help="convert the operators to this opset, up or down")
+    convert.add_argument("--domain", default="", help="whose opset that is; by default ai.onnx's")
     convert.add_argument("--infer-shapes", action="store_true", help="add the type and shape of every value")
 
     diff = command("diff", "show what differs in graph, attributes, metadata and weights", "a", "b")

@@ -12,11 +12,17 @@ def run(arguments: Namespace) -> int:
     threshold = {} if arguments.size_threshold is None else {"size_threshold": arguments.size_threshold}
     if threshold and arguments.inline:
         raise UsageError("--inline moves weights of every size, so it takes no --size-threshold.")
+    if arguments.domain and arguments.opset is None:
+        raise UsageError("--domain says whose opset to convert to, so it needs --opset.")
     with (
         destination(arguments.output) as output,
         progress("Converting") as report,
         open_model(arguments.input, arguments.source_format) as model,
     ):
+        if arguments.opset is not None:
+            from onnxsmith._rewriting.conversion.api import convert_in_place
+
+            convert_in_place(model.proto, arguments.opset, domain=arguments.domain)
         if arguments.infer_shapes:
             from onnxsmith._inference.api import infer_shapes_in_place
 

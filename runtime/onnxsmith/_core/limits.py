@@ -12,6 +12,9 @@ MAX_EXPRESSION_LENGTH = 400
 MAX_TRACKED_ELEMENTS = 256
 """The largest tensor whose contents inference follows."""
 
+MAX_FOLDED_ELEMENTS = 4096
+"""The largest stored tensor that conversion reads, and about the largest constant that it computes."""
+
 MAX_RANK = 1024
 """The highest rank that inference derives from the length of a shape tensor. Past it the rank is unknown."""
 

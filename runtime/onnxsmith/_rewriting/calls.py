@@ -11,9 +11,19 @@ from onnxsmith._core.functions import FunctionKey, call_key
 from onnxsmith._core.limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith._core.messages import copy_all, copy_of
 from onnxsmith._core.opset_imports import imported_versions, short_domain
-from onnxsmith._core.walk import Body, Survey, all_nodes, attribute_graphs, graphs_within, inner_tensor_type, subgraphs
+from onnxsmith._core.walk import (
+    Body,
+    Survey,
+    all_nodes,
+    attribute_graphs,
+    defined_names,
+    graphs_within,
+    inner_tensor_type,
+    names_of,
+    subgraphs,
+)
 from onnxsmith._rewriting.renaming import FreshNames, Renamer
-from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto, TypeProto, ValueInfoProto
+from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto, TypeProto, ValueInfoProto
 from onnxsmith_generated.versions import DEFAULT_OPSET
 
 
@@ -39,6 +49,18 @@ class NameSupply(NamedTuple):
 
     values: FreshNames
     nodes: FreshNames
+
+
+def name_supply(surveys: Iterable[tuple[GraphProto | FunctionProto, Survey]]) -> NameSupply:
+    """Return new names for values and for nodes, which differ from all that these bodies have."""
+    values: set[str] = set()
+    nodes: set[str] = set()
+    for body, survey in surveys:
+        own = defined_names(body, survey) if isinstance(body, GraphProto) else {*body.input, *survey.outputs}
+        values.update(own, survey.nested_names())
+        values.update(*(names_of(scope.value_info) for scope in (body, *survey.nested)))
+        nodes.update(survey.node_names, *(names_of(graph.node) for graph in survey.nested))
+    return NameSupply(FreshNames(values), FreshNames(nodes))
 
 
 _IDENTITY = NodeProto(op_type="Identity")
@@ -166,7 +188,7 @@ class PreparedBody:
         # After renaming, because a graph that the call passes in speaks of the caller's values.
         arguments = self.defaults | {attribute.name: attribute for attribute in call.attribute[:]}
         for bound in node, *inner:
-            pending.holds_graphs |= _bind(bound, arguments, budget)
+            pending.holds_graphs |= bind_references(bound, arguments, budget)
 
     def _padded(self, call_name: str, what: str, actual: list[str], formal: list[str]) -> list[str]:
         if any(actual[len(formal) :]):
@@ -191,7 +213,7 @@ def _varies(node: NodeProto) -> bool:
     return bool(node.device_configurations or [entry for entry in node.attribute[:] if entry.ref_attr_name])
 
 
-def _bind(node: NodeProto, arguments: Mapping[str, AttributeProto], budget: Budget) -> bool:
+def bind_references(node: NodeProto, arguments: Mapping[str, AttributeProto], budget: Budget) -> bool:
     """Replace a node's references by the call's attributes, and drop those left out. Tells if that brought a graph."""
     brought = False
     for position, attribute in reversed(list(enumerate(node.attribute[:]))):

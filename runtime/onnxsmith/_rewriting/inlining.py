@@ -13,11 +13,11 @@ from onnxsmith._core.functions import FunctionKey, called_functions, default_gra
 from onnxsmith._core.limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith._core.messages import append_copies, require
 from onnxsmith._core.opset_imports import imported_versions, short_domain
-from onnxsmith._core.walk import Body, Survey, defined_names, names_of, refuse_too_deep, subgraphs, top_graphs
+from onnxsmith._core.walk import Body, Survey, names_of, refuse_too_deep, subgraphs, top_graphs
 from onnxsmith._rewriting.arguments import pairs
-from onnxsmith._rewriting.calls import Budget, NameSupply, PendingNode, PreparedBody, pending_nodes, write_nodes
+from onnxsmith._rewriting.calls import Budget, PendingNode, PreparedBody, name_supply, pending_nodes, write_nodes
 from onnxsmith._rewriting.copies import copy_of_model
-from onnxsmith._rewriting.renaming import FreshNames
+from onnxsmith._rewriting.edits.models import keep_only
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
@@ -32,7 +32,7 @@ def inline_local_functions(model: ModelProto, convert_version: bool = False) -> 
     """Return a copy of the model with each call of one of its own functions replaced by the function's body.
 
     A function that imports another version of some opset than the model stays a function. With `convert_version` it
-    is inlined too if its operators mean the same in the model's version, and is a ValueError if not.
+    is converted to the model's version and inlined too; if it cannot be, that is a `ConvertError`.
     """
     return _inline(model, lambda domain, name: True, convert_version, with_operators=False)
 
@@ -64,21 +64,14 @@ def _inline(model: ModelProto, selected: Selection, convert_version: bool, with_
     require(model, ModelProto)
     refuse_too_deep(model.graph.node)
     result = copy_of_model(model)
+    if convert_version and result.functions:
+        from onnxsmith._rewriting.conversion.api import convert_functions  # imports all of inference
+
+        keep_only(result.functions, called_functions(result.functions[:], top_graphs(result)))
+        convert_functions(result)
     if with_operators or result.functions:
-        _Inliner(result, selected, convert_version, with_operators).run()
+        _Inliner(result, selected, with_operators).run()
     return result
-
-
-def _fresh_names(surveys: Iterable[tuple[GraphProto | FunctionProto, Survey]]) -> NameSupply:
-    """New names for values and for nodes, which differ from all that these bodies have."""
-    values: set[str] = set()
-    nodes: set[str] = set()
-    for body, survey in surveys:
-        own = defined_names(body, survey) if isinstance(body, GraphProto) else {*body.input, *survey.outputs}
-        values.update(own, survey.nested_names())
-        values.update(*(names_of(scope.value_info) for scope in (body, *survey.nested)))
-        nodes.update(survey.node_names, *(names_of(graph.node) for graph in survey.nested))
-    return NameSupply(FreshNames(values), FreshNames(nodes))
 
 
 class _Host:
@@ -104,10 +97,9 @@ class _Host:
 class _Inliner:
     """Inlines in place, in a model that nobody else holds."""
 
-    def __init__(self, model: ModelProto, selected: Selection, convert_version: bool, with_operators: bool) -> None:
+    def __init__(self, model: ModelProto, selected: Selection, with_operators: bool) -> None:
         self._model = model
         self._selected = selected
-        self._convert_version = convert_version
         self._budget = Budget()
         self._calls = 0
         self._declined = False
@@ -120,7 +112,7 @@ class _Inliner:
         self._kept = [function for function in model.functions if function_key(function) not in self._bodies]
         bodies: list[GraphProto | FunctionProto] = [*top_graphs(model), *self._kept]
         self._hosts = [(body, Survey(body)) for body in bodies]
-        self._fresh = _fresh_names(self._hosts)
+        self._fresh = name_supply(self._hosts)
         self._operators: OperatorBodies | None = None
         if with_operators:
             from onnxsmith._rewriting import operator_bodies  # imports all of inference
@@ -203,7 +195,7 @@ class _Inliner:
             return None
         is_new = prepared not in host.admitted
         if (prepared.defaults and _may_need_default(call.message, prepared, host)) or (
-            is_new and prepared is callee and not self._fits_opsets(prepared, host)
+            is_new and prepared is callee and not _fits_opsets(prepared, host)
         ):
             self._declined = True
             return None
@@ -212,13 +204,9 @@ class _Inliner:
             host.add_imports(prepared.fallback_opsets | prepared.opsets)
         return prepared
 
-    def _fits_opsets(self, prepared: PreparedBody, host: _Host) -> bool:
-        differing = {d for d, version in prepared.opsets.items() if host.opsets.get(d, version) != version}
-        if differing and self._convert_version:
-            for key in prepared.keys:
-                if (domain := short_domain(key[0])) in differing and key not in self._bodies:
-                    _require_same_meaning(prepared, key[1], domain, host.opsets[domain])
-        return self._convert_version or not differing
+
+def _fits_opsets(prepared: PreparedBody, host: _Host) -> bool:
+    return all(host.opsets.get(domain, version) == version for domain, version in prepared.opsets.items())
 
 
 def _may_need_default(call: NodeProto, prepared: PreparedBody, host: _Host) -> bool:
@@ -226,22 +214,6 @@ def _may_need_default(call: NodeProto, prepared: PreparedBody, host: _Host) -> b
     return isinstance(host.owner, FunctionProto) and any(
         attribute.ref_attr_name and attribute.ref_attr_name not in host.defaults and attribute.name in prepared.defaults
         for attribute in call.attribute
-    )
-
-
-def _require_same_meaning(prepared: PreparedBody, op_type: str, domain: str, wanted: int) -> None:
-    """Pass if the operator is the same at `wanted`, or has only come to take more types by then."""
-    written = prepared.opsets[domain]
-    old, new = registry.find(op_type, written, domain), registry.find(op_type, wanted, domain)
-    if old and new and old.since_version <= new.since_version:
-        steps = (schema.record for schema in registry.history(op_type, domain))
-        if not any(step.note for step in steps if old.since_version < step.since <= new.since_version) and all(
-            set(allowed) <= set(new.record.types.get(variable, ())) for variable, allowed in old.record.types.items()
-        ):
-            return
-    raise ValueError(
-        f"function {prepared.name!r} uses {op_type} from version {written} of domain {domain!r}, and it is not known "
-        f"to mean the same in the model's version {wanted}. Without convert_version the function is kept."
     )
 
 

@@ -33,6 +33,7 @@ LabelEncoder:
   changes:
     2:
       note: Lists of keys and values replace `classes_strings`, and either may be floats.
+      convert: {up: labels.keys_from_classes, down: labels.classes_from_keys}
       types: {T1: [float, int64, string], T2: [float, int64, string]}
       attributes:
         default_float: {type: float, default: -0.0, doc: Float given for an unknown key.}
@@ -47,6 +48,7 @@ LabelEncoder:
       kernel: label_encoder
     4:
       note: Keys, values and default may be tensors. A NaN key matches every NaN, and of equal keys the last counts.
+      convert: {up: labels.without_repeats, down: labels.lists_from_tensors}
       types: {T1: [ml_numbers, int16, string], T2: [ml_numbers, int16, string]}
       attributes:
         default_tensor: {type: tensor, doc: "One element, given for an unknown key."}

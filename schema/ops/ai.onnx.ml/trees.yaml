@@ -5,6 +5,7 @@ TreeEnsemble:
     Walks each sample down a set of decision trees, and combines the leaves that it reaches. Branches and leaves are
     numbered apart.
   since: 5
+  convert: {down: trees.as_regressor}
   inputs:
     X: {type: T, doc: "Features, one row for each sample."}
   outputs:
@@ -77,12 +78,16 @@ TreeEnsembleClassifier:
   changes:
     3:
       note: Adds attributes that hold the numbers as tensors, so that they can be doubles.
+      convert: {down: trees.lists_from_tensors}
       attributes:
         base_values_as_tensor: {type: tensor, doc: "Stands in for base_values, to hold doubles."}
         class_weights_as_tensor: {type: tensor, doc: "Stands in for class_weights, to hold doubles."}
         nodes_hitrates_as_tensor: {type: tensor, doc: "Stands in for nodes_hitrates, to hold doubles."}
         nodes_values_as_tensor: {type: tensor, doc: "Stands in for nodes_values, to hold doubles."}
-    5: {note: Deprecated in favour of TreeEnsemble followed by ArgMax., deprecated: true}
+    5:
+      note: Deprecated in favour of TreeEnsemble followed by ArgMax.
+      convert: {up: trees.from_classifier}
+      deprecated: true
 
 TreeEnsembleRegressor:
   doc: Walks each sample down a set of decision trees, and combines the values of the leaves that it reaches.
@@ -126,9 +131,10 @@ TreeEnsembleRegressor:
   changes:
     3:
       note: Adds attributes that hold the numbers as tensors, so that they can be doubles.
+      convert: {down: trees.lists_from_tensors}
       attributes:
         base_values_as_tensor: {type: tensor, doc: "Stands in for base_values, to hold doubles."}
         nodes_hitrates_as_tensor: {type: tensor, doc: "Stands in for nodes_hitrates, to hold doubles."}
         nodes_values_as_tensor: {type: tensor, doc: "Stands in for nodes_values, to hold doubles."}
         target_weights_as_tensor: {type: tensor, doc: "Stands in for target_weights, to hold doubles."}
-    5: {note: Deprecated in favour of TreeEnsemble., deprecated: true}
+    5: {note: Deprecated in favour of TreeEnsemble., deprecated: true, convert: {up: trees.from_regressor}}

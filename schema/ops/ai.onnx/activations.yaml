@@ -14,15 +14,17 @@ Relu:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
         Y: {differentiable: true}
       types: {T: floats_ir4}
-    14: {types: {T: signed_numbers_ir4}}
+    14: {types: {T: signed_numbers_ir4}, convert: {widen_integers: true}}
 
 LeakyRelu:
   doc: Multiplies each negative element by alpha and keeps the others.
@@ -39,6 +41,7 @@ LeakyRelu:
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
+      convert: {ignored: [consumed_inputs]}
       inputs:
         X: {differentiable: true}
       outputs:
@@ -60,14 +63,17 @@ PRelu:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     7:
       note: The slope broadcasts to the shape of X as in numpy.
+      convert: {up: slopes_by_channel, down: one_slope}
       inputs:
         slope: {shape: broadcasts_to(same_as(X))}
       expression: np.where(X < 0, slope * X, X)
     9:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
         slope: {differentiable: true}
@@ -105,6 +111,7 @@ Elu:
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
+      convert: {ignored: [consumed_inputs]}
       inputs:
         X: {differentiable: true}
       outputs:
@@ -142,6 +149,7 @@ Selu:
   changes:
     6:
       note: The defaults have full float32 precision. Drops `consumed_inputs` and declares differentiability.
+      convert: {ignored: [consumed_inputs]}
       inputs:
         X: {differentiable: true}
       outputs:
@@ -238,9 +246,11 @@ Sigmoid:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
@@ -263,6 +273,7 @@ HardSigmoid:
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
+      convert: {ignored: [consumed_inputs]}
       inputs:
         X: {differentiable: true}
       outputs:
@@ -319,9 +330,10 @@ Softmax:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
   kernel: softmax_1
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axis]}}
     13:
       note: Works along the one axis, the last by default, instead of on all axes from it on.
+      convert: {up: flattened, down: transposed}
       inputs:
         input: {differentiable: true}
       outputs:
@@ -343,9 +355,10 @@ LogSoftmax:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
   kernel: log_softmax_1
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axis]}}
     13:
       note: Works along the one axis, the last by default, instead of on all axes from it on.
+      convert: {up: flattened, down: transposed}
       inputs:
         input: {differentiable: true}
       outputs:
@@ -367,9 +380,10 @@ Hardmax:
     axis: {type: int, default: 1, doc: This axis and all later ones are taken together as one set of scores.}
   kernel: hardmax_1
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axis]}}
     13:
       note: Works along the one axis, the last by default, instead of on all axes from it on.
+      convert: {up: flattened, down: transposed}
       inputs:
         input: {differentiable: true}
       outputs:

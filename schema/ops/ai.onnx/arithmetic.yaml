@@ -17,10 +17,12 @@ Add:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       types: {T: wide_numbers_ir3}
       attributes: {consumed_inputs: null}
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       outputs:
         C: {shape: null}
       attributes: {axis: null, broadcast: null}
@@ -29,13 +31,14 @@ Add:
       expression: A + B
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
       outputs:
         C: {differentiable: true}
       types: {T: wide_numbers_ir4}
-    14: {types: {T: numbers_ir4}}
+    14: {types: {T: numbers_ir4}, convert: {widen_integers: true}}
 
 Sub:
   doc: Computes A - B for each pair of elements.
@@ -54,10 +57,12 @@ Sub:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       types: {T: wide_numbers_ir3}
       attributes: {consumed_inputs: null}
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       outputs:
         C: {shape: null}
       attributes: {axis: null, broadcast: null}
@@ -66,13 +71,14 @@ Sub:
       expression: A - B
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
       outputs:
         C: {differentiable: true}
       types: {T: wide_numbers_ir4}
-    14: {types: {T: numbers_ir4}}
+    14: {types: {T: numbers_ir4}, convert: {widen_integers: true}}
 
 Mul:
   doc: Computes A * B for each pair of elements.
@@ -91,10 +97,12 @@ Mul:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       types: {T: wide_numbers_ir3}
       attributes: {consumed_inputs: null}
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       outputs:
         C: {shape: null}
       attributes: {axis: null, broadcast: null}
@@ -103,13 +111,14 @@ Mul:
       expression: A * B
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
       outputs:
         C: {differentiable: true}
       types: {T: wide_numbers_ir4}
-    14: {types: {T: numbers_ir4}}
+    14: {types: {T: numbers_ir4}, convert: {widen_integers: true}}
 
 Div:
   doc: Computes A / B for each pair of elements. Integer quotients are cut toward zero.
@@ -128,10 +137,12 @@ Div:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       types: {T: wide_numbers_ir3}
       attributes: {consumed_inputs: null}
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       outputs:
         C: {shape: null}
       attributes: {axis: null, broadcast: null}
@@ -140,13 +151,14 @@ Div:
       expression: A / B if A.dtype.kind == "f" else (A - np.fmod(A, B)) // B
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
       outputs:
         C: {differentiable: true}
       types: {T: wide_numbers_ir4}
-    14: {types: {T: numbers_ir4}}
+    14: {types: {T: numbers_ir4}, convert: {widen_integers: true}}
 
 Mod:
   doc: Computes what is left of A after dividing it by B, broadcasting both.
@@ -168,6 +180,7 @@ Mod:
   changes:
     13:
       note: Pins down the results for zeros, infinities and NaN, and declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: true}
         B: {differentiable: false}
@@ -176,6 +189,7 @@ Mod:
       types: {T: numbers_ir4}
     28:
       note: Either setting of `fmod` works with integers and with floats.
+      convert: {down: floored_remainder}
       attributes:
         fmod: {doc: 0 gives the remainder the sign of B; 1 gives it the sign of A.}
 
@@ -195,6 +209,7 @@ Pow:
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       outputs:
         Z: {shape: null}
       attributes: {axis: null, broadcast: null}
@@ -203,11 +218,13 @@ Pow:
       kernel: pow_
     12:
       note: The exponent has an element type of its own, and the base may be an integer.
+      convert: {down: power_in_one_type}
       inputs:
         Y: {type: T1}
       types: {T: [floats_ir3, indices], T1: numbers_ir3}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
         Y: {differentiable: true}
@@ -232,10 +249,12 @@ Neg:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       types: {T: signed_numbers_ir3}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
@@ -258,10 +277,12 @@ Abs:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       types: {T: numbers_ir3}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
@@ -280,6 +301,7 @@ Sign:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: false}
       outputs:
@@ -300,9 +322,11 @@ Reciprocal:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
@@ -325,9 +349,11 @@ Sqrt:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
@@ -348,15 +374,18 @@ Sum:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
+      convert: {down: expanded_operands}
       outputs:
         sum: {shape: null}
       shape: arithmetic(add)
       propagates: true
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data_0: {differentiable: true}
       outputs:
@@ -377,13 +406,16 @@ Mean:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
+      convert: {down: expanded_operands}
       outputs:
         mean: {shape: broadcast(data_0)}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data_0: {differentiable: true}
       outputs:
@@ -404,16 +436,19 @@ Min:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
+      convert: {down: expanded_operands}
       outputs:
         min: {shape: null}
       shape: arithmetic(least)
       propagates: true
-    12: {types: {T: numbers_ir3}}
+    12: {types: {T: numbers_ir3}, convert: {widen_integers: true, down: select_least}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data_0: {differentiable: true}
       outputs:
@@ -434,16 +469,19 @@ Max:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     8:
       note: "The operands broadcast as in numpy, and so may differ in shape."
+      convert: {down: expanded_operands}
       outputs:
         max: {shape: null}
       shape: arithmetic(greatest)
       propagates: true
-    12: {types: {T: numbers_ir3}}
+    12: {types: {T: numbers_ir3}, convert: {widen_integers: true, down: select_greatest}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data_0: {differentiable: true}
       outputs:
@@ -466,19 +504,22 @@ Clip:
   changes:
     6:
       note: Drops `consumed_inputs`. The bounds default to the ends of the float32 range.
+      convert: {ignored: [consumed_inputs]}
       attributes:
         max: {default: 3.4028235e+38, doc: Upper bound.}
         min: {default: -3.4028235e+38, doc: Lower bound.}
         consumed_inputs: null
     11:
       note: The bounds move from attributes to inputs.
+      convert: {down: clip_without_inputs}
       inputs:
         min: {type: T, optional: true, shape: single, doc: "Lower bound; none if absent."}
         max: {type: T, optional: true, shape: single, doc: "Upper bound; none if absent."}
       attributes: {max: null, min: null}
-    12: {types: {T: numbers_ir3}}
+    12: {types: {T: numbers_ir3}, convert: {widen_integers: true, down: clip_integers}}
     13:
       note: The upper bound wins where the bounds cross. Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
         min: {differentiable: false}
@@ -503,9 +544,11 @@ Ceil:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: false}
       outputs:
@@ -528,9 +571,11 @@ Floor:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: false}
       outputs:
@@ -540,6 +585,7 @@ Floor:
 Round:
   doc: Rounds each element to the closest whole number, a tie going to the even one.
   since: 11
+  convert: {down: rounded_by_floor}
   inputs:
     X: {type: T, differentiable: false, doc: Values of any shape.}
   outputs:

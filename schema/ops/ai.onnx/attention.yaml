@@ -33,10 +33,12 @@ Attention:
   changes:
     24:
       note: Adds `nonpad_kv_seqlen`, for caches kept outside the operator. A mask shorter than the keys hides the rest.
+      convert: {up: mask_broadcast_to_keys, down: mask_padded_to_keys}
       inputs:
         nonpad_kv_seqlen: {type: int64, optional: true, doc: "How many keys of each sample are real, [N]."}
     25:
       note: Adds sliding windows.
+      convert: same
       attributes:
         left_window_size: {type: int, default: -1, min: -1, doc: How far back a query sees; -1 for no limit.}
         right_window_size: {type: int, default: -1, min: -1, doc: How far ahead a query sees; -1 for no limit.}
@@ -84,6 +86,7 @@ LinearAttention:
   changes:
     29:
       note: Adds `v_num_heads` and the output `states`.
+      convert: same
       outputs:
         states:
           type: S

@@ -15,6 +15,7 @@ Identity:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
       outputs:
@@ -22,6 +23,7 @@ Identity:
       types: {T: tensors_ir4}
     14:
       note: Takes sequences too.
+      convert: same
       inputs:
         input: {type: V}
       outputs:
@@ -54,14 +56,17 @@ Cast:
   changes:
     6:
       note: The target type is a code instead of a name.
+      convert: {up: type_by_code}
       attributes:
         to: {type: int, doc: Code of the element type to convert to., choices: null}
       kernel: cast
     9:
       note: Converts between numbers and their text.
+      convert: same
       types: {T1: castable_ir3, T2: castable_ir3}
     13:
       note: Spells out what values out of range become, and declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
       outputs:
@@ -69,6 +74,7 @@ Cast:
       types: {T1: castable_ir4, T2: castable_ir4}
     19:
       note: Adds 8-bit floats and `saturate`.
+      convert: {ignored: [saturate]}
       types: {T1: castable_ir9, T2: castable_ir9}
       attributes:
         saturate: {type: int, default: 1, doc: "For 8-bit floats, 1 clamps overflow to the largest finite value."}
@@ -76,6 +82,7 @@ Cast:
     23: {types: {T1: castable_ir11, T2: castable_ir11}}
     24:
       note: Adds float8e8m0 and `round_mode`. Saturation clamps infinities for the fnuz types too.
+      convert: {ignored: [round_mode], down: clamped_infinities}
       types: {T1: castable_ir12, T2: castable_ir12}
       attributes:
         round_mode: {type: string, default: up, choices: [up, down, nearest], doc: Which way to round to float8e8m0.}
@@ -98,13 +105,15 @@ CastLike:
   changes:
     19:
       note: Adds 8-bit floats and `saturate`.
+      convert: {ignored: [saturate]}
       types: {T1: castable_ir9, T2: castable_ir9}
       attributes:
         saturate: {type: int, default: 1, doc: "For 8-bit floats, 1 clamps overflow to the largest finite value."}
     21: {types: {T1: castable_ir10, T2: castable_ir10}}
     23: {types: {T1: castable_ir11, T2: castable_ir11}}
     24:
-      note: Adds float8e8m0 and `round_mode`.
+      note: Adds float8e8m0 and `round_mode`. Saturation clamps infinities for the fnuz types too.
+      convert: {ignored: [round_mode], down: clamped_infinities}
       types: {T1: castable_ir12, T2: castable_ir12}
       attributes:
         round_mode: {type: string, default: up, choices: [up, down, nearest], doc: Which way to round to float8e8m0.}

@@ -16,11 +16,13 @@ Constant:
     9: {types: {T: tensors_ir3}}
     11:
       note: Adds `sparse_value` as another way to store the tensor.
+      convert: same
       attributes:
         sparse_value: {type: sparse_tensor, doc: "Any tensor, stored sparsely."}
         value: {required: null}
     12:
       note: Adds short forms for scalars and vectors.
+      convert: same
       attributes:
         value_float: {type: float, doc: A float32 scalar.}
         value_floats: {type: floats, doc: A float32 vector.}
@@ -38,6 +40,7 @@ Constant:
 ConstantOfShape:
   doc: Fills a tensor of a given shape with one value.
   since: 9
+  convert: {down: tiled_constant}
   inputs:
     input: {type: T1, decides_shape: true, doc: "The shape, as a vector."}
   outputs:
@@ -49,7 +52,7 @@ ConstantOfShape:
   propagates: true
   kernel: constant_of_shape
   changes:
-    20: {types: {T2: reals_ir9}}
+    20: {types: {T2: reals_ir9}, convert: {down: expanded_constant}}
     21: {types: {T2: reals_ir10}}
     23: {types: {T2: reals_ir11}}
     24: {types: {T2: reals_ir12}}
@@ -86,6 +89,7 @@ Range:
   changes:
     27:
       note: Adds 16-bit floats and `stash_type`.
+      convert: same
       types: {T: [floats_ir4, indices, int16]}
       attributes:
         stash_type: {type: int, default: 1, doc: Code of the element type in which 16-bit floats are accumulated.}

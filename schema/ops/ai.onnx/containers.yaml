@@ -153,6 +153,7 @@ OptionalHasElement:
   changes:
     18:
       note: A plain tensor or sequence gives true, and a missing input gives false.
+      convert: {down: presence_by_type}
       inputs:
         input: {optional: true}
       types: {O: [values_ir3, optional(values_ir3)]}
@@ -171,5 +172,6 @@ OptionalGetElement:
   changes:
     18:
       note: A plain tensor or sequence passes through.
+      convert: {down: element_by_type}
       types: {O: [values_ir3, optional(values_ir3)]}
     28: {types: {O: [control_flow_ir13, values_ir14, optional(values_ir14)], V: values_ir14}}

@@ -16,7 +16,7 @@ If:
   determinism: random
   simplify: branch
   changes:
-    11: {note: The branches may give different shapes.}
+    11: {note: The branches may give different shapes., convert: {down: branches_of_one_shape}}
     13: {types: {V: values_ir3}}
     16: {types: {V: control_flow_ir4}}
     19: {types: {V: control_flow_ir9}}
@@ -52,6 +52,7 @@ Loop:
   changes:
     11:
       note: There may be no carried values.
+      convert: same
       inputs:
         v_initial: {min: 0}
     13: {types: {V: values_ir3}}
@@ -89,6 +90,7 @@ Scan:
   changes:
     9:
       note: There is no batch axis and no `sequence_lens`. Each input and output has its own axis and direction.
+      convert: {up: scan_within_scan, down: scan_of_one_sample}
       inputs: {sequence_lens: null}
       types: {I: null}
       attributes:
@@ -98,7 +100,7 @@ Scan:
         scan_output_directions: {type: ints, doc: "For each stacked output, 1 to fill it backward."}
         directions: null
       kernel: scan
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {down: scan_from_front}}
     16: {types: {V: tensors_ir4}}
     19: {types: {V: tensors_ir9}}
     21: {types: {V: tensors_ir10}}

@@ -27,6 +27,7 @@ Conv:
   changes:
     11:
       note: Spells out the SAME paddings and the defaults of `strides` and `dilations`. Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
         W: {differentiable: true}
@@ -64,6 +65,7 @@ ConvTranspose:
   changes:
     11:
       note: Corrects which end gets the odd cell of padding under SAME_UPPER. Declares differentiability.
+      convert: {down: explicit_transposed_pads}
       inputs:
         X: {differentiable: true}
         W: {differentiable: true}
@@ -127,6 +129,7 @@ CausalConvWithState:
   changes:
     29:
       note: Adds `dilation`; the state holds (K - 1) * dilation samples.
+      convert: same
       inputs:
         past_state: {shape: "[N, C, (K - 1) * dilation]"}
       outputs:

@@ -15,6 +15,7 @@ ImageDecoder:
 Resize:
   doc: Resamples a tensor to a new size by interpolation.
   since: 10
+  convert: {down: as_upsample}
   inputs:
     X: {type: T, doc: Tensor to resample.}
     scales: {type: float, decides_shape: true, doc: Factor on the size of each axis.}
@@ -28,6 +29,7 @@ Resize:
   changes:
     11:
       note: Adds `roi`, `sizes`, cubic interpolation, and choices of coordinate mapping and rounding.
+      convert: {up: resize_asymmetrically, down: resize_by_scales}
       inputs:
         X: {type: T1}
         roi: {type: T2, doc: "Starts, then ends, of the region for tf_crop_and_resize, as fractions of each axis."}
@@ -54,6 +56,7 @@ Resize:
       kernel: resize
     13:
       note: Makes `roi` and `scales` optional, and drops the mapping tf_half_pixel_for_nn.
+      convert: {up: resize_without_empty_inputs, down: resize_with_empty_inputs}
       inputs:
         X: {differentiable: true}
         roi: {optional: true, differentiable: false}
@@ -67,6 +70,7 @@ Resize:
           choices: [half_pixel, pytorch_half_pixel, align_corners, asymmetric, tf_crop_and_resize]
     18:
       note: Adds `antialias`, `axes` and `keep_aspect_ratio_policy`.
+      convert: {down: resize_all_axes}
       attributes:
         antialias: {type: int, default: 0, doc: 1 widens the linear or cubic kernel when shrinking.}
         axes: {type: ints, doc: "Axes that roi, scales and sizes are for; all if absent."}
@@ -77,6 +81,7 @@ Resize:
           doc: Whether sizes are met exactly, or by one factor that fits inside or covers them.
     19:
       note: Adds the mapping half_pixel_symmetric.
+      convert: same
       attributes:
         coordinate_transformation_mode:
           choices: [half_pixel, half_pixel_symmetric, pytorch_half_pixel, align_corners, asymmetric, tf_crop_and_resize]
@@ -98,6 +103,7 @@ Upsample:
   changes:
     7:
       note: Takes any rank, with a factor for each axis. The mode bilinear becomes linear.
+      convert: {renamed: {mode: {bilinear: linear}}, up: scales_as_list}
       types: {T: tensors_ir3}
       attributes:
         mode: {choices: [nearest, linear]}
@@ -109,10 +115,11 @@ Upsample:
       kernel: upsample
     9:
       note: The factors move from an attribute to an input.
+      convert: same
       inputs:
         scales: {type: float, decides_shape: true, doc: "Factor on the size of each axis, 1 or more."}
       attributes: {scales: null}
-    10: {note: Deprecated in favour of Resize., deprecated: true}
+    10: {note: Deprecated in favour of Resize., deprecated: true, convert: {up: as_resize}}
 
 AffineGrid:
   doc: Makes the sampling positions with which GridSample applies affine transforms.
@@ -159,6 +166,7 @@ GridSample:
   changes:
     20:
       note: Takes any number of spatial axes, so bilinear and bicubic become linear and cubic.
+      convert: {renamed: {mode: {bilinear: linear, bicubic: cubic}}, down: grid_of_two_axes}
       attributes:
         mode: {default: linear, choices: [linear, nearest, cubic]}
     22: {types: {T1: tensors_ir4, T2: floats_ir4}}
@@ -183,6 +191,7 @@ RoiAlign:
   changes:
     16:
       note: Adds `coordinate_transformation_mode`. The former behaviour is output_half_pixel, which is not the default.
+      convert: {was: {coordinate_transformation_mode: output_half_pixel}}
       attributes:
         coordinate_transformation_mode:
           type: string
@@ -235,4 +244,4 @@ NonMaxSuppression:
       doc: 0 for boxes as (y1, x1, y2, x2); 1 for (centre x, centre y, width, height).
   kernel: non_max_suppression
   changes:
-    11: {note: States that an overlap equal to the threshold does not suppress a box.}
+    11: {note: States that an overlap equal to the threshold does not suppress a box., convert: same}

@@ -15,9 +15,10 @@ Gather:
   propagates: true
   kernel: gather
   changes:
-    11: {note: A negative index counts from the end.}
+    11: {note: A negative index counts from the end., convert: {down: gather_from_front}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -41,6 +42,7 @@ GatherElements:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -62,10 +64,12 @@ GatherND:
   changes:
     12:
       note: Adds `batch_dims`.
+      convert: same
       attributes:
         batch_dims: {type: int, default: 0, doc: Number of leading axes that data and indices walk together.}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -74,6 +78,7 @@ GatherND:
       types: {T: tensors_ir4}
     29:
       note: The indices may be int32.
+      convert: {widen_integers: true}
       inputs:
         indices: {type: Tind}
       types: {Tind: indices}
@@ -95,6 +100,7 @@ Scatter:
   changes:
     11:
       note: Deprecated in favour of ScatterElements. A negative index counts from the end.
+      convert: {up: as_scatter_elements}
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -106,6 +112,7 @@ Scatter:
 ScatterElements:
   doc: Copies a tensor and writes single elements into it, each at its own position but for the coordinate on one axis.
   since: 11
+  convert: {down: as_scatter}
   inputs:
     data: {type: T, doc: Tensor to start from.}
     indices: {type: Tind, doc: "Coordinates on the axis, with the rank of data."}
@@ -120,6 +127,7 @@ ScatterElements:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -129,6 +137,7 @@ ScatterElements:
       types: {T: tensors_ir4}
     16:
       note: Adds `reduction`.
+      convert: same
       attributes:
         reduction:
           type: string
@@ -137,10 +146,12 @@ ScatterElements:
           doc: How a write combines with what is there; none overwrites.
     18:
       note: Adds the reductions max and min.
+      convert: same
       attributes:
         reduction: {choices: [none, add, mul, max, min]}
     29:
       note: Adds the reduction mean, which counts the old value too.
+      convert: same
       attributes:
         reduction: {choices: [none, add, mul, max, min, mean]}
 
@@ -159,6 +170,7 @@ ScatterND:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
         indices: {differentiable: false}
@@ -168,6 +180,7 @@ ScatterND:
       types: {T: tensors_ir4}
     16:
       note: Adds `reduction`.
+      convert: same
       attributes:
         reduction:
           type: string
@@ -176,10 +189,12 @@ ScatterND:
           doc: How a write combines with what is there; none overwrites.
     18:
       note: Adds the reductions max and min.
+      convert: same
       attributes:
         reduction: {choices: [none, add, mul, max, min]}
     29:
       note: Adds the reduction mean, which counts the old value too. The indices may be int32.
+      convert: {widen_integers: true}
       inputs:
         indices: {type: Tind}
       types: {Tind: indices}
@@ -203,6 +218,7 @@ OneHot:
   changes:
     11:
       note: Negative class numbers and axes count from the end. Declares differentiability.
+      convert: {down: one_hot_from_front}
       inputs:
         indices: {differentiable: false}
         depth: {differentiable: false}

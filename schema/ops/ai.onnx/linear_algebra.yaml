@@ -18,6 +18,7 @@ MatMul:
     9: {types: {T: wide_numbers_ir3}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
@@ -62,18 +63,21 @@ Gemm:
   shape: gemm
   simplify: sum
   changes:
-    6: {note: Computes the same as before.}
+    6: {note: Computes the same as before., convert: same}
     7:
       note: C always broadcasts to the product, so `broadcast` is gone.
+      convert: {ignored: [broadcast], down: gemm_with_broadcast}
       attributes: {broadcast: null}
       kernel: gemm
     9: {types: {T: wide_numbers_ir3}}
     11:
       note: C may be left out.
+      convert: {down: gemm_with_zero}
       inputs:
         C: {optional: true}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: true}
         B: {differentiable: true}
@@ -83,6 +87,7 @@ Gemm:
       types: {T: wide_numbers_ir4}
     29:
       note: A may be a vector or have leading batch axes.
+      convert: {down: gemm_of_matrices}
       inputs:
         A: {doc: "Left factor, [..., K] once transposed."}
       outputs:
@@ -93,6 +98,7 @@ Gemm:
 Einsum:
   doc: Multiplies tensors and sums over axes as an equation in Einstein notation says.
   since: 12
+  convert: {down: einsum.as_product}
   inputs:
     Inputs: {type: T, variadic: true, differentiable: true, doc: One tensor for each term left of the arrow.}
   outputs:
@@ -124,6 +130,7 @@ Det:
 Trilu:
   doc: Keeps one triangle of each matrix in the last two axes and zeroes the rest.
   since: 14
+  convert: {down: masked_triangle}
   inputs:
     input: {type: T, differentiable: true, shape: "[*B, M, N]", doc: Matrices.}
     k:

@@ -15,15 +15,17 @@ Equal:
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       outputs:
         C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(equal)
       propagates: true
       expression: A == B
-    11: {types: {T: reals_ir3}}
+    11: {types: {T: reals_ir3}, convert: {widen_integers: true, down: equal_by_order}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -47,15 +49,17 @@ Less:
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       outputs:
         C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(less)
       propagates: true
       expression: A < B
-    9: {types: {T: numbers_ir3}}
+    9: {types: {T: numbers_ir3}, convert: {widen_integers: true}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -93,15 +97,17 @@ Greater:
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       outputs:
         C: {shape: null}
       attributes: {axis: null, broadcast: null}
       shape: arithmetic(greater)
       propagates: true
       expression: A > B
-    9: {types: {T: numbers_ir3}}
+    9: {types: {T: numbers_ir3}, convert: {widen_integers: true}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -142,6 +148,7 @@ IsInf:
 IsNaN:
   doc: Finds the elements that are NaN.
   since: 9
+  convert: {down: unordered}
   inputs:
     X: {type: T1, doc: Values to test.}
   outputs:
@@ -151,6 +158,7 @@ IsNaN:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: false}
       outputs:
@@ -186,6 +194,7 @@ And:
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -212,6 +221,7 @@ Or:
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -237,6 +247,7 @@ Xor:
   changes:
     7:
       note: Both operands broadcast as in numpy, which replaces `broadcast` and `axis`.
+      convert: {ignored: [axis, broadcast], up: numpy_broadcast, down: broadcast_by_attribute}
       inputs:
         A: {differentiable: false}
         B: {differentiable: false}
@@ -324,4 +335,5 @@ BitShift:
       note: >-
         Takes signed integers, whose right shift keeps the sign. A count that is negative or reaches the width shifts
         every bit out.
+      convert: {down: unsigned_shift}
       types: {T: ints}

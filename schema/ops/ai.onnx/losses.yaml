@@ -23,6 +23,7 @@ NegativeLogLikelihoodLoss:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
         target: {differentiable: false}
@@ -55,6 +56,7 @@ SoftmaxCrossEntropyLoss:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         scores: {differentiable: true}
         labels: {differentiable: false}

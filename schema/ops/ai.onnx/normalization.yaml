@@ -27,13 +27,16 @@ BatchNormalization:
   changes:
     6:
       note: X need not have four axes. Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     7:
       note: Drops `is_test`; asking for more than Y means training.
+      convert: {ignored: [is_test], down: marked_as_test}
       attributes: {is_test: null}
       kernel: batch_normalization_7
     9:
       note: Drops `spatial`; statistics are always by channel. Declares differentiability.
+      convert: {up: normalized_by_element}
       inputs:
         X: {differentiable: true}
         scale: {differentiable: true}
@@ -51,6 +54,7 @@ BatchNormalization:
       note: >-
         Training is chosen by `training_mode`. The saved statistics are gone, and the running ones are renamed and typed
         apart.
+      convert: {up: training_by_attribute, down: training_by_outputs}
       output_counts: [1, 3]
       inputs:
         input_mean: {type: U, differentiable: true, doc: "Mean of each channel so far, [C]."}
@@ -78,6 +82,7 @@ BatchNormalization:
       kernel: batch_normalization
     15:
       note: The scale and bias get an element type of their own.
+      convert: same
       inputs:
         scale: {type: T1}
         B: {type: T1}
@@ -105,6 +110,7 @@ InstanceNormalization:
   changes:
     6:
       note: The input need not have four axes. Drops `consumed_inputs` and declares differentiability.
+      convert: {ignored: [consumed_inputs]}
       inputs:
         input: {differentiable: true}
         scale: {differentiable: true}
@@ -155,6 +161,7 @@ GroupNormalization:
   changes:
     21:
       note: The scale and bias are by channel, not by group. Adds `stash_type`.
+      convert: {up: scales_by_channel}
       inputs:
         scale: {shape: "[num_groups * G]", doc: Gain of each channel.}
         bias: {shape: "[num_groups * G]", doc: Shift of each channel.}
@@ -190,6 +197,7 @@ MeanVarianceNormalization:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
@@ -197,6 +205,7 @@ MeanVarianceNormalization:
       types: {T: floats_ir4}
     29:
       note: Adds `epsilon`. The variance is taken of centred values, and in float32 for 16-bit inputs.
+      convert: {down: variance_with_epsilon}
       attributes:
         epsilon: {type: float, default: 1.0e-09, doc: Added to the standard deviation before dividing.}
 
@@ -232,6 +241,7 @@ LRN:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:

@@ -22,25 +22,30 @@ AveragePool:
   changes:
     7:
       note: Adds `count_include_pad`.
+      convert: same
       attributes:
         count_include_pad: {type: int, default: 0, doc: 1 counts padding cells in the divisor.}
     10:
       note: Adds `ceil_mode`.
+      convert: {down: pool_without_ceil_mode}
       attributes:
         ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
       shape: pool_with_overhang
     11:
       note: Spells out the SAME paddings and the default of `strides`. Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
         Y: {differentiable: true}
     19:
       note: Adds `dilations`.
+      convert: {down: pool_without_dilations}
       attributes:
         dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
     22:
       note: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
+      convert: {down: pool_without_late_window}
       types: {T: floats_ir4}
       shape: pool
 
@@ -66,6 +71,7 @@ MaxPool:
   changes:
     8:
       note: Adds the output `Indices`, and `storage_order`.
+      convert: {ignored: [storage_order]}
       outputs:
         Indices: {type: I, optional: true, doc: Where each maximum is in the flattened input.}
       types: {I: int64}
@@ -73,13 +79,15 @@ MaxPool:
         storage_order: {type: int, default: 0, doc: "Flattening used for Indices, 0 by rows and 1 by columns."}
     10:
       note: Adds `ceil_mode` and `dilations`.
+      convert: {down: pool_without_ceil_mode}
       attributes:
         ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
         dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
       shape: pool_with_overhang
-    11: {note: States that `strides` and `dilations` default to 1.}
+    11: {note: States that `strides` and `dilations` default to 1., convert: same}
     12:
       note: Spells out the SAME paddings and declares differentiability.
+      convert: {widen_integers: true}
       inputs:
         X: {differentiable: true}
       outputs:
@@ -88,6 +96,7 @@ MaxPool:
       types: {T: [floats_ir3, ints_8bit]}
     22:
       note: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
+      convert: {down: pool_without_late_window}
       types: {T: [floats_ir4, ints_8bit]}
       shape: pool
 
@@ -113,24 +122,28 @@ LpPool:
   changes:
     2:
       note: Makes `p` an integer and requires `kernel_shape`.
+      convert: same
       attributes:
         kernel_shape: {required: true}
         p: {type: int, default: 2}
       kernel: lp_pool
     11:
       note: Spells out the SAME paddings and the default of `strides`. Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:
         Y: {differentiable: true}
     18:
       note: Adds `ceil_mode` and `dilations`.
+      convert: {down: pool_without_ceil_mode}
       attributes:
         ceil_mode: {type: int, default: 0, doc: 1 keeps a last window that only partly fits.}
         dilations: {type: ints, doc: Gap between kernel taps on each spatial axis; 1 if absent.}
       shape: pool_with_overhang
     22:
       note: With `ceil_mode`, a window that would begin in the trailing padding is dropped.
+      convert: {down: pool_without_late_window}
       types: {T: floats_ir4}
       shape: pool
 
@@ -157,6 +170,7 @@ MaxUnpool:
   changes:
     11:
       note: States that `strides` defaults to 1. Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
         I: {differentiable: false}
@@ -203,6 +217,7 @@ GlobalLpPool:
   changes:
     2:
       note: Makes `p` an integer and declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: true}
       outputs:

@@ -3,6 +3,7 @@
 QuantizeLinear:
   doc: Computes round(x / scale) + zero point and clamps it to the narrow type. Ties round to even.
   since: 10
+  convert: {down: quantize_by_arithmetic}
   inputs:
     x: {type: T1, doc: Real values.}
     y_scale: {type: float, doc: Size of one quantisation step.}
@@ -18,10 +19,12 @@ QuantizeLinear:
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
+      convert: {ignored: [axis], down: quantize_whole_tensor}
       attributes:
         axis: {type: int, default: 1, doc: "Axis along which the scale varies, unless it is a scalar."}
     19:
       note: Adds 8-bit floats and `saturate`. The scale has the element type of x.
+      convert: {ignored: [saturate], up: quantize_in_one_type}
       inputs:
         y_scale: {type: T1}
       types: {T1: [floats_ir4_to_32bit, int32], T2: quantized_ir9}
@@ -29,12 +32,14 @@ QuantizeLinear:
         saturate: {type: int, default: 1, doc: "For 8-bit floats, 1 clamps overflow to the largest finite value."}
     21:
       note: Adds scales by block, and `output_dtype`.
+      convert: {ignored: [output_dtype], down: quantize_without_blocks}
       types: {T2: quantized_ir10}
       attributes:
         block_size: {type: int, default: 0, doc: Run of elements on that axis that share a scale; 0 for no blocks.}
         output_dtype: {type: int, default: 0, doc: Code of the element type of y; 0 follows the zero point.}
     23:
       note: The scale has an element type of its own. Adds `precision`.
+      convert: {ignored: [precision], down: quantize_in_one_type}
       inputs:
         y_scale: {type: T2}
         y_zero_point: {type: T3}
@@ -50,6 +55,7 @@ QuantizeLinear:
 DequantizeLinear:
   doc: Turns quantised codes back into real values, as (x - zero point) * scale.
   since: 10
+  convert: {down: dequantize_by_arithmetic}
   inputs:
     x: {type: T, doc: The codes.}
     x_scale: {type: float, doc: Size of one quantisation step.}
@@ -63,10 +69,12 @@ DequantizeLinear:
   changes:
     13:
       note: The scale and zero point may vary along `axis`.
+      convert: {ignored: [axis], down: dequantize_whole_tensor}
       attributes:
         axis: {type: int, default: 1, doc: "Axis along which the scale varies, unless it is a scalar."}
     19:
       note: Adds 8-bit floats. The result has the element type of the scale.
+      convert: same
       inputs:
         x: {type: T1}
         x_scale: {type: T2}
@@ -76,11 +84,13 @@ DequantizeLinear:
       types: {T1: [quantized_ir9, int32], T2: floats_ir4_to_32bit, T: null}
     21:
       note: Adds scales by block.
+      convert: {down: dequantize_without_blocks}
       types: {T1: [quantized_ir10, int32]}
       attributes:
         block_size: {type: int, default: 0, doc: Run of elements on that axis that share a scale; 0 for no blocks.}
     23:
       note: Adds `output_dtype`.
+      convert: {ignored: [output_dtype], down: dequantize_to_scale_type}
       outputs:
         y: {type: T3}
       types: {T1: [quantized_ir11, int32], T3: floats_ir4_to_32bit}
@@ -194,6 +204,7 @@ QLinearMatMul:
   changes:
     21:
       note: Adds 8-bit floats, and scales of 16 bits.
+      convert: same
       inputs:
         a_scale: {type: TS}
         b_scale: {type: TS}

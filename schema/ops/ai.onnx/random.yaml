@@ -119,19 +119,23 @@ Dropout:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     7:
       note: Drops `is_test`.
+      convert: {ignored: [is_test], down: marked_as_test}
       attributes: {is_test: null}
       no_op: [data]
       kernel: dropout
     10:
       note: The mask is bool.
+      convert: {up: dropout_with_bool_mask, down: dropout_with_numeric_mask}
       outputs:
         mask: {type: T1}
       types: {T1: bool}
     12:
       note: The ratio moves to an input, and `training_mode` and `seed` are new.
+      convert: {down: dropout_outside_training}
       inputs:
         ratio: {type: T1, optional: true, shape: single, doc: "Chance that an element is zeroed; 0.5 if absent."}
         training_mode: {type: T2, optional: true, shape: single, doc: "That turns the dropping on; false if absent."}
@@ -144,6 +148,7 @@ Dropout:
       no_op: [data if training_mode = 0]
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
         ratio: {differentiable: false}

@@ -33,10 +33,12 @@ RNN:
   changes:
     7:
       note: Drops `output_sequence`, and states that R is used transposed.
+      convert: {ignored: [output_sequence]}
       attributes: {output_sequence: null}
       kernel: rnn
     14:
       note: Adds `layout` and declares differentiability.
+      convert: {down: sequence_first}
       inputs:
         X: {differentiable: true}
         W: {differentiable: true}
@@ -86,6 +88,7 @@ GRU:
   changes:
     3:
       note: Adds `linear_before_reset`, makes `Y_h` optional and corrects the misspelt default of `direction`.
+      convert: {renamed: {direction: {foward: forward}}}
       outputs:
         Y_h: {optional: true}
       attributes:
@@ -96,10 +99,12 @@ GRU:
           doc: 1 applies the reset gate after the product with R instead of before.
     7:
       note: Drops `output_sequence`, and states that R is used transposed.
+      convert: {ignored: [output_sequence]}
       attributes: {output_sequence: null}
       kernel: gru
     14:
       note: Adds `layout` and declares differentiability.
+      convert: {down: sequence_first}
       inputs:
         X: {differentiable: true}
         W: {differentiable: true}
@@ -149,10 +154,12 @@ LSTM:
   changes:
     7:
       note: Drops `output_sequence`, and states that R is used transposed.
+      convert: {ignored: [output_sequence]}
       attributes: {output_sequence: null}
       kernel: lstm
     14:
       note: Adds `layout` and declares differentiability.
+      convert: {down: sequence_first}
       inputs:
         X: {differentiable: true}
         W: {differentiable: true}

@@ -15,9 +15,10 @@ ReduceSum:
   propagates: true
   expression: np.sum(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         data: {differentiable: true}
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
@@ -42,9 +43,10 @@ ReduceMean:
   shape: reduce
   expression: np.mean(data, axis=reduced_axes(axes, noop_with_empty_axes), dtype=np.float64, keepdims=keepdims)
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -52,6 +54,7 @@ ReduceMean:
       types: {T: wide_numbers_ir4}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -73,9 +76,10 @@ ReduceProd:
   propagates: true
   expression: np.prod(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -83,6 +87,7 @@ ReduceProd:
       types: {T: wide_numbers_ir4}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -105,10 +110,11 @@ ReduceMin:
   expression: >-
     np.min(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims, initial=highest(data.dtype))
   changes:
-    11: {note: A negative axis counts from the end.}
-    12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
+    12: {types: {T: [wide_numbers_ir3, ints_8bit]}, convert: {widen_integers: true}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -116,6 +122,7 @@ ReduceMin:
       types: {T: [wide_numbers_ir4, ints_8bit]}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -123,6 +130,7 @@ ReduceMin:
         axes: null
     20:
       note: Takes bool, with false below true.
+      convert: {down: reduce_bool_as_numbers}
       types: {T: [wide_numbers_ir4, ints_8bit, bool]}
 
 ReduceMax:
@@ -140,10 +148,11 @@ ReduceMax:
   propagates: true
   expression: np.max(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims, initial=lowest(data.dtype))
   changes:
-    11: {note: A negative axis counts from the end.}
-    12: {types: {T: [wide_numbers_ir3, ints_8bit]}}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
+    12: {types: {T: [wide_numbers_ir3, ints_8bit]}, convert: {widen_integers: true}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -151,6 +160,7 @@ ReduceMax:
       types: {T: [wide_numbers_ir4, ints_8bit]}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -158,6 +168,7 @@ ReduceMax:
         axes: null
     20:
       note: Takes bool, with false below true.
+      convert: {down: reduce_bool_as_numbers}
       types: {T: [wide_numbers_ir4, ints_8bit, bool]}
 
 ReduceL1:
@@ -174,9 +185,10 @@ ReduceL1:
   shape: reduce
   expression: np.sum(np.abs(data), axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -184,6 +196,7 @@ ReduceL1:
       types: {T: wide_numbers_ir4}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -205,9 +218,10 @@ ReduceL2:
   expression: >-
     np.sqrt(np.sum(np.square(data, dtype=np.float64), axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -215,6 +229,7 @@ ReduceL2:
       types: {T: wide_numbers_ir4}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -235,9 +250,10 @@ ReduceSumSquare:
   shape: reduce
   expression: np.sum(data * data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -245,6 +261,7 @@ ReduceSumSquare:
       types: {T: wide_numbers_ir4}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -265,9 +282,10 @@ ReduceLogSum:
   shape: reduce
   expression: np.log(np.sum(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -275,6 +293,7 @@ ReduceLogSum:
       types: {T: wide_numbers_ir4}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -282,6 +301,7 @@ ReduceLogSum:
         axes: null
     28:
       note: Integers are no longer accepted.
+      convert: {up: integers_in_double}
       types: {T: floats_ir4}
 
 ReduceLogSumExp:
@@ -298,9 +318,10 @@ ReduceLogSumExp:
   shape: reduce
   kernel: reduce_log_sum_exp
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -308,6 +329,7 @@ ReduceLogSumExp:
       types: {T: wide_numbers_ir4}
     18:
       note: The axes move from an attribute to an input, and `noop_with_empty_axes` is new.
+      convert: {down: reduce_without_noop}
       inputs:
         axes: {type: int64, optional: true, differentiable: false, decides_shape: true, doc: Axes to reduce.}
       attributes:
@@ -315,4 +337,5 @@ ReduceLogSumExp:
         axes: null
     28:
       note: Integers are no longer accepted.
+      convert: {up: integers_in_double}
       types: {T: floats_ir4}

@@ -14,13 +14,15 @@ ArgMax:
   shape: reduce
   kernel: arg_max
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axis]}}
     12:
       note: Adds `select_last_index`.
+      convert: {down: first_of_reversed}
       attributes:
         select_last_index: {type: int, default: 0, doc: 1 settles a tie for the last position instead of the first.}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: false}
       outputs:
@@ -41,13 +43,15 @@ ArgMin:
   shape: reduce
   kernel: arg_min
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axis]}}
     12:
       note: Adds `select_last_index`.
+      convert: {down: first_of_reversed}
       attributes:
         select_last_index: {type: int, default: 0, doc: 1 settles a tie for the last position instead of the first.}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: false}
       outputs:
@@ -71,12 +75,14 @@ TopK:
   changes:
     10:
       note: The count moves from an attribute to an input.
+      convert: {up: top_k_with_input}
       inputs:
         K: {type: int64, decides_shape: true, doc: "How many to pick, as a vector of one element."}
       attributes: {k: null}
       shape: top_k(K)
     11:
       note: Adds `largest` and `sorted`. A negative axis counts from the end.
+      convert: {negative_axes: [axis], ignored: [sorted], widen_integers: true, down: top_k_of_negated}
       inputs:
         X: {differentiable: true}
         K: {differentiable: false}
@@ -121,6 +127,7 @@ NonZero:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         X: {differentiable: false}
       outputs:

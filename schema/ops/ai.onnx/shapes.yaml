@@ -14,6 +14,7 @@ Shape:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: false}
       outputs:
@@ -21,6 +22,7 @@ Shape:
       types: {T: tensors_ir4}
     15:
       note: Adds `start` and `end`, which slice the shape as Python does.
+      convert: {down: sliced_shape}
       attributes:
         end: {type: int, doc: Axis to stop before; past the last if absent.}
         start: {type: int, default: 0, doc: First axis to report.}
@@ -44,6 +46,7 @@ Size:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: false}
       outputs:
@@ -73,6 +76,7 @@ Reshape:
   changes:
     5:
       note: The shape moves from an attribute to an input. Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       inputs:
         shape:
           type: int64
@@ -83,6 +87,7 @@ Reshape:
       simplify: reshape
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
         shape: {differentiable: false}
@@ -91,6 +96,7 @@ Reshape:
       types: {T: tensors_ir4}
     14:
       note: Adds `allowzero`.
+      convert: {down: reshape_without_allowzero}
       attributes:
         allowzero: {type: int, default: 0, doc: 1 makes a 0 in the shape mean an empty axis.}
     19: {types: {T: tensors_ir9}}
@@ -114,10 +120,11 @@ Flatten:
   kernel: flatten
   no_op: [input]
   changes:
-    9: {types: {T: tensors_ir3}}
-    11: {note: A negative axis counts from the end.}
+    9: {types: {T: tensors_ir3}, convert: {widen_integers: true}}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axis]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
       outputs:
@@ -143,9 +150,10 @@ Squeeze:
   kernel: squeeze
   no_op: [data]
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
       note: The axes move from an attribute to an input.
+      convert: same
       inputs:
         data: {differentiable: true}
         axes:
@@ -177,9 +185,10 @@ Unsqueeze:
   propagates: true
   kernel: unsqueeze
   changes:
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {down: unsqueeze_from_front}}
     13:
       note: The axes move from an attribute to an input.
+      convert: same
       inputs:
         data: {differentiable: true}
         axes: {type: int64, differentiable: false, decides_shape: true, doc: Places of the new axes in the result.}
@@ -209,6 +218,7 @@ Transpose:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
       outputs:
@@ -222,6 +232,7 @@ Transpose:
 Expand:
   doc: Broadcasts a tensor against a shape. Sizes of 1 on either side give way to the other.
   since: 8
+  convert: {down: times_ones}
   inputs:
     input: {type: T, doc: Tensor to stretch.}
     shape: {type: int64, decides_shape: true, doc: Sizes to broadcast against.}
@@ -236,6 +247,7 @@ Expand:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
         shape: {differentiable: false}
@@ -259,6 +271,7 @@ Tile:
   changes:
     6:
       note: One count for every axis, `repeats`, replaces `tiles` and `axis`.
+      convert: {up: repeats_for_each_axis}
       inputs:
         repeats: {type: T1, decides_shape: true, doc: Number of copies along each axis.}
         tiles: null
@@ -267,6 +280,7 @@ Tile:
       kernel: tile
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
         repeats: {differentiable: false}
@@ -288,6 +302,7 @@ DepthToSpace:
   changes:
     11:
       note: Adds `mode`.
+      convert: {down: channels_for_dcr}
       attributes:
         mode:
           type: string
@@ -296,12 +311,16 @@ DepthToSpace:
           doc: In the deep tensor, the place in the block varies slowest (DCR) or fastest (CRD).
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
       outputs:
         output: {differentiable: true}
       types: {T: tensors_ir4}
-    28: {note: "Computes the same as before, but its determinism is no longer declared.", determinism: unknown}
+    28:
+      note: "Computes the same as before, but its determinism is no longer declared."
+      convert: same
+      determinism: unknown
 
 SpaceToDepth:
   doc: Trades resolution for channels, stacking the pixels of each square block.
@@ -317,6 +336,7 @@ SpaceToDepth:
   changes:
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
       outputs:
@@ -324,6 +344,7 @@ SpaceToDepth:
       types: {T: tensors_ir4}
     28:
       note: Adds `mode`. Its determinism is no longer declared.
+      convert: same
       attributes:
         mode:
           type: string

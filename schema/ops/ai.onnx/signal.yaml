@@ -26,6 +26,7 @@ DFT:
   changes:
     20:
       note: The axis moves from an attribute to an input, and defaults to the last signal axis.
+      convert: {down: dft_on_last_axis}
       inputs:
         axis:
           type: int64
@@ -95,7 +96,8 @@ HammingWindow:
     periodic: {type: int, default: 1, doc: 1 suits spectral analysis; 0 makes the window symmetric.}
   changes:
     29:
-      note: The coefficients become the attributes `alpha` and `beta`.
+      note: The coefficients become the attributes `alpha` and `beta`. Their defaults are not the former 25/46 and 21/46.
+      convert: {was: {alpha: 0.54347826, beta: 0.45652174}}
       attributes:
         alpha: {type: float, default: 0.54, doc: Level about which the cosine swings.}
         beta: {type: float, default: 0.46, doc: Amplitude of the cosine.}

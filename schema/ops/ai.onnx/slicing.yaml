@@ -16,13 +16,15 @@ Concat:
   changes:
     4:
       note: Requires `axis`.
+      convert: {was: {axis: 1}}
       types: {T: tensors_ir3}
       attributes:
         axis: {required: true, doc: Axis to join along.}
       kernel: concat
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axis]}}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         inputs: {differentiable: true}
       outputs:
@@ -48,6 +50,7 @@ Split:
   changes:
     2:
       note: The sizes come from the attribute alone, and `axis` defaults to 0.
+      convert: same
       inputs: {split: null}
       outputs:
         outputs: {type: T, variadic: true, doc: "The parts, in order."}
@@ -56,9 +59,10 @@ Split:
       attributes:
         axis: {default: 0}
       kernel: split
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {negative_axes: [axis]}}
     13:
       note: The sizes move from an attribute to an input.
+      convert: {down: split_as_slices}
       inputs:
         input: {differentiable: true}
         split:
@@ -73,6 +77,7 @@ Split:
       attributes: {split: null}
     18:
       note: Adds `num_outputs`; either it or `split` must be given.
+      convert: {up: split_with_count, down: split_with_sizes}
       attributes:
         num_outputs: {type: int, doc: "Number of equal parts, the last perhaps shorter; instead of split."}
       outputs_counted_by: [num_outputs, split]
@@ -97,6 +102,7 @@ Slice:
   changes:
     10:
       note: The bounds and axes move from attributes to inputs, and `steps` is new.
+      convert: {down: slice_without_steps}
       inputs:
         starts: {type: Tind, decides_shape: true, doc: First position on each listed axis.}
         ends: {type: Tind, decides_shape: true, doc: Position to stop before on each listed axis.}
@@ -114,9 +120,10 @@ Slice:
       attributes: {axes: null, ends: null, starts: null}
       no_op: [data if steps = 1]
       simplify: slice
-    11: {note: A negative axis counts from the end.}
+    11: {note: A negative axis counts from the end., convert: {down: slice_from_front}}
     13:
       note: Spells out how bounds are clamped, and declares differentiability.
+      convert: same
       inputs:
         data: {differentiable: true}
         starts: {differentiable: false}
@@ -143,6 +150,7 @@ Pad:
   changes:
     2:
       note: Renames `paddings` to `pads`.
+      convert: {up: pads_by_new_name}
       attributes:
         pads: {type: ints, required: true, doc: "Cells before each axis, then cells after each."}
         paddings: null
@@ -151,6 +159,7 @@ Pad:
       no_op: [data if pads = 0]
     11:
       note: The counts and the fill value move from attributes to inputs.
+      convert: {moved: {value: constant_value}, widen_integers: true}
       inputs:
         pads: {type: int64, decides_shape: true, doc: "Cells before each axis, then cells after each."}
         constant_value: {type: T, optional: true, doc: Scalar that fills new cells in constant mode; zero if absent.}
@@ -158,6 +167,7 @@ Pad:
       attributes: {pads: null, value: null}
     13:
       note: Declares differentiability.
+      convert: {widen_integers: true}
       inputs:
         data: {differentiable: true}
         pads: {differentiable: false}
@@ -167,6 +177,7 @@ Pad:
       types: {T: tensors_ir4}
     18:
       note: Adds `axes`.
+      convert: {down: pad_all_axes}
       inputs:
         axes:
           type: Tind
@@ -177,6 +188,7 @@ Pad:
       types: {Tind: indices}
     19:
       note: Adds the mode wrap.
+      convert: {down: wrap_by_gathering}
       attributes:
         mode: {choices: [constant, reflect, edge, wrap]}
     21: {types: {T: tensors_ir10}}
@@ -213,6 +225,7 @@ Compress:
   changes:
     11:
       note: A negative axis counts from the end. Declares differentiability.
+      convert: {negative_axes: [axis]}
       inputs:
         input: {differentiable: true}
         condition: {differentiable: false}

@@ -14,9 +14,11 @@ Exp:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
       outputs:
@@ -26,6 +28,7 @@ Exp:
 Expm1:
   doc: Computes exp(x) - 1 for each element, keeping precision near zero.
   since: 29
+  convert: {down: exp_less_one}
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
@@ -47,9 +50,11 @@ Log:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
       outputs:
@@ -59,6 +64,7 @@ Log:
 Log1p:
   doc: Computes log(1 + x) for each element, keeping precision near zero.
   since: 29
+  convert: {down: log_of_sum}
   inputs:
     input: {type: T, differentiable: true, doc: Values of any shape.}
   outputs:
@@ -78,6 +84,7 @@ Erf:
   changes:
     13:
       note: Integers are no longer accepted. Declares differentiability.
+      convert: {up: integers_in_double}
       inputs:
         input: {differentiable: true}
       outputs:
@@ -194,9 +201,11 @@ Tanh:
   changes:
     6:
       note: Drops `consumed_inputs`.
+      convert: {ignored: [consumed_inputs]}
       attributes: {consumed_inputs: null}
     13:
       note: Declares differentiability.
+      convert: same
       inputs:
         input: {differentiable: true}
       outputs:

@@ -11,19 +11,22 @@ from onnxsmith_codegen.emit.source import INDENT, Code, Group, call, identifiers
 from onnxsmith_codegen.model import Domain
 from onnxsmith_codegen.routines import (
     COMMON,
+    CONVERSION_QUERIES,
     NUMBERS,
     QUERIES,
     Assignment,
     Body,
     BodyFile,
     Branch,
+    Conversion,
     Invocation,
     Line,
     Routine,
     Statement,
+    Step,
 )
 
-_RESERVED = ("SOURCE", "Any", "BodyContext", "Lines", "TensorProto")
+_RESERVED = ("SOURCE", "Any", "BodyContext", "ConversionContext", "Lines", "TensorProto")
 _BINARY = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult, "/": ast.Div, "//": ast.FloorDiv, "%": ast.Mod}
 _UNARY = {"not": ast.Not, "-": ast.USub, "+": ast.UAdd}
 _COMPARISONS = {
@@ -57,6 +60,25 @@ class BodyEmitter:
         given = {key: value for key, value in options.items() if value}
         return call("Body", module, self._functions[body.routine], body.opsets, **given)
 
+    def step_record(self, step: Step) -> Group:
+        """The record of a step, by which it finds its conversions."""
+        options = {
+            "moved": dict(step.moved),
+            "was": dict(step.was),
+            "renamed": {name: dict(choices) for name, choices in step.renamed},
+            "negative_axes": step.negative_axes,
+            "ignored": step.ignored,
+            "widen_integers": step.widen_integers,
+            **{side: self._conversion_record(conversion) for side, conversion in step.conversions.items()},
+        }
+        return call("Step", **{key: value for key, value in options.items() if value})
+
+    def _conversion_record(self, conversion: Conversion) -> Group:
+        if not conversion.subject:
+            return call("Conversion", "", conversion.name, conversion.opset)
+        module = f"{self._package}.{self._modules[conversion.subject]}"
+        return call("Conversion", module, self._functions[conversion.name], conversion.opset)
+
     def files(self) -> Files:
         if not self._modules:
             return {}
@@ -84,6 +106,7 @@ class BodyEmitter:
             functions=functions,
             macro_import=borrowed and import_statement(f"..{COMMON}", borrowed),
             uses_any=any(macro.parameters for macro in template.macros),
+            records=sorted({"Lines", *map(_context, (*template.macros, *template.bodies))}),
             uses_dtypes=writer.uses_dtypes,
         )
 
@@ -99,8 +122,12 @@ class _Writer:
         defaults = [f" = {self._code(default).text}" for default in routine.defaults]
         defaults = [""] * (len(routine.parameters) - len(defaults)) + defaults
         parameters = [Code(f"{each}: Any{default}") for each, default in zip(routine.parameters, defaults, strict=True)]
-        header = literal(call(name, Code("node: BodyContext"), *parameters), "def ", tail=" -> Lines:")
-        return "\n".join([header, *self._block(routine.statements, INDENT)])
+        header = literal(call(name, Code(f"node: {_context(routine)}"), *parameters), "def ", tail=" -> Lines:")
+        lines = [header, *self._block(routine.statements, INDENT)]
+        # One that only has requirements is a generator all the same.
+        if not any(line.lstrip().startswith("yield ") for line in lines):
+            lines.append(" " * INDENT + "yield from ()")
+        return "\n".join(lines)
 
     def _block(self, statements: Sequence[Statement], indent: int) -> Iterator[str]:
         margin = " " * indent
@@ -163,6 +190,8 @@ class _Writer:
                 return ast.BinOp(left, _BINARY[node.operator](), right)
             case nodes.UnaryExpr():
                 return ast.UnaryOp(_UNARY[node.operator](), tree(node.node))
+            case nodes.Compare(ops=[nodes.Operand(op="eq" | "ne" as kind, expr=nodes.Const(value=None))]):
+                return ast.Compare(tree(node.expr), [ast.Is() if kind == "eq" else ast.IsNot()], [ast.Name("None")])
             case nodes.Compare():
                 operators = [_COMPARISONS[operand.op]() for operand in node.ops]
                 return ast.Compare(tree(node.expr), operators, [tree(operand.expr) for operand in node.ops])
@@ -176,8 +205,12 @@ class _Writer:
                 return _call("node.join", *map(tree, node.nodes))
         assert isinstance(node, nodes.Call)
         name = _callee(node)
-        owner = "node." if name in (*QUERIES, "listed") else "int." if name == "bit_length" else ""
+        owner = "node." if name in (*QUERIES, *CONVERSION_QUERIES, "listed") else "int." if name == "bit_length" else ""
         return _call(owner + name, *map(tree, node.args))
+
+
+def _context(routine: Routine) -> str:
+    return "ConversionContext" if routine.converts else "BodyContext"
 
 
 def _callee(node: nodes.Call) -> str:

@@ -10,7 +10,7 @@ from onnxsmith_codegen.emit.shapes import shape_statements
 from onnxsmith_codegen.emit.source import Code, Group, call, identifiers
 from onnxsmith_codegen.model import Attribute, Domain, Operator, OperatorVersion, Parameter, Rule, TypeSet
 
-_RECORDS = ("Attribute", "Body", "Kernel", "Operator", "Parameter", "Rule")
+_RECORDS = ("Attribute", "Body", "Conversion", "Kernel", "Operator", "Parameter", "Rule", "Step")
 _RESERVED = (*_RECORDS, "typesets", "tuple", "float", "range", "Dims", "ShapeContext")
 _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "note": "",
@@ -25,6 +25,7 @@ _OPERATOR_DEFAULTS: Mapping[str, object] = {
     "experimental": False,
     "body": None,
     "kernel": None,
+    "step": None,
     "output_counts": (),
     "outputs_counted_by": (),
     "control_results": 0,
@@ -80,6 +81,8 @@ def _imports(operators: Sequence[Operator], typesets: Sequence[TypeSet]) -> dict
     used = {
         "Attribute": any(version.attributes for version in versions),
         "Body": any(version.body for version in versions),
+        "Conversion": any(version.step and version.step.conversions for version in versions),
+        "Step": any(version.step for version in versions),
         "Kernel": any(version.kernel for version in versions),
         "Parameter": any(version.inputs or version.outputs for version in versions),
         "Rule": any(version.shape or version.has_patterns for version in versions),
@@ -100,6 +103,7 @@ def _definition(
     for version in operator.versions:
         fields = _fields(version, typesets) | {"body": version.body and bodies.record(version.body)}
         fields["kernel"] = kernels.record(version)
+        fields["step"] = version.step and bodies.step_record(version.step)
         if version.has_patterns:
             # No operator's function starts with an underscore.
             statements, name = tuple(shape_statements(version)), f"_{function}_{version.since}"

@@ -14,6 +14,7 @@ from onnxsmith_codegen.load.migrations import read_migrations
 from onnxsmith_codegen.load.operators import OperatorReader
 from onnxsmith_codegen.load.protos import compile_protos, find_constant, find_enum, find_message, read_protos
 from onnxsmith_codegen.load.rules import RuleNames, read_needs
+from onnxsmith_codegen.load.steps import require_steps
 from onnxsmith_codegen.load.typesets import TypeNames
 from onnxsmith_codegen.load.versions import read_features, read_releases
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, Spec
@@ -22,7 +23,7 @@ from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, Spec
 def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     """Read and validate everything under `schema`. The first mistake raises `SpecError`.
 
-    `facts_only` is for a schema between two releases: it gets no function bodies, and its `.proto` files may lag.
+    `facts_only` is for a schema between two releases: it gets no bodies or steps, and its `.proto` files may lag.
     """
     protos = schema / "proto"
     descriptors = compile_protos(protos)
@@ -34,7 +35,11 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     kinds = find_enum(find_message(descriptors, "AttributeProto", protos), "AttributeType", protos)
     needs = read_needs(read_document(schema / "rules.yaml"))
     reader = OperatorReader(
-        types, RuleNames(needs), [kind.name.lower() for kind in kinds.value if kind.number], standard=True
+        types,
+        RuleNames(needs),
+        [kind.name.lower() for kind in kinds.value if kind.number],
+        standard=True,
+        reads_steps=not facts_only,
     )
     versions = read_document(schema / "versions.yaml").record(
         ["default_opset", "unlisted_domains", "withdrawn", "ir_features", "releases"]
@@ -45,6 +50,8 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     released = dict(releases[-1].opsets)
     domains = tuple(_domains(schema / "ops", reader, released, versions["unlisted_domains"]))
     default = next(domain for domain in domains if domain.name == DEFAULT_DOMAIN)
+    if not facts_only:
+        require_steps(domains)
     extensions = yaml_files(schema / "extensions")
     return Spec(
         protos=read_protos(descriptors, protos),

@@ -1,4 +1,4 @@
-"""Read function bodies, check them against the operators, and attach them."""
+"""Read function bodies and conversions, check them against the operators, and attach them."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -11,7 +11,16 @@ from jinja2 import nodes
 from onnxsmith_codegen.errors import SourceLine, SpecError, unknown, warn
 from onnxsmith_codegen.load.templates import Macros, RoutineReader, Use, check_name, parse_template
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, ElementType, Operator, OperatorVersion, domain_in_models
-from onnxsmith_codegen.routines import COMMON, Body, BodyFile, Routine
+from onnxsmith_codegen.routines import (
+    COMMON,
+    CONVERSION_OPSET,
+    CONVERSION_QUERIES,
+    SELF,
+    Body,
+    BodyFile,
+    Conversion,
+    Routine,
+)
 
 _SUFFIX = ".onnxtxt"
 _KEYS = ("fixed", "contextual", "imports")
@@ -56,7 +65,7 @@ def _template(
         reader = RoutineReader(path, constants, visible)
         if isinstance(node, nodes.Macro):
             check_name(node.name, place, visible)
-            macros.append(reader.read(node.name, node))
+            macros.append(reader.read(node.name, node, needs_text=False))
             visible[node.name] = macros[-1], reader.uses
         else:
             bodies.append(read_body(node, reader, place))
@@ -72,22 +81,57 @@ class _DomainReader:
     domain: Domain
     known: Mapping[str, Domain]
     bodies: dict[tuple[str, int], Body] = field(default_factory=dict)
+    conversions: dict[str, Conversion] = field(default_factory=dict)
 
     def read(self, root: Path, constants: Collection[str], shared: Macros) -> Domain:
         paths = (path for path in sorted((root / self.domain.name).glob("[!.]*")) if path.suffix.lower() == _SUFFIX)
-        templates = tuple(_template(root, path, constants, dict(shared), self._body) for path in paths)
-        operators = tuple(
-            replace(op, versions=tuple(replace(v, body=self.bodies.get((op.name, v.since))) for v in op.versions))
-            for op in self.domain.operators
-        )
+        templates = tuple(_template(root, path, constants, dict(shared), self._block) for path in paths)
+        operators = tuple(replace(op, versions=tuple(map(self._attached, op.versions))) for op in self.domain.operators)
         for before, after in chain.from_iterable(pairwise(operator.versions) for operator in operators):
             if before.body and not (after.body or after.bodiless):
                 problem = f"{before.name}-{before.since} has a function body, but version {after.since} has none."
                 warn(after.place, f"{problem} Add {after.since} to a body's versions, or write `bodiless: true`.")
         return replace(self.domain, operators=operators, templates=templates)
 
+    def _attached(self, version: OperatorVersion) -> OperatorVersion:
+        step = version.step and replace(
+            version.step, up=self._found(version.step.up), down=self._found(version.step.down)
+        )
+        return replace(version, body=self.bodies.get((version.name, version.since)), step=step)
+
+    def _found(self, named: Conversion | None) -> Conversion | None:
+        if named is None or "." in named.name:
+            return named
+        _require_known(named.name, "conversion", self.conversions, named.place)
+        return self.conversions[named.name]
+
+    def _block(self, node: nodes.CallBlock, reader: RoutineReader, place: SourceLine) -> Routine:
+        assert isinstance(node.call.node, nodes.Name)
+        return (self._body if node.call.node.name == "body" else self._conversion)(node, reader, place)
+
+    def _conversion(self, node: nodes.CallBlock, reader: RoutineReader, place: SourceLine) -> Routine:
+        name, options = _options(node.call, ["opset"], place)
+        check_name(name, place, [*reader.macros, *self.conversions])
+        opset = _opset(options.get("opset", CONVERSION_OPSET), self.known[DEFAULT_DOMAIN], place)
+        versions = [
+            version
+            for operator in self.domain.operators
+            if any(each.name == name for v in operator.versions if v.step for each in v.step.conversions.values())
+            for version in operator.versions
+        ]
+        if not versions:
+            raise SpecError(place, f"no delta names this conversion. Write `convert: {{down: {name}}}` or `up` in one.")
+        routine = reader.read(name, node, needs_text=False)
+        self.conversions[name] = Conversion(name, place, place.path.stem, opset)
+        for use in reader.uses:
+            if use.query and use.text is not None:
+                _check_query(use.query, str(use.text), use.place, versions, is_conversion=True)
+            elif use.text is not None:
+                self._check_text(use.text, use.place, versions, [""], is_conversion=True)
+        return routine
+
     def _body(self, node: nodes.CallBlock, reader: RoutineReader, place: SourceLine) -> Routine:
-        name, options = _options(node.call, place)
+        name, options = _options(node.call, _KEYS, place)
         operator = _find(self.domain, name, place)
         imports = dict(self._imports(options.get("imports", {}), place))
         offers = [(key, *offer) for key in _KEYS[:2] for offer in self._offers(operator, options.get(key, []), place)]
@@ -103,6 +147,8 @@ class _DomainReader:
             body = Body(place.path.stem, routine.name, opsets, key == "contextual", tuple(imports.items()))
             self.bodies[name, version.since] = body
         for use in reader.uses:
+            if use.query in CONVERSION_QUERIES:
+                raise SpecError(use.place, f"only a conversion can call `{use.query}`.")
             if use.query and use.text is not None:
                 _check_query(use.query, str(use.text), use.place, versions)
             elif use.text is not None:
@@ -133,7 +179,13 @@ class _DomainReader:
             yield versions[since], tuple(sorted({_opset(opset, self.domain, place) for opset in opsets}))
 
     def _check_text(
-        self, line: str, place: SourceLine, versions: Sequence[OperatorVersion], imports: Collection[str]
+        self,
+        line: str,
+        place: SourceLine,
+        versions: Sequence[OperatorVersion],
+        imports: Collection[str],
+        *,
+        is_conversion: bool = False,
     ) -> None:
         """Check the names that are plain to see. The rest takes a parser, which the generator does not have."""
         text = _bare(line)
@@ -148,20 +200,22 @@ class _DomainReader:
         domain = domain or DEFAULT_DOMAIN
         if domain != self.domain.name and domain_in_models(domain) not in imports:
             raise SpecError(place, f'{name} is of another domain. Add imports={{"{domain}": VERSION}} to the body.')
-        called = _find(self.known[domain], name, place)
+        called = versions if is_conversion and name == SELF else _find(self.known[domain], name, place).versions
         for attribute in _ATTRIBUTE_NAME.findall(node["attributes"] or ""):
-            _require_known(attribute, f"attribute of {name}", _attribute_names(called.versions), place)
+            _require_known(attribute, f"attribute of {name}", _attribute_names(called), place)
 
 
-def _options(call: nodes.Call, place: SourceLine) -> tuple[str, dict[str, object]]:
+def _options(call: nodes.Call, keys: Collection[str], place: SourceLine) -> tuple[str, dict[str, object]]:
     try:
         context = nodes.EvalContext(call.environment)  # type: ignore[arg-type]
         options = {keyword.key: keyword.value.as_const(context) for keyword in call.kwargs}
         (name,) = (argument.as_const(context) for argument in call.args)
     except (nodes.Impossible, ValueError, TypeError):
-        raise SpecError(place, 'start a body as in {% body "Name", fixed=[1] %}.') from None
+        raise SpecError(
+            place, 'start a body as in {% body "Name", fixed=[1] %}, and a conversion with its name.'
+        ) from None
     for key in options:
-        _require_known(key, "key", _KEYS, place)
+        _require_known(key, "key", keys, place)
     return str(name), options
 
 
@@ -215,17 +269,23 @@ def _check_fixed(version: OperatorVersion, uses: Sequence[Use], place: SourceLin
         raise SpecError(place, f"{version.name} is variadic, so its body must be `contextual`.")
 
 
-def _check_query(query: str, subject: str, place: SourceLine, versions: Sequence[OperatorVersion]) -> None:
+def _check_query(
+    query: str, subject: str, place: SourceLine, versions: Sequence[OperatorVersion], *, is_conversion: bool = False
+) -> None:
     attributes = {attribute.name: attribute for version in versions for attribute in version.attributes}
     inputs = {parameter.name for version in versions for parameter in version.inputs}
     outputs = {parameter.name for version in versions for parameter in version.outputs}
+    graphs = [name for name in attributes if attributes[name].kind == "graph"]
     subjects: dict[str, tuple[str, Collection[str]]] = {
         "attribute": ("attribute", attributes),
         "is_reference": ("attribute", attributes),
-        "result_dtype": ("graph attribute", [name for name in attributes if attributes[name].kind == "graph"]),
+        "result_dtype": ("graph attribute", graphs),
+        "results_differ": ("graph attribute", graphs),
         "has": ("input, output or attribute", {*inputs, *outputs, *attributes}),
         "names": ("input or output", inputs | outputs),
     }
-    _require_known(subject, *subjects.get(query, ("input", inputs)), place)
+    # A conversion knows the types of outputs too, and may name one of the values of a variadic parameter.
+    values = {*inputs, *outputs, *(f"{name}_0" for name in inputs)} if is_conversion else inputs
+    _require_known(subject, *subjects.get(query, ("input", values)), place)
     if query == "attribute" and not (attributes[subject].kind in _READABLE_KINDS or attributes[subject].choices):
         raise SpecError(place, f"only numbers and strings with choices can be read. Pass this on as @{subject}.")

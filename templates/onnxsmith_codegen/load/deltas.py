@@ -15,7 +15,7 @@ _DEFINITION = (
     *("determinism", "deprecated", "experimental"),
 )
 _ORDERS = {"input_order": "inputs", "output_order": "outputs"}
-_SELF_EXPLAINING = {"types", "shape", "propagates", "expression", "kernel", "no_op", "simplify"}
+_SELF_EXPLAINING = {"types", "shape", "propagates", "expression", "kernel", "no_op", "simplify", "convert"}
 _PATTERNS = {"shape", "dtype"}
 
 
@@ -32,7 +32,8 @@ def _entries(section: Any) -> list[Any]:
 
 def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
     """Yield each version's number, note and whole definition."""
-    first = dict(operator.record(["doc", "since"], [*_DEFINITION, "changes"]))
+    first = dict(operator.record(["doc", "since"], [*_DEFINITION, "convert", "changes"]))
+    first.pop("convert", None)  # it belongs to one step, and is not inherited
     since = first.pop("since").integer(1, MAX_VERSION)
     changes = first.pop("changes").mapping() if "changes" in first else {}
     current = Entry(first, operator.place)
@@ -42,7 +43,8 @@ def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
         if version <= since:
             raise change.error(f"version {version} must be later than version {since} above it.")
         since = version
-        delta = dict(change.record([], ["note", "doc", *_DEFINITION, *_ORDERS]))
+        delta = dict(change.record([], ["note", "convert", "doc", *_DEFINITION, *_ORDERS]))
+        delta.pop("convert", None)
         if "note" not in delta and not explains_itself(plain(change)):
             raise change.error(f"version {version} needs a note that says what changed.")
         note = delta.pop("note").finished() if "note" in delta else ""

@@ -12,6 +12,7 @@ from onnxsmith_codegen.load.migrations import migrated
 from onnxsmith_codegen.load.rules import RuleNames
 from onnxsmith_codegen.load.shapes import with_patterns
 from onnxsmith_codegen.load.simplification import read_no_op, read_treatment
+from onnxsmith_codegen.load.steps import with_steps
 from onnxsmith_codegen.load.typesets import TypeNames
 from onnxsmith_codegen.model import (
     Attribute,
@@ -51,6 +52,7 @@ class OperatorReader:
     """For users' files alone: the schema itself says what holds today."""
     standard: bool = False
     """Whether the files are the schema's own, whose kernels the runtime has."""
+    reads_steps: bool = True
 
     def read(self, domain: str, documents: Iterable[Entry]) -> tuple[Operator, ...]:
         operators: dict[str, Operator] = {}
@@ -62,8 +64,9 @@ class OperatorReader:
                 attributes = dict.fromkeys(
                     key for *_, whole in wholes for key in _section(whole.mapping(), "attributes")
                 )
-                versions = (self._version(name, domain, attributes, *version) for version in wholes)
-                operators[name] = Operator(name, document.place.path.stem, tuple(versions))
+                versions = [self._version(name, domain, attributes, *version) for version in wholes]
+                stepped = with_steps(versions, entry, standard=self.standard) if self.reads_steps else versions
+                operators[name] = Operator(name, document.place.path.stem, tuple(stepped))
         return tuple(operators.values())
 
     def _version(

@@ -17,6 +17,7 @@ from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
 from onnxsmith_codegen.load.document import read_text
 from onnxsmith_codegen.routines import (
     BUILTINS,
+    CONVERSION_QUERIES,
     NUMBERS,
     QUERIES,
     Assignment,
@@ -36,25 +37,25 @@ _ALONE = "a tag, a macro or `require` must be alone on its line. Within a line, 
 
 
 class _BodyTag(Extension):
-    """`{% body "Name", key=value %} ... {% endbody %}`"""
+    """`{% body "Name", key=value %} ... {% endbody %}`, and the same with `conversion`."""
 
-    tags = {"body"}  # noqa: RUF012
+    tags = {"body", "conversion"}  # noqa: RUF012
 
     def parse(self, parser: Parser) -> nodes.Node:
-        line = next(parser.stream).lineno
+        tag = next(parser.stream)
         arguments = [parser.parse_expression()]
         keywords = []
         while parser.stream.skip_if("comma"):
             key = parser.stream.expect("name").value
             parser.stream.expect("assign")
             keywords.append(nodes.Keyword(key, parser.parse_expression()))
-        statements = parser.parse_statements(("name:endbody",), drop_needle=True)
-        call = nodes.Call(nodes.Name("body", "load"), arguments, keywords, None, None)
-        return nodes.CallBlock(call, [], [], statements, lineno=line)
+        statements = parser.parse_statements((f"name:end{tag.value}",), drop_needle=True)
+        call = nodes.Call(nodes.Name(tag.value, "load"), arguments, keywords, None, None)
+        return nodes.CallBlock(call, [], [], statements, lineno=tag.lineno)
 
 
 def parse_template(path: Path) -> Iterator[nodes.Macro | nodes.CallBlock]:
-    """The macros and the bodies of a file."""
+    """The macros, the bodies and the conversions of a file."""
     environment = jinja2.Environment(extensions=[_BodyTag], trim_blocks=True, lstrip_blocks=True)
     try:
         tree = environment.parse(read_text(path))
@@ -109,7 +110,7 @@ class RoutineReader:
     macros: Macros
     uses: list[Use] = field(default_factory=list)
 
-    def read(self, name: str, node: nodes.Macro | nodes.CallBlock) -> Routine:
+    def read(self, name: str, node: nodes.Macro | nodes.CallBlock, *, needs_text: bool = True) -> Routine:
         parameters = tuple(self._new_name(parameter) for parameter in node.args)
         if len(set(parameters)) < len(parameters):
             raise self._error(node, "two parameters have one name.")
@@ -117,9 +118,10 @@ class RoutineReader:
             if not isinstance(default, nodes.Const):
                 raise self._error(default, "a default must be a plain number or string.")
         statements = self._block(node.body, set(parameters))
-        if not any(use.query is None for use in self.uses):
+        if needs_text and not any(use.query is None for use in self.uses):
             raise self._error(node, f"{name} holds no text.")
-        return Routine(name, parameters, tuple(node.defaults), statements)
+        converts = any(use.query in CONVERSION_QUERIES for use in self.uses)
+        return Routine(name, parameters, tuple(node.defaults), statements, converts)
 
     def _error(self, node: nodes.Node, problem: str) -> SpecError:
         return SpecError(SourceLine(self.path, node.lineno), problem)
@@ -198,14 +200,14 @@ class RoutineReader:
     def _call(self, node: nodes.Call, names: Collection[str]) -> None:
         if not isinstance(node.node, nodes.Name):
             raise self._error(node, "only a function's name can be called.")
-        name, functions = node.node.name, {**QUERIES, **BUILTINS}
+        name, functions = node.node.name, {**QUERIES, **CONVERSION_QUERIES, **BUILTINS}
         if name in self.macros or name == "require":
             raise self._error(node, _ALONE)
         if name not in functions:
             raise unknown(SourceLine(self.path, node.lineno), "function", name, [*functions, *self.macros, "require"])
         self._arguments(node, *functions[name], names)
-        if name in QUERIES:
-            subject = node.args[0].value if isinstance(node.args[0], nodes.Const) else None
+        if name not in BUILTINS:
+            subject = node.args[0].value if node.args and isinstance(node.args[0], nodes.Const) else None
             self.uses.append(Use(name, subject, SourceLine(self.path, node.lineno)))
 
     def _arguments(self, call: nodes.Call, fewest: int, most: int, names: Collection[str]) -> None:

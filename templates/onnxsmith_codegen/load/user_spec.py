@@ -42,8 +42,6 @@ def load_user_spec(spec: Path, standard: Vocabulary) -> tuple[Domain, ...]:
     for name in sorted(documents):
         operators = reader.read(name, documents[name])
         domains.append(Domain(name, max(operator.versions[-1].since for operator in operators), True, operators))
-    if not spec.is_dir():
-        return tuple(domains)
     for stray in spec.glob("[!.]*.onnxtxt"):
         raise SpecError(stray, f"function bodies go in the folder functions/{domains[0].name}.")
     return attach_bodies(spec / "functions", domains, standard.dtypes, standard.domains)

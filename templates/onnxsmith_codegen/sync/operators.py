@@ -12,11 +12,12 @@ from onnxsmith_codegen.sync.type_names import TypeSpeller
 from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree, same
 
 _KEY_ORDER = (
-    *("note", "doc", "since", "inputs", "input_order", "outputs", "output_order", "output_counts"),
+    *("note", "doc", "since", "convert", "inputs", "input_order", "outputs", "output_order", "output_counts"),
     *("outputs_counted_by", "control_results", "types", "attributes", "open_attributes", "shape", "propagates"),
     *("expression", "kernel"),
     *("determinism", "deprecated", "experimental", "changes"),
 )
+_WORDS = ("note", "convert")
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ def _with_choices(attribute: Tree) -> Tree:
 def _as_deltas(versions: dict[int, _Version], old: Tree) -> Tree:
     """The entry for these versions. A delta that is still true stays as it was written in `old`."""
     (since, previous), *later = versions.items()
-    entry = previous.whole | {"since": str(since)}
+    entry = previous.whole | {"since": str(since)} | ({"convert": old["convert"]} if "convert" in old else {})
     written = old.get("changes") or {}
     changes = {}
     for since, version in later:
@@ -137,9 +138,9 @@ def _as_deltas(versions: dict[int, _Version], old: Tree) -> Tree:
         if previous.edited or version.edited:
             delta = _delta(previous.whole, version.whole)
             is_clear = explains_itself(delta) and not version.reworded
-            change = _in_order(
-                delta if is_clear and "note" not in change else delta | {"note": change.get("note", PLACEHOLDER)}
-            )
+            # A change of meaning can look like wording, so whoever writes the note also says how the step converts.
+            marks = {} if is_clear else dict.fromkeys(_WORDS, PLACEHOLDER)
+            change = _in_order(delta | marks | {key: change[key] for key in _WORDS if key in change})
         changes[str(since)] = change
         previous = version
     return _in_order(entry | ({"changes": changes} if changes else {}))

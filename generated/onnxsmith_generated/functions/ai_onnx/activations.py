@@ -9,6 +9,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import along, coefficient, log1p, log_softmax, narrowed, scalar, widened
 
 SOURCE = "functions/ai.onnx/activations.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def expm1(node: BodyContext, out: Any, value: Any, one: Any) -> Lines:

@@ -9,6 +9,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import along, coefficient, merge_last, positions, scalar, shared_heads, split_last, width_power
 
 SOURCE = "functions/ai.onnx/attention.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def by_head(node: BodyContext, out: Any, name: Any, heads: Any) -> Lines:

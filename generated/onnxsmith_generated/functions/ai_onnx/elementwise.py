@@ -6,6 +6,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import widened
 
 SOURCE = "functions/ai.onnx/elementwise.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def LessOrEqual_12(node: BodyContext) -> Lines:

@@ -7,6 +7,9 @@ from onnxsmith_generated.messages import TensorProto
 from onnxsmith_generated.records import BodyContext, Lines
 
 SOURCE = "functions/ai.onnx/images.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def block_sizes(node: BodyContext) -> Lines:

@@ -9,6 +9,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import along, merge_last, positions, split_last, width_power
 
 SOURCE = "functions/ai.onnx/linear_attention.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def tokens(node: BodyContext, out: Any, name: Any) -> Lines:

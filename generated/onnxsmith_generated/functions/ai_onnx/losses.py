@@ -7,6 +7,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import along, log_softmax, narrowed, widened
 
 SOURCE = "functions/ai.onnx/losses.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def NegativeLogLikelihoodLoss_12(node: BodyContext) -> Lines:

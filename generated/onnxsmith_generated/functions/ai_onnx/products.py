@@ -9,6 +9,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import along, coefficient, narrowed, positions, widened
 
 SOURCE = "functions/ai.onnx/products.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def weighted(node: BodyContext, out: Any, value: Any, name: Any, whole: Any) -> Lines:

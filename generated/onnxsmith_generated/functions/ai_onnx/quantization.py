@@ -9,6 +9,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import along, merge_last
 
 SOURCE = "functions/ai.onnx/quantization.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def place_values(node: BodyContext, out: Any, base: Any, count: Any) -> Lines:

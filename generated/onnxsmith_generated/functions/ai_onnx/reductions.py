@@ -9,6 +9,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import log_total, narrowed, scalar, widened
 
 SOURCE = "functions/ai.onnx/reductions.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def summed(node: BodyContext, out: Any, value: Any) -> Lines:

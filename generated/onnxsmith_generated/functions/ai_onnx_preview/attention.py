@@ -9,6 +9,9 @@ from onnxsmith_generated.records import BodyContext, Lines
 from ..common import coefficient, narrowed, shared_heads, widened, width_power
 
 SOURCE = "functions/ai.onnx.preview/attention.onnxtxt"
+# As in the source, each expression stands on one line, and a variable may hold anything.
+# mypy: disable-error-code="assignment, var-annotated"
+# fmt: off
 
 
 def modified(node: BodyContext, out: Any, value: Any, graph: Any) -> Lines:

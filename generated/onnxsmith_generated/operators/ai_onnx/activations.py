@@ -2,7 +2,7 @@
 """Operators of ai.onnx: activations."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -19,19 +19,21 @@ def Relu() -> tuple[Operator, ...]:
         shape=Rule("_Relu_1", module=__name__, is_compiled=True),
         kernel=Kernel("Relu_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     v14 = v13._replace(
         since=14,
         note="",
         types={"T": typesets.signed_numbers_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Relu_14", (18,)),
+        step=Step(widen_integers=True),
     )
     return (v1, v6, v13, v14)
 
@@ -62,12 +64,14 @@ def LeakyRelu() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "Slope below zero.", default=0.01),),
+        step=Step(ignored=("consumed_inputs",)),
     )
     v16 = v6._replace(
         since=16,
         note="",
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "LeakyRelu_16", (16,)),
+        step=Step(),
     )
     return (v1, v6, v16)
 
@@ -88,7 +92,7 @@ def PRelu() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("_PRelu_1", module=__name__, is_compiled=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v7 = v6._replace(
         since=7,
         note="The slope broadcasts to the shape of X as in numpy.",
@@ -98,6 +102,10 @@ def PRelu() -> tuple[Operator, ...]:
         ),
         shape=Rule("_PRelu_7", module=__name__, is_compiled=True),
         kernel=Kernel("PRelu_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "slopes_by_channel", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "one_slope", 18),
+        ),
     )
     v9 = v7._replace(
         since=9,
@@ -108,6 +116,7 @@ def PRelu() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.wide_numbers_ir3},
+        step=Step(),
     )
     v16 = v9._replace(
         since=16,
@@ -141,7 +150,7 @@ def ThresholdedRelu() -> tuple[Operator, ...]:
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "ThresholdedRelu_10", (18,)),
         kernel=Kernel("ThresholdedRelu_10", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v10._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v10._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v10, v22)
 
 
@@ -172,12 +181,14 @@ def Elu() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         attributes=(Attribute("alpha", "float", "Very negative values tend to -alpha.", default=1.0),),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Elu_6", (18,)),
+        step=Step(ignored=("consumed_inputs",)),
     )
     v22 = v6._replace(
         since=22,
         note="",
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Elu_6", (18, 29)),
+        step=Step(),
     )
     return (v1, v6, v22)
 
@@ -204,6 +215,7 @@ def Celu() -> tuple[Operator, ...]:
         since=28,
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Celu_12", (28, 29)),
+        step=Step(),
     )
     return (v12, v28)
 
@@ -239,12 +251,14 @@ def Selu() -> tuple[Operator, ...]:
             Attribute("gamma", "float", "Factor on the whole result.", default=1.050701),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Selu_6", (18,)),
+        step=Step(ignored=("consumed_inputs",)),
     )
     v22 = v6._replace(
         since=22,
         note="",
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Selu_6", (18, 29)),
+        step=Step(),
     )
     return (v1, v6, v22)
 
@@ -378,6 +392,7 @@ def HardSwish() -> tuple[Operator, ...]:
         since=22,
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "HardSwish_14", (22,)),
+        step=Step(),
     )
     return (v14, v22)
 
@@ -403,6 +418,7 @@ def Mish() -> tuple[Operator, ...]:
         since=22,
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Mish_18", (22, 29)),
+        step=Step(),
     )
     return (v18, v22)
 
@@ -424,13 +440,14 @@ def Sigmoid() -> tuple[Operator, ...]:
         shape=Rule("_Sigmoid_1", module=__name__, is_compiled=True),
         kernel=Kernel("Sigmoid_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "The activations.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -466,8 +483,9 @@ def HardSigmoid() -> tuple[Operator, ...]:
             Attribute("beta", "float", "Height of the ramp at zero.", default=0.5),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "HardSigmoid_6", (18,)),
+        step=Step(ignored=("consumed_inputs",)),
     )
-    v22 = v6._replace(since=22, note="", types={"T": typesets.floats_ir4})
+    v22 = v6._replace(since=22, note="", types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v6, v22)
 
 
@@ -492,6 +510,7 @@ def Softplus() -> tuple[Operator, ...]:
         since=22,
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softplus_1", (18, 29)),
+        step=Step(),
     )
     return (v1, v22)
 
@@ -513,7 +532,7 @@ def Softsign() -> tuple[Operator, ...]:
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softsign_1", (18,)),
         kernel=Kernel("Softsign_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -565,7 +584,7 @@ def Softmax() -> tuple[Operator, ...]:
         shape=Rule("_Softmax_1", module=__name__, is_compiled=True),
         kernel=Kernel("softmax_1"),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axis",)))
     v13 = v11._replace(
         since=13,
         note="Works along the one axis, the last by default, instead of on all axes from it on.",
@@ -575,6 +594,10 @@ def Softmax() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "Softmax_13", (13, 18), contextual=True),
         kernel=Kernel("softmax"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "flattened", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "transposed", 18),
+        ),
     )
     return (v1, v11, v13)
 
@@ -604,7 +627,7 @@ def LogSoftmax() -> tuple[Operator, ...]:
         shape=Rule("_LogSoftmax_1", module=__name__, is_compiled=True),
         kernel=Kernel("log_softmax_1"),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axis",)))
     v13 = v11._replace(
         since=13,
         note="Works along the one axis, the last by default, instead of on all axes from it on.",
@@ -614,6 +637,10 @@ def LogSoftmax() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.activations", "LogSoftmax_13", (13, 18, 29), contextual=True),
         kernel=Kernel("log_softmax"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "flattened", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "transposed", 18),
+        ),
     )
     return (v1, v11, v13)
 
@@ -643,7 +670,7 @@ def Hardmax() -> tuple[Operator, ...]:
         shape=Rule("_Hardmax_1", module=__name__, is_compiled=True),
         kernel=Kernel("hardmax_1"),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axis",)))
     v13 = v11._replace(
         since=13,
         note="Works along the one axis, the last by default, instead of on all axes from it on.",
@@ -652,6 +679,10 @@ def Hardmax() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Axis along which the scores compete.", default=-1),),
         types={"T": typesets.floats_ir4},
         kernel=Kernel("hardmax"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "flattened", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "transposed", 18),
+        ),
     )
     return (v1, v11, v13)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: arithmetic."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -31,6 +31,7 @@ def Add() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        step=Step(ignored=("consumed_inputs",)),
     )
     v7 = v6._replace(
         since=7,
@@ -40,6 +41,15 @@ def Add() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("add",)),
         propagates=True,
         kernel=Kernel("Add_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
     v13 = v7._replace(
         since=13,
@@ -50,8 +60,9 @@ def Add() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The sums.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
-    v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4})
+    v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4}, step=Step(widen_integers=True))
     return (v1, v6, v7, v13, v14)
 
 
@@ -84,6 +95,7 @@ def Sub() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        step=Step(ignored=("consumed_inputs",)),
     )
     v7 = v6._replace(
         since=7,
@@ -93,6 +105,15 @@ def Sub() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("subtract",)),
         propagates=True,
         kernel=Kernel("Sub_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
     v13 = v7._replace(
         since=13,
@@ -103,8 +124,9 @@ def Sub() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The differences.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
-    v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4})
+    v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4}, step=Step(widen_integers=True))
     return (v1, v6, v7, v13, v14)
 
 
@@ -137,6 +159,7 @@ def Mul() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        step=Step(ignored=("consumed_inputs",)),
     )
     v7 = v6._replace(
         since=7,
@@ -146,6 +169,15 @@ def Mul() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("multiply",)),
         propagates=True,
         kernel=Kernel("Mul_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
     v13 = v7._replace(
         since=13,
@@ -156,8 +188,9 @@ def Mul() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The products.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
-    v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4})
+    v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4}, step=Step(widen_integers=True))
     return (v1, v6, v7, v13, v14)
 
 
@@ -190,6 +223,7 @@ def Div() -> tuple[Operator, ...]:
             Attribute("broadcast", "int", "1 stretches the second operand to the shape of the first.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir3},
+        step=Step(ignored=("consumed_inputs",)),
     )
     v7 = v6._replace(
         since=7,
@@ -199,6 +233,15 @@ def Div() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("divide",)),
         propagates=True,
         kernel=Kernel("Div_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
     v13 = v7._replace(
         since=13,
@@ -209,8 +252,9 @@ def Div() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The quotients.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
-    v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4})
+    v14 = v13._replace(since=14, note="", types={"T": typesets.numbers_ir4}, step=Step(widen_integers=True))
     return (v1, v6, v7, v13, v14)
 
 
@@ -248,6 +292,7 @@ def Mod() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T", "The remainders.", differentiable=True),),
         types={"T": typesets.numbers_ir4},
+        step=Step(),
     )
     v28 = v13._replace(
         since=28,
@@ -255,6 +300,7 @@ def Mod() -> tuple[Operator, ...]:
         attributes=(
             Attribute("fmod", "int", "0 gives the remainder the sign of B; 1 gives it the sign of A.", default=0),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "floored_remainder", 18)),
     )
     return (v10, v13, v28)
 
@@ -283,6 +329,15 @@ def Pow() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("power",)),
         propagates=True,
         kernel=Kernel("pow_"),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
     v12 = v7._replace(
         since=12,
@@ -292,6 +347,7 @@ def Pow() -> tuple[Operator, ...]:
             "T": ("tensor(float16)", "tensor(float)", "tensor(double)", "tensor(int32)", "tensor(int64)"),
             "T1": typesets.numbers_ir3,
         },
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "power_in_one_type", 18)),
     )
     v13 = v12._replace(
         since=13,
@@ -312,6 +368,7 @@ def Pow() -> tuple[Operator, ...]:
             ),
             "T1": typesets.numbers_ir3,
         },
+        step=Step(),
     )
     v15 = v13._replace(
         since=15,
@@ -349,13 +406,20 @@ def Neg() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("Neg_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), types={"T": typesets.signed_numbers_ir3})
+    v6 = v1._replace(
+        since=6,
+        note="Drops `consumed_inputs`.",
+        attributes=(),
+        types={"T": typesets.signed_numbers_ir3},
+        step=Step(ignored=("consumed_inputs",)),
+    )
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.signed_numbers_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -374,13 +438,20 @@ def Abs() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("Abs_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), types={"T": typesets.numbers_ir3})
+    v6 = v1._replace(
+        since=6,
+        note="Drops `consumed_inputs`.",
+        attributes=(),
+        types={"T": typesets.numbers_ir3},
+        step=Step(ignored=("consumed_inputs",)),
+    )
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.numbers_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -403,6 +474,7 @@ def Sign() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=False),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=False, shape="same_as(input)"),),
         types={"T": typesets.numbers_ir4},
+        step=Step(),
     )
     return (v9, v13)
 
@@ -424,13 +496,14 @@ def Reciprocal() -> tuple[Operator, ...]:
         shape=Rule("_Reciprocal_1", module=__name__, is_compiled=True),
         kernel=Kernel("Reciprocal_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -453,13 +526,14 @@ def Sqrt() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("Sqrt_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=True),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -477,13 +551,14 @@ def Sum() -> tuple[Operator, ...]:
         shape=Rule("_Sum_1", module=__name__, is_compiled=True),
         kernel=Kernel("Sum_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
         outputs=(Parameter("sum", "T", "The total at each position."),),
         shape=Rule("arithmetic", arguments=("add",)),
         propagates=True,
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "expanded_operands", 18)),
     )
     v13 = v8._replace(
         since=13,
@@ -491,6 +566,7 @@ def Sum() -> tuple[Operator, ...]:
         inputs=(Parameter("data_0", "T", "The operands.", option="variadic", differentiable=True),),
         outputs=(Parameter("sum", "T", "The total at each position.", differentiable=True),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v8, v13)
 
@@ -512,12 +588,13 @@ def Mean() -> tuple[Operator, ...]:
         shape=Rule("_Mean_1", module=__name__, is_compiled=True),
         kernel=Kernel("Mean_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
         outputs=(Parameter("mean", "T", "The average at each position.", shape="broadcast(data_0)"),),
         shape=Rule("_Mean_8", module=__name__, is_compiled=True),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "expanded_operands", 18)),
     )
     v13 = v8._replace(
         since=13,
@@ -527,6 +604,7 @@ def Mean() -> tuple[Operator, ...]:
             Parameter("mean", "T", "The average at each position.", differentiable=True, shape="broadcast(data_0)"),
         ),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v8, v13)
 
@@ -552,21 +630,31 @@ def Min() -> tuple[Operator, ...]:
         shape=Rule("_Min_1", module=__name__, is_compiled=True),
         kernel=Kernel("Min_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
         outputs=(Parameter("min", "T", "The smallest value at each position."),),
         shape=Rule("arithmetic", arguments=("least",)),
         propagates=True,
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "expanded_operands", 18)),
     )
-    v12 = v8._replace(since=12, note="", types={"T": typesets.numbers_ir3})
+    v12 = v8._replace(
+        since=12,
+        note="",
+        types={"T": typesets.numbers_ir3},
+        step=Step(
+            widen_integers=True,
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "select_least", 18),
+        ),
+    )
     v13 = v12._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data_0", "T", "The operands.", option="variadic", differentiable=True),),
         outputs=(Parameter("min", "T", "The smallest value at each position.", differentiable=True),),
         types={"T": typesets.numbers_ir4},
+        step=Step(),
     )
     return (v1, v6, v8, v12, v13)
 
@@ -588,21 +676,31 @@ def Max() -> tuple[Operator, ...]:
         shape=Rule("_Max_1", module=__name__, is_compiled=True),
         kernel=Kernel("Max_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v8 = v6._replace(
         since=8,
         note="The operands broadcast as in numpy, and so may differ in shape.",
         outputs=(Parameter("max", "T", "The largest value at each position."),),
         shape=Rule("arithmetic", arguments=("greatest",)),
         propagates=True,
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "expanded_operands", 18)),
     )
-    v12 = v8._replace(since=12, note="", types={"T": typesets.numbers_ir3})
+    v12 = v8._replace(
+        since=12,
+        note="",
+        types={"T": typesets.numbers_ir3},
+        step=Step(
+            widen_integers=True,
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "select_greatest", 18),
+        ),
+    )
     v13 = v12._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data_0", "T", "The operands.", option="variadic", differentiable=True),),
         outputs=(Parameter("max", "T", "The largest value at each position.", differentiable=True),),
         types={"T": typesets.numbers_ir4},
+        step=Step(),
     )
     return (v1, v6, v8, v12, v13)
 
@@ -635,6 +733,7 @@ def Clip() -> tuple[Operator, ...]:
             Attribute("max", "float", "Upper bound.", default=3.4028235e38),
             Attribute("min", "float", "Lower bound.", default=-3.4028235e38),
         ),
+        step=Step(ignored=("consumed_inputs",)),
     )
     v11 = v6._replace(
         since=11,
@@ -647,8 +746,20 @@ def Clip() -> tuple[Operator, ...]:
         attributes=(),
         shape=Rule("_Clip_11", module=__name__, is_compiled=True),
         kernel=Kernel("Clip_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"max": "max", "min": "min"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "clip_without_inputs", 18),
+        ),
     )
-    v12 = v11._replace(since=12, note="", types={"T": typesets.numbers_ir3})
+    v12 = v11._replace(
+        since=12,
+        note="",
+        types={"T": typesets.numbers_ir3},
+        step=Step(
+            widen_integers=True,
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "clip_integers", 18),
+        ),
+    )
     v13 = v12._replace(
         since=13,
         note="The upper bound wins where the bounds cross. Declares differentiability.",
@@ -674,6 +785,7 @@ def Clip() -> tuple[Operator, ...]:
         outputs=(Parameter("output", "T", "The confined values.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.numbers_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "Clip_13", (13,), contextual=True),
+        step=Step(),
     )
     return (v1, v6, v11, v12, v13)
 
@@ -702,13 +814,14 @@ def Ceil() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("Ceil_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -727,13 +840,14 @@ def Floor() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("Floor_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("X", "T", "Values of any shape.", differentiable=False),),
         outputs=(Parameter("Y", "T", "One result for each value.", differentiable=False),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -750,6 +864,7 @@ def Round() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("round",)),
         propagates=True,
         kernel=Kernel("Round_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "rounded_by_floor", 18)),
     )
-    v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v11._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v11, v22)

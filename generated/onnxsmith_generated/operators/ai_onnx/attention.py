@@ -2,7 +2,7 @@
 """Operators of ai.onnx: attention."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 
 
 def Attention() -> tuple[Operator, ...]:
@@ -71,6 +71,10 @@ def Attention() -> tuple[Operator, ...]:
             ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.attention", "Attention_23", (24,), contextual=True),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "mask_broadcast_to_keys", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "mask_padded_to_keys", 18),
+        ),
     )
     v25 = v24._replace(
         since=25,
@@ -98,6 +102,7 @@ def Attention() -> tuple[Operator, ...]:
             ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.attention", "Attention_23", (25,), contextual=True),
+        step=Step(),
     )
     return (v23, v24, v25)
 
@@ -205,6 +210,7 @@ def LinearAttention() -> tuple[Operator, ...]:
             (29,),
             contextual=True,
         ),
+        step=Step(),
     )
     return (v27, v29)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: casts."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 
 
 def Identity() -> tuple[Operator, ...]:
@@ -25,6 +25,7 @@ def Identity() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Any value.", differentiable=True),),
         outputs=(Parameter("output", "T", "The same value.", differentiable=True),),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     v14 = v13._replace(
         since=14,
@@ -554,11 +555,13 @@ def Cast() -> tuple[Operator, ...]:
         note="The target type is a code instead of a name.",
         attributes=(Attribute("to", "int", "Code of the element type to convert to.", required=True),),
         kernel=Kernel("cast"),
+        step=Step(up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "type_by_code", 18)),
     )
     v9 = v6._replace(
         since=9,
         note="Converts between numbers and their text.",
         types={"T1": typesets.castable_ir3, "T2": typesets.castable_ir3},
+        step=Step(),
     )
     v13 = v9._replace(
         since=13,
@@ -575,8 +578,14 @@ def Cast() -> tuple[Operator, ...]:
             Attribute("saturate", "int", "For 8-bit floats, 1 clamps overflow to the largest finite value.", default=1),
         ),
         types={"T1": typesets.castable_ir9, "T2": typesets.castable_ir9},
+        step=Step(ignored=("saturate",)),
     )
-    v21 = v19._replace(since=21, note="", types={"T1": typesets.castable_ir10, "T2": typesets.castable_ir10})
+    v21 = v19._replace(
+        since=21,
+        note="",
+        types={"T1": typesets.castable_ir10, "T2": typesets.castable_ir10},
+        step=Step(),
+    )
     v23 = v21._replace(since=23, types={"T1": typesets.castable_ir11, "T2": typesets.castable_ir11})
     v24 = v23._replace(
         since=24,
@@ -593,8 +602,17 @@ def Cast() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.castable_ir12, "T2": typesets.castable_ir12},
+        step=Step(
+            ignored=("round_mode",),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_quantization", "clamped_infinities", 18),
+        ),
     )
-    v25 = v24._replace(since=25, note="", types={"T1": typesets.castable_ir13, "T2": typesets.castable_ir13})
+    v25 = v24._replace(
+        since=25,
+        note="",
+        types={"T1": typesets.castable_ir13, "T2": typesets.castable_ir13},
+        step=Step(),
+    )
     v28 = v25._replace(since=28, types={"T1": typesets.castable_ir14, "T2": typesets.castable_ir14})
     return (v1, v6, v9, v13, v19, v21, v23, v24, v25, v28)
 
@@ -630,12 +648,14 @@ def CastLike() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.castable_ir9, "T2": typesets.castable_ir9},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (19,), contextual=True),
+        step=Step(ignored=("saturate",)),
     )
     v21 = v19._replace(
         since=21,
         note="",
         types={"T1": typesets.castable_ir10, "T2": typesets.castable_ir10},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (21,), contextual=True),
+        step=Step(),
     )
     v23 = v21._replace(
         since=23,
@@ -644,7 +664,7 @@ def CastLike() -> tuple[Operator, ...]:
     )
     v24 = v23._replace(
         since=24,
-        note="Adds float8e8m0 and `round_mode`.",
+        note="Adds float8e8m0 and `round_mode`. Saturation clamps infinities for the fnuz types too.",
         attributes=(
             Attribute("saturate", "int", "For 8-bit floats, 1 clamps overflow to the largest finite value.", default=1),
             Attribute(
@@ -657,12 +677,17 @@ def CastLike() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.castable_ir12, "T2": typesets.castable_ir12},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (24,), contextual=True),
+        step=Step(
+            ignored=("round_mode",),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_quantization", "clamped_infinities", 18),
+        ),
     )
     v25 = v24._replace(
         since=25,
         note="",
         types={"T1": typesets.castable_ir13, "T2": typesets.castable_ir13},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (25,), contextual=True),
+        step=Step(),
     )
     return (v15, v19, v21, v23, v24, v25)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: constants."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -20,7 +20,7 @@ def Constant() -> tuple[Operator, ...]:
         simplify="constant",
         kernel=Kernel("constant"),
     )
-    v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
+    v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3}, step=Step())
     v11 = v9._replace(
         since=11,
         note="Adds `sparse_value` as another way to store the tensor.",
@@ -67,9 +67,14 @@ def ConstantOfShape() -> tuple[Operator, ...]:
         shape=Rule("constant_of_shape"),
         propagates=True,
         kernel=Kernel("constant_of_shape"),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "tiled_constant", 18)),
     )
-    v20 = v9._replace(since=20, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir9})
-    v21 = v20._replace(since=21, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir10})
+    v20 = v9._replace(
+        since=20,
+        types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir9},
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "expanded_constant", 18)),
+    )
+    v21 = v20._replace(since=21, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir10}, step=Step())
     v23 = v21._replace(since=23, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir11})
     v24 = v23._replace(since=24, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir12})
     v25 = v24._replace(since=25, types={"T1": ("tensor(int64)",), "T2": typesets.reals_ir13})
@@ -92,7 +97,7 @@ def EyeLike() -> tuple[Operator, ...]:
         shape=Rule("_EyeLike_9", module=__name__, is_compiled=True),
         kernel=Kernel("eye_like"),
     )
-    v22 = v9._replace(since=22, types={"T1": typesets.reals_ir4, "T2": typesets.reals_ir4})
+    v22 = v9._replace(since=22, types={"T1": typesets.reals_ir4, "T2": typesets.reals_ir4}, step=Step())
     return (v9, v22)
 
 
@@ -143,5 +148,6 @@ def Range() -> tuple[Operator, ...]:
             ),
         },
         body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "Range_27", (27,), contextual=True),
+        step=Step(),
     )
     return (v11, v27)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: containers."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -345,6 +345,7 @@ def SplitToSequence() -> tuple[Operator, ...]:
                 "seq(tensor(complex128))",
             ),
         },
+        step=Step(),
     )
     return (v11, v24)
 
@@ -497,6 +498,7 @@ def Optional() -> tuple[Operator, ...]:
                 "optional(seq(tensor(complex128)))",
             ),
         },
+        step=Step(),
     )
     return (v15, v28)
 
@@ -616,6 +618,9 @@ def OptionalHasElement() -> tuple[Operator, ...]:
             ),
             "B": ("tensor(bool)",),
         },
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_control_flow", "presence_by_type", 18),
+        ),
     )
     v28 = v18._replace(
         since=28,
@@ -737,6 +742,7 @@ def OptionalHasElement() -> tuple[Operator, ...]:
             ),
             "B": ("tensor(bool)",),
         },
+        step=Step(),
     )
     return (v15, v18, v28)
 
@@ -859,6 +865,7 @@ def OptionalGetElement() -> tuple[Operator, ...]:
             ),
             "V": typesets.values_ir3,
         },
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_control_flow", "element_by_type", 18)),
     )
     v28 = v18._replace(
         since=28,
@@ -980,5 +987,6 @@ def OptionalGetElement() -> tuple[Operator, ...]:
             ),
             "V": typesets.values_ir14,
         },
+        step=Step(),
     )
     return (v15, v18, v28)

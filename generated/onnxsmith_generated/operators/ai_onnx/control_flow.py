@@ -2,7 +2,7 @@
 """Operators of ai.onnx: control flow."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Conversion, Kernel, Operator, Parameter, Rule, Step
 
 
 def If() -> tuple[Operator, ...]:
@@ -23,8 +23,14 @@ def If() -> tuple[Operator, ...]:
         simplify="branch",
         kernel=Kernel("if_"),
     )
-    v11 = v1._replace(since=11, note="The branches may give different shapes.")
-    v13 = v11._replace(since=13, note="", types={"V": typesets.values_ir3, "B": ("tensor(bool)",)})
+    v11 = v1._replace(
+        since=11,
+        note="The branches may give different shapes.",
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_control_flow", "branches_of_one_shape", 18),
+        ),
+    )
+    v13 = v11._replace(since=13, note="", types={"V": typesets.values_ir3, "B": ("tensor(bool)",)}, step=Step())
     v16 = v13._replace(since=16, types={"V": typesets.control_flow_ir4, "B": ("tensor(bool)",)})
     v19 = v16._replace(since=19, types={"V": typesets.control_flow_ir9, "B": ("tensor(bool)",)})
     v21 = v19._replace(since=21, types={"V": typesets.control_flow_ir10, "B": ("tensor(bool)",)})
@@ -93,6 +99,7 @@ def Loop() -> tuple[Operator, ...]:
                 homogeneous=False,
             ),
         ),
+        step=Step(),
     )
     v13 = v11._replace(
         since=13,
@@ -183,9 +190,17 @@ def Scan() -> tuple[Operator, ...]:
         ),
         types={"V": typesets.tensors_ir3},
         kernel=Kernel("scan"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_control_flow", "scan_within_scan", 9),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_control_flow", "scan_of_one_sample", 18),
+        ),
     )
-    v11 = v9._replace(since=11, note="A negative axis counts from the end.")
-    v16 = v11._replace(since=16, note="", types={"V": typesets.tensors_ir4})
+    v11 = v9._replace(
+        since=11,
+        note="A negative axis counts from the end.",
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_control_flow", "scan_from_front", 18)),
+    )
+    v16 = v11._replace(since=16, note="", types={"V": typesets.tensors_ir4}, step=Step())
     v19 = v16._replace(since=19, types={"V": typesets.tensors_ir9})
     v21 = v19._replace(since=21, types={"V": typesets.tensors_ir10})
     v23 = v21._replace(since=23, types={"V": typesets.tensors_ir11})

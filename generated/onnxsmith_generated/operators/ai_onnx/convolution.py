@@ -2,7 +2,7 @@
 """Operators of ai.onnx: convolution."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -46,6 +46,7 @@ def Conv() -> tuple[Operator, ...]:
             Parameter("B", "T", "Bias of each output channel, [M].", option="optional", differentiable=True),
         ),
         outputs=(Parameter("Y", "T", "New feature maps, [N, M, ...].", differentiable=True),),
+        step=Step(),
     )
     v22 = v11._replace(since=22, note="", types={"T": typesets.floats_ir4})
     return (v1, v11, v22)
@@ -97,8 +98,11 @@ def ConvTranspose() -> tuple[Operator, ...]:
             Parameter("B", "T", "Bias of each output channel, [M].", option="optional", differentiable=True),
         ),
         outputs=(Parameter("Y", "T", "New feature maps, [N, M, ...].", differentiable=True),),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "explicit_transposed_pads", 18),
+        ),
     )
-    v22 = v11._replace(since=22, note="", types={"T": typesets.floats_ir4})
+    v22 = v11._replace(since=22, note="", types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v11, v22)
 
 
@@ -128,7 +132,7 @@ def DeformConv() -> tuple[Operator, ...]:
         shape=Rule("deform_conv"),
         kernel=Kernel("deform_conv"),
     )
-    v22 = v19._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v19._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v19, v22)
 
 
@@ -213,6 +217,7 @@ def CausalConvWithState() -> tuple[Operator, ...]:
         ),
         shape=Rule("_CausalConvWithState_29", module=__name__, is_compiled=True),
         body=Body("onnxsmith_generated.functions.ai_onnx.products", "CausalConvWithState_27", (29,), contextual=True),
+        step=Step(),
     )
     return (v27, v29)
 

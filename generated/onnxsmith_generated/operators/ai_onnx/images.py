@@ -2,7 +2,7 @@
 """Operators of ai.onnx: images."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -64,6 +64,7 @@ def Resize() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3},
         shape=Rule("resize"),
         kernel=Kernel("upsample"),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "as_upsample", 18)),
     )
     v11 = v10._replace(
         since=11,
@@ -114,6 +115,10 @@ def Resize() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.tensors_ir3, "T2": typesets.floats_ir3},
         kernel=Kernel("resize"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "resize_asymmetrically", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "resize_by_scales", 18),
+        ),
     )
     v13 = v11._replace(
         since=13,
@@ -170,6 +175,10 @@ def Resize() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir3},
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "resize_without_empty_inputs", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "resize_with_empty_inputs", 18),
+        ),
     )
     v18 = v13._replace(
         since=18,
@@ -209,6 +218,7 @@ def Resize() -> tuple[Operator, ...]:
                 choices=("stretch", "not_larger", "not_smaller"),
             ),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "resize_all_axes", 18)),
     )
     v19 = v18._replace(
         since=19,
@@ -255,6 +265,7 @@ def Resize() -> tuple[Operator, ...]:
                 choices=("stretch", "not_larger", "not_smaller"),
             ),
         ),
+        step=Step(),
     )
     return (v10, v11, v13, v18, v19)
 
@@ -296,6 +307,10 @@ def Upsample() -> tuple[Operator, ...]:
         shape=Rule("resize"),
         experimental=False,
         kernel=Kernel("upsample"),
+        step=Step(
+            renamed={"mode": {"bilinear": "linear"}},
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "scales_as_list", 18),
+        ),
     )
     v9 = v7._replace(
         since=9,
@@ -307,8 +322,14 @@ def Upsample() -> tuple[Operator, ...]:
         attributes=(
             Attribute("mode", "string", "Kind of interpolation.", default="nearest", choices=("nearest", "linear")),
         ),
+        step=Step(moved={"scales": "scales"}),
     )
-    v10 = v9._replace(since=10, note="Deprecated in favour of Resize.", deprecated=True)
+    v10 = v9._replace(
+        since=10,
+        note="Deprecated in favour of Resize.",
+        deprecated=True,
+        step=Step(up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "as_resize", 10)),
+    )
     return (v1, v7, v9, v10)
 
 
@@ -411,8 +432,12 @@ def GridSample() -> tuple[Operator, ...]:
                 choices=("zeros", "border", "reflection"),
             ),
         ),
+        step=Step(
+            renamed={"mode": {"bilinear": "linear", "bicubic": "cubic"}},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "grid_of_two_axes", 18),
+        ),
     )
-    v22 = v20._replace(since=22, note="", types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
+    v22 = v20._replace(since=22, note="", types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4}, step=Step())
     return (v16, v20, v22)
 
 
@@ -467,8 +492,9 @@ def RoiAlign() -> tuple[Operator, ...]:
             ),
         ),
         kernel=Kernel("roi_align"),
+        step=Step(was={"coordinate_transformation_mode": "output_half_pixel"}),
     )
-    v22 = v16._replace(since=22, note="", types={"T1": typesets.floats_ir4, "T2": ("tensor(int64)",)})
+    v22 = v16._replace(since=22, note="", types={"T1": typesets.floats_ir4, "T2": ("tensor(int64)",)}, step=Step())
     return (v10, v16, v22)
 
 
@@ -500,7 +526,7 @@ def MaxRoiPool() -> tuple[Operator, ...]:
         shape=Rule("max_roi_pool"),
         kernel=Kernel("max_roi_pool"),
     )
-    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -547,7 +573,11 @@ def NonMaxSuppression() -> tuple[Operator, ...]:
         shape=Rule("_NonMaxSuppression_10", module=__name__, is_compiled=True),
         kernel=Kernel("non_max_suppression"),
     )
-    v11 = v10._replace(since=11, note="States that an overlap equal to the threshold does not suppress a box.")
+    v11 = v10._replace(
+        since=11,
+        note="States that an overlap equal to the threshold does not suppress a box.",
+        step=Step(),
+    )
     return (v10, v11)
 
 

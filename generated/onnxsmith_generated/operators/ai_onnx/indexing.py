@@ -2,7 +2,7 @@
 """Operators of ai.onnx: indexing."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Conversion, Kernel, Operator, Parameter, Rule, Step
 
 
 def Gather() -> tuple[Operator, ...]:
@@ -22,7 +22,11 @@ def Gather() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("gather"),
     )
-    v11 = v1._replace(since=11, note="A negative index counts from the end.")
+    v11 = v1._replace(
+        since=11,
+        note="A negative index counts from the end.",
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "gather_from_front", 18)),
+    )
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
@@ -32,6 +36,7 @@ def Gather() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The slices that were looked up.", differentiable=True),),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
+        step=Step(),
     )
     return (v1, v11, v13)
 
@@ -61,6 +66,7 @@ def GatherElements() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The elements, in the shape of the indices.", differentiable=True),),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
+        step=Step(),
     )
     return (v11, v13)
 
@@ -86,6 +92,7 @@ def GatherND() -> tuple[Operator, ...]:
         attributes=(
             Attribute("batch_dims", "int", "Number of leading axes that data and indices walk together.", default=0),
         ),
+        step=Step(),
     )
     v13 = v12._replace(
         since=13,
@@ -105,6 +112,7 @@ def GatherND() -> tuple[Operator, ...]:
             Parameter("indices", "Tind", "Coordinate tuples, along the last axis.", differentiable=False),
         ),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
+        step=Step(widen_integers=True),
     )
     return (v11, v12, v13, v29)
 
@@ -136,6 +144,7 @@ def Scatter() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The copy after the writes.", differentiable=True),),
         deprecated=True,
+        step=Step(up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "as_scatter_elements", 18)),
     )
     return (v9, v11)
 
@@ -156,6 +165,7 @@ def ScatterElements() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
         shape=Rule("scatter_elements"),
         kernel=Kernel("scatter_elements"),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "as_scatter", 18)),
     )
     v13 = v11._replace(
         since=13,
@@ -167,6 +177,7 @@ def ScatterElements() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The copy after the writes.", differentiable=True),),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
+        step=Step(),
     )
     v16 = v13._replace(
         since=16,
@@ -239,6 +250,7 @@ def ScatterND() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The copy after the writes.", differentiable=True),),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     v16 = v13._replace(
         since=16,
@@ -284,6 +296,7 @@ def ScatterND() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
+        step=Step(widen_integers=True),
     )
     return (v11, v13, v16, v18, v29)
 
@@ -320,10 +333,12 @@ def OneHot() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T3", "The vectors, along a new axis.", differentiable=False),),
         kernel=Kernel("one_hot"),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "one_hot_from_front", 18)),
     )
     v28 = v11._replace(
         since=28,
         note="",
         types={"T1": typesets.numbers_ir3, "T2": typesets.numbers_ir3, "T3": typesets.tensors_ir4},
+        step=Step(),
     )
     return (v9, v11, v28)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: linear algebra."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -19,7 +19,7 @@ def MatMul() -> tuple[Operator, ...]:
         simplify="sum",
         kernel=Kernel("mat_mul"),
     )
-    v9 = v1._replace(since=9, types={"T": typesets.wide_numbers_ir3})
+    v9 = v1._replace(since=9, types={"T": typesets.wide_numbers_ir3}, step=Step())
     v13 = v9._replace(
         since=13,
         note="Declares differentiability.",
@@ -102,7 +102,7 @@ def Gemm() -> tuple[Operator, ...]:
         shape=Rule("gemm"),
         simplify="sum",
     )
-    v6 = v1._replace(since=6, note="Computes the same as before.")
+    v6 = v1._replace(since=6, note="Computes the same as before.", step=Step())
     v7 = v6._replace(
         since=7,
         note="C always broadcasts to the product, so `broadcast` is gone.",
@@ -113,8 +113,12 @@ def Gemm() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
         kernel=Kernel("gemm"),
+        step=Step(
+            ignored=("broadcast",),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "gemm_with_broadcast", 18),
+        ),
     )
-    v9 = v7._replace(since=9, note="", types={"T": typesets.wide_numbers_ir3})
+    v9 = v7._replace(since=9, note="", types={"T": typesets.wide_numbers_ir3}, step=Step())
     v11 = v9._replace(
         since=11,
         note="C may be left out.",
@@ -123,6 +127,7 @@ def Gemm() -> tuple[Operator, ...]:
             Parameter("B", "T", "Right factor, [K, N] once transposed."),
             Parameter("C", "T", "Term added to the product.", option="optional"),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "gemm_with_zero", 18)),
     )
     v13 = v11._replace(
         since=13,
@@ -134,6 +139,7 @@ def Gemm() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("Y", "T", "The result, [M, N].", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
     v29 = v13._replace(
         since=29,
@@ -147,6 +153,7 @@ def Gemm() -> tuple[Operator, ...]:
         shape=Rule("batched_gemm"),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.products", "Gemm_29", (29,), contextual=True),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "gemm_of_matrices", 18)),
     )
     return (v1, v6, v7, v9, v11, v13, v29)
 
@@ -178,8 +185,9 @@ def Einsum() -> tuple[Operator, ...]:
         types={"T": typesets.numbers_ir3},
         shape=Rule("einsum"),
         kernel=Kernel("einsum"),
+        step=Step(down=Conversion("", "einsum.as_product", 18)),
     )
-    v28 = v12._replace(since=28, types={"T": typesets.numbers_ir4})
+    v28 = v12._replace(since=28, types={"T": typesets.numbers_ir4}, step=Step())
     return (v12, v28)
 
 
@@ -195,7 +203,7 @@ def Det() -> tuple[Operator, ...]:
         shape=Rule("_Det_11", module=__name__, is_compiled=True),
         kernel=Kernel("Det_11", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v11._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v11._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v11, v22)
 
 
@@ -229,6 +237,7 @@ def Trilu() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir4},
         shape=Rule("_Trilu_14", module=__name__, is_compiled=True),
         kernel=Kernel("trilu"),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "masked_triangle", 18)),
     )
     return (v14,)
 

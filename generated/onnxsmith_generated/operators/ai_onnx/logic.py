@@ -2,7 +2,7 @@
 """Operators of ai.onnx: logic."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -32,8 +32,25 @@ def Equal() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("equal",)),
         propagates=True,
         kernel=Kernel("Equal_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
-    v11 = v7._replace(since=11, note="", types={"T": typesets.reals_ir3, "T1": ("tensor(bool)",)})
+    v11 = v7._replace(
+        since=11,
+        note="",
+        types={"T": typesets.reals_ir3, "T1": ("tensor(bool)",)},
+        step=Step(
+            widen_integers=True,
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "equal_by_order", 18),
+        ),
+    )
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
@@ -43,6 +60,7 @@ def Equal() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.reals_ir4, "T1": ("tensor(bool)",)},
+        step=Step(),
     )
     v19 = v13._replace(since=19, note="", types={"T": typesets.castable_ir4, "T1": ("tensor(bool)",)})
     return (v1, v7, v11, v13, v19)
@@ -78,8 +96,22 @@ def Less() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("less",)),
         propagates=True,
         kernel=Kernel("Less_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
-    v9 = v7._replace(since=9, note="", types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)})
+    v9 = v7._replace(
+        since=9,
+        note="",
+        types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)},
+        step=Step(widen_integers=True),
+    )
     v13 = v9._replace(
         since=13,
         note="Declares differentiability.",
@@ -89,6 +121,7 @@ def Less() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)},
+        step=Step(),
     )
     return (v1, v7, v9, v13)
 
@@ -118,6 +151,7 @@ def LessOrEqual() -> tuple[Operator, ...]:
         since=16,
         types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "LessOrEqual_12", (16,)),
+        step=Step(),
     )
     return (v12, v16)
 
@@ -148,8 +182,22 @@ def Greater() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("greater",)),
         propagates=True,
         kernel=Kernel("Greater_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
-    v9 = v7._replace(since=9, note="", types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)})
+    v9 = v7._replace(
+        since=9,
+        note="",
+        types={"T": typesets.numbers_ir3, "T1": ("tensor(bool)",)},
+        step=Step(widen_integers=True),
+    )
     v13 = v9._replace(
         since=13,
         note="Declares differentiability.",
@@ -159,6 +207,7 @@ def Greater() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("C", "T1", "True where the comparison holds.", differentiable=False),),
         types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)},
+        step=Step(),
     )
     return (v1, v7, v9, v13)
 
@@ -188,6 +237,7 @@ def GreaterOrEqual() -> tuple[Operator, ...]:
         since=16,
         types={"T": typesets.numbers_ir4, "T1": ("tensor(bool)",)},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "GreaterOrEqual_12", (16,)),
+        step=Step(),
     )
     return (v12, v16)
 
@@ -216,7 +266,7 @@ def IsInf() -> tuple[Operator, ...]:
         shape=Rule("_IsInf_10", module=__name__, is_compiled=True),
         kernel=Kernel("IsInf_10", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v20 = v10._replace(since=20, types={"T1": typesets.floats_ir9, "T2": ("tensor(bool)",)})
+    v20 = v10._replace(since=20, types={"T1": typesets.floats_ir9, "T2": ("tensor(bool)",)}, step=Step())
     return (v10, v20)
 
 
@@ -235,6 +285,7 @@ def IsNaN() -> tuple[Operator, ...]:
         types={"T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
         shape=Rule("_IsNaN_9", module=__name__, is_compiled=True),
         kernel=Kernel("IsNaN_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "unordered", 18)),
     )
     v13 = v9._replace(
         since=13,
@@ -242,6 +293,7 @@ def IsNaN() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T1", "Values to test.", differentiable=False),),
         outputs=(Parameter("Y", "T2", "True where the value is NaN.", differentiable=False, shape="same_as(X)"),),
         types={"T1": typesets.floats_ir4, "T2": ("tensor(bool)",)},
+        step=Step(),
     )
     v20 = v13._replace(since=20, note="", types={"T1": typesets.floats_ir9, "T2": ("tensor(bool)",)})
     return (v9, v13, v20)
@@ -295,6 +347,15 @@ def And() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("both",)),
         propagates=True,
         kernel=Kernel("And_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
     return (v1, v7)
 
@@ -331,6 +392,15 @@ def Or() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("either",)),
         propagates=True,
         kernel=Kernel("Or_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
     return (v1, v7)
 
@@ -366,6 +436,15 @@ def Xor() -> tuple[Operator, ...]:
         shape=Rule("arithmetic", arguments=("unequal",)),
         propagates=True,
         kernel=Kernel("Xor_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            ignored=("axis", "broadcast"),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "numpy_broadcast", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_before_opset_7",
+                "broadcast_by_attribute",
+                18,
+            ),
+        ),
     )
     return (v1, v7)
 
@@ -392,7 +471,7 @@ def Where() -> tuple[Operator, ...]:
         no_op=(("X", "condition", 1.0), ("Y", "condition", 0.0)),
         kernel=Kernel("Where_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v16 = v9._replace(since=16, types={"B": ("tensor(bool)",), "T": typesets.tensors_ir4})
+    v16 = v9._replace(since=16, types={"B": ("tensor(bool)",), "T": typesets.tensors_ir4}, step=Step())
     return (v9, v16)
 
 
@@ -503,6 +582,7 @@ def BitShift() -> tuple[Operator, ...]:
         since=28,
         note="Takes signed integers, whose right shift keeps the sign. A count that is negative or reaches the width shifts every bit out.",
         types={"T": typesets.ints},
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "unsigned_shift", 18)),
     )
     return (v11, v28)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: losses."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -67,6 +67,7 @@ def NegativeLogLikelihoodLoss() -> tuple[Operator, ...]:
             (13,),
             contextual=True,
         ),
+        step=Step(),
     )
     v22 = v13._replace(
         since=22,
@@ -150,6 +151,7 @@ def SoftmaxCrossEntropyLoss() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.floats_ir4, "Tind": typesets.indices},
         body=Body("onnxsmith_generated.functions.ai_onnx.losses", "SoftmaxCrossEntropyLoss_12", (13,), contextual=True),
+        step=Step(),
     )
     return (v12, v13)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: normalization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -51,6 +51,7 @@ def BatchNormalization() -> tuple[Operator, ...]:
             Attribute("momentum", "float", "Share of the old statistics in the blend.", default=0.9),
             Attribute("spatial", "int", "1 keeps statistics for each channel, 0 for each cell.", default=1),
         ),
+        step=Step(ignored=("consumed_inputs",)),
     )
     v7 = v6._replace(
         since=7,
@@ -61,6 +62,10 @@ def BatchNormalization() -> tuple[Operator, ...]:
             Attribute("spatial", "int", "1 keeps statistics for each channel, 0 for each cell.", default=1),
         ),
         kernel=Kernel("batch_normalization_7"),
+        step=Step(
+            ignored=("is_test",),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "marked_as_test", 18),
+        ),
     )
     v9 = v7._replace(
         since=9,
@@ -107,6 +112,9 @@ def BatchNormalization() -> tuple[Operator, ...]:
             Attribute("epsilon", "float", "Added to the variance to keep the divisor above zero.", default=1e-05),
             Attribute("momentum", "float", "Share of the old statistics in the blend.", default=0.9),
         ),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "normalized_by_element", 18),
+        ),
     )
     v14 = v9._replace(
         since=14,
@@ -143,6 +151,10 @@ def BatchNormalization() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4, "U": typesets.floats_ir4},
         output_counts=(1, 3),
         kernel=Kernel("batch_normalization"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "training_by_attribute", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "training_by_outputs", 18),
+        ),
     )
     v15 = v14._replace(
         since=15,
@@ -172,6 +184,7 @@ def BatchNormalization() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir4, "T2": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v7, v9, v14, v15)
 
@@ -208,8 +221,9 @@ def InstanceNormalization() -> tuple[Operator, ...]:
         attributes=(
             Attribute("epsilon", "float", "Added to the variance to keep the divisor above zero.", default=1e-05),
         ),
+        step=Step(ignored=("consumed_inputs",)),
     )
-    v22 = v6._replace(since=22, note="", types={"T": typesets.floats_ir4})
+    v22 = v6._replace(since=22, note="", types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v6, v22)
 
 
@@ -329,6 +343,7 @@ def GroupNormalization() -> tuple[Operator, ...]:
             (21,),
             contextual=True,
         ),
+        step=Step(up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "scales_by_channel", 18)),
     )
     return (v18, v21)
 
@@ -400,6 +415,7 @@ def MeanVarianceNormalization() -> tuple[Operator, ...]:
         outputs=(Parameter("Y", "T", "The normalised values, in the same shape.", differentiable=True),),
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.normalization", "MeanVarianceNormalization_9", (13, 18)),
+        step=Step(),
     )
     v29 = v13._replace(
         since=29,
@@ -413,6 +429,9 @@ def MeanVarianceNormalization() -> tuple[Operator, ...]:
             "MeanVarianceNormalization_29",
             (13, 18),
             contextual=True,
+        ),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "variance_with_epsilon", 18),
         ),
     )
     return (v9, v13, v29)
@@ -434,7 +453,7 @@ def LpNormalization() -> tuple[Operator, ...]:
         shape=Rule("_LpNormalization_1", module=__name__, is_compiled=True),
         kernel=Kernel("lp_normalization"),
     )
-    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -467,6 +486,7 @@ def LRN() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Feature maps.", differentiable=True, shape="[N, C, *S]"),),
         outputs=(Parameter("Y", "T", "The normalised values.", differentiable=True, shape="same_as(X)"),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v13)
 

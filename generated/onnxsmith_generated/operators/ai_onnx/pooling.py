@@ -2,7 +2,7 @@
 """Operators of ai.onnx: pooling."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -46,6 +46,7 @@ def AveragePool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
             Attribute("count_include_pad", "int", "1 counts padding cells in the divisor.", default=0),
         ),
+        step=Step(),
     )
     v10 = v7._replace(
         since=10,
@@ -65,12 +66,16 @@ def AveragePool() -> tuple[Operator, ...]:
             Attribute("ceil_mode", "int", "1 keeps a last window that only partly fits.", default=0),
         ),
         shape=Rule("pool_with_overhang"),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "pool_without_ceil_mode", 18),
+        ),
     )
     v11 = v10._replace(
         since=11,
         note="Spells out the SAME paddings and the default of `strides`. Declares differentiability.",
         inputs=(Parameter("X", "T", "Feature maps, [N, C, ...].", differentiable=True),),
         outputs=(Parameter("Y", "T", "One value for each window, [N, C, ...].", differentiable=True),),
+        step=Step(),
     )
     v19 = v11._replace(
         since=19,
@@ -90,12 +95,18 @@ def AveragePool() -> tuple[Operator, ...]:
             Attribute("ceil_mode", "int", "1 keeps a last window that only partly fits.", default=0),
             Attribute("dilations", "ints", "Gap between kernel taps on each spatial axis; 1 if absent."),
         ),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "pool_without_dilations", 18),
+        ),
     )
     v22 = v19._replace(
         since=22,
         note="With `ceil_mode`, a window that would begin in the trailing padding is dropped.",
         types={"T": typesets.floats_ir4},
         shape=Rule("pool"),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "pool_without_late_window", 18),
+        ),
     )
     return (v1, v7, v10, v11, v19, v22)
 
@@ -145,6 +156,7 @@ def MaxPool() -> tuple[Operator, ...]:
             Attribute("storage_order", "int", "Flattening used for Indices, 0 by rows and 1 by columns.", default=0),
         ),
         types={"T": typesets.floats_ir3, "I": ("tensor(int64)",)},
+        step=Step(ignored=("storage_order",)),
     )
     v10 = v8._replace(
         since=10,
@@ -165,8 +177,11 @@ def MaxPool() -> tuple[Operator, ...]:
             Attribute("dilations", "ints", "Gap between kernel taps on each spatial axis; 1 if absent."),
         ),
         shape=Rule("pool_with_overhang"),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "pool_without_ceil_mode", 18),
+        ),
     )
-    v11 = v10._replace(since=11, note="States that `strides` and `dilations` default to 1.")
+    v11 = v10._replace(since=11, note="States that `strides` and `dilations` default to 1.", step=Step())
     v12 = v11._replace(
         since=12,
         note="Spells out the SAME paddings and declares differentiability.",
@@ -185,6 +200,7 @@ def MaxPool() -> tuple[Operator, ...]:
             "T": ("tensor(float16)", "tensor(float)", "tensor(double)", "tensor(int8)", "tensor(uint8)"),
             "I": ("tensor(int64)",),
         },
+        step=Step(widen_integers=True),
     )
     v22 = v12._replace(
         since=22,
@@ -201,6 +217,9 @@ def MaxPool() -> tuple[Operator, ...]:
             "I": ("tensor(int64)",),
         },
         shape=Rule("pool"),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "pool_without_late_window", 18),
+        ),
     )
     return (v1, v8, v10, v11, v12, v22)
 
@@ -246,6 +265,7 @@ def LpPool() -> tuple[Operator, ...]:
             Attribute("strides", "ints", "Step of the window on each spatial axis; 1 if absent."),
         ),
         kernel=Kernel("lp_pool"),
+        step=Step(),
     )
     v11 = v2._replace(
         since=11,
@@ -272,12 +292,18 @@ def LpPool() -> tuple[Operator, ...]:
             Attribute("dilations", "ints", "Gap between kernel taps on each spatial axis; 1 if absent."),
         ),
         shape=Rule("pool_with_overhang"),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "pool_without_ceil_mode", 18),
+        ),
     )
     v22 = v18._replace(
         since=22,
         note="With `ceil_mode`, a window that would begin in the trailing padding is dropped.",
         types={"T": typesets.floats_ir4},
         shape=Rule("pool"),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_images", "pool_without_late_window", 18),
+        ),
     )
     return (v1, v2, v11, v18, v22)
 
@@ -323,6 +349,7 @@ def MaxUnpool() -> tuple[Operator, ...]:
             ),
         ),
         outputs=(Parameter("output", "T1", "The sparse feature maps.", differentiable=True),),
+        step=Step(),
     )
     v22 = v11._replace(since=22, note="", types={"T1": typesets.floats_ir4, "T2": ("tensor(int64)",)})
     return (v9, v11, v22)
@@ -340,7 +367,7 @@ def GlobalAveragePool() -> tuple[Operator, ...]:
         shape=Rule("_GlobalAveragePool_1", module=__name__, is_compiled=True),
         kernel=Kernel("global_average_pool"),
     )
-    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -361,7 +388,7 @@ def GlobalMaxPool() -> tuple[Operator, ...]:
         shape=Rule("_GlobalMaxPool_1", module=__name__, is_compiled=True),
         kernel=Kernel("global_max_pool"),
     )
-    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -389,6 +416,7 @@ def GlobalLpPool() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Feature maps.", differentiable=True, shape="[N, C, *S]"),),
         outputs=(Parameter("Y", "T", "One value for each map.", differentiable=True, shape="[N, C, *ones(S)]"),),
         attributes=(Attribute("p", "int", "Order of the norm.", default=2),),
+        step=Step(),
     )
     v22 = v2._replace(since=22, note="", types={"T": typesets.floats_ir4})
     return (v1, v2, v22)

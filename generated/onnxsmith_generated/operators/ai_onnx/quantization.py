@@ -2,7 +2,7 @@
 """Operators of ai.onnx: quantization."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -26,11 +26,18 @@ def QuantizeLinear() -> tuple[Operator, ...]:
         types={"T1": ("tensor(float)", "tensor(int32)"), "T2": typesets.ints_8bit},
         shape=Rule("quantize_linear"),
         kernel=Kernel("quantize_linear"),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_quantization", "quantize_by_arithmetic", 18),
+        ),
     )
     v13 = v10._replace(
         since=13,
         note="The scale and zero point may vary along `axis`.",
         attributes=(Attribute("axis", "int", "Axis along which the scale varies, unless it is a scalar.", default=1),),
+        step=Step(
+            ignored=("axis",),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_quantization", "quantize_whole_tensor", 18),
+        ),
     )
     v19 = v13._replace(
         since=19,
@@ -53,6 +60,10 @@ def QuantizeLinear() -> tuple[Operator, ...]:
             "T1": ("tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(int32)"),
             "T2": typesets.quantized_ir9,
         },
+        step=Step(
+            ignored=("saturate",),
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_quantization", "quantize_in_one_type", 18),
+        ),
     )
     v21 = v19._replace(
         since=21,
@@ -72,6 +83,14 @@ def QuantizeLinear() -> tuple[Operator, ...]:
             "T1": ("tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(int32)"),
             "T2": typesets.quantized_ir10,
         },
+        step=Step(
+            ignored=("output_dtype",),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_quantization",
+                "quantize_without_blocks",
+                18,
+            ),
+        ),
     )
     v23 = v21._replace(
         since=23,
@@ -109,6 +128,10 @@ def QuantizeLinear() -> tuple[Operator, ...]:
             "T2": ("tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(int32)"),
             "T3": typesets.quantized_ir11,
         },
+        step=Step(
+            ignored=("precision",),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_quantization", "quantize_in_one_type", 18),
+        ),
     )
     v24 = v23._replace(
         since=24,
@@ -118,6 +141,7 @@ def QuantizeLinear() -> tuple[Operator, ...]:
             "T2": ("tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(int32)", "tensor(float8e8m0)"),
             "T3": typesets.quantized_ir11,
         },
+        step=Step(),
     )
     v25 = v24._replace(
         since=25,
@@ -159,11 +183,26 @@ def DequantizeLinear() -> tuple[Operator, ...]:
         shape=Rule("dequantize_linear"),
         simplify="keep",
         kernel=Kernel("dequantize_linear"),
+        step=Step(
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_quantization",
+                "dequantize_by_arithmetic",
+                18,
+            ),
+        ),
     )
     v13 = v10._replace(
         since=13,
         note="The scale and zero point may vary along `axis`.",
         attributes=(Attribute("axis", "int", "Axis along which the scale varies, unless it is a scalar.", default=1),),
+        step=Step(
+            ignored=("axis",),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_quantization",
+                "dequantize_whole_tensor",
+                18,
+            ),
+        ),
     )
     v19 = v13._replace(
         since=19,
@@ -191,6 +230,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
             ),
             "T2": typesets.floats_ir4_to_32bit,
         },
+        step=Step(),
     )
     v21 = v19._replace(
         since=21,
@@ -220,6 +260,13 @@ def DequantizeLinear() -> tuple[Operator, ...]:
             ),
             "T2": typesets.floats_ir4_to_32bit,
         },
+        step=Step(
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_quantization",
+                "dequantize_without_blocks",
+                18,
+            ),
+        ),
     )
     v23 = v21._replace(
         since=23,
@@ -253,6 +300,14 @@ def DequantizeLinear() -> tuple[Operator, ...]:
             "T2": typesets.floats_ir4_to_32bit,
             "T3": typesets.floats_ir4_to_32bit,
         },
+        step=Step(
+            ignored=("output_dtype",),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_quantization",
+                "dequantize_to_scale_type",
+                18,
+            ),
+        ),
     )
     v24 = v23._replace(
         since=24,
@@ -275,6 +330,7 @@ def DequantizeLinear() -> tuple[Operator, ...]:
             "T2": ("tensor(float16)", "tensor(bfloat16)", "tensor(float)", "tensor(float8e8m0)"),
             "T3": typesets.floats_ir4_to_32bit,
         },
+        step=Step(),
     )
     v25 = v24._replace(
         since=25,
@@ -527,6 +583,7 @@ def QLinearMatMul() -> tuple[Operator, ...]:
             "T3": typesets.quantized_ir9,
             "TS": typesets.floats_ir4_to_32bit,
         },
+        step=Step(),
     )
     return (v10, v21)
 

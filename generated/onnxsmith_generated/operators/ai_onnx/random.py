@@ -2,7 +2,7 @@
 """Operators of ai.onnx: random."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -25,7 +25,7 @@ def RandomNormal() -> tuple[Operator, ...]:
         determinism="random",
         kernel=Kernel("random_normal"),
     )
-    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -55,7 +55,7 @@ def RandomNormalLike() -> tuple[Operator, ...]:
         determinism="random",
         kernel=Kernel("random_normal_like"),
     )
-    v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -83,7 +83,7 @@ def RandomUniform() -> tuple[Operator, ...]:
         determinism="random",
         kernel=Kernel("random_uniform"),
     )
-    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -113,7 +113,7 @@ def RandomUniformLike() -> tuple[Operator, ...]:
         determinism="random",
         kernel=Kernel("random_uniform_like"),
     )
-    v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4})
+    v22 = v1._replace(since=22, types={"T1": typesets.tensors_ir4, "T2": typesets.floats_ir4}, step=Step())
     return (v1, v22)
 
 
@@ -151,6 +151,7 @@ def Bernoulli() -> tuple[Operator, ...]:
         since=22,
         types={"T1": typesets.floats_ir4, "T2": typesets.reals_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "Bernoulli_15", (22,), contextual=True),
+        step=Step(),
     )
     return (v15, v22)
 
@@ -178,7 +179,7 @@ def Multinomial() -> tuple[Operator, ...]:
         determinism="random",
         kernel=Kernel("multinomial"),
     )
-    v22 = v7._replace(since=22, types={"T1": typesets.floats_ir4, "T2": typesets.indices})
+    v22 = v7._replace(since=22, types={"T1": typesets.floats_ir4, "T2": typesets.indices}, step=Step())
     return (v7, v22)
 
 
@@ -216,6 +217,7 @@ def Dropout() -> tuple[Operator, ...]:
             Attribute("is_test", "int", "1 passes the values on unchanged.", default=0),
             Attribute("ratio", "float", "Chance that an element is zeroed.", default=0.5),
         ),
+        step=Step(ignored=("consumed_inputs",)),
     )
     v7 = v6._replace(
         since=7,
@@ -223,6 +225,10 @@ def Dropout() -> tuple[Operator, ...]:
         attributes=(Attribute("ratio", "float", "Chance that an element is zeroed.", default=0.5),),
         no_op=(("data", "", None),),
         kernel=Kernel("dropout"),
+        step=Step(
+            ignored=("is_test",),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "marked_as_test", 18),
+        ),
     )
     v10 = v7._replace(
         since=10,
@@ -232,6 +238,14 @@ def Dropout() -> tuple[Operator, ...]:
             Parameter("mask", "T1", "Which elements were kept.", option="optional", shape="same_as(data)"),
         ),
         types={"T": typesets.floats_ir3, "T1": ("tensor(bool)",)},
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "dropout_with_bool_mask", 18),
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_arithmetic",
+                "dropout_with_numeric_mask",
+                18,
+            ),
+        ),
     )
     v12 = v10._replace(
         since=12,
@@ -261,6 +275,10 @@ def Dropout() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3, "T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
         shape=Rule("_Dropout_12", module=__name__, is_compiled=True),
         no_op=(("data", "training_mode", 0.0),),
+        step=Step(
+            moved={"ratio": "ratio"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "dropout_outside_training", 18),
+        ),
     )
     v13 = v12._replace(
         since=13,
@@ -296,6 +314,7 @@ def Dropout() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.floats_ir4, "T1": typesets.floats_ir3, "T2": ("tensor(bool)",)},
+        step=Step(),
     )
     v22 = v13._replace(
         since=22,

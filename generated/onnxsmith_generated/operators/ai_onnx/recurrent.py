@@ -2,7 +2,7 @@
 """Operators of ai.onnx: recurrent."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Conversion, Kernel, Operator, Parameter, Rule, Step
 
 
 def RNN() -> tuple[Operator, ...]:
@@ -117,6 +117,7 @@ def RNN() -> tuple[Operator, ...]:
             Attribute("hidden_size", "int", "Width of the hidden state."),
         ),
         kernel=Kernel("rnn"),
+        step=Step(ignored=("output_sequence",)),
     )
     v14 = v7._replace(
         since=14,
@@ -212,8 +213,9 @@ def RNN() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "sequence_first", 18)),
     )
-    v22 = v14._replace(since=22, note="", types={"T": typesets.floats_ir4, "T1": ("tensor(int32)",)})
+    v22 = v14._replace(since=22, note="", types={"T": typesets.floats_ir4, "T1": ("tensor(int32)",)}, step=Step())
     return (v1, v7, v14, v22)
 
 
@@ -337,6 +339,7 @@ def GRU() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        step=Step(renamed={"direction": {"foward": "forward"}}),
     )
     v7 = v3._replace(
         since=7,
@@ -390,6 +393,7 @@ def GRU() -> tuple[Operator, ...]:
             ),
         ),
         kernel=Kernel("gru"),
+        step=Step(ignored=("output_sequence",)),
     )
     v14 = v7._replace(
         since=14,
@@ -490,8 +494,9 @@ def GRU() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "sequence_first", 18)),
     )
-    v22 = v14._replace(since=22, note="", types={"T": typesets.floats_ir4, "T1": ("tensor(int32)",)})
+    v22 = v14._replace(since=22, note="", types={"T": typesets.floats_ir4, "T1": ("tensor(int32)",)}, step=Step())
     return (v1, v3, v7, v14, v22)
 
 
@@ -610,6 +615,7 @@ def LSTM() -> tuple[Operator, ...]:
             Attribute("input_forget", "int", "1 ties the forget gate to the input gate.", default=0),
         ),
         kernel=Kernel("lstm"),
+        step=Step(ignored=("output_sequence",)),
     )
     v14 = v7._replace(
         since=14,
@@ -726,6 +732,7 @@ def LSTM() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "sequence_first", 18)),
     )
-    v22 = v14._replace(since=22, note="", types={"T": typesets.floats_ir4, "T1": ("tensor(int32)",)})
+    v22 = v14._replace(since=22, note="", types={"T": typesets.floats_ir4, "T1": ("tensor(int32)",)}, step=Step())
     return (v1, v7, v14, v22)

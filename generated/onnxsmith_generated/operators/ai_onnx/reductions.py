@@ -2,7 +2,7 @@
 """Operators of ai.onnx: reductions."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 
 
 def ReduceSum() -> tuple[Operator, ...]:
@@ -22,7 +22,7 @@ def ReduceSum() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("ReduceSum_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="The axes move from an attribute to an input, and `noop_with_empty_axes` is new.",
@@ -42,6 +42,10 @@ def ReduceSum() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir4},
         kernel=Kernel("ReduceSum_13", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     return (v1, v11, v13)
 
@@ -62,13 +66,14 @@ def ReduceMean() -> tuple[Operator, ...]:
         shape=Rule("reduce"),
         kernel=Kernel("ReduceMean_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data", "T", "Values to reduce.", differentiable=True),),
         outputs=(Parameter("reduced", "T", "One result for each position on the other axes.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -87,6 +92,10 @@ def ReduceMean() -> tuple[Operator, ...]:
             ),
         ),
         kernel=Kernel("ReduceMean_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     return (v1, v11, v13, v18)
 
@@ -108,13 +117,14 @@ def ReduceProd() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("ReduceProd_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data", "T", "Values to reduce.", differentiable=True),),
         outputs=(Parameter("reduced", "T", "One result for each position on the other axes.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -133,6 +143,10 @@ def ReduceProd() -> tuple[Operator, ...]:
             ),
         ),
         kernel=Kernel("ReduceProd_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     return (v1, v11, v13, v18)
 
@@ -154,7 +168,7 @@ def ReduceMin() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("ReduceMin_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v12 = v11._replace(
         since=12,
         note="",
@@ -171,6 +185,7 @@ def ReduceMin() -> tuple[Operator, ...]:
                 "tensor(uint8)",
             ),
         },
+        step=Step(widen_integers=True),
     )
     v13 = v12._replace(
         since=13,
@@ -191,6 +206,7 @@ def ReduceMin() -> tuple[Operator, ...]:
                 "tensor(uint8)",
             ),
         },
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -209,6 +225,10 @@ def ReduceMin() -> tuple[Operator, ...]:
             ),
         ),
         kernel=Kernel("ReduceMin_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     v20 = v18._replace(
         since=20,
@@ -228,6 +248,7 @@ def ReduceMin() -> tuple[Operator, ...]:
                 "tensor(bool)",
             ),
         },
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_bool_as_numbers", 18)),
     )
     return (v1, v11, v12, v13, v18, v20)
 
@@ -249,7 +270,7 @@ def ReduceMax() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("ReduceMax_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v12 = v11._replace(
         since=12,
         note="",
@@ -266,6 +287,7 @@ def ReduceMax() -> tuple[Operator, ...]:
                 "tensor(uint8)",
             ),
         },
+        step=Step(widen_integers=True),
     )
     v13 = v12._replace(
         since=13,
@@ -286,6 +308,7 @@ def ReduceMax() -> tuple[Operator, ...]:
                 "tensor(uint8)",
             ),
         },
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -304,6 +327,10 @@ def ReduceMax() -> tuple[Operator, ...]:
             ),
         ),
         kernel=Kernel("ReduceMax_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     v20 = v18._replace(
         since=20,
@@ -323,6 +350,7 @@ def ReduceMax() -> tuple[Operator, ...]:
                 "tensor(bool)",
             ),
         },
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_bool_as_numbers", 18)),
     )
     return (v1, v11, v12, v13, v18, v20)
 
@@ -343,13 +371,14 @@ def ReduceL1() -> tuple[Operator, ...]:
         shape=Rule("reduce"),
         kernel=Kernel("ReduceL1_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data", "T", "Values to reduce.", differentiable=True),),
         outputs=(Parameter("reduced", "T", "One result for each position on the other axes.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -369,6 +398,10 @@ def ReduceL1() -> tuple[Operator, ...]:
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceL1_18", (18,)),
         kernel=Kernel("ReduceL1_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     return (v1, v11, v13, v18)
 
@@ -389,13 +422,14 @@ def ReduceL2() -> tuple[Operator, ...]:
         shape=Rule("reduce"),
         kernel=Kernel("ReduceL2_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data", "T", "Values to reduce.", differentiable=True),),
         outputs=(Parameter("reduced", "T", "One result for each position on the other axes.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -415,6 +449,10 @@ def ReduceL2() -> tuple[Operator, ...]:
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceL2_18", (18,)),
         kernel=Kernel("ReduceL2_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     return (v1, v11, v13, v18)
 
@@ -435,13 +473,14 @@ def ReduceSumSquare() -> tuple[Operator, ...]:
         shape=Rule("reduce"),
         kernel=Kernel("ReduceSumSquare_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data", "T", "Values to reduce.", differentiable=True),),
         outputs=(Parameter("reduced", "T", "One result for each position on the other axes.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -461,6 +500,10 @@ def ReduceSumSquare() -> tuple[Operator, ...]:
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceSumSquare_18", (18,)),
         kernel=Kernel("ReduceSumSquare_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     return (v1, v11, v13, v18)
 
@@ -481,13 +524,14 @@ def ReduceLogSum() -> tuple[Operator, ...]:
         shape=Rule("reduce"),
         kernel=Kernel("ReduceLogSum_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data", "T", "Values to reduce.", differentiable=True),),
         outputs=(Parameter("reduced", "T", "One result for each position on the other axes.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -507,12 +551,17 @@ def ReduceLogSum() -> tuple[Operator, ...]:
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSum_18", (18,)),
         kernel=Kernel("ReduceLogSum_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     v28 = v18._replace(
         since=28,
         note="Integers are no longer accepted.",
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSum_18", (28,)),
+        step=Step(up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "integers_in_double", 18)),
     )
     return (v1, v11, v13, v18, v28)
 
@@ -533,13 +582,14 @@ def ReduceLogSumExp() -> tuple[Operator, ...]:
         shape=Rule("reduce"),
         kernel=Kernel("reduce_log_sum_exp"),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("data", "T", "Values to reduce.", differentiable=True),),
         outputs=(Parameter("reduced", "T", "One result for each position on the other axes.", differentiable=True),),
         types={"T": typesets.wide_numbers_ir4},
+        step=Step(),
     )
     v18 = v13._replace(
         since=18,
@@ -558,11 +608,16 @@ def ReduceLogSumExp() -> tuple[Operator, ...]:
             ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSumExp_18", (18,)),
+        step=Step(
+            moved={"axes": "axes"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
+        ),
     )
     v28 = v18._replace(
         since=28,
         note="Integers are no longer accepted.",
         types={"T": typesets.floats_ir4},
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceLogSumExp_18", (28, 29)),
+        step=Step(up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "integers_in_double", 18)),
     )
     return (v1, v11, v13, v18, v28)

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: searching."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -22,7 +22,7 @@ def ArgMax() -> tuple[Operator, ...]:
         shape=Rule("reduce"),
         kernel=Kernel("arg_max"),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axis",)))
     v12 = v11._replace(
         since=12,
         note="Adds `select_last_index`.",
@@ -36,6 +36,7 @@ def ArgMax() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "first_of_reversed", 18)),
     )
     v13 = v12._replace(
         since=13,
@@ -43,6 +44,7 @@ def ArgMax() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Values to search.", differentiable=False),),
         outputs=(Parameter("reduced", "tensor(int64)", "Positions along the axis.", differentiable=False),),
         types={"T": typesets.numbers_ir4},
+        step=Step(),
     )
     return (v1, v11, v12, v13)
 
@@ -63,7 +65,7 @@ def ArgMin() -> tuple[Operator, ...]:
         shape=Rule("reduce"),
         kernel=Kernel("arg_min"),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axis",)))
     v12 = v11._replace(
         since=12,
         note="Adds `select_last_index`.",
@@ -77,6 +79,7 @@ def ArgMin() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "first_of_reversed", 18)),
     )
     v13 = v12._replace(
         since=13,
@@ -84,6 +87,7 @@ def ArgMin() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Values to search.", differentiable=False),),
         outputs=(Parameter("reduced", "tensor(int64)", "Positions along the axis.", differentiable=False),),
         types={"T": typesets.numbers_ir4},
+        step=Step(),
     )
     return (v1, v11, v12, v13)
 
@@ -116,6 +120,7 @@ def TopK() -> tuple[Operator, ...]:
         ),
         attributes=(Attribute("axis", "int", "Axis to pick along.", default=-1),),
         shape=Rule("top_k", arguments=("K",)),
+        step=Step(up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "top_k_with_input", 18)),
     )
     v11 = v10._replace(
         since=11,
@@ -134,8 +139,14 @@ def TopK() -> tuple[Operator, ...]:
             Attribute("sorted", "int", "1 puts the most extreme first; 0 promises no order.", default=1),
         ),
         types={"T": typesets.numbers_ir3, "I": ("tensor(int64)",)},
+        step=Step(
+            negative_axes=("axis",),
+            ignored=("sorted",),
+            widen_integers=True,
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "top_k_of_negated", 18),
+        ),
     )
-    v24 = v11._replace(since=24, note="", types={"T": typesets.numbers_ir4, "I": ("tensor(int64)",)})
+    v24 = v11._replace(since=24, note="", types={"T": typesets.numbers_ir4, "I": ("tensor(int64)",)}, step=Step())
     return (v1, v10, v11, v24)
 
 
@@ -178,7 +189,7 @@ def Unique() -> tuple[Operator, ...]:
         shape=Rule("unique"),
         kernel=Kernel("unique"),
     )
-    v28 = v11._replace(since=28, types={"T": typesets.tensors_ir4})
+    v28 = v11._replace(since=28, types={"T": typesets.tensors_ir4}, step=Step())
     return (v11, v28)
 
 
@@ -200,6 +211,7 @@ def NonZero() -> tuple[Operator, ...]:
         inputs=(Parameter("X", "T", "Values to search.", differentiable=False),),
         outputs=(Parameter("Y", "tensor(int64)", "Coordinates, [rank, count].", differentiable=False),),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     return (v9, v13)
 
@@ -233,7 +245,7 @@ def CumSum() -> tuple[Operator, ...]:
         shape=Rule("_CumSum_11", module=__name__, is_compiled=True),
         kernel=Kernel("cum_sum"),
     )
-    v14 = v11._replace(since=14, types={"T": typesets.wide_numbers_ir4, "T2": typesets.indices})
+    v14 = v11._replace(since=14, types={"T": typesets.wide_numbers_ir4, "T2": typesets.indices}, step=Step())
     return (v11, v14)
 
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: shapes."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -25,6 +25,7 @@ def Shape() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Tensor to measure.", differentiable=False),),
         outputs=(Parameter("shape", "T1", "The sizes, as a vector.", differentiable=False),),
         types={"T": typesets.tensors_ir4, "T1": ("tensor(int64)",)},
+        step=Step(),
     )
     v15 = v13._replace(
         since=15,
@@ -33,8 +34,9 @@ def Shape() -> tuple[Operator, ...]:
             Attribute("end", "int", "Axis to stop before; past the last if absent."),
             Attribute("start", "int", "First axis to report.", default=0),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "sliced_shape", 18)),
     )
-    v19 = v15._replace(since=19, note="", types={"T": typesets.tensors_ir9, "T1": ("tensor(int64)",)})
+    v19 = v15._replace(since=19, note="", types={"T": typesets.tensors_ir9, "T1": ("tensor(int64)",)}, step=Step())
     v21 = v19._replace(since=21, types={"T": typesets.tensors_ir10, "T1": ("tensor(int64)",)})
     v23 = v21._replace(since=23, types={"T": typesets.tensors_ir11, "T1": ("tensor(int64)",)})
     v24 = v23._replace(since=24, types={"T": typesets.tensors_ir12, "T1": ("tensor(int64)",)})
@@ -61,6 +63,7 @@ def Size() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Tensor to measure.", differentiable=False),),
         outputs=(Parameter("size", "T1", "The count, a scalar.", differentiable=False),),
         types={"T": typesets.tensors_ir4, "T1": ("tensor(int64)",)},
+        step=Step(),
     )
     v19 = v13._replace(since=19, note="", types={"T": typesets.tensors_ir9, "T1": ("tensor(int64)",)})
     v21 = v19._replace(since=21, types={"T": typesets.tensors_ir10, "T1": ("tensor(int64)",)})
@@ -102,6 +105,7 @@ def Reshape() -> tuple[Operator, ...]:
         attributes=(),
         types={"T": typesets.tensors_ir3},
         simplify="reshape",
+        step=Step(moved={"shape": "shape"}, ignored=("consumed_inputs",)),
     )
     v13 = v5._replace(
         since=13,
@@ -117,13 +121,17 @@ def Reshape() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("reshaped", "T", "The elements in the new shape.", differentiable=True),),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     v14 = v13._replace(
         since=14,
         note="Adds `allowzero`.",
         attributes=(Attribute("allowzero", "int", "1 makes a 0 in the shape mean an empty axis.", default=0),),
+        step=Step(
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "reshape_without_allowzero", 18),
+        ),
     )
-    v19 = v14._replace(since=19, note="", types={"T": typesets.tensors_ir9})
+    v19 = v14._replace(since=19, note="", types={"T": typesets.tensors_ir9}, step=Step())
     v21 = v19._replace(since=21, types={"T": typesets.tensors_ir10})
     v23 = v21._replace(since=23, types={"T": typesets.tensors_ir11})
     v24 = v23._replace(since=24, types={"T": typesets.tensors_ir12})
@@ -146,14 +154,15 @@ def Flatten() -> tuple[Operator, ...]:
         no_op=(("input", "", None),),
         kernel=Kernel("flatten"),
     )
-    v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3})
-    v11 = v9._replace(since=11, note="A negative axis counts from the end.")
+    v9 = v1._replace(since=9, types={"T": typesets.tensors_ir3}, step=Step(widen_integers=True))
+    v11 = v9._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axis",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("input", "T", "Tensor to flatten.", differentiable=True),),
         outputs=(Parameter("output", "T", "The matrix.", differentiable=True),),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     v21 = v13._replace(since=21, note="", types={"T": typesets.tensors_ir10})
     v23 = v21._replace(since=23, types={"T": typesets.tensors_ir11})
@@ -177,7 +186,7 @@ def Squeeze() -> tuple[Operator, ...]:
         no_op=(("data", "", None),),
         kernel=Kernel("squeeze"),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
         since=13,
         note="The axes move from an attribute to an input.",
@@ -194,8 +203,9 @@ def Squeeze() -> tuple[Operator, ...]:
         outputs=(Parameter("squeezed", "T", "The same elements without them.", differentiable=True),),
         attributes=(),
         types={"T": typesets.tensors_ir4},
+        step=Step(moved={"axes": "axes"}),
     )
-    v21 = v13._replace(since=21, note="", types={"T": typesets.tensors_ir10})
+    v21 = v13._replace(since=21, note="", types={"T": typesets.tensors_ir10}, step=Step())
     v23 = v21._replace(since=23, types={"T": typesets.tensors_ir11})
     v24 = v23._replace(since=24, types={"T": typesets.tensors_ir12})
     v25 = v24._replace(since=25, types={"T": typesets.tensors_ir13})
@@ -216,7 +226,11 @@ def Unsqueeze() -> tuple[Operator, ...]:
         propagates=True,
         kernel=Kernel("unsqueeze"),
     )
-    v11 = v1._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v1._replace(
+        since=11,
+        note="A negative axis counts from the end.",
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "unsqueeze_from_front", 18)),
+    )
     v13 = v11._replace(
         since=13,
         note="The axes move from an attribute to an input.",
@@ -227,8 +241,9 @@ def Unsqueeze() -> tuple[Operator, ...]:
         outputs=(Parameter("expanded", "T", "The same elements with the new axes.", differentiable=True),),
         attributes=(),
         types={"T": typesets.tensors_ir4},
+        step=Step(moved={"axes": "axes"}),
     )
-    v21 = v13._replace(since=21, note="", types={"T": typesets.tensors_ir10})
+    v21 = v13._replace(since=21, note="", types={"T": typesets.tensors_ir10}, step=Step())
     v23 = v21._replace(since=23, types={"T": typesets.tensors_ir11})
     v24 = v23._replace(since=24, types={"T": typesets.tensors_ir12})
     v25 = v24._replace(since=25, types={"T": typesets.tensors_ir13})
@@ -258,6 +273,7 @@ def Transpose() -> tuple[Operator, ...]:
         inputs=(Parameter("data", "T", "Tensor to reorder.", differentiable=True),),
         outputs=(Parameter("transposed", "T", "The elements with their axes in the new order.", differentiable=True),),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     v21 = v13._replace(since=21, note="", types={"T": typesets.tensors_ir10})
     v23 = v21._replace(since=23, types={"T": typesets.tensors_ir11})
@@ -283,6 +299,7 @@ def Expand() -> tuple[Operator, ...]:
         no_op=(("input", "", None),),
         simplify="expand",
         kernel=Kernel("expand"),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "times_ones", 18)),
     )
     v13 = v8._replace(
         since=13,
@@ -293,6 +310,7 @@ def Expand() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The stretched tensor.", differentiable=True),),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     return (v8, v13)
 
@@ -323,6 +341,9 @@ def Tile() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.tensors_ir3, "T1": ("tensor(int64)",)},
         kernel=Kernel("tile"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "repeats_for_each_axis", 18),
+        ),
     )
     v13 = v6._replace(
         since=13,
@@ -333,6 +354,7 @@ def Tile() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The copies, joined.", differentiable=True),),
         types={"T": typesets.tensors_ir4, "T1": ("tensor(int64)",)},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -365,6 +387,7 @@ def DepthToSpace() -> tuple[Operator, ...]:
                 choices=("DCR", "CRD"),
             ),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "channels_for_dcr", 18)),
     )
     v13 = v11._replace(
         since=13,
@@ -380,6 +403,7 @@ def DepthToSpace() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     v28 = v13._replace(
         since=28,
@@ -425,6 +449,7 @@ def SpaceToDepth() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     v28 = v13._replace(
         since=28,

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: signal."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -75,6 +75,10 @@ def DFT() -> tuple[Operator, ...]:
                 "1 uses just the half of a real signal's spectrum that is not redundant.",
                 default=0,
             ),
+        ),
+        step=Step(
+            moved={"axis": "axis"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "dft_on_last_axis", 18),
         ),
     )
     return (v17, v20)
@@ -174,7 +178,7 @@ def HammingWindow() -> tuple[Operator, ...]:
     )
     v29 = v17._replace(
         since=29,
-        note="The coefficients become the attributes `alpha` and `beta`.",
+        note="The coefficients become the attributes `alpha` and `beta`. Their defaults are not the former 25/46 and 21/46.",
         attributes=(
             Attribute("output_datatype", "int", "Code of the result's element type.", default=1),
             Attribute("periodic", "int", "1 suits spectral analysis; 0 makes the window symmetric.", default=1),
@@ -182,6 +186,7 @@ def HammingWindow() -> tuple[Operator, ...]:
             Attribute("beta", "float", "Amplitude of the cosine.", default=0.46),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.windows", "HammingWindow_17", (29,)),
+        step=Step(was={"alpha": 0.54347826, "beta": 0.45652174}),
     )
     return (v17, v29)
 

@@ -2,7 +2,7 @@
 """Operators of ai.onnx: slicing."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Body, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Body, Conversion, Kernel, Operator, Parameter, Rule, Step
 
 
 def Concat() -> tuple[Operator, ...]:
@@ -25,8 +25,9 @@ def Concat() -> tuple[Operator, ...]:
         attributes=(Attribute("axis", "int", "Axis to join along.", required=True),),
         types={"T": typesets.tensors_ir3},
         kernel=Kernel("concat"),
+        step=Step(was={"axis": 1}),
     )
-    v11 = v4._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v4._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axis",)))
     v13 = v11._replace(
         since=13,
         note="Declares differentiability.",
@@ -35,6 +36,7 @@ def Concat() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("concat_result", "T", "The joined tensor.", differentiable=True),),
         types={"T": typesets.tensors_ir4},
+        step=Step(),
     )
     return (v1, v4, v11, v13)
 
@@ -71,8 +73,9 @@ def Split() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.tensors_ir3},
         kernel=Kernel("split"),
+        step=Step(),
     )
-    v11 = v2._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v2._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axis",)))
     v13 = v11._replace(
         since=13,
         note="The sizes move from an attribute to an input.",
@@ -89,6 +92,10 @@ def Split() -> tuple[Operator, ...]:
         outputs=(Parameter("outputs", "T", "The parts, in order.", option="variadic", differentiable=True),),
         attributes=(Attribute("axis", "int", "Axis to cut along.", default=0),),
         types={"T": typesets.tensors_ir4},
+        step=Step(
+            moved={"split": "split"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "split_as_slices", 18),
+        ),
     )
     v18 = v13._replace(
         since=18,
@@ -98,6 +105,10 @@ def Split() -> tuple[Operator, ...]:
             Attribute("num_outputs", "int", "Number of equal parts, the last perhaps shorter; instead of split."),
         ),
         outputs_counted_by=("num_outputs", "split"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "split_with_count", 18),
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "split_with_sizes", 18),
+        ),
     )
     return (v1, v2, v11, v13, v18)
 
@@ -140,8 +151,16 @@ def Slice() -> tuple[Operator, ...]:
         types={"T": typesets.tensors_ir3, "Tind": typesets.indices},
         no_op=(("data", "steps", 1.0),),
         simplify="slice",
+        step=Step(
+            moved={"axes": "axes", "ends": "ends", "starts": "starts"},
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "slice_without_steps", 18),
+        ),
     )
-    v11 = v10._replace(since=11, note="A negative axis counts from the end.")
+    v11 = v10._replace(
+        since=11,
+        note="A negative axis counts from the end.",
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "slice_from_front", 18)),
+    )
     v13 = v11._replace(
         since=13,
         note="Spells out how bounds are clamped, and declares differentiability.",
@@ -166,6 +185,7 @@ def Slice() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The selected elements.", differentiable=True),),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
+        step=Step(),
     )
     return (v1, v10, v11, v13)
 
@@ -209,6 +229,9 @@ def Pad() -> tuple[Operator, ...]:
         shape=Rule("pad"),
         no_op=(("data", "pads", 0.0),),
         kernel=Kernel("pad"),
+        step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_before_opset_7", "pads_by_new_name", 18),
+        ),
     )
     v11 = v2._replace(
         since=11,
@@ -233,6 +256,7 @@ def Pad() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.numbers_ir3},
+        step=Step(moved={"pads": "pads", "value": "constant_value"}, widen_integers=True),
     )
     v13 = v11._replace(
         since=13,
@@ -250,6 +274,7 @@ def Pad() -> tuple[Operator, ...]:
         ),
         outputs=(Parameter("output", "T", "The padded tensor.", differentiable=True),),
         types={"T": typesets.tensors_ir4},
+        step=Step(widen_integers=True),
     )
     v18 = v13._replace(
         since=18,
@@ -273,6 +298,7 @@ def Pad() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "pad_all_axes", 18)),
     )
     v19 = v18._replace(
         since=19,
@@ -286,8 +312,9 @@ def Pad() -> tuple[Operator, ...]:
                 choices=("constant", "reflect", "edge", "wrap"),
             ),
         ),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "wrap_by_gathering", 18)),
     )
-    v21 = v19._replace(since=21, note="", types={"T": typesets.tensors_ir10, "Tind": typesets.indices})
+    v21 = v19._replace(since=21, note="", types={"T": typesets.tensors_ir10, "Tind": typesets.indices}, step=Step())
     v23 = v21._replace(since=23, types={"T": typesets.tensors_ir11, "Tind": typesets.indices})
     v24 = v23._replace(since=24, types={"T": typesets.tensors_ir12, "Tind": typesets.indices})
     v25 = v24._replace(since=25, types={"T": typesets.tensors_ir13, "Tind": typesets.indices})
@@ -337,8 +364,9 @@ def Compress() -> tuple[Operator, ...]:
             Parameter("condition", "T1", "The mask, a vector; slices past its end are dropped.", differentiable=False),
         ),
         outputs=(Parameter("output", "T", "The kept slices.", differentiable=True),),
+        step=Step(negative_axes=("axis",)),
     )
-    v28 = v11._replace(since=28, note="", types={"T": typesets.tensors_ir4, "T1": ("tensor(bool)",)})
+    v28 = v11._replace(since=28, note="", types={"T": typesets.tensors_ir4, "T1": ("tensor(bool)",)}, step=Step())
     return (v9, v11, v28)
 
 
@@ -361,5 +389,5 @@ def ReverseSequence() -> tuple[Operator, ...]:
         shape=Rule("reverse_sequence"),
         kernel=Kernel("reverse_sequence"),
     )
-    v28 = v10._replace(since=28, types={"T": typesets.tensors_ir4})
+    v28 = v10._replace(since=28, types={"T": typesets.tensors_ir4}, step=Step())
     return (v10, v28)

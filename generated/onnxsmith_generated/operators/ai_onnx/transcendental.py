@@ -2,7 +2,7 @@
 """Operators of ai.onnx: transcendental."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Conversion, Kernel, Operator, Parameter, Rule, Step
 from onnxsmith_generated.shape_context import Dims, ShapeContext
 
 
@@ -19,13 +19,14 @@ def Exp() -> tuple[Operator, ...]:
         shape=Rule("_Exp_1", module=__name__, is_compiled=True),
         kernel=Kernel("Exp_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -45,6 +46,7 @@ def Expm1() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         shape=Rule("_Expm1_29", module=__name__, is_compiled=True),
         kernel=Kernel("Expm1_29", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "exp_less_one", 18)),
     )
     return (v29,)
 
@@ -66,13 +68,14 @@ def Log() -> tuple[Operator, ...]:
         shape=Rule("_Log_1", module=__name__, is_compiled=True),
         kernel=Kernel("Log_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -92,6 +95,7 @@ def Log1p() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir4},
         shape=Rule("_Log1p_29", module=__name__, is_compiled=True),
         kernel=Kernel("Log1p_29", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "log_of_sum", 18)),
     )
     return (v29,)
 
@@ -118,6 +122,7 @@ def Erf() -> tuple[Operator, ...]:
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
+        step=Step(up=Conversion("onnxsmith_generated.functions.ai_onnx.convert_arithmetic", "integers_in_double", 18)),
     )
     return (v9, v13)
 
@@ -138,7 +143,7 @@ def Sin() -> tuple[Operator, ...]:
         shape=Rule("_Sin_7", module=__name__, is_compiled=True),
         kernel=Kernel("Sin_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v7, v22)
 
 
@@ -158,7 +163,7 @@ def Cos() -> tuple[Operator, ...]:
         shape=Rule("_Cos_7", module=__name__, is_compiled=True),
         kernel=Kernel("Cos_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v7, v22)
 
 
@@ -178,7 +183,7 @@ def Tan() -> tuple[Operator, ...]:
         shape=Rule("_Tan_7", module=__name__, is_compiled=True),
         kernel=Kernel("Tan_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v7, v22)
 
 
@@ -198,7 +203,7 @@ def Asin() -> tuple[Operator, ...]:
         shape=Rule("_Asin_7", module=__name__, is_compiled=True),
         kernel=Kernel("Asin_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v7, v22)
 
 
@@ -218,7 +223,7 @@ def Acos() -> tuple[Operator, ...]:
         shape=Rule("_Acos_7", module=__name__, is_compiled=True),
         kernel=Kernel("Acos_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v7, v22)
 
 
@@ -238,7 +243,7 @@ def Atan() -> tuple[Operator, ...]:
         shape=Rule("_Atan_7", module=__name__, is_compiled=True),
         kernel=Kernel("Atan_7", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v7._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v7, v22)
 
 
@@ -258,7 +263,7 @@ def Sinh() -> tuple[Operator, ...]:
         shape=Rule("_Sinh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Sinh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v9, v22)
 
 
@@ -278,7 +283,7 @@ def Cosh() -> tuple[Operator, ...]:
         shape=Rule("_Cosh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Cosh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v9, v22)
 
 
@@ -299,13 +304,14 @@ def Tanh() -> tuple[Operator, ...]:
         shape=Rule("_Tanh_1", module=__name__, is_compiled=True),
         kernel=Kernel("Tanh_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=())
+    v6 = v1._replace(since=6, note="Drops `consumed_inputs`.", attributes=(), step=Step(ignored=("consumed_inputs",)))
     v13 = v6._replace(
         since=13,
         note="Declares differentiability.",
         inputs=(Parameter("input", "T", "Values of any shape.", differentiable=True),),
         outputs=(Parameter("output", "T", "One result for each value.", differentiable=True, shape="same_as(input)"),),
         types={"T": typesets.floats_ir4},
+        step=Step(),
     )
     return (v1, v6, v13)
 
@@ -326,7 +332,7 @@ def Asinh() -> tuple[Operator, ...]:
         shape=Rule("_Asinh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Asinh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v9, v22)
 
 
@@ -346,7 +352,7 @@ def Acosh() -> tuple[Operator, ...]:
         shape=Rule("_Acosh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Acosh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v9, v22)
 
 
@@ -366,7 +372,7 @@ def Atanh() -> tuple[Operator, ...]:
         shape=Rule("_Atanh_9", module=__name__, is_compiled=True),
         kernel=Kernel("Atanh_9", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
     )
-    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4})
+    v22 = v9._replace(since=22, types={"T": typesets.floats_ir4}, step=Step())
     return (v9, v22)
 
 

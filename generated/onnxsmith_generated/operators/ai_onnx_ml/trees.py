@@ -2,7 +2,7 @@
 """Operators of ai.onnx.ml: trees."""
 
 from onnxsmith_generated import typesets
-from onnxsmith_generated.records import Attribute, Kernel, Operator, Parameter, Rule
+from onnxsmith_generated.records import Attribute, Conversion, Kernel, Operator, Parameter, Rule, Step
 
 
 def TreeEnsemble() -> tuple[Operator, ...]:
@@ -49,6 +49,7 @@ def TreeEnsemble() -> tuple[Operator, ...]:
         types={"T": typesets.floats_ir3},
         shape=Rule("tree_ensemble"),
         kernel=Kernel("tree_ensemble"),
+        step=Step(down=Conversion("", "trees.as_regressor", 18)),
     )
     return (v5,)
 
@@ -135,8 +136,14 @@ def TreeEnsembleClassifier() -> tuple[Operator, ...]:
             Attribute("nodes_hitrates_as_tensor", "tensor", "Stands in for nodes_hitrates, to hold doubles."),
             Attribute("nodes_values_as_tensor", "tensor", "Stands in for nodes_values, to hold doubles."),
         ),
+        step=Step(down=Conversion("", "trees.lists_from_tensors", 18)),
     )
-    v5 = v3._replace(since=5, note="Deprecated in favour of TreeEnsemble followed by ArgMax.", deprecated=True)
+    v5 = v3._replace(
+        since=5,
+        note="Deprecated in favour of TreeEnsemble followed by ArgMax.",
+        deprecated=True,
+        step=Step(up=Conversion("", "trees.from_classifier", 18)),
+    )
     return (v1, v3, v5)
 
 
@@ -231,6 +238,12 @@ def TreeEnsembleRegressor() -> tuple[Operator, ...]:
             Attribute("nodes_values_as_tensor", "tensor", "Stands in for nodes_values, to hold doubles."),
             Attribute("target_weights_as_tensor", "tensor", "Stands in for target_weights, to hold doubles."),
         ),
+        step=Step(down=Conversion("", "trees.lists_from_tensors", 18)),
     )
-    v5 = v3._replace(since=5, note="Deprecated in favour of TreeEnsemble.", deprecated=True)
+    v5 = v3._replace(
+        since=5,
+        note="Deprecated in favour of TreeEnsemble.",
+        deprecated=True,
+        step=Step(up=Conversion("", "trees.from_regressor", 18)),
+    )
     return (v1, v3, v5)

@@ -49,6 +49,11 @@ def remove_unused_values(model: ModelProto, only: Collection[str] | None = None)
         _prune(function, captured_names(default_graphs([function])), only)
 
 
+def remove_unused_in(body: AnyBody, only: Collection[str] | None = None) -> None:
+    """The same for one graph or function, whose inputs all stay."""
+    _prune(body, (), only)
+
+
 def _domains(bodies: Iterable[Body]) -> set[str]:
     return {"", *(short_domain(node.domain) for body in bodies for node in all_nodes(body))}
 

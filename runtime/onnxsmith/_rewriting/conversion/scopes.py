@@ -1,0 +1,310 @@
+"""What is known of the values that a node can see: their types, and the elements of small constants."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from math import prod
+from typing import TYPE_CHECKING
+
+from onnxsmith._core.limits import MAX_FOLDED_ELEMENTS
+from onnxsmith._core.messages import copy_of
+from onnxsmith._core.walk import all_nodes, captured_names, names_of, nested_graphs, subgraphs
+from onnxsmith._inference.encoding import type_string
+from onnxsmith._inference.frames import Attributes, Stored
+from onnxsmith._inference.merging import without_shape
+from onnxsmith._inference.protos import tracked_layout
+from onnxsmith._inference.values import TensorType, ValueType
+from onnxsmith._rewriting.calls import Budget, bind_references
+from onnxsmith._rewriting.conversion.analysis import Analysis, ValueTypes
+from onnxsmith._rewriting.conversion.errors import Refusal
+from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto, SparseTensorProto
+
+if TYPE_CHECKING:
+    from onnxsmith._tensors.dtypes import Array
+
+Opsets = Mapping[str, int]
+
+_LONGEST_CHAIN = 32  # of nodes that compute a constant
+
+
+class Reliance(IntEnum):
+    """How much of a node's surroundings its conversion has asked for, and so which other nodes it serves."""
+
+    NOTHING = 0
+    ELEMENT_TYPES = 1
+    TYPES = 2
+    """With shapes, and the contents that inference follows."""
+    EVERYTHING = 3
+
+
+class Scope:
+    """The values of one graph or function, and through `outer` those around it."""
+
+    absent: Collection[str] = ()
+    """The inputs of a function that its call leaves out."""
+
+    def __init__(self, analysis: Analysis, outer: Scope | None, bindings: Attributes | None) -> None:
+        self.analysis, self.outer = analysis, outer
+        self.bindings = bindings
+        """The attributes that references stand for; None where there is no call to say."""
+        self.unread: dict[str, str] = {}
+        """Why the data of a stored tensor could not be had."""
+        self._constants: dict[str, Array | None] = {}
+
+    def type(self, name: str) -> ValueType | None:
+        raise NotImplementedError
+
+    def is_read(self, name: str) -> bool:
+        raise NotImplementedError
+
+    def _compute(self, name: str, depth: int) -> Array | None:
+        raise NotImplementedError
+
+    def type_string(self, name: str) -> str:
+        """Return a value's type as schemas spell it, or nothing if a part of it is not known."""
+        return type_string_of(self.type(name))
+
+    def constant(self, name: str, depth: int = 0) -> Array | None:
+        """Return a value's elements if it is small and the same in every run."""
+        if name not in self._constants:
+            self._constants[name] = None  # ends a cycle
+            known = _tracked_array(value := self.type(name))
+            is_wanted = known is None and depth < _LONGEST_CHAIN and _is_small(value)
+            self._constants[name] = self._compute(name, depth) if is_wanted else known
+        return self._constants[name]
+
+    def resolved(self, attribute: AttributeProto) -> AttributeProto | None:
+        """Return what an attribute stands for: None if the call leaves it out, and a reference if there is no call."""
+        if not attribute.ref_attr_name or self.bindings is None:
+            return attribute
+        return self.bindings.get(attribute.ref_attr_name)
+
+    def bound(self, node: NodeProto) -> NodeProto:
+        """Return the node with its references resolved, as a copy if it has any."""
+        if not any(attribute.ref_attr_name for attribute in node.attribute):
+            return node
+        copy = copy_of(node, NodeProto)
+        if self.bindings is not None:
+            bind_references(copy, self.bindings, Budget())
+        return copy
+
+    def evaluated(self, node: NodeProto, opsets: Opsets, *, small: bool, depth: int = 0) -> list[Array] | None:
+        """Return a node's outputs if its inputs are constant. With `small`, only if they are small too."""
+        inputs = []
+        for name in node.input:
+            inputs.append(self.constant(name, depth + 1) if name and name not in self.absent else None)
+            if inputs[-1] is None and name and name not in self.absent:
+                return None
+        from onnxsmith._evaluation.errors import EvaluationError
+        from onnxsmith._evaluation.folding import FOLDING_BOUNDS, fold_node
+
+        bounds = FOLDING_BOUNDS._replace(max_bytes=8 * MAX_FOLDED_ELEMENTS) if small else FOLDING_BOUNDS
+        try:
+            results = fold_node(self.bound(node), inputs, opsets, bounds)
+        except EvaluationError:
+            return None
+        return results if all(hasattr(result, "dtype") for result in results) else None
+
+    def _output(self, name: str, node: NodeProto, opsets: Opsets, depth: int) -> Array | None:
+        results = self.evaluated(node, opsets, small=True, depth=depth)
+        return None if results is None else results[node.output[:].index(name)]
+
+
+class BodyScope(Scope):
+    """A graph, or a function in one call."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        body: GraphProto | FunctionProto,
+        opsets: Opsets,
+        outer: Scope | None = None,
+        bindings: Attributes | None = None,
+        arguments: ValueTypes | None = None,
+    ) -> None:
+        """`arguments` has the inputs that a function's call gives."""
+        super().__init__(analysis, outer, outer.bindings if outer else bindings)
+        self.body, self.opsets, self._arguments = body, opsets, arguments
+        if isinstance(body, FunctionProto):
+            self.absent = set(body.input).difference(arguments or ())
+        elif outer:
+            self.absent, self.unread = outer.absent, outer.unread
+
+    @cached_property
+    def _types(self) -> ValueTypes:
+        if isinstance(self.body, FunctionProto):
+            return self.analysis.of_nodes(
+                self.body.node, self.opsets, self._arguments or {}, self.bindings, self.absent
+            )
+        if self.outer:
+            self.outer.type("")  # inferring the nodes around a subgraph infers it too
+        return self.analysis.of_graph(self.body)
+
+    @cached_property
+    def _sources(self) -> dict[str, NodeProto | Stored | None]:
+        """What defines each of the body's own values; None for what a caller may set."""
+        sources: dict[str, NodeProto | Stored | None] = {
+            name: node for node in self.body.node[:] for name in node.output[:]
+        }
+        if isinstance(self.body, FunctionProto):
+            return sources | dict.fromkeys(self.body.input)
+        inputs = dict.fromkeys(names_of(self.body.input))
+        stored: dict[str, Stored] = {tensor.name: tensor for tensor in self.body.initializer[:]}
+        stored |= {sparse.values.name: sparse for sparse in self.body.sparse_initializer}
+        given = stored | inputs if self.analysis.overridable else inputs | stored
+        return sources | given | dict.fromkeys(self.analysis.trained & stored.keys())
+
+    @cached_property
+    def _read_names(self) -> set[str]:
+        read = {name for node in all_nodes(self.body) for name in node.input}
+        read.update(self.body.output if isinstance(self.body, FunctionProto) else names_of(self.body.output))
+        return read.union(*(names_of(graph.output) for graph in nested_graphs(self.body)))
+
+    def type(self, name: str) -> ValueType | None:
+        types = self._types
+        return types[name] if name in types else self.outer.type(name) if self.outer else None
+
+    def is_read(self, name: str) -> bool:
+        return name in self._read_names or (self.outer is None and bool(self.analysis.trained))
+
+    def _compute(self, name: str, depth: int) -> Array | None:
+        if name not in self._sources:
+            return self.outer.constant(name, depth) if self.outer else None
+        source = self._sources[name]
+        if source is None:
+            return None
+        if isinstance(source, NodeProto):
+            return self._output(name, source, self.opsets, depth)
+        from onnxsmith._helper.arrays import to_array
+
+        try:
+            return to_array(source) if prod(source.dims) <= MAX_FOLDED_ELEMENTS else None
+        except ValueError as error:
+            self.unread[source.values.name if isinstance(source, SparseTensorProto) else source.name] = str(error)
+            return None
+
+    def ancestors(self, names: Iterable[str], found: set[str]) -> None:
+        """Add to `found` these values, and all that they are computed from."""
+        pending = list(names)
+        while pending:
+            if (name := pending.pop()) in found:
+                continue
+            if name not in self._sources and isinstance(self.outer, BodyScope):
+                self.outer.ancestors([name], found)
+            elif isinstance(source := self._sources.get(name), NodeProto):
+                pending += source.input
+            found.add(name)
+
+
+class NodeScope(Scope):
+    """One node under names of its own, and the nodes that are written in its place. Notes what they rely on."""
+
+    def __init__(self, around: Scope, actual: Mapping[str, str], bindings: Attributes) -> None:
+        super().__init__(around.analysis, None, bindings)
+        self.reliance = Reliance.NOTHING
+        self.unread = around.unread
+        self.actual = actual
+        """What each input and output of the node is called around it."""
+        self._around = around
+        self._made: dict[str, tuple[NodeProto, Opsets]] = {}
+        self._waiting: list[tuple[NodeProto, Opsets]] = []
+        self._types: ValueTypes = {}
+
+    def rely_on(self, reliance: Reliance) -> None:
+        self.reliance = max(self.reliance, reliance)
+
+    def add(self, node: NodeProto, opsets: Opsets) -> None:
+        """Take note of a written node. It is inferred when a type is next asked for."""
+        self._waiting.append((node, opsets))
+        self._made.update(dict.fromkeys(node.output, (node, opsets)))
+
+    def add_constant(self, name: str, array: Array) -> None:
+        self._constants[name] = array
+
+    def type(self, name: str) -> ValueType | None:
+        if name in self.actual:
+            self.rely_on(Reliance.TYPES)
+            if (known := self._around.type(self.actual[name])) is not None or name not in self._made:
+                return known
+        waiting, self._waiting = self._waiting, []
+        for node, opsets in waiting:
+            given = {read: self.type(read) for read in {*node.input, *captured_names(subgraphs(node))} if read}
+            found = self.analysis.of_nodes([node], opsets, given, self.bindings)
+            self._types.update({made: found.get(made) for made in node.output})
+        return self._types.get(name)
+
+    def type_string(self, name: str) -> str:
+        if name not in self.actual or name in self._made:
+            return super().type_string(name)
+        self.rely_on(Reliance.ELEMENT_TYPES)
+        return self._around.type_string(self.actual[name])
+
+    def is_read(self, name: str) -> bool:
+        self.rely_on(Reliance.EVERYTHING)
+        return name not in self.actual or self._around.is_read(self.actual[name])
+
+    def _compute(self, name: str, depth: int) -> Array | None:
+        if name in self._made:
+            return self._output(name, *self._made[name], depth)
+        self.rely_on(Reliance.EVERYTHING)
+        return self._around.constant(self.actual[name], depth) if name in self.actual else None
+
+    def required(self, name: str, parameter: str) -> Array:
+        """Return the elements of an input, or refuse the node."""
+        array = self.constant(name)
+        if array is None:
+            problem = self.unread.get(self.actual.get(name, ""))
+            raise Refusal(f"its input {parameter} " + (f"cannot be read: {problem}" if problem else _AT_RUN_TIME))
+        return array
+
+
+_AT_RUN_TIME = "is known only at run time"
+
+
+def type_string_of(value: ValueType | None) -> str:
+    """Return a type as schemas spell it, or nothing if a part of it is not known."""
+    return _spelled(value.dtype if isinstance(value, TensorType) else without_shape(value))
+
+
+@lru_cache(256)
+def _spelled(kind: int | ValueType | None) -> str:
+    text = type_string(TensorType(kind) if isinstance(kind, int) else kind)
+    return "" if "?" in text else text
+
+
+def _numeric_shape(value: ValueType | None) -> Sequence[int] | None:
+    if not isinstance(value, TensorType) or value.dims is None:
+        return None
+    sizes = [dim for dim in value.dims if isinstance(dim, int) and dim >= 0]
+    return sizes if len(sizes) == len(value.dims) else None
+
+
+def may_describe_shape(value: ValueType | None) -> bool:
+    """Whether a value is a few integers or fewer floats, and so no weight."""
+    shape = _numeric_shape(value)
+    return shape is not None and isinstance(value, TensorType) and bool(tracked_layout(value.dtype, tuple(shape)))
+
+
+def _is_small(value: ValueType | None) -> bool:
+    shape = _numeric_shape(value)
+    return shape is not None and prod(filter(None, shape)) <= MAX_FOLDED_ELEMENTS
+
+
+def _tracked_array(value: ValueType | None) -> Array | None:
+    """The integers that a type alone gives away."""
+    if not isinstance(value, TensorType) or not _is_small(value) or not type_string_of(value):
+        return None
+    shape = _numeric_shape(value) or ()
+    contents = () if 0 in shape else value.contents
+    if contents is None or not all(isinstance(element, int) for element in contents):
+        return None
+    import numpy as np
+
+    from onnxsmith._tensors.dtypes import numpy_dtype
+
+    try:
+        return np.array(contents, numpy_dtype(value.dtype)).reshape(shape)
+    except (ValueError, OverflowError):
+        return None  # a damaged tensor

@@ -1,0 +1,93 @@
+"""Judging a converted model: onnx's full check, and a run in onnxruntime or else in onnx's reference."""
+
+import warnings
+
+import numpy as np
+import onnx
+import onnx.reference
+import pytest
+
+from onnxsmith import parser
+from support.runtime import runtime_outputs
+
+
+def model_at(opset, text, *, ml=None, ir_version=10):
+    imports = f'"": {opset}' + (f', "ai.onnx.ml": {ml}' if ml else "") + (', "local": 1' if "local." in text else "")
+    return parser.parse_model(f"<ir_version: {ir_version}, opset_import: [{imports}]> g {text}")
+
+
+def theirs(model):
+    return onnx.ModelProto.FromString(model.SerializeToString())
+
+
+def check(model):
+    onnx.checker.check_model(theirs(model), full_check=True)
+
+
+def opset_of(model, domain=""):
+    return next(entry.version for entry in model.opset_import if entry.domain == domain)
+
+
+def op_types(body):
+    return [node.op_type for node in getattr(body, "graph", body).node]
+
+
+def reference_outputs(model, feeds):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return onnx.reference.ReferenceEvaluator(theirs(model)).run(None, feeds)
+
+
+def outputs(model, feeds):
+    """onnxruntime lacks kernels for many types, and takes only numpy's own."""
+    try:
+        results = runtime_outputs(model, feeds, optimize="none")
+    except Exception as error:
+        reasons = (
+            "NOT_IMPLEMENTED",
+            "Numpy_type",
+            "No corresponding Numpy type",
+            "Unsupported model IR",
+            "is under development",
+        )
+        if not any(reason in str(error) for reason in reasons):
+            raise
+        return reference_outputs(model, feeds)
+    return results
+
+
+def assert_same(actual, expected, rtol=1e-5, atol=1e-6):
+    if isinstance(expected, list | tuple):
+        assert len(actual) == len(expected)
+        for pair in zip(actual, expected, strict=True):
+            assert_same(*pair, rtol, atol)
+        return
+    if expected is None or isinstance(expected, dict):
+        assert actual == pytest.approx(expected)
+        return
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    assert actual.shape == expected.shape
+    if expected.dtype.kind in "OUS":
+        assert actual.tolist() == expected.tolist()
+        return
+    assert actual.dtype == expected.dtype
+    if expected.dtype.kind in "biu":
+        np.testing.assert_array_equal(actual, expected)
+    else:
+        np.testing.assert_allclose(actual.astype(np.complex128), expected.astype(np.complex128), rtol, atol)
+
+
+def seeded_feeds(model, open_size=3):
+    """Normal floats, small integers and booleans, in the inputs' declared shapes."""
+    random, stored, feeds = np.random.default_rng(0), {tensor.name for tensor in model.graph.initializer}, {}
+    for value in (value for value in model.graph.input if value.name not in stored):
+        tensor = value.type.tensor_type
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
+        shape = [dim.dim_value if dim.HasField("dim_value") else open_size for dim in tensor.shape.dim]
+        numbers = (
+            random.standard_normal(shape)
+            if dtype.kind == "f"
+            else random.integers(0, 2 if dtype.kind == "b" else 7, shape)
+        )
+        feeds[value.name] = np.asarray(numbers).astype(dtype)
+    return feeds
