@@ -10,7 +10,8 @@
 #   absent      the text for an argument, input or attribute that the operator lacks
 #
 # In a pattern, `{0}` and `{name}` are an input, attribute or argument, and `{inputs}` is all inputs. `{$name}` is the
-# value of an input or attribute, and `{name=text}` compares a string attribute, if there is one.
+# value of an input or attribute. `{name?}` asks whether the node gives one, and `{name=text}` compares a string
+# attribute; both are false if the operator lacks it.
 rules:
   loop: {shape: loop, control_results: 1}
   split: {shape: split, outputs_counted_by: [num_outputs, split]}
@@ -42,8 +43,6 @@ rules:
   gather_quantized: {shape: gather_block_quantized}
   gather_slices: {shape: gather_nd}
   gemm_batched: {shape: batched_gemm}
-  gemm_quantized: {shape: q_gemm}
-  gemm_typed: {shape: gemm_float8}
   insert_item: {shape: sequence_insert}
   join_features: {shape: feature_vectorizer}
   make_optional: {shape: optional}
@@ -127,21 +126,30 @@ rules:
     inputs: {A: "[*S]", B?: "[*S]"}
     outputs: {first: "[*S]"}
   gate_halves:
-    absent: {up: ""}
     inputs: {0: "[*B, C]", bias?: "[C]", up?: "[*B, C]"}
-    outputs: {first: "same_as({0}) if has({up}) else [*B, C / 2]"}
+    outputs: {first: "same_as({0}) if {up?} else [*B, C / 2]"}
   gated_position_bias:
-    absent: {token_offset: ""}
-    inputs: {query_layer?: "[*_] if has({token_offset}) else [N, L, _]", token_offset?: "[N, L]"}
+    inputs: {query_layer?: "[*_] if {token_offset?} else [N, L, _]", token_offset?: "[N, L]"}
     outputs: {first: "[N, {num_heads}, L, L]"}
     attributes: {num_heads: {min: 1}}
+  gemm_quantized:
+    absent: {transA: 0, transB: 0, y_zero_point: float}
+    inputs: &factors
+      A: "[K, M] if {transA} else [M, K]"
+      B: "[N, K] if {transB} else [K, N]"
+      C?: "broadcasts_to([M, N])"
+    outputs: {first: {shape: "[M, N]", dtype: "{y_zero_point} if {y_zero_point?} else float"}}
+  gemm_typed:
+    absent: {transA: 0, transB: 0}
+    inputs: *factors
+    outputs: {first: {shape: "[M, N]", dtype: "{dtype}"}}
   generate:
     outputs: {first: {shape: "[*{$shape}]", dtype: "{dtype}"}}
   generate_like:
     takes: {rank: rank}
     absent: {rank: "*S_", dtype: "input"}
     inputs: {input: "[{rank}]"}
-    outputs: {first: {shape: "[{rank}]", dtype: "{dtype} if has({dtype}) else input"}}
+    outputs: {first: {shape: "[{rank}]", dtype: "{dtype} if {dtype?} else input"}}
   grouped_matmul:
     absent: {transB: 0}
     inputs:

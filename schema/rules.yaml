@@ -52,7 +52,6 @@ gather_block_quantized: {inputs: [data, indices], attributes: [gather_axis]}
 gather_elements: {inputs: [indices], attributes: [axis]}
 gather_nd: {inputs: [data, indices]}
 gemm: {inputs: [A, B]}
-gemm_float8: {inputs: [A, B], attributes: [dtype]}
 gradient: {attributes: [xs]}
 grid_sample: {inputs: [1]}
 group_norm: {inputs: [X], attributes: [groups]}
@@ -84,7 +83,6 @@ paged_attention: {inputs: [query], attributes: [num_heads, kv_num_heads]}
 pool: {inputs: [0], attributes: [kernel_shape]}
 pool_with_overhang: {inputs: [0], attributes: [kernel_shape]}
 projected_attention: {inputs: [input, 1], attributes: [num_heads]}
-q_gemm: {inputs: [A, B]}
 quantize_linear: {inputs: [0]}
 range_: {inputs: [2]}
 reduce: {inputs: [0], arguments: {operation: *operations}}

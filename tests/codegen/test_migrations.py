@@ -112,6 +112,8 @@ REPLACED = [
     ("gate_halves", {"x": TOKENS, "up": TOKENS}, {}, "[B, S, 8]"),
     ("gated_position_bias", {"query_layer": TOKENS}, {"num_heads": 2}, "[B, 2, S, S]"),
     ("gated_position_bias", {"query_layer": ["T", 8], "token_offset?": ["B", "S"]}, {"num_heads": 2}, "[B, 2, S, S]"),
+    ("gemm_quantized", {"A": ["M", 3], "B": [5, 3], "C": [5]}, {"transB": 1}, "[M, 5]"),
+    ("gemm_typed", {"A": [3, "M"], "B": [3, 5]}, {"transA": 1, "dtype": 1}, "[M, 5]"),
     ("generate", {"shape": constant(2, 3)}, {"dtype": 1}, "[2, 3]"),
     ("generate_like", {"input": TOKENS}, {}, "[B, S, 8]"),
     ("generate_like(2)", {"input": UNRANKED}, {"dtype": "int"}, "[?, ?]"),

@@ -62,11 +62,11 @@ FusedGemm:
   doc: Gemm followed by an activation.
   since: 1
   inputs:
-    A: {type: T, doc: "Left factor, [..., K]."}
-    B: {type: T, doc: "Right factor, [..., K, N]."}
-    C: {type: T, optional: true, doc: Term added to the product.}
+    A: {type: T, shape: "[K, M] if transA else [M, K]", doc: Left factor.}
+    B: {type: T, shape: "[N, K] if transB else [K, N]", doc: Right factor.}
+    C: {type: T, optional: true, shape: "broadcasts_to([M, N])", doc: Term added to the product.}
   outputs:
-    Y: {type: T, doc: "The result, [..., N]."}
+    Y: {type: T, shape: "[M, N]", doc: The result.}
   types: {T: wide_numbers_ir3}
   attributes:
     activation: {type: string, choices: any, doc: "Name of the operator to apply to the result, such as Relu."}
@@ -77,7 +77,6 @@ FusedGemm:
     beta: {type: float, default: 1.0, doc: Weight of C.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
-  shape: gemm
 
 GemmFastGelu:
   doc: Computes FastGelu(X @ W + bias).
@@ -95,14 +94,14 @@ GemmFloat8:
   doc: Gemm whose factors and result may be scaled 8-bit floats.
   since: 1
   inputs:
-    A: {type: TA, doc: "Left factor, [..., K]."}
-    B: {type: TB, doc: "Right factor, [..., K, N]."}
-    C: {type: TC, optional: true, doc: Term added to the product.}
+    A: {type: TA, shape: "[K, M] if transA else [M, K]", doc: Left factor.}
+    B: {type: TB, shape: "[N, K] if transB else [K, N]", doc: Right factor.}
+    C: {type: TC, optional: true, shape: "broadcasts_to([M, N])", doc: Term added to the product.}
     scaleA: {type: TS, optional: true, doc: "Scale of A, if it has 8 bits."}
     scaleB: {type: TS, optional: true, doc: "Scale of B, if it has 8 bits."}
     scaleY: {type: TS, optional: true, doc: Scale of the result.}
   outputs:
-    Y: {type: TR, doc: "The result, [..., N]."}
+    Y: {type: TR, shape: "[M, N]", dtype: dtype, doc: The result.}
   types:
     TA: [floats_ir4_to_32bit, float8e4m3fn, float8e5m2]
     TB: [floats_ir4_to_32bit, float8e4m3fn, float8e5m2]
@@ -116,7 +115,6 @@ GemmFloat8:
     dtype: {type: int, default: 1, doc: Code of the result's element type.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
-  shape: gemm_float8
 
 SparseToDenseMatMul:
   doc: Multiplies a sparse matrix by a dense one.

@@ -45,23 +45,22 @@ QGemm:
   doc: Gemm on quantised matrices. The result is quantised if y_scale is given, and float otherwise.
   since: 1
   inputs:
-    A: {type: TA, doc: "Left factor, [..., K]."}
+    A: {type: TA, shape: "[K, M] if transA else [M, K]", doc: Left factor.}
     a_scale: {type: T, doc: Step of A.}
     a_zero_point: {type: TA, doc: Code for zero in A.}
-    B: {type: TB, doc: "Right factor, [..., K, N]."}
+    B: {type: TB, shape: "[N, K] if transB else [K, N]", doc: Right factor.}
     b_scale: {type: T, doc: Step of B.}
     b_zero_point: {type: TB, doc: Code for zero in B.}
-    C: {type: TC, optional: true, doc: Added to the integer product.}
+    C: {type: TC, optional: true, shape: "broadcasts_to([M, N])", doc: Added to the integer product.}
     y_scale: {type: T, optional: true, doc: Step of Y.}
     y_zero_point: {type: TYZ, optional: true, doc: Code for zero in Y.}
   outputs:
-    Y: {type: TY, doc: "The result, [..., N]."}
+    Y: {type: TY, shape: "[M, N]", dtype: y_zero_point if has(y_zero_point) else float, doc: The result.}
   types: {T: float, TA: ints_8bit, TB: ints_8bit, TC: int32, TYZ: ints_8bit, TY: [ints_8bit, float]}
   attributes:
     alpha: {type: float, default: 1.0, doc: Weight of the product.}
     transA: {type: int, default: 0, doc: 1 swaps the rows and columns of A first.}
     transB: {type: int, default: 0, doc: 1 swaps the rows and columns of B first.}
-  shape: q_gemm
 
 MatMulNBits:
   doc: Multiplies by weights of a few bits each, which have a scale for each block along K.

@@ -12,7 +12,7 @@ from onnxsmith_codegen.load.patterns import spelled
 from onnxsmith_codegen.load.rules import RuleCall, read_call
 from onnxsmith_codegen.model import Migrations
 
-_PLACEHOLDER_OR_SIZE = re.compile(r"\{(\$?)(\w+)(?:=(\w+))?\}|\b[A-Z]\w*")
+_PLACEHOLDER_OR_SIZE = re.compile(r"\{(\$?)(\w+)(?:=(\w+)|(\?))?\}|\b[A-Z]\w*")
 _SECTIONS = ("inputs", "outputs", "attributes")
 
 
@@ -136,7 +136,7 @@ class _Patterns:
         return _PLACEHOLDER_OR_SIZE.sub(self._replacement, pattern)
 
     def _replacement(self, match: re.Match[str]) -> str:
-        value, name, choice = match.groups()
+        value, name, choice, is_asked = match.groups()
         if name is None:
             size = match[0]
             while size in self._attributes:
@@ -148,6 +148,8 @@ class _Patterns:
         if name in self._named:
             return ", ".join(map(spelled, self._named[name]))
         known = [*self._inputs, *self._attributes]
+        if is_asked:
+            return f"has({name})" if name in known else "0"
         if name in self._texts or (name in self._absent and name not in known):
             return {**self._absent, **self._texts}[name]
         name = self._needed(name, known)

@@ -84,11 +84,11 @@ def FusedGemm() -> tuple[Operator, ...]:
         since=1,
         doc="Gemm followed by an activation.",
         inputs=(
-            Parameter("A", "T", "Left factor, [..., K]."),
-            Parameter("B", "T", "Right factor, [..., K, N]."),
-            Parameter("C", "T", "Term added to the product.", option="optional"),
+            Parameter("A", "T", "Left factor.", shape="[K, M] if transA else [M, K]"),
+            Parameter("B", "T", "Right factor.", shape="[N, K] if transB else [K, N]"),
+            Parameter("C", "T", "Term added to the product.", option="optional", shape="broadcasts_to([M, N])"),
         ),
-        outputs=(Parameter("Y", "T", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "T", "The result.", shape="[M, N]"),),
         attributes=(
             Attribute("activation", "string", "Name of the operator to apply to the result, such as Relu."),
             Attribute("activation_alpha", "float", "First parameter of the activation."),
@@ -100,9 +100,22 @@ def FusedGemm() -> tuple[Operator, ...]:
             Attribute("transB", "int", "1 swaps the rows and columns of B first.", default=0),
         ),
         types={"T": typesets.wide_numbers_ir3},
-        shape=Rule("gemm"),
+        shape=Rule("_FusedGemm_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _FusedGemm_1(node: ShapeContext) -> list[Dims]:
+    if node.attribute("transA"):
+        K, M = node.match("A", (None, None))
+    else:
+        M, K = node.match("A", (None, None))
+    if node.attribute("transB"):
+        N, _ = node.match("B", (None, K))
+    else:
+        _, N = node.match("B", (K, None))
+    node.expect_broadcast("C", (M, N))
+    return [(M, N)]
 
 
 def GemmFastGelu() -> tuple[Operator, ...]:
@@ -130,14 +143,14 @@ def GemmFloat8() -> tuple[Operator, ...]:
         since=1,
         doc="Gemm whose factors and result may be scaled 8-bit floats.",
         inputs=(
-            Parameter("A", "TA", "Left factor, [..., K]."),
-            Parameter("B", "TB", "Right factor, [..., K, N]."),
-            Parameter("C", "TC", "Term added to the product.", option="optional"),
+            Parameter("A", "TA", "Left factor.", shape="[K, M] if transA else [M, K]"),
+            Parameter("B", "TB", "Right factor.", shape="[N, K] if transB else [K, N]"),
+            Parameter("C", "TC", "Term added to the product.", option="optional", shape="broadcasts_to([M, N])"),
             Parameter("scaleA", "TS", "Scale of A, if it has 8 bits.", option="optional"),
             Parameter("scaleB", "TS", "Scale of B, if it has 8 bits.", option="optional"),
             Parameter("scaleY", "TS", "Scale of the result.", option="optional"),
         ),
-        outputs=(Parameter("Y", "TR", "The result, [..., N]."),),
+        outputs=(Parameter("Y", "TR", "The result.", shape="[M, N]", dtype="dtype"),),
         attributes=(
             Attribute("activation", "string", "Applied to the result.", choices=("NONE", "RELU", "GELU")),
             Attribute("alpha", "float", "Weight of the product.", default=1.0),
@@ -171,9 +184,23 @@ def GemmFloat8() -> tuple[Operator, ...]:
             ),
             "TS": ("tensor(float)",),
         },
-        shape=Rule("gemm_float8"),
+        shape=Rule("_GemmFloat8_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _GemmFloat8_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype(0, node.attribute("dtype"))
+    if node.attribute("transA"):
+        K, M = node.match("A", (None, None))
+    else:
+        M, K = node.match("A", (None, None))
+    if node.attribute("transB"):
+        N, _ = node.match("B", (None, K))
+    else:
+        _, N = node.match("B", (K, None))
+    node.expect_broadcast("C", (M, N))
+    return [(M, N)]
 
 
 def SparseToDenseMatMul() -> tuple[Operator, ...]:

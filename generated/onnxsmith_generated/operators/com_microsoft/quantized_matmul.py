@@ -69,17 +69,19 @@ def QGemm() -> tuple[Operator, ...]:
         since=1,
         doc="Gemm on quantised matrices. The result is quantised if y_scale is given, and float otherwise.",
         inputs=(
-            Parameter("A", "TA", "Left factor, [..., K]."),
+            Parameter("A", "TA", "Left factor.", shape="[K, M] if transA else [M, K]"),
             Parameter("a_scale", "T", "Step of A."),
             Parameter("a_zero_point", "TA", "Code for zero in A."),
-            Parameter("B", "TB", "Right factor, [..., K, N]."),
+            Parameter("B", "TB", "Right factor.", shape="[N, K] if transB else [K, N]"),
             Parameter("b_scale", "T", "Step of B."),
             Parameter("b_zero_point", "TB", "Code for zero in B."),
-            Parameter("C", "TC", "Added to the integer product.", option="optional"),
+            Parameter("C", "TC", "Added to the integer product.", option="optional", shape="broadcasts_to([M, N])"),
             Parameter("y_scale", "T", "Step of Y.", option="optional"),
             Parameter("y_zero_point", "TYZ", "Code for zero in Y.", option="optional"),
         ),
-        outputs=(Parameter("Y", "TY", "The result, [..., N]."),),
+        outputs=(
+            Parameter("Y", "TY", "The result.", shape="[M, N]", dtype="y_zero_point if has(y_zero_point) else float"),
+        ),
         attributes=(
             Attribute("alpha", "float", "Weight of the product.", default=1.0),
             Attribute("transA", "int", "1 swaps the rows and columns of A first.", default=0),
@@ -93,9 +95,23 @@ def QGemm() -> tuple[Operator, ...]:
             "TYZ": typesets.ints_8bit,
             "TY": ("tensor(int8)", "tensor(uint8)", "tensor(float)"),
         },
-        shape=Rule("q_gemm"),
+        shape=Rule("_QGemm_1", module=__name__, is_compiled=True),
     )
     return (v1,)
+
+
+def _QGemm_1(node: ShapeContext) -> list[Dims]:
+    node.set_dtype(0, node.dtype("y_zero_point") if node.has("y_zero_point") else "float")
+    if node.attribute("transA"):
+        K, M = node.match("A", (None, None))
+    else:
+        M, K = node.match("A", (None, None))
+    if node.attribute("transB"):
+        N, _ = node.match("B", (None, K))
+    else:
+        _, N = node.match("B", (K, None))
+    node.expect_broadcast("C", (M, N))
+    return [(M, N)]
 
 
 def MatMulNBits() -> tuple[Operator, ...]:

@@ -138,8 +138,8 @@ def FusedGemm_1(
     """Gemm followed by an activation.
 
     Args:
-        A: Left factor, [..., K].
-        B: Right factor, [..., K, N].
+        A: Left factor.
+        B: Right factor.
         C: Term added to the product.
         activation: Name of the operator to apply to the result, such as Relu.
         activation_alpha: First parameter of the activation.
@@ -151,7 +151,7 @@ def FusedGemm_1(
         transB: 1 swaps the rows and columns of B first.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node(
         "FusedGemm",
@@ -204,8 +204,8 @@ def GemmFloat8_1(
     """Gemm whose factors and result may be scaled 8-bit floats.
 
     Args:
-        A: Left factor, [..., K].
-        B: Right factor, [..., K, N].
+        A: Left factor.
+        B: Right factor.
         C: Term added to the product.
         scaleA: Scale of A, if it has 8 bits.
         scaleB: Scale of B, if it has 8 bits.
@@ -218,7 +218,7 @@ def GemmFloat8_1(
         transB: 1 swaps the rows and columns of B first.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node(
         "GemmFloat8",

@@ -94,10 +94,10 @@ def QGemm_1(
     """Gemm on quantised matrices. The result is quantised if y_scale is given, and float otherwise.
 
     Args:
-        A: Left factor, [..., K].
+        A: Left factor.
         a_scale: Step of A.
         a_zero_point: Code for zero in A.
-        B: Right factor, [..., K, N].
+        B: Right factor.
         b_scale: Step of B.
         b_zero_point: Code for zero in B.
         C: Added to the integer product.
@@ -108,7 +108,7 @@ def QGemm_1(
         transB: 1 swaps the rows and columns of B first.
 
     Returns:
-        Y: The result, [..., N].
+        Y: The result.
     """
     made = self._node(
         "QGemm",

@@ -86,13 +86,13 @@ class FusedGemm_1(_base.View):
     """Gemm followed by an activation."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     B = _base.Single("input", 1)
-    """Right factor, [..., K, N]."""
+    """Right factor."""
     C = _base.Optional("input", 2)
     """Term added to the product."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     activation = _base.Attribute[str | None]("activation", "string", None)
     """Name of the operator to apply to the result, such as Relu."""
     activation_alpha = _base.Attribute[float | None]("activation_alpha", "float", None)
@@ -134,9 +134,9 @@ class GemmFloat8_1(_base.View):
     """Gemm whose factors and result may be scaled 8-bit floats."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     B = _base.Single("input", 1)
-    """Right factor, [..., K, N]."""
+    """Right factor."""
     C = _base.Optional("input", 2)
     """Term added to the product."""
     scaleA = _base.Optional("input", 3)
@@ -146,7 +146,7 @@ class GemmFloat8_1(_base.View):
     scaleY = _base.Optional("input", 5)
     """Scale of the result."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     activation = _base.Attribute[str | None]("activation", "string", None)
     """Applied to the result."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)

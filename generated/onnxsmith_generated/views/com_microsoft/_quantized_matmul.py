@@ -66,13 +66,13 @@ class QGemm_1(_base.View):
     """Gemm on quantised matrices. The result is quantised if y_scale is given, and float otherwise."""
 
     A = _base.Single("input", 0)
-    """Left factor, [..., K]."""
+    """Left factor."""
     a_scale = _base.Single("input", 1)
     """Step of A."""
     a_zero_point = _base.Single("input", 2)
     """Code for zero in A."""
     B = _base.Single("input", 3)
-    """Right factor, [..., K, N]."""
+    """Right factor."""
     b_scale = _base.Single("input", 4)
     """Step of B."""
     b_zero_point = _base.Single("input", 5)
@@ -84,7 +84,7 @@ class QGemm_1(_base.View):
     y_zero_point = _base.Optional("input", 8)
     """Code for zero in Y."""
     Y = _base.Single("output", 0)
-    """The result, [..., N]."""
+    """The result."""
     alpha = _base.Attribute[float]("alpha", "float", 1.0)
     """Weight of the product."""
     transA = _base.Attribute[int]("transA", "int", 0)

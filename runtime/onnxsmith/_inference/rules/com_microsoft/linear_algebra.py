@@ -3,18 +3,9 @@
 from __future__ import annotations
 
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.rules._checks import (
-    shape_of_rank,
-)
+from onnxsmith._inference.rules._checks import shape_of_rank
 from onnxsmith._inference.rules._products import matrix_product, transposed
-from onnxsmith._inference.rules.ai_onnx.linear_algebra import gemm
 from onnxsmith._inference.values import Shape, TensorType, tensor
-
-
-def gemm_float8(node: Node) -> TensorType:
-    """`gemm` into the element type `dtype`."""
-    node.set_dtype(node.attribute("dtype"))
-    return gemm(node)
 
 
 def fused_matmul(node: Node) -> TensorType:

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.rules._checks import (
-    divide_evenly,
-    expect,
-    positive,
-)
+from onnxsmith._inference.rules._checks import divide_evenly, expect, positive
 from onnxsmith._inference.rules._windows import split_image
 from onnxsmith._inference.values import TensorType, tensor
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from onnxsmith._inference.node import Node
-from onnxsmith._inference.rules.ai_onnx.linear_algebra import gemm, matmul
+from onnxsmith._inference.rules.ai_onnx.linear_algebra import matmul
 from onnxsmith._inference.values import TensorType
 from onnxsmith_generated.messages import TensorProto
 
@@ -14,10 +14,3 @@ def matmul_integer16(node: Node) -> TensorType:
     if all(dtypes):
         node.set_dtype(TensorProto.UINT32 if dtypes == {TensorProto.UINT16} else TensorProto.INT32)
     return matmul(node)
-
-
-def q_gemm(node: Node) -> TensorType:
-    """`gemm` into the type of the output's zero point, or into float without one."""
-    if dtype := node.tensor("y_zero_point").dtype if node.has("y_zero_point") else TensorProto.FLOAT:
-        node.set_dtype(dtype)
-    return gemm(node)
