@@ -308,3 +308,12 @@ def test_a_broken_graph_is_refused_and_unchanged(nodes, problem):
     with pytest.raises(ValueError, match=problem):
         edit.simplify(model)
     assert model.SerializeToString() == before
+
+
+def test_a_branch_that_cannot_run_does_not_stop_the_model_from_loading():
+    simplified(
+        """g (float[3] x, bool c) => (float[?] y) <int64[1] six = {6}> { n = Shape(x)  y = If(c) <
+            then_branch = t () => (float[?] p) { size = Sub(n, six)  p = Reshape(x, size) },
+            else_branch = e () => (float[?] q) { q = Neg(x) }> }""",
+        {"x": X, "c": False},
+    )

@@ -12,7 +12,7 @@ from onnxsmith._core.functions import FunctionKey, call_key
 from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.order import node_label, topological_order
 from onnxsmith._core.tensor_search import BULKY_KINDS
-from onnxsmith._core.walk import names_of, nested_graphs, subgraphs
+from onnxsmith._core.walk import captured_names, names_of, nested_graphs, subgraphs
 from onnxsmith._inference.dims import fresh
 from onnxsmith._inference.keys import operation_key, small_tensor_key
 from onnxsmith._inference.merging import common_type, same_kind
@@ -62,10 +62,16 @@ class Planner:
         declared = (name for each in bodies for name in names_of(each.value_info))
         self._names = FreshNames([*self._definitions, *frozen, *declared])
         self._node_names: dict[Plan, FreshNames] = {}
+        self._faulty: set[Plan] = set()
 
     def plan(self) -> Plan:
         """Return the plan of the body."""
-        return self._plan(self._body, None)
+        plan = self._plan(self._body, None)
+        # A branch that cannot run may never be taken. Folded, it would show its fault, and the model would not load.
+        if graphs := [each.body for each in self._faulty if each is not plan and is_graph(each.body)]:
+            self._frozen = self._frozen.union(captured_names(graphs), *map(own_names, graphs))
+            plan = self._plan(self._body, None)
+        return plan
 
     def _plan(self, body: AnyBody, outer: Plan | None) -> Plan:
         plan = Plan(
@@ -172,6 +178,7 @@ class Planner:
         operation += tuple(map(bool, (*step.inputs, *names)))
         types = self._facts.outputs(step, operation)
         if types is None:
+            self._faulty.add(plan)
             return
         for value, known in zip(step.outputs, types, strict=True):
             if value:
