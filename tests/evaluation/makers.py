@@ -35,6 +35,9 @@ def resize(rng):
         attributes["extrapolation_value"] = 7.0
     if mode == "nearest":
         attributes["nearest_mode"] = rng.choice(["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"])
+    if attributes.get("nearest_mode") and attributes["coordinate_transformation_mode"] == "half_pixel_symmetric":
+        # The middle element lies exactly on a pixel, or between two, and onnxruntime's rounding errors decide.
+        del attributes["coordinate_transformation_mode"]
     if mode == "cubic":
         attributes |= {"exclude_outside": rng.randint(0, 1), "cubic_coeff_a": rng.choice([-0.5, -0.75])}
     target = (

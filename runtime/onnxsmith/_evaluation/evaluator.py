@@ -88,7 +88,7 @@ class ReferenceEvaluator:
     def _inner(self, graph: GraphProto) -> ReferenceEvaluator:
         """The evaluator that a caller's class gets for a graph attribute."""
         functions, (max_bytes, max_iterations, _) = self._compiler.functions.values(), self._compiler.bounds
-        bounds = {"max_bytes": max_bytes, "max_iterations": max_iterations}
+        bounds: dict[str, Any] = {"max_bytes": max_bytes, "max_iterations": max_iterations}
         return type(self)(
             graph, self._opsets, functions, self.verbose, self._new_ops, base_dir=self._base_dir, **bounds
         )
@@ -206,7 +206,7 @@ class ReferenceEvaluator:
 
 def _message(source: Any) -> Any:
     if isinstance(source, bytes | bytearray | memoryview):
-        return load_from_string(source)
+        return load_from_string(bytes(source))
     return source.proto if isinstance(source, OpenModel) else getattr(source, "model_proto", source)
 
 

@@ -40,7 +40,7 @@ def transformed(scores: Array, post_transform: str) -> Array:
     shares: Array = np.exp(scores - scores.max(1, keepdims=True))
     if post_transform == "SOFTMAX_ZERO":
         shares[np.abs(scores) <= 1e-7] = 0
-    return shares / shares.sum(1, keepdims=True)  # type: ignore[no-any-return]
+    return shares / shares.sum(1, keepdims=True)
 
 
 def both_classes(score: Array, post_transform: str, *, is_probability: bool) -> Array:

@@ -88,6 +88,10 @@ def halves(total: int, auto_pad: str) -> tuple[int, int]:
     return before, total - before
 
 
+def _spatial(index: Sequence[int | slice]) -> tuple[int | slice, ...]:
+    return slice(None), slice(None), *index
+
+
 def padded(x: Array, slides: Sequence[Window], filling: Any, call: Call) -> Array:
     """Return `x` with as much padding as the windows reach into."""
     sizes = [max(slide.reach, slide.before + size) for slide, size in zip(slides, x.shape[2:], strict=True)]
@@ -96,7 +100,7 @@ def padded(x: Array, slides: Sequence[Window], filling: Any, call: Call) -> Arra
     call.reserve(shape, x.itemsize)
     result = np.full(shape, filling, x.dtype)
     inner = [slice(slide.before, slide.before + size) for slide, size in zip(slides, x.shape[2:], strict=True)]
-    result[(..., *inner)] = x
+    result[_spatial(inner)] = x
     return result
 
 
@@ -123,5 +127,5 @@ def overlap_added(blocks: Array, slides: Sequence[Window], sizes: Ints, call: Ca
     for tap in product(*(range(slide.taps) for slide in slides)):
         firsts = [front + index * slide.dilation for slide, front, index in zip(slides, fronts, tap, strict=True)]
         target = [slice(at, at + s.positions * s.stride, s.stride) for s, at in zip(slides, firsts, strict=True)]
-        image[(..., *target)] += blocks[(slice(None), slice(None), *tap)]
-    return image[(..., *(slice(start, start + size) for start, size in zip(starts, sizes, strict=True)))]
+        image[_spatial(target)] += blocks[_spatial(tap)]
+    return image[_spatial([slice(start, start + size) for start, size in zip(starts, sizes, strict=True)])]

@@ -19,7 +19,7 @@ def gelu(x: Array, *, approximate: str) -> Array:
     curve = np.tanh(sqrt(2 / pi) * (x + 0.044715 * x * x * x)) if approximate == "tanh" else erf(x * sqrt(0.5))
     curve += 1
     curve *= x
-    return curve * 0.5  # type: ignore[no-any-return]
+    return curve * 0.5
 
 
 def _below_the_peak(x: Array, axis: int) -> Array:

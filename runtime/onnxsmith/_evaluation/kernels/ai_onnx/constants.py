@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def constant(
 ) -> Array:
     if value is not None:
         return value
-    forms = {
+    forms: dict[Any, list[Any]] = {
         None: [sparse_value],
         np.float32: [value_float, value_floats],
         np.int64: [value_int, value_ints],

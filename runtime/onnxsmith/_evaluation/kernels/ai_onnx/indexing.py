@@ -26,7 +26,7 @@ def _element_index(data: Array, indices: Array, axis: int) -> tuple[Array, ...]:
     """Each element's own position, but for `axis`."""
     if indices.ndim != data.ndim:
         raise ValueError(f"the indices have rank {indices.ndim}, but the data has {data.ndim}")
-    index = list(np.indices(indices.shape, sparse=True))
+    index: list[Array] = list(np.indices(indices.shape, sparse=True))
     index[axis] = indices
     return tuple(index)
 

@@ -54,7 +54,7 @@ def average_pool(
         first, end = (-slide.before, x.shape[axis] + slide.after) if count_include_pad else (0, x.shape[axis])
         indices = slide.indices()
         counts = counts * on_axis(((first <= indices) & (indices < end)).sum(1, x.dtype), axis, x.ndim)
-    return totals / np.maximum(counts, 1)  # type: ignore[no-any-return]
+    return totals / np.maximum(counts, 1)
 
 
 @widened
@@ -130,14 +130,14 @@ def _spatial_axes(x: Array) -> tuple[int, ...]:
 
 @widened
 def global_average_pool(x: Array) -> Array:
-    return np.add.reduce(x, _spatial_axes(x), keepdims=True) / prod(x.shape[2:])  # type: ignore[no-any-return]
+    return np.add.reduce(x, _spatial_axes(x), keepdims=True) / prod(x.shape[2:])
 
 
 @widened
 def global_max_pool(x: Array) -> Array:
-    return x.max(_spatial_axes(x), keepdims=True)  # type: ignore[no-any-return]
+    return x.max(_spatial_axes(x), keepdims=True)
 
 
 @widened
 def global_lp_pool(x: Array, *, p: int) -> Array:
-    return (np.abs(x, dtype=np.float64) ** p).sum(_spatial_axes(x), keepdims=True) ** (1 / p)  # type: ignore[no-any-return]
+    return (np.abs(x, dtype=np.float64) ** p).sum(_spatial_axes(x), keepdims=True) ** (1 / p)

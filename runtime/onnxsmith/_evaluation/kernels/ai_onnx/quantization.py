@@ -62,7 +62,7 @@ def quantize_linear(
 def dequantize_linear(
     x: Array, x_scale: Array, x_zero_point: Array | None, *, axis: int, block_size: int, output_dtype: int
 ) -> Array:
-    values = x.astype(np.float64 if x.itemsize > 2 else np.float32)
+    values: Array = x.astype(np.float64 if x.itemsize > 2 else np.float32)
     if x_zero_point is not None:
         values -= _spread(x_zero_point, x, axis, block_size)
     values *= _spread(x_scale, x, axis, block_size)
@@ -87,7 +87,7 @@ def dequantize_packed(x: Array, *, format: str, output_dtype: int, shape: Ints, 
 
 def _centred(x: Array, zero_point: Array | None, axis: int, terms: int) -> Array:
     """The values less their zero point, as floats in which a sum of so many products is exact, and quick."""
-    values = x.astype(np.float32 if terms * 255 * 255 < 2**24 and x.dtype.kind in "iu" else np.float64)
+    values: Array = x.astype(np.float32 if terms * 255 * 255 < 2**24 and x.dtype.kind in "iu" else np.float64)
     if zero_point is not None:
         values -= _along(zero_point, axis, x.ndim)
     return values

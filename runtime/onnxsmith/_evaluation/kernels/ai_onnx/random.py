@@ -40,7 +40,7 @@ def multinomial(x: Array, *, dtype: int, sample_size: int, seed: float | None, c
     call.reserve([batch, sample_size, classes], 8)
     bounds = np.exp(x - x.max(1, keepdims=True)).cumsum(1, np.float64)
     draws = call.generator(seed).uniform(size=(batch, sample_size, 1)) * bounds[:, None, -1:]
-    return (draws >= bounds[:, None, :-1]).sum(2).astype(dtype_of(dtype))  # type: ignore[no-any-return]
+    return (draws >= bounds[:, None, :-1]).sum(2).astype(dtype_of(dtype))
 
 
 def dropout(
@@ -51,5 +51,5 @@ def dropout(
         return data if call.output_count == 1 else (data, np.ones(data.shape, bool))
     if not 0 <= share < 1:
         raise ValueError(f"ratio is {share}, but must be at least 0 and below 1")
-    kept = call.generator(seed).uniform(size=data.shape) >= share
+    kept = np.asarray(call.generator(seed).uniform(size=data.shape) >= share)
     return widen(data) * kept / (1 - share), kept

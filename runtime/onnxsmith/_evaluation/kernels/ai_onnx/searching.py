@@ -54,7 +54,7 @@ def unique(x: Array, *, axis: int | None, sorted: int) -> tuple[Array, Array, Ar
 
 def non_zero(x: Array, *, call: Call) -> Array:
     is_set = x != "" if x.dtype.kind == "O" else widen(x) != 0
-    call.reserve([x.ndim, np.count_nonzero(is_set)], 8)
+    call.reserve([x.ndim, int(np.count_nonzero(is_set))], 8)
     return np.argwhere(is_set).T
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def string_normalizer(x: Array, *, case_change_action: str, is_case_sensitive: i
     if x.shape[:-1] not in ((), (1,)):
         raise ValueError(f"the input has the shape {list(x.shape)}, but must be [C] or [1, C]")
     key = str if is_case_sensitive else str.lower
-    change = {"LOWER": str.lower, "UPPER": str.upper, "NONE": str}[case_change_action]
+    change: Any = {"LOWER": str.lower, "UPPER": str.upper, "NONE": str}[case_change_action]
     dropped = set(map(key, stopwords or ()))
     kept = [change(text) for text in x.flat if key(text) not in dropped]
     return np.array(kept or [""], object).reshape(*x.shape[:-1], -1)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from onnxsmith._evaluation.bounds import Call
@@ -59,6 +61,6 @@ def normalizer(x: Array, *, norm: str) -> Array:
 
 def scaler(x: Array, *, offset: Floats | None, scale: Floats | None) -> Array:
     # Trees that follow compare with thresholds, so the rounding must be that of the input's own type.
-    dtype = np.float64 if x.dtype == np.float64 else np.float32
+    dtype: Any = np.float64 if x.dtype == np.float64 else np.float32
     shift, factor = (_by_feature(values, x).astype(dtype) for values in (offset or [0], scale or [1]))
     return (x.astype(dtype) - shift) * factor
