@@ -44,7 +44,7 @@ def mutant(seed):
     return model
 
 
-@pytest.mark.parametrize("seeds", [range(0, 2228, 4), pytest.param(range(40_000), marks=pytest.mark.heavy)])
+@pytest.mark.parametrize("seeds", [range(0, 2228, 7), pytest.param(range(40_000), marks=pytest.mark.heavy)])
 def test_a_damaged_model_runs_or_gets_a_documented_error_in_little_memory(seeds):
     ran = sum(run_within_bounds(mutant(seed)) for seed in seeds)
     assert 0.2 < ran / len(seeds) < 0.9

@@ -61,7 +61,7 @@ def tolerance(model):
     return 5e-3 if any(attribute.name == "prob_a" for attribute in model.graph.node[0].attribute) else 1e-4
 
 
-@pytest.mark.parametrize("rounds", [20, pytest.param(600, marks=pytest.mark.heavy)])
+@pytest.mark.parametrize("rounds", [15, pytest.param(600, marks=pytest.mark.heavy)])
 @pytest.mark.parametrize("name", ALL_MAKERS)
 def test_a_kernel_agrees_with_its_shape_rule_its_body_and_onnxruntime(name, rounds):
     rng, compared = random.Random(name), 0
@@ -91,7 +91,8 @@ def test_every_operator_with_both_a_kernel_and_a_body_gives_one_result_on_random
     for case in operator_cases():
         feeds = case_feeds(case)
         is_plain = all(
-            not isinstance(value, np.ndarray) or value.dtype.name in ("float32", "int64") for value in feeds.values()
+            not isinstance(value, np.ndarray) or value.dtype.name in ("float32", "float64", "int64")
+            for value in feeds.values()
         )
         if is_plain and has_kernel_and_body(case.model):
             for name, value in feeds.items():

@@ -25,7 +25,8 @@ def sample_feed(declared, rng):
         return np.zeros(1)
     numbers = np.asarray(rng.integers(0, 3, shape))
     dtype = helper.tensor_dtype_to_np_dtype(tensor.elem_type)
-    return numbers.astype(str) if dtype.kind == "O" else numbers.astype(np.float32).astype(dtype)
+    with np.errstate(invalid="ignore"):
+        return numbers.astype(str) if dtype.kind == "O" else numbers.astype(np.float32).astype(dtype)
 
 
 def run_within_bounds(model):

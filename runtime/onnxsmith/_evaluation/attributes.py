@@ -10,6 +10,7 @@ import numpy as np
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.messages import copy_into, copy_of, is_message
 from onnxsmith._core.walk import Body, all_nodes
+from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.errors import EvaluationError
 from onnxsmith._helper.arrays import from_array, sparse_from_array
 from onnxsmith._helper.attributes import get_attribute_value, make_attribute
@@ -85,15 +86,17 @@ def referred_kinds(body: Body) -> dict[str, int]:
     return {attribute.ref_attr_name: attribute.type for attribute in attributes if attribute.ref_attr_name}
 
 
-def with_attributes(body: _Body, values: Mapping[str, AttributeProto]) -> _Body:
+def with_attributes(body: _Body, values: Mapping[str, AttributeProto], bounds: Bounds) -> _Body:
     """Return a function or a graph with each reference replaced by the attribute of that name, or else dropped."""
     if not referred_kinds(body):
         return body
-    copy = copy_of(body, type(body))
+    copy, size = copy_of(body, type(body)), 0
     for node in list(all_nodes(copy)):
         for position, attribute in reversed(list(enumerate(node.attribute))):
             name, reference = attribute.name, attribute.ref_attr_name
             if reference and reference in values:
+                # A graph that each function passes on twice doubles with each call.
+                bounds.require_bytes(size := size + values[reference].ByteSize())
                 copy_into(attribute, values[reference])
                 attribute.name = name
             elif reference:

@@ -65,11 +65,21 @@ def _extent(shape: Iterable[int]) -> int:
     return prod(max(int(size), 1) for size in shape)
 
 
+class SizedList(list[Array]):
+    """A sequence that knows its size, so that a loop which fills it does not measure all of it each time."""
+
+    def __init__(self, items: Iterable[Array], size: int) -> None:
+        super().__init__(items)
+        self.size = size
+
+
 def size_of(value: object) -> int:
     """Return about how many bytes a value takes, as `Bounds.max_bytes` counts them."""
     if isinstance(value, np.ndarray):
         text = sum(map(len, value.flat)) if value.dtype.kind == "O" else 0
         return _extent(value.shape) * value.itemsize + text
+    if isinstance(value, SizedList):
+        return value.size
     if isinstance(value, list):
         return sum(size_of(item) + _ARRAY_OVERHEAD for item in value)
     return len(value) * _ARRAY_OVERHEAD if isinstance(value, dict) else 0

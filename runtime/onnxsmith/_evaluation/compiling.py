@@ -64,7 +64,7 @@ class Compiler:
     def function(self, function: FunctionProto, attributes: Mapping[str, AttributeProto]) -> Program:
         inner = replace(self, opsets={**self.opsets, **imported_versions(function.opset_import)}, depth=0)
         defaults = {attribute.name: attribute for attribute in function.attribute_proto}
-        nodes = with_attributes(function, {**defaults, **attributes}).node[:]
+        nodes = with_attributes(function, {**defaults, **attributes}, self.bounds).node[:]
         return inner._program(nodes, function.input[:], function.output[:], {}, function)
 
     def node(self, node: NodeProto) -> Program:

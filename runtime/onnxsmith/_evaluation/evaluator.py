@@ -98,7 +98,7 @@ class ReferenceEvaluator:
         given = {name: as_attribute(name, value, kinds.get(name) or None) for name, value in attributes.items()}
         if is_message(self._body, FunctionProto):
             return self._compiler.function(self._body, given)
-        return self._compiler.graph(with_attributes(self._body, given) if given else self._body)
+        return self._compiler.graph(with_attributes(self._body, given, self._compiler.bounds) if given else self._body)
 
     def __str__(self) -> str:
         return f"{type(self).__name__}({', '.join(self.input_names)}) -> {', '.join(self.output_names)}"

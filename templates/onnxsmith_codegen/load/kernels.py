@@ -92,7 +92,7 @@ def _runtime_functions(folder: str, subject: str) -> list[str]:
 
 def _parsed(entry: Entry) -> ast.expr:
     try:
-        return ast.parse(f"({entry.finished()}\n)", mode="eval").body
+        return ast.parse(" ".join(entry.finished().splitlines()), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise entry.error(f"this is no Python expression: {getattr(error, 'msg', error)}.") from None
 

@@ -14,6 +14,8 @@ def tensor_scatter(past_cache: Array, update: Array, write_indices: Array | None
         raise ValueError("the axis cannot be that of the batch")
     present = past_cache.copy()
     cache, rows = np.moveaxis(present, axis, 1), np.moveaxis(update, axis, 1)
+    if len(rows) != len(cache) or rows.shape[1] > cache.shape[1] or rows.shape[2:] != cache.shape[2:]:
+        raise ValueError(f"an update of the shape {list(update.shape)} does not fit a cache of {list(present.shape)}")
     starts = np.zeros(len(cache), np.int64) if write_indices is None else write_indices.reshape(len(cache))
     places = starts[:, None] + np.arange(rows.shape[1])
     if mode == "circular":

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from onnxsmith._evaluation.bounds import Call
+from onnxsmith._evaluation.bounds import Call, SizedList, size_of
 from onnxsmith._evaluation.kernels._arguments import axis_of, listed
 from onnxsmith._evaluation.kernels.ai_onnx.slicing import concat, parts_of
 from onnxsmith._evaluation.running import Subgraph
@@ -45,14 +45,16 @@ def sequence_at(sequence: list[Array], position: Array) -> Array:
 
 def sequence_insert(sequence: list[Array], tensor: Array, position: Array | None) -> list[Array]:
     index = len(_items(sequence)) if position is None else _position(position, sequence, may_append=True)
-    result = sequence.copy()
+    result = SizedList(sequence, size_of(sequence) + size_of([tensor]))
     result.insert(index, tensor)
     return result
 
 
 def sequence_erase(sequence: list[Array], position: Array | None) -> list[Array]:
     index = _position(np.array(-1) if position is None else position, sequence)
-    return sequence[:index] + sequence[index + 1 :]
+    result = SizedList(sequence, size_of(sequence) - size_of([sequence[index]]))
+    del result[index]
+    return result
 
 
 def sequence_map(sequence: list[Array], *others: Any, body: Subgraph, call: Call) -> tuple[list[Array], ...]:

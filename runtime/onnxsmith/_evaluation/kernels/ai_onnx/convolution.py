@@ -96,6 +96,7 @@ def deform_conv(
     (batch, channels, *sizes), (filters, _, *kernel) = x.shape, w.shape
     slides, count = windows(sizes, kernel, pads, strides, dilations), len(sizes)
     positions, parts = [slide.positions for slide in slides], batch * offset_group
+    call.reserve([parts, *kernel, *positions], 8)
     shifts = np.moveaxis(offset.reshape(parts, *kernel, count, *positions), 1 + count, 0)
     taps = []
     for axis, (slide, shift) in enumerate(zip(slides, shifts, strict=True)):

@@ -45,8 +45,8 @@ def batch_normalization(
     training_mode: int,
     call: Call,
 ) -> Array | tuple[Array, ...]:
+    call.reserve_broadcast(x, *(_by_channel(values, x) for values in (scale, mean, var)))
     if not training_mode:
-        call.reserve_broadcast(x, _by_channel(mean, x))
         return _scaled(x - _by_channel(mean, x), _by_channel(var, x), scale, bias, epsilon)
     centre, deviations, variance = _moments(x, (0, *range(1 + mean.ndim, x.ndim)))
     current = centre.reshape(mean.shape), variance.reshape(var.shape)
@@ -94,9 +94,10 @@ def lp_normalization(x: Array, *, axis: int, p: int) -> Array:
 
 
 @widened
-def lrn(x: Array, *, alpha: float, beta: float, bias: float, size: int) -> Array:
+def lrn(x: Array, *, alpha: float, beta: float, bias: float, size: int, call: Call) -> Array:
     if size < 1:
         raise ValueError(f"size is {size}, but must be positive")
+    call.reserve([x.size, min(size, x.shape[1])], 1)
     channels, squares, total = x.shape[1], x * x, np.zeros_like(x)
     for shift in range(-min((size - 1) // 2, channels), min(size // 2, channels) + 1):
         first, end = max(-shift, 0), channels - max(shift, 0)

@@ -23,8 +23,12 @@ def _spread(parameter: Array, x: Array, axis: int, block_size: int) -> Array:
     if parameter.size == 1:
         return wide.reshape(())
     axis = axis_of(axis, x.ndim) if x.ndim > 1 else 0
-    spread = wide.take(np.arange(x.shape[axis]) // block_size, axis) if block_size else on_axis(wide, axis, x.ndim)
-    return np.broadcast_to(spread, x.shape)
+    if not block_size:
+        return on_axis(wide.reshape(x.shape[axis]), axis, x.ndim)
+    blocks = (*x.shape[:axis], -(-x.shape[axis] // block_size), *x.shape[axis + 1 :])
+    if wide.shape != blocks:
+        raise ValueError(f"a scale or a zero point has the shape {list(wide.shape)}, but must have {list(blocks)}")
+    return wide.take(np.arange(x.shape[axis]) // block_size, axis)
 
 
 def _quantized(values: Array, zero_point: Array | int, dtype: np.dtype[np.generic], saturate: int = 1) -> Array:

@@ -38,11 +38,12 @@ class _Forest(NamedTuple):
         call.reserve([len(rows), len(self.roots)], 8)
         reached = np.tile(self.roots, len(rows))
         missing_is_true = np.array(self.missing_is_true or [0] * len(self.features), bool)
-        moving = np.arange(reached.size)
+        moving, steps = np.arange(reached.size), 0
         for _ in range(len(self.modes) + 1):
             moving = moving[self.modes[reached[moving]] != _LEAF]
             if not moving.size:
                 return reached.reshape(len(rows), len(self.roots))
+            call.reserve([steps := steps + moving.size], 1)
             nodes = reached[moving]
             values, modes = rows[moving // len(self.roots), self.features[nodes]], self.modes[nodes]
             holds = missing_is_true[nodes] & np.isnan(values)

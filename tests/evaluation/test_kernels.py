@@ -1,0 +1,174 @@
+"""Values that neither onnx's cases nor the random nodes reach, worked out by hand or by onnxruntime."""
+
+import math
+import random
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from evaluation.comparing import assert_same, evaluate, parsed
+from evaluation.makers import tree_ensemble
+from onnxsmith.reference import EvaluationError
+from onnxsmith.reference.ops import load_op
+from rules.nodes import ML, floats
+from support.runtime import runtime_outputs
+
+
+def compute(name, *inputs, opset=None, domain="", **attributes):
+    return load_op(domain, name, opset).eval(*map(np.asarray, inputs), **attributes)
+
+
+def test_erf_is_within_a_few_roundings_of_float32():
+    x = floats(*np.linspace(-6, 6, 100_001), 1e-30, np.inf, -np.inf)
+    assert_same(compute("Erf", x), floats(*map(math.erf, x.tolist())), 4e-7, 0)
+    assert compute("Erf", floats(np.inf)).tolist() == [1] and np.isnan(compute("Erf", floats(np.nan))).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
+def test_narrow_floats_are_rounded_once(dtype):
+    ones = np.ones((5000, 2), dtype)
+    assert_same(compute("ReduceSum", ones, [0], keepdims=0), np.full(2, 5000, dtype), 0, 0)
+    assert_same(compute("MatMul", ones.T, ones), np.full((2, 2), 5000, dtype), 0, 0)
+
+
+def test_integers_keep_all_their_digits():
+    large = 2**62 + 1
+    assert compute("Div", [-large], [3]).tolist() == [-(large // 3)]
+    assert compute("Pow", [3, -1, 2], [39, -3, -1]).tolist() == [3**39, -1, 0]
+    assert compute("Range", large, large + 2, 1).tolist() == [large, large + 1]
+    assert compute("Cast", [str(large), "-7", "2.9"], to=7).tolist() == [large, -7, 2]
+
+
+def test_numbers_become_plain_text_and_come_back():
+    x = floats(314.25, -1e10, 0.1, np.inf, np.nan)
+    text = compute("Cast", x, to=8)
+    assert text.tolist() == ["314.25", "-10000000000", "0.1", "INF", "NaN"]
+    assert_same(compute("Cast", text, to=1), x, 0, 0)
+
+
+def test_a_negative_class_counts_from_the_end_only_from_version_11():
+    assert compute("OneHot", [-1], 2, [0, 1], opset=9).tolist() == [[0, 0]]
+    assert compute("OneHot", [-1], 2, [0, 1], opset=11).tolist() == [[0, 1]]
+
+
+def test_same_padding_is_never_negative():
+    x = floats(*range(8))[None, None]
+    assert compute("MaxPool", x, kernel_shape=[1], strides=[4], auto_pad="SAME_UPPER").ravel().tolist() == [0, 4]
+
+
+def test_padding_is_never_the_place_of_a_maximum():
+    _, places = compute("MaxPool", np.zeros((1, 1, 2), np.uint8), kernel_shape=[2], pads=[1, 1], n_outputs=2)
+    assert places.ravel().tolist() == [0, 0, 1]
+
+
+def test_a_large_image_is_convolved_in_parts_with_the_same_result():
+    rng = np.random.default_rng(0)
+    feeds = {"x": rng.random((1, 16, 130, 130), np.float32), "w": rng.random((2, 8, 3, 3), np.float32)}
+    model = parsed(
+        "g (float[1,16,130,130] x, float[2,8,3,3] w) => (float[] y) { y = Conv<group=2, pads=[1,0,1,2]>(x, w) }"
+    )
+    assert_same(evaluate(model, feeds), runtime_outputs(model, feeds))
+
+
+def test_the_first_transform_of_a_tree_ensemble_is_softmax():
+    model = tree_ensemble(random.Random(0))
+    [scores] = evaluate(model)
+    model.graph.node[0].attribute.add(name="post_transform", type=2, i=1)
+    assert_same(evaluate(model), [np.exp(scores) / np.exp(scores).sum(1, keepdims=True)])
+
+
+def test_probit_is_the_normal_quantile():
+    scores = compute(
+        "LinearRegressor", floats(0.5, 0.975)[:, None], domain=ML, coefficients=[1.0], post_transform="PROBIT"
+    )
+    assert_same(scores, floats(0, 1.959964)[:, None])
+
+
+def test_random_draws_follow_their_distribution_and_their_seed():
+    normal = compute("RandomNormal", shape=[20_000], mean=3.0, scale=2.0, seed=1.0)
+    assert normal.dtype == np.float32 and abs(normal.mean() - 3) < 0.1 and abs(normal.std() - 2) < 0.1
+    assert_same(compute("RandomNormalLike", normal, mean=3.0, scale=2.0, seed=1.0), normal, 0, 0)
+    uniform = compute("RandomUniformLike", normal, low=-2.0, high=-1.0)
+    assert -2 <= uniform.min() < -1.99 and -1.01 < uniform.max() <= -1
+    classes = compute("Multinomial", np.log(floats(0.2, 0, 0.8) + 1e-30)[None], sample_size=20_000, seed=2.0)
+    assert classes.dtype == np.int32 and np.allclose(np.bincount(classes[0]) / 20_000, [0.2, 0, 0.8], atol=0.02)
+    assert abs(compute("Bernoulli", np.full(20_000, 0.3), seed=3.0).mean() - 0.3) < 0.02
+
+
+AGAINST_ONNXRUNTIME = {
+    "a loop that ends early, with a counter declared as a vector": (
+        """g (int64 n) => (int64[] all) { all = Loop<body = b (int64[1] i, bool[1] go) => (bool[1] on, int64 row) {
+            two = Constant<value_int = 2>() on = Less(i, two) row = Squeeze(i) }>(n, "") }""",
+        21,
+        {"n": np.array(9)},
+    ),
+    "a loop of no iterations": (
+        """g (int64 n) => (float[] all) { all = Loop<body = b (int64 i, bool go) => (bool on, float[2] row) {
+            on = Identity(go) row = Constant<value_floats = [1.0, 2.0]>() }>(n, "") }""",
+        21,
+        {"n": np.array(0)},
+    ),
+    "a scan of a batch with lengths": (
+        """g (int64[2] n, float[2,1] s, float[2,3,1] x) => (float[] t, float[] y) { t, y = Scan<num_scan_inputs = 1,
+            directions = [1], body = b (float[1] a, float[1] c) => (float[1] d, float[1] e) {
+            d = Add(a, c) e = Neg(d) }>(n, s, x) }""",
+        8,
+        {"n": np.array([3, 2]), "s": floats([1], [2]), "x": floats(*range(6)).reshape(2, 3, 1)},
+    ),
+    "maps in": (
+        """g (map(int64, float) m) => (float[] v, int64[] c) {
+            v = ai.onnx.ml.DictVectorizer<int64_vocabulary = [3, 0, 1]>(m)
+            c = ai.onnx.ml.CastMap<cast_to = "TO_INT64", map_form = "SPARSE", max_map = 5>(m) }""",
+        21,
+        {"m": {1: 2.5, 3: 4.0}},
+    ),
+    "maps out": (
+        'g (float[1,2] x) => (z) { z = ai.onnx.ml.ZipMap<classlabels_strings = ["a", "b"]>(x) }',
+        21,
+        {"x": floats([1, 2])},
+    ),
+    "the first label encoder": (
+        'g (int64[3] x) => (string[] y) { y = ai.onnx.ml.LabelEncoder<classes_strings = ["a", "b"]>(x) }',
+        21,
+        {"x": np.array([1, 5, 0])},
+    ),
+    "activations with parameters": (
+        """g (float[2,1,1] x) => (float[] y) <float[1,3,1] w = {1, -2, 3}> { y = GRU<hidden_size = 1,
+            activations = ["HardSigmoid", "LeakyRelu"], activation_alpha = [0.3, 0.6],
+            activation_beta = [0.4]>(x, w, w) }""",
+        21,
+        {"x": floats([[-1]], [[0.5]])},
+    ),
+    "a range of zeros": (
+        "g (float[2] x) => (uint8[] y, float s, uint8 z) { y, s, z = DynamicQuantizeLinear(x) }",
+        21,
+        {"x": floats(0, 0)},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", AGAINST_ONNXRUNTIME)
+def test_the_result_is_onnxruntime_s(name):
+    text, opset, feeds = AGAINST_ONNXRUNTIME[name]
+    model = parsed(text, opset, ', "ai.onnx.ml" : 1')
+    assert_same(evaluate(model, feeds), runtime_outputs(model, feeds, optimize="none"))
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "attributes", "problem"),
+    [
+        ("Add", [floats(1), np.array([1.0])], {}, "input B is float64, but must be float32"),
+        ("Gather", [[1, 2], [2]], {}, "out of bounds"),
+        ("Reshape", [[1, 2], [-2]], {}, "below -1"),
+        ("Split", [[1, 2, 3], [1, 1]], {}, "cannot be split"),
+        ("Softmax", [floats(1)], {"axes": 0}, "no attribute 'axes'. Did you mean 'axis'"),
+        ("BitShift", [[1], [1]], {"direction": "UP"}, "none of"),
+        ("BitShift", [[1], [1]], {}, "'direction' is missing"),
+        ("Neg", [[1], [1]], {}, "2 inputs, but version 13 takes at most 1"),
+        ("RegexFullMatch", [["a"]], {"pattern": "[[:alpha:]]"}, "named classes"),
+    ],
+)
+def test_a_node_without_a_meaning_is_refused(name, inputs, attributes, problem):
+    with pytest.raises(EvaluationError, match=f"{name} node.*{problem}"):
+        compute(name, *inputs, **attributes)
