@@ -69,7 +69,7 @@ def heavy(session: nox.Session) -> None:
 @nox.session(venv_backend="virtualenv")
 def tools(session: nox.Session) -> None:
     """Run exporters and optimisers on onnx and under the alias, and compare what they make."""
-    install(session, "test", "tools", "architectures")
+    install(session, "test", "tools", "architectures", "olive")
     session.run("pytest", "-m", "tools", "tests/alias", "tests/checker", *session.posargs)
 
 
@@ -120,3 +120,26 @@ def sync(session: nox.Session) -> None:
     """Add to schema/ the facts that the installed onnx and onnxruntime have and it lacks."""
     install(session, "oracles")
     session.run("python", "-m", "onnxsmith_codegen.sync", *session.posargs)
+
+
+@nox.session(venv_backend="none")
+def windows(session: nox.Session) -> None:
+    """Run the file tests on Python for Windows, under Wine. Needs `wine`, `micromamba` and `uv` on the path."""
+    home = Path(".nox/windows").resolve()
+    python = home / "python"
+    if not python.exists():
+        create = "micromamba", "create", "--yes", "--quiet", "--platform", "win-64", "--channel", "conda-forge"
+        session.run(*create, "--prefix", python, "python=3.11", env={"CONDA_OVERRIDE_WIN": "10"})
+    packages = [*PROJECT["project"]["dependencies"], *nox.project.dependency_groups(PROJECT, "test")]
+    platform = "--python-platform", "windows", "--python-version", "3.11", "--only-binary", ":all:"
+    session.run("uv", "pip", "install", "--quiet", *platform, "--target", python / "Lib" / "site-packages", *packages)
+    environment = {
+        "WINEPREFIX": str(home / "wine"),
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": "ucrtbase=n",  # Wine's own C runtime lacks functions that numpy calls
+        "PYTHONPATH": "runtime;generated;templates",
+    }
+    session.run("wine", "winecfg", "-v", "win10", env=environment)
+    # `silent` gives Python a pipe: under Wine it cannot start if its output goes to a file.
+    command = "wine", python / "python.exe", "-m", "pytest", *(session.posargs or ["tests/files"])
+    print(session.run(*command, env=environment, silent=True))

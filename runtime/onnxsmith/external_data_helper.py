@@ -10,17 +10,17 @@ import os
 from onnxsmith._core.tensor_search import Trail, find_tensors
 from onnxsmith._files.appending import append
 from onnxsmith._files.destination import FileNames, random_name
-from onnxsmith._files.external import external_tensors, inline
+from onnxsmith._files.folder import DataFolder, clean_location
+from onnxsmith._files.loading_data import inline
 from onnxsmith._files.locator import Locator
 from onnxsmith._files.payloads import TYPED_FIELDS, Options, has_own_data, typed_as_raw
 from onnxsmith._files.progress import Meter
 from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import (
     EXTERNAL,
-    DataFolder,
     ExternalDataInfo,
-    clean_location,
     clear_reference,
+    external_tensors,
     set_reference,
     tensor_error,
 )

@@ -16,10 +16,9 @@ from onnxsmith._core.type_text import shaped_text
 from onnxsmith._core.walk import nested_graphs
 from onnxsmith._files.destination import FileNames
 from onnxsmith._files.encoding import Deferred
-from onnxsmith._files.external import external_tensors
 from onnxsmith._files.loading import load_model
 from onnxsmith._files.payloads import Options, has_own_data
-from onnxsmith._files.references import ExternalDataInfo, implied_length, set_reference, tensor_error
+from onnxsmith._files.references import ExternalDataInfo, external_tensors, implied_length, set_reference, tensor_error
 from onnxsmith._files.saving import write_model
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._rewriting.renaming import FreshNames

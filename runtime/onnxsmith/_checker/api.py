@@ -20,7 +20,7 @@ from onnxsmith._core.limits import MAX_MESSAGE_BYTES
 from onnxsmith._core.messages import require
 from onnxsmith._core.walk import attribute_graphs
 from onnxsmith._files.errors import FileFormatError
-from onnxsmith._files.references import DataFolder
+from onnxsmith._files.folder import DataFolder
 from onnxsmith._inference.frames import opset_versions
 from onnxsmith._inference.keys import remember
 from onnxsmith._inference.problems import Finding, Place

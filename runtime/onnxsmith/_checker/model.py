@@ -13,7 +13,7 @@ from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.tensors import Setting
 from onnxsmith._core.depth import MAX_GRAPH_DEPTH
 from onnxsmith._files.binary import ProtobufSerializer
-from onnxsmith._files.references import DataFolder
+from onnxsmith._files.folder import DataFolder
 from onnxsmith._inference.frames import opset_versions
 from onnxsmith._inference.problems import Finding, Place
 from onnxsmith_generated import ir_features

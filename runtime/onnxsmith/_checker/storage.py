@@ -5,14 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.references import (
-    DataFolder,
-    ExternalDataInfo,
-    clean_location,
-    implied_length,
-    span_in,
-    tensor_error,
-)
+from onnxsmith._files.folder import DataFolder, clean_location
+from onnxsmith._files.references import ExternalDataInfo, implied_length, span_in, tensor_error
 from onnxsmith._files.source import Span
 from onnxsmith._files.stand_ins import FIELD_KEY, store_of
 from onnxsmith._inference.problems import Finding

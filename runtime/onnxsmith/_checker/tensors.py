@@ -11,7 +11,8 @@ from onnxsmith._checker.storage import find_stored, with_data
 from onnxsmith._checker.types import check_element_type
 from onnxsmith._core.messages import copy_of
 from onnxsmith._core.type_text import dtype_text
-from onnxsmith._files.references import EXTERNAL, DataFolder
+from onnxsmith._files.folder import DataFolder
+from onnxsmith._files.references import EXTERNAL
 from onnxsmith._files.source import Span
 from onnxsmith._inference.problems import Finding
 from onnxsmith._tensors import layout

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from onnxsmith._core.depth import require_depth
@@ -15,6 +15,7 @@ _NODE = NodeProto.DESCRIPTOR.name
 Trail = tuple[Any, ...]
 """The messages around a tensor, outermost first."""
 
+Visitor = Callable[[Iterable[TensorProto], Trail], object]
 
 _ONE_TENSOR = AttributeProto.TENSOR
 
@@ -25,11 +26,21 @@ BULKY_KINDS = TENSOR_HOLDERS | {AttributeProto.UNDEFINED}
 def find_tensors(root: Any) -> list[tuple[TensorProto, Trail]]:
     """Every tensor below `root`, with its trail. Refuses graphs that nest past the depth limit."""
     found: list[tuple[TensorProto, Trail]] = []
-    _search(root, root.DESCRIPTOR.name, (), found)
+
+    def collect(tensors: Iterable[TensorProto], trail: Trail) -> None:
+        for tensor in tensors:
+            found.append((tensor, trail))
+
+    visit_tensors(root, collect)
     return found
 
 
-def _search(message: Any, kind: str, trail: Trail, found: list[tuple[TensorProto, Trail]]) -> None:
+def visit_tensors(root: Any, visit: Visitor) -> None:
+    """Like `find_tensors`, but shows them to `visit` and holds none."""
+    _search(root, root.DESCRIPTOR.name, (), visit)
+
+
+def _search(message: Any, kind: str, trail: Trail, visit: Visitor) -> None:
     require_depth(len(trail))
     routes = ROUTES.get(kind)
     if not routes:
@@ -41,24 +52,24 @@ def _search(message: Any, kind: str, trail: Trail, found: list[tuple[TensorProto
             continue
         children = value if route.repeated else (value,)
         if route.kind == TENSOR:
-            found += [(tensor, trail) for tensor in children]
+            visit(children, trail)
         elif route.kind == _NODE:
-            _search_nodes(children, trail, found)
+            _search_nodes(children, trail, visit)
         else:
             for child in children:
-                _search(child, route.kind, trail, found)
+                _search(child, route.kind, trail, visit)
 
 
-def _search_nodes(nodes: Iterable[NodeProto], trail: Trail, found: list[tuple[TensorProto, Trail]]) -> None:
+def _search_nodes(nodes: Iterable[NodeProto], trail: Trail, visit: Visitor) -> None:
     for node in nodes:
         if attributes := node.attribute:
             # A slice is much quicker to step through than a short container of protobuf's.
             for attribute in attributes[:]:
                 kind = attribute.type
                 if kind == _ONE_TENSOR and attribute.HasField("t"):
-                    found.append((attribute.t, (*trail, node, attribute)))
+                    visit((attribute.t,), (*trail, node, attribute))
                 elif kind in BULKY_KINDS:
-                    _search(attribute, "AttributeProto", (*trail, node), found)
+                    _search(attribute, "AttributeProto", (*trail, node), visit)
 
 
 def in_attribute(trail: Trail) -> bool:

@@ -12,8 +12,9 @@ from contextlib import ExitStack
 
 from onnxsmith._files import origins
 from onnxsmith._files.errors import ExternalDataError
+from onnxsmith._files.folder import DataFolder
 from onnxsmith._files.payloads import alignment, has_own_data
-from onnxsmith._files.references import DataFolder, ExternalDataInfo, set_reference, tensor_error
+from onnxsmith._files.references import ExternalDataInfo, set_reference, tensor_error
 from onnxsmith._files.stand_ins import store_of
 from onnxsmith_generated.messages import TensorProto
 

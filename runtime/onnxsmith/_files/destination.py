@@ -7,13 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 
 from onnxsmith._files.errors import ExternalDataError, FileChangedError
+from onnxsmith._files.folder import WINDOWS_DEVICE, DataFolder, clean_location, is_within
 from onnxsmith._files.locking import locked
 from onnxsmith._files.neighbours import DATA_SUFFIX, Neighbours, data_files, file_key, locations_in
-from onnxsmith._files.references import WINDOWS_DEVICE, DataFolder, clean_location, is_within
 from onnxsmith._files.replacing import copy_aside, is_temporary
 from onnxsmith._files.serializers import ProtoSerializer, registry
 from onnxsmith._files.source import Identity, Source, identity_at
@@ -58,7 +58,7 @@ class Destination:
         self.paths: dict[str, str] = {}
         """For each location that is to be written, its file."""
         self._serializer = serializer
-        self._key = file_key(target)
+        self._key_of = cache(file_key)
         self._kept: dict[str, tuple[str, Identity | None]] = {}
         self._claimed: dict[str, str] = {}
         self._default: str | None = None
@@ -69,7 +69,7 @@ class Destination:
     def _own(self) -> dict[str, str]:
         """The data files of the model that is being replaced, by `file_key`."""
         try:
-            return data_files(self.target, locations_in(self.target, self._serializer))
+            return data_files(self.folder, locations_in(self.target, self._serializer))
         except OSError:
             return {}
 
@@ -79,11 +79,11 @@ class Destination:
 
     def is_target(self, location: str) -> bool:
         """Whether `location` is the model file itself."""
-        return file_key(self.folder.entry(location)) == self._key
+        return self._key_of(self.folder.entry(location)) == self._key_of(self.target)
 
     def is_own(self, location: str) -> bool:
         """Whether the model that is being replaced uses `location`."""
-        return file_key(self.folder.entry(location)) in self._own
+        return self._key_of(self.folder.entry(location)) in self._own
 
     def is_awaited(self, location: str) -> bool:
         """Whether a model in the folder already refers to `location`, where no file can be read."""
@@ -91,11 +91,11 @@ class Destination:
 
     def user_of(self, path: str) -> str | None:
         """The name of another model that uses the data file at `path`, and lies beside it or beside the target."""
-        key = file_key(path)
+        key = self._key_of(path)
         return next(filter(None, (models.user_of(key) for models in self._models_near(path))), None)
 
     def _objection(self, path: str) -> str | None:
-        key = file_key(path)
+        key = self._key_of(path)
         return next(filter(None, (models.objection(key) for models in self._models_near(path))), None)
 
     def _models_near(self, path: str) -> Iterator[Neighbours]:
@@ -108,7 +108,7 @@ class Destination:
     def keep(self, location: str, seen: Source | None) -> None:
         """Protect a file that the new model refers to, as this save has `seen` it."""
         path = self.folder.entry(location)
-        self._kept[file_key(path)] = path, seen.identity if seen else None
+        self._kept[self._key_of(path)] = path, seen.identity if seen else None
 
     def claim(self, location: str, *, callers_choice: bool) -> str:
         """Take `location`, or fail. A file that no model uses is replaced only if the caller named it."""
@@ -117,7 +117,7 @@ class Destination:
         if self.is_target(location):
             raise ExternalDataError(f"the location {location!r} is the model file itself. Choose another.")
         path = self._path(location)
-        key = file_key(path)
+        key = self._key_of(path)
         if key in self._kept or key in self._claimed:
             raise FileExistsError(f"{path} is also needed under another location. Choose a new one.")
         if os.path.exists(path):

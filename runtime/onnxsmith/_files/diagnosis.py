@@ -11,18 +11,8 @@ from onnxsmith._core.depth import too_deep
 from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
 from onnxsmith._core.wire import DELIMITED, IrregularError, record_at
 from onnxsmith._files.errors import PARSE_FAILURES, FileFormatError
+from onnxsmith._files.kinds import TELLING_FIELDS, has_telling_field
 from onnxsmith_generated import messages
-
-# What people keep in files, each with the field that a real one has.
-_TELLING_FIELDS = {
-    "ModelProto": "graph",
-    "TensorProto": "data_type",
-    "GraphProto": "output",
-    "NodeProto": "op_type",
-    "FunctionProto": "opset_import",
-    "SequenceProto": "elem_type",
-    "SparseTensorProto": "values",
-}
 
 _BLANK = rb"(?:\xef\xbb\xbf)?\s*"
 _FAILED_DOWNLOADS = {
@@ -56,27 +46,13 @@ def refuse_failed_download(data: bytes) -> None:
         raise FileFormatError(f"{problem}.")
 
 
-def _has_telling_field(message: Message) -> bool:
-    name = _TELLING_FIELDS[message.DESCRIPTOR.name]
-    value = getattr(message, name)
-    return message.HasField(name) if isinstance(value, Message) else bool(value)
-
-
-def looks_right(message: Message) -> bool:
-    """Whether a parsed message is surely of its kind. Protobuf parses most messages as any other."""
-    if not _has_telling_field(message):
-        return False
-    unknown: Any = UnknownFieldSet(message)
-    return not len(unknown) or not any(field.field_number in message.DESCRIPTOR.fields_by_number for field in unknown)
-
-
 def _other_kind(data: bytes, expected: str) -> str | None:
-    for name in _TELLING_FIELDS:
+    for name in TELLING_FIELDS:
         if name == expected:
             continue
         with suppress(*PARSE_FAILURES):
             other = getattr(messages, name).FromString(data)
-            if _has_telling_field(other) and not len(UnknownFieldSet(other)):
+            if has_telling_field(other) and not len(UnknownFieldSet(other)):
                 return f"this seems to be a {name}, not a {expected}"
     return None
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, count
 from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -143,7 +143,7 @@ class Encoder:
         pieces: list[Piece] = []
         for field, value in message.ListFields():
             if field.message_type:
-                children = [value] if field.has_presence else value[:]
+                children = [value] if field.has_presence else value
                 self._add_children(pieces, children, (*numbers, field.number))
             else:
                 pieces.append(_field_bytes(message, field, value))
@@ -152,10 +152,10 @@ class Encoder:
             raise too_large()
         return pieces
 
-    def _add_children(self, pieces: list[Piece], children: list[Message], numbers: tuple[int, ...]) -> None:
+    def _add_children(self, pieces: list[Piece], children: Sequence[Message], numbers: tuple[int, ...]) -> None:
         special = self._special
         start = 0
-        for stop in [*(index for index, child in enumerate(children) if id(child) in special), len(children)]:
+        for stop in [*compress(count(), map(special.__contains__, map(id, children))), len(children)]:
             for first in range(start, stop, _BATCH):
                 pieces.append(_plain(children[first : min(first + _BATCH, stop)], numbers))
             if stop < len(children):

@@ -9,11 +9,10 @@ from math import prod
 
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith._core.tensor_search import Trail
+from onnxsmith._core.tensor_search import Trail, visit_tensors
 from onnxsmith._files.encoding import Deferred, Encoder, Piece, encode_whole
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.payloads import Options, Payload, has_own_data, typed_as_raw
-from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, implied_length
 from onnxsmith._files.source import BLOCK
 from onnxsmith._files.stamps import stamps_of
@@ -31,25 +30,22 @@ def _in_memory(tensor: TensorProto, trail: Trail, raw_length: int) -> Payload:
 
 
 class Layout:
-    """The payloads of a model. `tensors` are all that it has."""
+    """The payloads of a model. Its other tensors are not held, as protobuf slows down with each that is."""
 
-    def __init__(
-        self,
-        model: ModelProto,
-        tensors: Iterable[tuple[TensorProto, Trail]],
-        options: Options,
-        rule: InlineRule,
-        *,
-        trust_dims: bool,
-    ) -> None:
+    def __init__(self, model: ModelProto, options: Options, *, trust_dims: bool) -> None:
         self.model = model
+        self.options = options
         self.payloads: list[Payload] = []
         self._small_bytes = 0
         self._trust_dims = trust_dims
         self._supplied = options.supplied or {}
+        visit_tensors(model, self._add)
+
+    def _add(self, tensors: Iterable[TensorProto], trail: Trail) -> None:
+        options = self.options
         external = options.external
         smallest = min(options.size_threshold, _WORTH_SPLITTING) if external else _WORTH_SPLITTING
-        for tensor, trail in tensors:
+        for tensor in tensors:
             if tensor.data_location == EXTERNAL or (tensor.external_data and has_token(tensor)):
                 self.payloads.append(self._marked(tensor, trail))
                 continue
@@ -58,7 +54,7 @@ class Layout:
             is_stamped = UnknownFieldSet(tensor) and stamps_of(tensor)
             if length >= smallest or (external and not length) or is_stamped:
                 payload = _in_memory(tensor, trail, length)
-                if length >= _WORTH_SPLITTING or is_stamped or payload.moves_out(options, rule):
+                if length >= _WORTH_SPLITTING or is_stamped or payload.moves_out(options):
                     self.payloads.append(payload)
                     continue
             self._small_bytes += length

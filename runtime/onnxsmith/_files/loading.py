@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
@@ -13,16 +12,14 @@ from google.protobuf.message import Message
 from onnxsmith._core.errors import LimitError, ParseError
 from onnxsmith._core.limits import MAX_MESSAGE_BYTES
 from onnxsmith._core.wire import IrregularError, header, tag_of
-from onnxsmith._files.diagnosis import looks_right, refuse_failed_download, refuse_impostor
 from onnxsmith._files.errors import PARSE_FAILURES, ExternalDataError, FileFormatError, too_large
-from onnxsmith._files.external import external_initializers, external_tensors, inline
 from onnxsmith._files.formats import BINARY, File, is_binary, is_path, path_of, serializer_for
+from onnxsmith._files.kinds import looks_right
 from onnxsmith._files.progress import Meter, Progress
-from onnxsmith._files.references import LOCATION_KEY, DataFolder, ExternalDataInfo
+from onnxsmith._files.references import LOCATION_KEY, external_initializers, external_tensors
 from onnxsmith._files.serializers import ProtoSerializer
-from onnxsmith._files.source import BLOCK, Scratch, Source, Span, identity_of, status_time
+from onnxsmith._files.source import BLOCK, Scratch, Source, Span
 from onnxsmith._files.stamps import remove_stamps
-from onnxsmith._files.stand_ins import store_of
 from onnxsmith._files.walker import Walker
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorProto
 
@@ -47,10 +44,12 @@ def naming(path: str | None) -> Iterator[None]:
 
 def decode(data: Any, serializer: ProtoSerializer, message: M) -> M:
     """Fill `message`, and refuse data that is something else."""
+    if is_binary(serializer) and looks_right(serializer.deserialize_proto(data, message)):
+        return message
+    from onnxsmith._files.diagnosis import refuse_failed_download, refuse_impostor
+
     if is_binary(serializer):
-        serializer.deserialize_proto(data, message)
-        if not looks_right(message):
-            refuse_impostor(bytes(data), message)
+        refuse_impostor(bytes(data), message)
         return message
     refuse_failed_download(data.encode(errors="replace") if isinstance(data, str) else data)
     return serializer.deserialize_proto(data, message)
@@ -115,26 +114,6 @@ def read_model(source: Source, serializer: ProtoSerializer, meter: Meter) -> tup
     return _decode_model(data, serializer)
 
 
-@contextmanager
-def while_not_replaced(path: str, source: Source | None) -> Iterator[None]:
-    """Fail if a save touched the model since it was opened: the data files opened here may be the new model's."""
-    try:
-        yield
-    finally:
-        if source and source.is_regular:
-            try:
-                status = os.stat(path)
-            except FileNotFoundError:
-                raise source.changed() from None
-            if (identity_of(status), status_time(status)) != (source.identity, source.status_changed):
-                raise source.changed()
-
-
-def _span_of(tensor: TensorProto, folder: DataFolder) -> Span:
-    info = ExternalDataInfo(tensor)
-    return (store_of(tensor, info) or folder).span(tensor, info, verify=True)
-
-
 def load_model(
     f: File, format: str | None = None, load_external_data: bool = True, *, progress: Progress | None = None
 ) -> ModelProto:
@@ -167,16 +146,9 @@ def load_model(
                 remove_stamps(tensor)
         if path is None:
             return model
-        folder = cleanup.enter_context(DataFolder.of_model(path))
-        if load_external_data:
-            with while_not_replaced(path, source):
-                spans = [_span_of(tensor, folder) for tensor in tensors]
-            inline(tensors, spans, meter)
-        else:
-            from onnxsmith._files import origins
+        from onnxsmith._files.loading_data import load_or_stamp
 
-            with while_not_replaced(path, source):
-                origins.stamp(tensors, folder)
+        load_or_stamp(tensors, path, source, meter if load_external_data else None)
     return model
 
 

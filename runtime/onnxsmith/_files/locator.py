@@ -8,8 +8,9 @@ from operator import eq
 
 from onnxsmith._files import origins
 from onnxsmith._files.errors import ExternalDataError
+from onnxsmith._files.folder import MOST_OPEN_FILES, DataFolder
 from onnxsmith._files.origins import DIGEST_SIZE, Version
-from onnxsmith._files.references import MOST_OPEN_FILES, DataFolder, ExternalDataInfo, span_in, tensor_error
+from onnxsmith._files.references import ExternalDataInfo, span_in, tensor_error
 from onnxsmith._files.source import Source, Span
 from onnxsmith._files.stand_ins import store_of
 from onnxsmith_generated.messages import TensorProto

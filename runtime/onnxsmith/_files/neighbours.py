@@ -8,8 +8,9 @@ from contextlib import closing, suppress
 from functools import lru_cache
 
 from onnxsmith._files.errors import ExternalDataError
+from onnxsmith._files.folder import DataFolder, clean_location
 from onnxsmith._files.formats import is_binary, serializer_for
-from onnxsmith._files.references import LOCATION_KEY, DataFolder, ExternalDataInfo, clean_location
+from onnxsmith._files.references import LOCATION_KEY, ExternalDataInfo
 from onnxsmith._files.replacing import is_temporary
 from onnxsmith._files.serializers import ProtoSerializer, registry
 from onnxsmith._files.source import BLOCK, Source
@@ -75,9 +76,9 @@ def _known_locations(folder: str, name: str, *version: int) -> frozenset[str]:
     return locations_in(os.path.join(folder, name), serializer_for(name, None))
 
 
-def data_files(path: str, locations: frozenset[str]) -> dict[str, str]:
-    """The real paths that the `locations` of the model at `path` lead to, by `file_key`."""
-    folder, files = DataFolder.of_model(path), {}
+def data_files(folder: DataFolder, locations: frozenset[str]) -> dict[str, str]:
+    """The real paths that the `locations` of a model lead to, by `file_key`."""
+    files = {}
     for location in locations:
         with suppress(ExternalDataError):
             real = folder.resolve(location)
@@ -107,7 +108,7 @@ class Neighbours:
                 continue
             for location in (locations := self._locations(folder, entry)):
                 if name in links or location in links or "/" in location:
-                    self._users.update(dict.fromkeys(data_files(entry.path, locations), name))
+                    self._users.update(dict.fromkeys(data_files(DataFolder.of_model(entry.path), locations), name))
                     break
                 self._users[(prefix + location).casefold()] = name
 

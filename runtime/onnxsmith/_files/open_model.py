@@ -8,11 +8,13 @@ from contextlib import ExitStack
 from weakref import finalize
 
 from onnxsmith._files.errors import ExternalDataError
+from onnxsmith._files.folder import DataFolder
 from onnxsmith._files.formats import File, serializer_for
-from onnxsmith._files.loading import naming, while_not_replaced
+from onnxsmith._files.loading import naming
+from onnxsmith._files.loading_data import while_not_replaced
 from onnxsmith._files.payloads import Options
 from onnxsmith._files.progress import Progress
-from onnxsmith._files.references import DataFolder, ExternalDataInfo, tensor_error
+from onnxsmith._files.references import ExternalDataInfo, tensor_error
 from onnxsmith._files.saving import write_model
 from onnxsmith._files.skeleton import read_skeleton
 from onnxsmith._files.source import Source

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.references import DataFolder, ExternalDataInfo
+from onnxsmith._files.folder import DataFolder
+from onnxsmith._files.references import ExternalDataInfo
 from onnxsmith._files.source import Identity, Source, Span
 from onnxsmith._files.stamps import add_stamp, stamps_of
 from onnxsmith_generated.messages import TensorProto

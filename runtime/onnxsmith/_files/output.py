@@ -14,13 +14,19 @@ from typing import Any
 from onnxsmith._files.encoding import Piece
 from onnxsmith._files.formats import File, is_path, path_of
 from onnxsmith._files.progress import Meter
-from onnxsmith._files.references import hub_blob_folders
 from onnxsmith._files.source import Source
 from onnxsmith._files.staging import Staging
 from onnxsmith._files.walker import has_graph
 from onnxsmith._files.writing import write_pieces
 
 _DESCRIPTOR = re.compile(r"/dev/(fd/\d+|stdout|stderr)|/proc/[^/]+/fd/\d+")
+
+
+def _behind_link(path: str) -> str:
+    """The entry that a save through a link replaces. In the Hugging Face cache, revisions share the file."""
+    from onnxsmith._files.folder import hub_blob_folders
+
+    return path if hub_blob_folders(os.path.realpath(os.path.dirname(path))) else os.path.realpath(path)
 
 
 class Output:
@@ -49,10 +55,7 @@ class Output:
         if stat.S_ISREG(mode) and not _DESCRIPTOR.fullmatch(self.name):
             self.path = self.name
             if is_path(file):
-                self.replaceable = os.path.realpath(self.name) if is_link else self.name
-                # Other revisions in the Hugging Face cache link to the same file.
-                if is_link and hub_blob_folders(os.path.realpath(os.path.dirname(self.name))):
-                    self.replaceable = self.name
+                self.replaceable = _behind_link(self.name) if is_link else self.name
 
     def target_with_data(self) -> str:
         """The entry for a model with data files. Those lie beside one path only, so a link to elsewhere gives way."""

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from onnxsmith._core.tensor_search import Trail, in_attribute
 from onnxsmith._core.wire import framed, header
 from onnxsmith._files.encoding import Deferred, Piece, encode_tensor
-from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, implied_length
 from onnxsmith._files.stamps import serialize_unstamped
 from onnxsmith._files.stand_ins import EXPLICIT_KEY, FIELD_KEY, Store
@@ -40,6 +39,8 @@ class Options(NamedTuple):
     """Whether an open model that is saved beside its data files, under another name, goes on using them."""
     supplied: Mapping[int, Deferred] | None = None
     """The data of marked tensors that is kept outside their messages, by the `id` of the message."""
+    for_all_readers: bool = True
+    """Whether tensors stay inline that onnx or onnxruntime could not read from a data file."""
 
     def for_large_model(self) -> Options:
         """The options for a model that does not fit in one file with these."""
@@ -102,13 +103,9 @@ class Payload:
         self.offset: int | None = None
         """Set if that file is written by this save."""
 
-    def moves_out(self, options: Options, rule: InlineRule) -> bool:
+    def moves_out(self, options: Options) -> bool:
         """Whether it goes to a data file when `options.external` is set."""
-        return (
-            self.data is not None
-            and options.moves_out(len(self.data), self.trail, self.location is not None)
-            and not rule.holds_for(self.tensor, self.trail)
-        )
+        return self.data is not None and options.moves_out(len(self.data), self.trail, self.location is not None)
 
     def encode(self, renamed: dict[str, str]) -> list[Piece]:
         """The tensor as it is saved, with some data files under other names."""

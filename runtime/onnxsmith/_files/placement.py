@@ -11,13 +11,15 @@ from onnxsmith._files import origins
 from onnxsmith._files.destination import Destination
 from onnxsmith._files.encoding import Deferred, Piece
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.external import refuse_inflation
+from onnxsmith._files.folder import clean_location
+from onnxsmith._files.loading_data import refuse_inflation
 from onnxsmith._files.locator import FORGET, Locator, is_copied_in
 from onnxsmith._files.payloads import Options, Payload, alignment
 from onnxsmith._files.readers import InlineRule
-from onnxsmith._files.references import clean_location, tensor_error
+from onnxsmith._files.references import tensor_error
 from onnxsmith._files.replacing import is_temporary
 from onnxsmith._files.source import Source, Span, Spool
+from onnxsmith_generated.messages import ModelProto
 
 
 def _keep_offsets(payloads: list[Payload], *, with_gaps: bool) -> bool:
@@ -41,12 +43,12 @@ def _is_read_from(payload: Payload, file: Source | None) -> bool:
 class Placement:
     """Sets the `location` and `offset` of each payload. `destination` is None for a stream without a path."""
 
-    def __init__(self, options: Options, rule: InlineRule, destination: Destination | None, locator: Locator) -> None:
+    def __init__(self, model: ModelProto, options: Options, destination: Destination | None, locator: Locator) -> None:
         self.destination = destination
         self.files: dict[str, list[Piece]] = {}
         """The pieces of each data file that is to be written, by location."""
         self._options = options
-        self._rule = rule
+        self._rule = InlineRule(model)
         self._locator = locator
         self._moving: list[Payload] = []
 
@@ -145,16 +147,19 @@ class Placement:
         pinned = [p for p in payloads if not p.stamp and not p.store and _is_read_from(p, old_file)]
         if destination is None or options.external is not None or location is None:
             for payload in payloads:
-                moves = options.external and payload.moves_out(options, self._rule)
+                moves = options.external and payload.moves_out(options) and not self._stays_inline(payload)
                 payload.location = self._requested_file(payload, destination) if destination and moves else None
         else:
             chosen = self._inherited_file(location, payloads, old_file, destination)
             for payload in payloads:
-                stays = payload.data is None or self._rule.holds_for(payload.tensor, payload.trail)
+                stays = payload.data is None or self._stays_inline(payload)
                 payload.location = None if stays else chosen
         if pinned and destination and location in destination.paths and _keep_offsets(pinned, with_gaps=True):
             for payload in pinned:
                 payload.location = location
+
+    def _stays_inline(self, payload: Payload) -> bool:
+        return self._options.for_all_readers and self._rule.holds_for(payload.tensor, payload.trail)
 
     def _requested_file(self, payload: Payload, destination: Destination) -> str:
         if not self._options.one_file:

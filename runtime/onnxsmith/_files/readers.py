@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from onnxsmith._core.tensor_search import Trail
+from onnxsmith._core.walk import Body, all_nodes
 from onnxsmith_generated.messages import AttributeProto, ModelProto, TensorProto
 from onnxsmith_generated.structure import SHAPE_INPUTS
 
@@ -32,16 +33,13 @@ def _could_be_shape(tensor: TensorProto) -> bool:
 
 
 class InlineRule:
-    """Says which tensors of one model stay inline. For a model too large for that, `waived` lets large ones go."""
+    """Says which tensors of one model stay inline."""
 
-    def __init__(self, model: ModelProto, *, waived: bool = False) -> None:
+    def __init__(self, model: ModelProto) -> None:
         self._model = model
-        self._waived = waived
 
     def holds_for(self, tensor: TensorProto, trail: Trail) -> bool:
         """Whether `tensor` has to stay."""
-        if self._waived:
-            return False
         if len(trail) > 2 and not _onnx_loads(trail):
             return True
         if not _could_be_shape(tensor):
@@ -52,11 +50,10 @@ class InlineRule:
     @cached_property
     def _shaping(self) -> set[str]:
         """The values that shapes are computed from. onnxruntime infers shapes before it reads any data file."""
-        from onnxsmith._core.walk import all_nodes
-
         pending: list[str] = []
         producers: dict[str, list[list[str]]] = {}
-        for node in (node for body in (self._model.graph, *self._model.functions) for node in all_nodes(body)):
+        bodies: list[Body] = [self._model.graph, *self._model.functions]
+        for node in (node for body in bodies for node in all_nodes(body)):
             inputs = node.input[:]
             for output in node.output[:]:
                 producers.setdefault(output, []).append(inputs)

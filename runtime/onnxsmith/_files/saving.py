@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import partial
 
 from onnxsmith._core.messages import require
-from onnxsmith._core.tensor_search import Trail, find_tensors
 from onnxsmith._files.binary import parse
 from onnxsmith._files.encoding import Piece, WrongLengthError, joined, size_of
 from onnxsmith._files.errors import ExternalDataError, TooLargeError
@@ -18,7 +17,6 @@ from onnxsmith._files.loading import load_model_from_string, naming
 from onnxsmith._files.output import Output
 from onnxsmith._files.payloads import Options, has_own_data
 from onnxsmith._files.progress import Meter, Progress
-from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import clear_reference
 from onnxsmith._files.serializers import ProtoSerializer, registry
 from onnxsmith._files.stamps import without_stamps
@@ -35,24 +33,22 @@ def _model_file(layout: Layout, serializer: ProtoSerializer, renamed: dict[str, 
 
 def _write(
     model: ModelProto,
-    tensors: list[tuple[TensorProto, Trail]],
     output: Output,
     serializer: ProtoSerializer,
     progress: Progress | None,
     options: Options,
-    rule: InlineRule,
     *,
     trust_dims: bool = True,
 ) -> None:
     # Only a file that is staged can be begun again, for a tensor whose size is not what its dims say.
     trust_dims = trust_dims and output.replaceable is not None
-    layout = Layout(model, tensors, options, rule, trust_dims=trust_dims)
+    layout = Layout(model, options, trust_dims=trust_dims)
     encode = partial(_model_file, layout, serializer)
     try:
         if layout.payloads and (options.external or not layout.is_plain()):
             from onnxsmith._files.saving_data import write_with_references
 
-            write_with_references(layout.payloads, options, rule, output, serializer, encode, progress)
+            write_with_references(layout, output, serializer, encode, progress)
         else:
             pieces = encode({})
             output.refuse_weights()
@@ -60,7 +56,7 @@ def _write(
     except (WrongLengthError, TooLargeError):
         if not trust_dims:
             raise
-        _write(model, tensors, output, serializer, progress, options, rule, trust_dims=False)
+        _write(model, output, serializer, progress, options, trust_dims=False)
 
 
 def write_model(model: ModelProto, f: File, format: str | None, options: Options, progress: Progress | None) -> None:
@@ -71,15 +67,15 @@ def write_model(model: ModelProto, f: File, format: str | None, options: Options
     if options.external and output.path is None:
         raise ExternalDataError("a data file needs a folder to go in: save to a path, or to a file that has one.")
     with naming(output.name):
-        write = partial(_write, model, find_tensors(model), output, serializer, progress)
+        write = partial(_write, model, output, serializer, progress)
         try:
-            return write(options, InlineRule(model))
+            return write(options)
         except TooLargeError:
             if output.path is None or options.external is False:
                 raise
         with suppress(TooLargeError):
-            return write(options.for_large_model(), InlineRule(model))
-        return write(options.for_large_model(), InlineRule(model, waived=True))
+            return write(options.for_large_model())
+        return write(options.for_large_model()._replace(for_all_readers=False))
 
 
 def save_model(

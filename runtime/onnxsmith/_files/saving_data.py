@@ -9,31 +9,28 @@ from onnxsmith._files import replacing
 from onnxsmith._files.commit import Transaction
 from onnxsmith._files.destination import Destination
 from onnxsmith._files.encoding import Piece, size_of
+from onnxsmith._files.layout import Layout
 from onnxsmith._files.locator import Locator
 from onnxsmith._files.output import Output
-from onnxsmith._files.payloads import Options, Payload
 from onnxsmith._files.placement import Placement
 from onnxsmith._files.progress import Meter, Progress
-from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.serializers import ProtoSerializer
 from onnxsmith._files.source import Source
 
 
 def write_with_references(
-    payloads: list[Payload],
-    options: Options,
-    rule: InlineRule,
+    layout: Layout,
     output: Output,
     serializer: ProtoSerializer,
     encode: Callable[[dict[str, str]], Sequence[Piece]],
     progress: Progress | None,
 ) -> None:
-    """Place `payloads`, and write the files. `encode` gives the model file, with some data files under other names."""
-    destination = None
+    """Place the payloads, and write the files. `encode` gives the model, with some data files under other names."""
+    payloads, options, destination = layout.payloads, layout.options, None
     if output.path and (options.external or any(payload.location is not None for payload in payloads)):
         destination = Destination(output.target_with_data(), serializer)
     with Locator(destination.folder if destination else None) as locator:
-        placement = Placement(options, rule, destination, locator)
+        placement = Placement(layout.model, options, destination, locator)
         placement.place(payloads)
         pieces = encode({})
         meter = Meter(progress, size_of(pieces) + sum(map(size_of, placement.files.values())))

@@ -7,14 +7,13 @@ from itertools import groupby
 from onnxsmith._core.limits import MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH
 from onnxsmith._core.tensor_search import TENSOR
 from onnxsmith._core.wire import DELIMITED, IrregularError, framed, tag_of
-from onnxsmith._files.diagnosis import looks_right
 from onnxsmith._files.errors import PARSE_FAILURES
-from onnxsmith._files.external import external_initializers, external_tensors
 from onnxsmith._files.formats import is_binary
+from onnxsmith._files.kinds import looks_right
 from onnxsmith._files.loading import GRAPH, INITIALIZER_TAG, read_model
 from onnxsmith._files.payloads import IS_EXTERNAL, IS_INLINE, RAW_DATA, TYPED_FIELDS, entry_record
 from onnxsmith._files.progress import Meter
-from onnxsmith._files.references import LOCATION_KEY
+from onnxsmith._files.references import LOCATION_KEY, external_initializers, external_tensors
 from onnxsmith._files.serializers import ProtoSerializer
 from onnxsmith._files.source import BLOCK, Source
 from onnxsmith._files.stand_ins import EXPLICIT_KEY, FIELD_KEY

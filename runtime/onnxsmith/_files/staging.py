@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import errno
-import io
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from onnxsmith._files.encoding import Piece
 from onnxsmith._files.progress import Meter
@@ -18,7 +17,7 @@ from onnxsmith._files.writing import write_pieces
 S = TypeVar("S", bound="Staging")
 
 
-def _create(path: str, mode: int) -> io.BufferedWriter:
+def _create(path: str, mode: int) -> BinaryIO:
     return open(path, "xb", 1 << 16, opener=partial(os.open, mode=mode))
 
 
@@ -45,7 +44,7 @@ class Staging:
         self.temporary.append(os.path.join(os.path.dirname(path), f"{PREFIX}{os.urandom(8).hex()}{SUFFIX}"))
         return self.temporary[-1]
 
-    def create(self, path: str, *, private: bool, beside: bool = True) -> io.BufferedWriter:
+    def create(self, path: str, *, private: bool, beside: bool = True) -> BinaryIO:
         """An empty file that is to become `path`."""
         if beside:
             try:

@@ -12,9 +12,10 @@ from weakref import WeakValueDictionary
 
 from onnxsmith._core.walk import attribute_graphs
 from onnxsmith._files import replacing
+from onnxsmith._files.folder import DataFolder
 from onnxsmith._files.locator import Locator
 from onnxsmith._files.payloads import TYPED_FIELDS, has_own_data
-from onnxsmith._files.references import EXTERNAL, DataFolder, ExternalDataInfo, set_reference
+from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, set_reference
 from onnxsmith._files.source import Source, Span, Spool
 from onnxsmith._files.stamps import remove_stamps
 from onnxsmith._files.stand_ins import Store, is_stand_in, store_of
