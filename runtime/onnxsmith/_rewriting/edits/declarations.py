@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from onnxsmith._core.errors import InferenceError
 from onnxsmith._inference.api import infer_shapes_in_place
 from onnxsmith._rewriting.edits.models import all_bodies, is_graph
 from onnxsmith_generated.messages import ModelProto, ValueInfoProto
@@ -26,11 +27,19 @@ class Declarations:
                 (field[position] if position < len(field) else field.add()).ParseFromString(encoded)
 
 
+def infer(model: ModelProto) -> None:
+    """Declare the model's shapes. A fault that stops inference is a ValueError, like any other of an edit."""
+    try:
+        infer_shapes_in_place(model)
+    except InferenceError as error:
+        raise ValueError(f"the model's shapes cannot be inferred: {error}") from error
+
+
 def inferred_declarations(model: ModelProto) -> dict[str, ValueInfoProto]:
     """Return what inference would declare in the main graph. The model stays as it is."""
     graph, before = model.graph, Declarations(model)
     try:
-        infer_shapes_in_place(model)
+        infer(model)
         values = (*graph.value_info, *graph.output, *graph.input)
         return {value.name: ValueInfoProto.FromString(value.SerializeToString()) for value in values}
     finally:

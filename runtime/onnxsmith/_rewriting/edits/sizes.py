@@ -10,8 +10,7 @@ from typing import Any, TypeAlias
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.order import topological_order
 from onnxsmith._core.walk import captured_names, graphs_within, inner_tensor_type, names_of, subgraphs
-from onnxsmith._inference.api import infer_shapes_in_place
-from onnxsmith._rewriting.edits.declarations import Declarations
+from onnxsmith._rewriting.edits.declarations import Declarations, infer
 from onnxsmith._rewriting.edits.models import Model, all_bodies, is_graph, message_of, require_text
 from onnxsmith._rewriting.edits.size_trials import Axis, Trial, require_fit, set_size
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorShapeProto, ValueInfoProto
@@ -65,7 +64,7 @@ def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[Place,
     for axis in changes:
         set_size(axis.entry, axis.new)
     require_fit(model, changes, original)
-    infer_shapes_in_place(model)
+    infer(model)
 
 
 def checked_size(size: Any) -> Size:
