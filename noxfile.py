@@ -55,14 +55,14 @@ def lint(session: nox.Session) -> None:
 @nox.session(venv_backend="virtualenv")
 def bench(session: nox.Session) -> None:
     """Time onnxsmith beside onnx and other peers."""
-    install(session, "test", "peers", "tools")
+    install(session, "test", "peers", "tools", "architectures")
     session.run("python", "tests/benchmarks/run.py", *session.posargs)
 
 
 @nox.session(venv_backend="virtualenv")
 def heavy(session: nox.Session) -> None:
     """Run the tests that need minutes, gigabytes or large peers."""
-    install(session, "test", "peers", "architectures")
+    install(session, "test", "peers", "tools", "architectures")
     session.run("pytest", "-m", "heavy", *session.posargs)
 
 
