@@ -120,6 +120,7 @@ def external_jobs(name, data, folder):
     empty(path.parent)
     onnx.save(onnx.load_from_string(data), path, save_as_external_data=True, location="weights.bin")
     yield Job("load with external data", name, *both(lambda library: library.load(path)), targets.get("load external"))
+    yield Job("load without the data", name, *both(lambda library: library.load(path, load_external_data=False)))
     if name in WITH_EVERY_JOB:
         yield Job("load_external_data_for_model", name, *both(load_in_two_steps))
 
@@ -131,6 +132,27 @@ def tensor_jobs(folder):
         yield Job("load_tensor", name, *(partial(library.load_tensor, path) for library in LIBRARIES))
         savers = [partial(library.save_tensor, library.load_tensor(path), target) for library in LIBRARIES]
         yield Job("save_tensor", name, *savers, reset=partial(empty, target.parent))
+
+
+def crowded_jobs(folder):
+    """onnx does not look at neighbours, so the same save alone in a folder is the peer."""
+    model = onnxsmith.load_from_string(model_bytes(initializers=weights(3, 16_000)))
+    alone, crowded = folder / "alone", folder / "crowded"
+
+    def save(place, name="model.onnx"):
+        onnxsmith.save(model, place / name, save_as_external_data=True)
+
+    for place in (alone, crowded):
+        empty(place)
+    (crowded / "set.json").write_bytes(b"[" + b'{"location": "here"},' * 4_600_000 + b"{}]")
+    with (crowded / "blob").open("wb") as file:
+        file.write(b"\x08")
+        file.truncate(1 << 30)
+    savers = partial(save, crowded), partial(save, alone)
+    yield Job("save again with external data", "beside 1.1 GB of other files", *savers, peer="alone")
+    for index in range(200):
+        save(crowded, f"{index}.onnx")
+    yield Job("save again with external data", "beside 200 models", *savers, peer="alone")
 
 
 def huge_job(folder):
@@ -169,4 +191,5 @@ def jobs():
             if name in ("minilm", "piper", "kokoro", "tiny", "2,000 tensors of 2 KiB"):
                 yield from external_jobs(name, data, folder)
         yield from tensor_jobs(folder)
+        yield from crowded_jobs(folder)
         yield huge_job(folder)
