@@ -133,13 +133,9 @@ def windows(session: nox.Session) -> None:
     packages = [*PROJECT["project"]["dependencies"], *nox.project.dependency_groups(PROJECT, "test")]
     platform = "--python-platform", "windows", "--python-version", "3.11", "--only-binary", ":all:"
     session.run("uv", "pip", "install", "--quiet", *platform, "--target", python / "Lib" / "site-packages", *packages)
-    environment = {
-        "WINEPREFIX": str(home / "wine"),
-        "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "ucrtbase=n",  # Wine's own C runtime lacks functions that numpy calls
-        "PYTHONPATH": "runtime;generated;templates",
-    }
+    environment = {"WINEPREFIX": str(home / "wine"), "WINEDEBUG": "-all", "PYTHONPATH": "runtime;generated;templates"}
     session.run("wine", "winecfg", "-v", "win10", env=environment)
+    environment["WINEDLLOVERRIDES"] = "ucrtbase=n"  # Wine's own C runtime lacks functions that numpy calls
     # `silent` gives Python a pipe: under Wine it cannot start if its output goes to a file.
     command = "wine", python / "python.exe", "-m", "pytest", *(session.posargs or ["tests/files"])
     print(session.run(*command, env=environment, silent=True))

@@ -108,6 +108,7 @@ def test_a_save_in_one_revision_leaves_the_other_and_the_blobs(tmp_path, revisio
     assert (loaded(path).doc_string, loaded(path).graph) == ("edited", model(0).graph)
     assert (loaded(other).doc_string, loaded(other).graph) == ("seed 0", model(1).graph)
     assert {file: file.read_bytes() for file in tmp_path.rglob("blobs/**/*") if file.is_file()} == blobs
+    assert all(file.is_symlink() or file.stat().st_mode & 0o200 for file in path.parent.iterdir())
     assert onnx.load(path).SerializeToString() == onnxsmith.load(path).SerializeToString()
     assert run(path).tobytes() == (values([0, 0]) + values([0, 1])).tobytes()
 

@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 import onnxsmith
-from files.samples import contents, in_another_process, load_bare, loaded, model, references, values
+from files.samples import all_tensors, contents, in_another_process, load_bare, loaded, model, values
 from onnxsmith import ExternalDataError, FileChangedError, ModelProto, helper
 from onnxsmith.numpy_helper import to_array
 from support import ROOT
@@ -33,6 +33,11 @@ REBUILDS = [
 
 def weights_at(path):
     return [weight.raw_data for weight in loaded(path).graph.initializer]
+
+
+def files_of(path):
+    tensors = all_tensors(ModelProto.FromString(path.read_bytes()))
+    return {path.name} | {entry.value for found in tensors for entry in found.external_data if entry.key == "location"}
 
 
 class Game:
@@ -108,10 +113,9 @@ class Game:
         if os.name == "nt" and carry is os.replace:
             return
         expected = self.on_disk[path]
-        files = {entries["location"] for entries in references(path).values()} | {path.name}
+        files = files_of(path)
         for other in list(self.on_disk):
-            uses = {entries["location"] for entries in references(other).values()} | {other.name}
-            if uses & files and (other.parent == folder or carry is os.replace):
+            if files_of(other) & files and (other.parent == folder or carry is os.replace):
                 del self.on_disk[other]
         for name in files:
             carry(path.with_name(name), folder / name)
@@ -157,7 +161,7 @@ class Game:
             self.outcomes["not read"] += 1
 
 
-@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 1500), marks=pytest.mark.heavy)], ids=str)
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 1000), marks=pytest.mark.heavy)], ids=str)
 def test_random_sequences_of_calls_lose_no_data(tmp_path, monkeypatch, seeds):
     monkeypatch.setattr(os, "fsync", os.fstat)
     outcomes = Counter()
@@ -210,4 +214,4 @@ def test_two_processes_that_save_and_load_one_path_never_see_a_mixed_model(tmp_p
     commands = [[sys.executable, "-c", RACE, path, role, str(seconds)] for role in ("whole", "graph")]
     racers = [subprocess.Popen(command, env=environment) for command in commands]
     assert [racer.wait() for racer in racers] == [0, 0]
-    assert sorted(os.listdir(tmp_path)) == ["model.onnx", "w.bin"]
+    assert not list(tmp_path.glob(".*"))

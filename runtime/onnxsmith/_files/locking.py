@@ -37,9 +37,11 @@ def _take(path: str, held: ExitStack) -> bool:
     except PermissionError:
         try:
             descriptor = os.open(path, os.O_RDONLY | flags)  # another user's
-        except FileNotFoundError:
+        except (FileNotFoundError, PermissionError):
             return False
     held.callback(os.close, descriptor)
+    with suppress(OSError):
+        os.fchmod(descriptor, 0o666)  # whatever the umask, as a kill leaves it to the next user
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         # A process that is forked meanwhile would otherwise hold it on.

@@ -38,7 +38,8 @@ def copy_access(original: str, path: str) -> None:
         with suppress(AttributeError, OSError):
             os.chown(path, owner, group)
     with suppress(OSError):
-        os.chmod(path, stat.S_IMODE(status.st_mode))
+        # A cache's files are read-only, and the one that takes the place of a link to them is the user's own.
+        os.chmod(path, stat.S_IMODE(status.st_mode) | (stat.S_IWUSR if os.path.islink(original) else 0))
     with suppress(AttributeError, OSError):
         os.setxattr(path, _ACL, os.getxattr(original, _ACL))
 
