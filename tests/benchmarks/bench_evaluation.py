@@ -5,6 +5,7 @@ import onnx.reference
 
 import onnxsmith.reference
 from harness import Job, new_process
+from onnxsmith._evaluation import compiling
 from onnxsmith_generated.opsets import Opset21
 from support import real_model
 from support.architectures import ARCHITECTURES, exported, feeds
@@ -47,7 +48,9 @@ def evaluation(label, data, inputs, target=None):
         model = library.load_from_string(data)
         return lambda: library.reference.ReferenceEvaluator(model).run(None, inputs)
 
-    return Job("ReferenceEvaluator, run", label, side(onnxsmith), side(onnx), target)
+    # Each timed call meets its model for the first time. What is known of the operators alone stays.
+    forget = compiling._shared_operations.clear
+    return Job("ReferenceEvaluator, run", label, side(onnxsmith), side(onnx), target, reset=forget)
 
 
 def jobs():

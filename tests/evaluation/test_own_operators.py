@@ -16,6 +16,7 @@ UNARY = """
   types: {T: floats_ir4}
   attributes:
     lambda: {type: float, default: 2.0, doc: A factor.}
+    order: {type: int, default: 1, choices: [1, 2], doc: Unused.}
 """
 SPEC = f"""domain: com.example
 Scale:{UNARY}  expression: lambda_ * np.abs(X)
@@ -33,7 +34,7 @@ def repeat(x, *, lambda_, call):
 """
 USE = """
 import numpy as np, pytest, own_ops
-from onnxsmith.reference import BoundError, ReferenceEvaluator
+from onnxsmith.reference import BoundError, EvaluationError, ReferenceEvaluator
 from onnxsmith.helper import make_node
 
 def run(op_type, version, attributes={}, **bounds):
@@ -42,8 +43,10 @@ def run(op_type, version, attributes={}, **bounds):
     assert y.dtype == np.float16
     return y.tolist()
 
-assert run("Scale", 1) == [6] and run("Scale", 2, {"lambda": 5.0}) == [15]
+assert run("Scale", 1) == [6] and run("Scale", 2, {"lambda": 5.0, "order": 2}) == [15]
 assert run("Scale", 3) == [-3, -3] and run("Double", 1) == [-6]
+with pytest.raises(EvaluationError, match="none of"):
+    run("Scale", 1, {"order": 3})
 with pytest.raises(BoundError):
     run("Scale", 3, {"lambda": 1e12}, max_bytes=100)
 """

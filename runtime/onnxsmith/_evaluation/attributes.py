@@ -12,7 +12,7 @@ from onnxsmith._core.messages import copy_into, copy_of, is_message
 from onnxsmith._core.walk import Body, all_nodes
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.errors import EvaluationError
-from onnxsmith._helper.arrays import from_array, sparse_from_array
+from onnxsmith._helper.arrays import from_array, sparse_from_array, to_array
 from onnxsmith._helper.attributes import get_attribute_value, make_attribute
 from onnxsmith._schemas import registry
 from onnxsmith._tensors.dtypes import Array
@@ -51,17 +51,17 @@ def check_attributes(operator: Operator, attributes: Iterable[AttributeProto]) -
     for name, attribute in given.items():
         if name not in declared and not operator.open_attributes:
             raise EvaluationError(f"version {operator.since} has no attribute {name!r}.{did_you_mean(name, declared)}")
-        if name in declared and declared[name].choices:
-            choices = _all_choices(operator, name)
-            for text in {*attribute.strings} if attribute.type == AttributeProto.STRINGS else [attribute.s]:
-                if (choice := text.decode()) not in choices:
+        if name in declared and declared[name].choices and attribute.type not in TENSOR_KINDS:
+            value = attribute_value(attribute, to_array)
+            for choice in {*(value if isinstance(value, tuple) else [value])}.difference(declared[name].choices):
+                if choice not in (choices := _all_choices(operator, name)):
                     raise EvaluationError(f"attribute {name!r} is {choice!r}, which is none of {choices}")
-    for name in declared.keys() - given:
-        if declared[name].required:
-            raise EvaluationError(f"attribute {name!r} is missing")
+    for each in operator.attributes:
+        if each.required and each.name not in given:
+            raise EvaluationError(f"attribute {each.name!r} is missing")
 
 
-def _all_choices(operator: Operator, name: str) -> list[str]:
+def _all_choices(operator: Operator, name: str) -> list[Any]:
     """Exporters write the choices of other versions too, and onnxruntime takes them."""
     attributes = (
         each for schema in registry.history(operator.name, operator.domain) for each in schema.record.attributes

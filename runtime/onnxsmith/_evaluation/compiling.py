@@ -17,17 +17,17 @@ from onnxsmith._core.messages import append_copies
 from onnxsmith._core.opset_imports import imported_versions, short_domain
 from onnxsmith._core.order import CycleError, topological_order
 from onnxsmith._core.tensor_search import BULKY_KINDS
-from onnxsmith._core.walk import attribute_graphs, captured_names, names_of, subgraphs
+from onnxsmith._core.walk import attribute_graphs, captured_names, names_of, refuse_too_deep, subgraphs
 from onnxsmith._evaluation.attributes import attribute_value, check_attributes, with_attributes
 from onnxsmith._evaluation.bounds import Bounds, Call
 from onnxsmith._evaluation.errors import BoundError, EvaluationError, MissingKernelError, at_node
-from onnxsmith._evaluation.operations import Operation, kernel_operation, load_kernel, within_bounds
+from onnxsmith._evaluation.operations import Operation, load_kernel, node_form, within_bounds
 from onnxsmith._evaluation.running import SCOPE, Program, Scope, Step, Stored, Subgraph, read_only
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._helper.types import make_sequence_type_proto, make_tensor_type_proto
 from onnxsmith._inference.keys import LARGEST_KEPT, operation_key, remember, small_tensor_key
 from onnxsmith._schemas import registry
-from onnxsmith._schemas.schema import Schema, arity
+from onnxsmith._schemas.schema import Schema
 from onnxsmith._tensors.dtypes import element_type_of
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto, TensorProto, TypeProto
 from onnxsmith_generated.records import Operator
@@ -110,20 +110,19 @@ class Compiler:
 
     def _is_shareable(self, node: NodeProto, parts: Sequence[Any]) -> bool:
         """Whether the node's key is short, and says all that its operation depends on."""
-        if None in parts or (short_domain(node.domain), node.op_type) in self.overrides:
+        if None in parts or (self.overrides and (short_domain(node.domain), node.op_type) in self.overrides):
             return False
-        is_short = all(len(part) <= LARGEST_KEPT for part in parts if isinstance(part, bytes))
-        return is_short and not any(map(_is_read_when_run, node.attribute))
+        is_short = sum([len(part) for part in parts if type(part) is bytes]) <= LARGEST_KEPT
+        return is_short and not any(map(_is_read_when_run, node.attribute[:]))
 
     def _operation(self, node: NodeProto) -> Operation:
-        call = Call(len(node.output), self.bounds)
-        if override := self.overrides.get((short_domain(node.domain), node.op_type)):
+        if self.overrides and (override := self.overrides.get((short_domain(node.domain), node.op_type))):
             operation = override(node, self)
-        elif call_key(node) in self.functions:
+        elif self.functions and call_key(node) in self.functions:
             operation = self._call(node)
         else:
             operation = self.standard_operation(node)
-        return operation if self.bounds.max_bytes is None else within_bounds(operation, call)
+        return operation if self.bounds.max_bytes is None else within_bounds(operation, self.bounds)
 
     def schema(self, op_type: str, domain: str) -> Schema:
         """Return the operator's version for these opsets, if it can be run."""
@@ -141,40 +140,34 @@ class Compiler:
     def standard_operation(self, node: NodeProto, *, prefer_body: bool = False) -> Operation:
         """Return what the operator's schema says of the node."""
         schema = self.schema(node.op_type, node.domain)
-        operator, input_count, outputs = schema.record, len(node.input), node.output[:]
-        fewest, most = arity(operator.inputs)
-        if not fewest <= input_count <= most:
-            takes = f"at least {fewest}" if input_count < fewest else f"at most {most}"
-            raise EvaluationError(f"it has {input_count} inputs, but version {operator.since} takes {takes}")
-        check_attributes(operator, node.attribute)
-        while (
-            len(outputs) > arity(operator.outputs)[0] and not outputs[-1] and operator.outputs[-1].option != "variadic"
-        ):
+        operator, attributes, outputs = schema.record, node.attribute[:], node.output[:]
+        # Kernels and bodies go by the number of outputs, and an optional one without a name is not asked for.
+        while outputs and not outputs[-1] and operator.outputs[-1].option == "optional":
             outputs.pop()
-        if operator.body and (prefer_body or operator.kernel is None):
+        padding, output_types = node_form(schema, len(node.input), len(outputs))
+        check_attributes(operator, attributes)
+        if operator.kernel is None or (prefer_body and operator.body):
             return self._body(operator, node, len(outputs))
-        kernel, call = load_kernel(schema), Call(len(outputs), self.bounds)
-        # The standard calls control flow random too, so its kernels ask for themselves.
-        if operator.determinism == "random" and operator.kernel and operator.kernel.module:
+        # The standard calls control flow random too, so its own kernels ask for themselves.
+        if operator.determinism == "random" and operator.kernel.module:
             self.bounds.require_random()
-        late = [attribute for attribute in node.attribute if _is_read_when_run(attribute)]
-        values = {
-            attribute.name: read_only(attribute_value(attribute, to_array))
-            for attribute in node.attribute
-            if not _is_read_when_run(attribute)
-        }
-        if not late:
-            return kernel_operation(operator, kernel.bound(values, call), input_count, len(outputs))
-        readers = {attribute.name: self.reader(attribute) for attribute in late}
+        kernel, call = load_kernel(schema), Call(len(outputs), self.bounds)
+        values, readers = {}, {}
+        for attribute in attributes:
+            if _is_read_when_run(attribute):
+                readers[attribute.name] = self._reader(attribute)
+            else:
+                values[attribute.name] = read_only(attribute_value(attribute, to_array))
+        if not readers:
+            return Operation(kernel.bound(values, call), padding, output_types, operator)
 
         def with_scope(*inputs: Any) -> Any:
             read = {name: reader(inputs[-1]) for name, reader in readers.items()}
             return kernel.bound(values | read, call)(*inputs[:-1])
 
-        operation = kernel_operation(operator, with_scope, input_count, len(outputs))
-        return operation._replace(padding=[*operation.padding, SCOPE])
+        return Operation(with_scope, [*padding, SCOPE], output_types, operator)
 
-    def reader(self, attribute: AttributeProto) -> Callable[[Scope], Any]:
+    def _reader(self, attribute: AttributeProto) -> Callable[[Scope], Any]:
         """Return what gives an attribute's value in a scope, where graphs can be called and weights be read."""
         if attribute.type not in GRAPH_HOLDERS or attribute.ref_attr_name:
             return lambda scope: attribute_value(attribute, scope.run.read)
@@ -185,6 +178,7 @@ class Compiler:
 
     def _call(self, node: NodeProto) -> Operation:
         """A function is compiled when it first runs, so that the bounds hold for that too."""
+        refuse_too_deep([node])
         function = self.functions[call_key(node)]
         attributes = {attribute.name: attribute for attribute in node.attribute}
         key = call_key(node), *(attribute.SerializeToString() for attribute in attributes.values())
@@ -205,6 +199,7 @@ class Compiler:
             operator.body.contextual,
         )
         opsets = {domain: max(version, self.opsets.get(domain, 0)) for domain, version in lowest.items()}
+        refuse_too_deep([node])
         # A copy, because a part of a message keeps the whole model alive.
         bare = NodeProto(output=["output"] * output_count)
         append_copies(bare.attribute, node.attribute)

@@ -13,7 +13,7 @@ from onnxsmith._core.errors import did_you_mean, printable
 from onnxsmith._core.functions import function_key
 from onnxsmith._core.messages import append_copies, is_message
 from onnxsmith._core.opset_imports import imported_versions, short_domain
-from onnxsmith._core.walk import names_of
+from onnxsmith._core.walk import names_of, refuse_too_deep
 from onnxsmith._evaluation.attributes import as_attribute, referred_kinds, with_attributes
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler, Override
@@ -216,6 +216,7 @@ def _body(proto: Any) -> Any:
         return proto.graph
     if is_message(proto, NodeProto):
         function = FunctionProto(input=dict.fromkeys(filter(None, proto.input)), output=filter(None, proto.output))
+        refuse_too_deep([proto])
         append_copies(function.node, [proto])
         return function
     if is_message(proto, GraphProto) or is_message(proto, FunctionProto):

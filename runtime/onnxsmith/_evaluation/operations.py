@@ -5,18 +5,18 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from onnxsmith._evaluation.attributes import default_value
-from onnxsmith._evaluation.bounds import Call, size_of
+from onnxsmith._evaluation.bounds import Bounds, Call, size_of
 from onnxsmith._evaluation.errors import EvaluationError
 from onnxsmith._evaluation.precision import widened
 from onnxsmith._schemas import registry
-from onnxsmith._schemas.schema import Schema
+from onnxsmith._schemas.schema import Schema, arity
 from onnxsmith._tensors.dtypes import numpy_dtype
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.operators import INDEX
@@ -83,8 +83,14 @@ def _expanded(operator: Operator | None, side: str, count: int) -> list[Paramete
     return [*parameters, *parameters[-1:] * repeats][:count]
 
 
-def kernel_operation(operator: Operator, function: Function, input_count: int, output_count: int) -> Operation:
-    """Return the operation for a function that takes a value for each of the operator's inputs."""
+@lru_cache(maxsize=4096)
+def node_form(schema: Schema, input_count: int, output_count: int) -> tuple[list[Any], Sequence[OutputType]]:
+    """Return the padding and the output types of a node with so many values. Refuses a wrong number of inputs."""
+    operator = schema.record
+    fewest, most = arity(operator.inputs)
+    if not fewest <= input_count <= most:
+        takes = f"at least {fewest}" if input_count < fewest else f"at most {most}"
+        raise EvaluationError(f"it has {input_count} inputs, but version {operator.since} takes {takes}")
     inputs = _expanded(operator, "inputs", input_count)
     sources = {each.type: position for position, each in reversed(list(enumerate(inputs))) if each.homogeneous}
     output_types = []
@@ -95,7 +101,7 @@ def kernel_operation(operator: Operator, function: Function, input_count: int, o
         else:
             output_types.append(OutputType(like=sources.get(output.type) if output.homogeneous else None))
     absent = sum(each.option != "variadic" for each in operator.inputs[input_count:])
-    return Operation(function, [""] * absent, output_types or [OutputType()], operator)
+    return [""] * absent, output_types or [OutputType()]
 
 
 class LoadedKernel(NamedTuple):
@@ -153,9 +159,9 @@ def _is_unfilled(parameter: inspect.Parameter) -> bool:
     )
 
 
-def within_bounds(operation: Operation, call: Call) -> Operation:
+def within_bounds(operation: Operation, bounds: Bounds) -> Operation:
     """Return the operation, made to refuse values that pass `max_bytes`."""
-    function, operator, bounds = operation.function, operation.operator, call.bounds
+    function, operator, call = operation.function, operation.operator, Call(0, bounds)
     may_broadcast = bool(operator and operator.kernel and operator.kernel.is_expression)
 
     def bounded(*inputs: Any) -> Any:
