@@ -7,7 +7,8 @@ import onnx
 import onnx.reference
 import pytest
 
-from onnxsmith import parser
+from onnxsmith import LimitError, checker, parser
+from onnxsmith.version_converter import ConvertError, convert_version
 from support.runtime import runtime_outputs
 
 
@@ -91,3 +92,16 @@ def seeded_feeds(model, open_size=3):
         )
         feeds[value.name] = np.asarray(numbers).astype(dtype)
     return feeds
+
+
+def convert_or_refuse(model, target):
+    """Whether the model converts. It is never changed, and if it is valid then so is the result."""
+    before = model.SerializeToString()
+    try:
+        converted = convert_version(model, target)
+    except (ConvertError, LimitError, checker.ValidationError):
+        converted = None
+    assert model.SerializeToString() == before
+    problems = converted and checker.find_problems(converted, full_check=True)
+    assert not problems or checker.find_problems(model, full_check=True), f"to {target}: {problems[0]}"
+    return converted is not None

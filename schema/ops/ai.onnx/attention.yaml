@@ -86,7 +86,7 @@ LinearAttention:
   changes:
     29:
       note: Adds `v_num_heads` and the output `states`.
-      convert: same
+      convert: {down: one_value_head_for_each_key}
       outputs:
         states:
           type: S

@@ -335,21 +335,26 @@ def mask_padded_to_keys(node: ConversionContext) -> Lines:
             )
 
 
+def one_value_head_for_each_key(node: ConversionContext) -> Lines:
+    if node.attribute("v_num_heads") == node.attribute("kv_num_heads") and (not node.has("states")):
+        yield (SOURCE, 317, node.join("output, present_state = Self(", node.listed(node.inputs()), ")"))
+
+
 def dropout_with_bool_mask(node: ConversionContext) -> Lines:
     if node.is_read("mask"):
-        yield (SOURCE, 317, "output, kept = Self(data)")
-        yield (SOURCE, 318, "mask = CastLike(kept, data)")
+        yield (SOURCE, 323, "output, kept = Self(data)")
+        yield (SOURCE, 324, "mask = CastLike(kept, data)")
     elif node.has("mask"):
-        yield (SOURCE, 320, "output = Self(data)")
+        yield (SOURCE, 326, "output = Self(data)")
 
 
 def dropout_with_numeric_mask(node: ConversionContext) -> Lines:
     if node.is_read("mask"):
-        yield (SOURCE, 327, "output = Self(data)")
-        yield (SOURCE, 328, "data_shape = Shape(data)")
-        yield (SOURCE, 329, "mask = ConstantOfShape<value = bool[1] {1}>(data_shape)")
+        yield (SOURCE, 333, "output = Self(data)")
+        yield (SOURCE, 334, "data_shape = Shape(data)")
+        yield (SOURCE, 335, "mask = ConstantOfShape<value = bool[1] {1}>(data_shape)")
     elif node.has("mask"):
-        yield (SOURCE, 331, "output = Self(data)")
+        yield (SOURCE, 337, "output = Self(data)")
 
 
 def dropout_outside_training(node: ConversionContext) -> Lines:
@@ -359,10 +364,10 @@ def dropout_outside_training(node: ConversionContext) -> Lines:
             "it is in training mode",
         )
     if node.is_read("mask"):
-        yield (SOURCE, 340, "output = Self(data)")
-        yield (SOURCE, 341, "data_shape = Shape(data)")
-        yield (SOURCE, 342, "mask = ConstantOfShape<value = bool[1] {1}>(data_shape)")
-    elif node.has("ratio") and node.is_constant("ratio"):
-        yield (SOURCE, 344, node.join("output = Self<ratio: float = ", node.values("ratio")[0], ">(data)"))
-    else:
         yield (SOURCE, 346, "output = Self(data)")
+        yield (SOURCE, 347, "data_shape = Shape(data)")
+        yield (SOURCE, 348, "mask = ConstantOfShape<value = bool[1] {1}>(data_shape)")
+    elif node.has("ratio") and node.is_constant("ratio"):
+        yield (SOURCE, 350, node.join("output = Self<ratio: float = ", node.values("ratio")[0], ">(data)"))
+    else:
+        yield (SOURCE, 352, "output = Self(data)")

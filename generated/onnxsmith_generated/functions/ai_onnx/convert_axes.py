@@ -14,7 +14,7 @@ SOURCE = "functions/ai.onnx/convert_axes.onnxtxt"
 
 def flattened(node: ConversionContext) -> Lines:
     axis = node.attribute("axis")
-    if axis != -1 and (not (node.has_rank("input") and node.all_equal(node.sizes("input")[axis + 1:], 1))):
+    if axis != -1 and (not (node.has_rank("input") and axis < node.rank("input") and node.all_equal(node.sizes("input")[axis + 1:], 1))):
         yield (SOURCE, 7, "full_shape = Shape(input)")
         yield (SOURCE, 8, node.join("rows = Flatten<axis = ", axis, ">(input)"))
         yield (SOURCE, 9, "results = Self<axis = 1>(rows)")

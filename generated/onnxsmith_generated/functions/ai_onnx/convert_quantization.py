@@ -16,7 +16,7 @@ SOURCE = "functions/ai.onnx/convert_quantization.onnxtxt"
 
 def spread(node: BodyContext, out: Any, parameter: Any, scale: Any) -> Lines:
     yield (SOURCE, 17, node.join(out, "_given = Cast<to = ", TensorProto.FLOAT, ">(", parameter, ")"))
-    if node.attribute("block_size"):
+    if node.attribute("block_size") and node.rank(scale) == node.rank("x"):
         yield from scalar_length(node, node.join(out, "_size"), "x", node.attribute("axis"))
         yield from counting(node, node.join(out, "_places"), node.join(out, "_size"))
         yield (SOURCE, 21, node.join(out, "_block_size = Constant<value_int = ", node.attribute("block_size"), ">()"))

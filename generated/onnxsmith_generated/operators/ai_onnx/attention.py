@@ -210,7 +210,13 @@ def LinearAttention() -> tuple[Operator, ...]:
             (29,),
             contextual=True,
         ),
-        step=Step(),
+        step=Step(
+            down=Conversion(
+                "onnxsmith_generated.functions.ai_onnx.convert_arithmetic",
+                "one_value_head_for_each_key",
+                18,
+            ),
+        ),
     )
     return (v27, v29)
 

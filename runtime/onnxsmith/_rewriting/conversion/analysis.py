@@ -9,11 +9,10 @@ from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS
 from onnxsmith._core.walk import all_nodes, graphs_within, held_graphs, nested_graphs
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import Attributes
-from onnxsmith._inference.model import loader
 from onnxsmith._inference.values import ValueType
 from onnxsmith._rewriting.calls import Budget, bind_references
 from onnxsmith_generated import ir_features
-from onnxsmith_generated.messages import GraphProto, ModelProto, NodeProto
+from onnxsmith_generated.messages import GraphProto, ModelProto, NodeProto, TensorProto
 
 ValueTypes = dict[str, ValueType | None]
 
@@ -82,9 +81,19 @@ class Analysis:
                 self._model.functions[:],
                 ir_version=self._model.ir_version,
                 constant_defaults=self._constant_defaults,
-                load=loader(None),
+                load=_loaded,
             )
         return self._inferences[key]
+
+
+def _loaded(tensor: TensorProto) -> TensorProto:
+    """A small external tensor with its data, if that can be had. A node that needs it says why not."""
+    from onnxsmith._helper.arrays import from_array, to_array
+
+    try:
+        return from_array(to_array(tensor))
+    except ValueError:
+        return tensor
 
 
 def _annotations(inference: Inference) -> dict[int, tuple[GraphProto, ValueTypes]]:
