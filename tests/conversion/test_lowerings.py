@@ -37,7 +37,7 @@ DOWN = {
     "lower Trilu": one("y = Trilu<upper = 0>(x, k)", X, constants="int64 k = {-1}"),
     "Trilu of bool": one("y = Trilu(x)", "bool[N, 4] x", "bool[?, ?] y"),
     "Shape's range": one("y = Shape<start = -2, end = 9>(x)", X3, "int64[?] y"),
-    "Pad's axes": one("y = Pad(x, p, v, a)", X3, Y3, "int64[2] p = {1, 2}, float v = {7}, int32[1] a = {-2}"),
+    "Pad's axes": one("y = Pad(x, p, v, a)", X3, Y3, "int64[2] p = {1, 2}, float v = {7}, int64[1] a = {-2}"),
     "Pad's wrap": one('y = Pad<mode = "wrap">(x, p)', X, constants="int64[4] p = {1, 2, 0, 3}"),
     "Resize's axes": one('y = Resize<axes = [3, 2]>(x, "", s)', X4, Y4, "float[2] s = {2, 3}"),
     "select_last_index": one("y = ArgMax<axis = -1, select_last_index = 1>(x)", "int32[N, 9] x", "int64[?, 1] y"),
@@ -133,6 +133,13 @@ def test_a_lowering_is_no_function_body(op_type):
     assert not schema.has_context_dependent_function
 
 
+@pytest.mark.parametrize("dtype", ["int64", "float"])
+@pytest.mark.parametrize("bounds", [(1, 8, 3), (5, -2, -2), (3, 3, 1), (4, 0, 1)])
+def test_a_range_is_counted_without_its_operator(dtype, bounds):
+    text = one("y = Range(a, b, c)", f"{dtype} a, {dtype} b, {dtype} c", f"{dtype}[?] y")
+    assert_converts(11, [9], text, **dict(zip("abc", np.array(bounds, dtype.replace("float", "f4")), strict=True)))
+
+
 def test_a_triangle_keeps_nan_out_of_its_zeros():
     assert_converts(14, [13], one("y = Trilu(x)", "float[2, 2] x"), x=np.float32([[1, np.inf], [np.nan, 2]]))
 
@@ -198,8 +205,7 @@ def test_an_operator_that_has_lost_its_integers_computes_in_double():
     model = model_at(9, text)
     converted = convert_version(model, 13)
     check(converted)
-    feeds = seeded_feeds(model)
-    assert_same(reference_outputs(converted, feeds), [(feeds["x"] > 5).astype(np.int32)])
+    assert_same(reference_outputs(converted, {"x": np.int32([[0, 1, 7, -7]])}), [np.int32([[0, 0, 1, -1]])])
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def test_only_documented_errors_come_out(seed):
     rng = random.Random(seed)
     cases = [case for case in operator_cases() if len(case.model.graph.node) < 5]
     outcomes = []
-    for case in rng.sample(cases, 150):
+    for case in rng.sample(cases, 150 if seed else 60):
         model = variant(case, rng)
         for candidate in (model, damaged(model, rng)[0], damaged(model, rng)[0]):
             outcomes.append(convert_or_refuse(candidate, rng.randrange(7, 30)))

@@ -59,9 +59,8 @@ def floats(*numbers):
 
 def softmax_cases(op):
     text = f"(float[N, 3, 4] x) => (float[N, 3, 4] y) {{ y = {op}%s(x) }}"
-    return [
-        way(f"{op}-13", text % axis) for way, axis in [(up, ""), (up, "<axis = 0>"), (down, ""), (down, "<axis = 1>")]
-    ]
+    ways = [(up, ""), (up, "<axis = 0>"), (down, ""), (down, "<axis = 1>")]
+    return [way(f"{op}-13", text % axis) for way, axis in ways]
 
 
 def pool_cases(op, more=""):
@@ -83,7 +82,8 @@ def variadic_cases(op):
     return [up(f"{op}-8", text % ("2, 3", "2, 3"), "kept"), down(f"{op}-8", text % ("2, 1", "3"), "rewritten")]
 
 
-TREES = """nodes_treeids = [0, 0, 0, 0, 0, 1], nodes_nodeids = [0, 1, 2, 3, 4, 0], nodes_featureids = [0, 0, 1, 0, 0, 0],
+TREES = """
+    nodes_treeids = [0, 0, 0, 0, 0, 1], nodes_nodeids = [0, 1, 2, 3, 4, 0], nodes_featureids = [0, 0, 1, 0, 0, 0],
     nodes_modes = ["BRANCH_LEQ", "LEAF", "BRANCH_GT", "LEAF", "LEAF", "LEAF"], nodes_truenodeids = [1, 0, 3, 0, 0, 0],
     nodes_falsenodeids = [2, 0, 4, 0, 0, 0], nodes_missing_value_tracks_true = [1, 0, 0, 0, 0, 0]"""
 SPLITS = "nodes_values = [0.25, 0.0, -0.5, 0.0, 0.0, 0.0]"

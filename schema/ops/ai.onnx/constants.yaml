@@ -76,6 +76,7 @@ EyeLike:
 Range:
   doc: Counts from a start toward a limit in equal steps.
   since: 11
+  convert: {down: range_from_places}
   inputs:
     start: {type: T, decides_shape: true, doc: "First value, a scalar."}
     limit: {type: T, decides_shape: true, doc: Scalar to stop before.}

@@ -35,7 +35,7 @@ def fill_value(node: BodyContext) -> Lines:
 
 def front_indices(node: ConversionContext) -> Lines:
     if node.is_constant("indices") and (not node.any_negative(node.values("indices"))):
-        yield (SOURCE, 239, "places = Identity(indices)")
+        yield (SOURCE, 263, "places = Identity(indices)")
     else:
         yield from scalar_length(node, "size", "data", node.attribute("axis"))
         yield from from_front(node, "places", "indices", "size")
@@ -222,13 +222,44 @@ def tiled_constant(node: ConversionContext) -> Lines:
     yield (SOURCE, 203, node.join("output = ", "Tile(seed, input)" if node.dim("input", 0) else "Identity(seed)"))
 
 
-def times_ones(node: BodyContext) -> Lines:
-    node.require(node.dtype("input") != TensorProto.STRING, "it is of strings")
-    yield (SOURCE, 208, "ones = ConstantOfShape<value = float[1] {1}>(shape)")
-    yield (SOURCE, 209, "own_ones = CastLike(ones, input)")
+def range_from_places(node: BodyContext) -> Lines:
+    wide = TensorProto.INT64 if node.dtype("start") in (TensorProto.INT16, TensorProto.INT32, TensorProto.INT64) else TensorProto.DOUBLE
+    yield (SOURCE, 209, node.join("first = Cast<to = ", wide, ">(start)"))
+    yield (SOURCE, 210, node.join("stride = Cast<to = ", wide, ">(delta)"))
+    yield (SOURCE, 211, node.join("end = Cast<to = ", wide, ">(limit)"))
+    yield (SOURCE, 212, "distance = Sub(end, first)")
     yield (
         SOURCE,
-        210,
+        213,
+        node.join(
+            "real_distance = Cast<to = ",
+            TensorProto.FLOAT if node.dtype("start") == TensorProto.FLOAT else TensorProto.DOUBLE,
+            ">(distance)",
+        ),
+    )
+    yield (SOURCE, 214, "real_stride = CastLike(delta, real_distance)")
+    yield (SOURCE, 215, "ratio = Div(real_distance, real_stride)")
+    yield (SOURCE, 216, "rounded = Ceil(ratio)")
+    yield (SOURCE, 217, "at_least_none = Relu(rounded)")
+    yield (SOURCE, 218, node.join("count = Cast<to = ", TensorProto.INT64, ">(at_least_none)"))
+    yield from int_list(node, "flat", [-1])
+    yield (SOURCE, 220, "ones_shape = Reshape(count, flat)")
+    yield (SOURCE, 221, "ones = ConstantOfShape<value = float[1] {1}>(ones_shape)")
+    yield (SOURCE, 222, "row = NonZero(ones)")
+    yield from along(node, "places", "Squeeze", "row", [0])
+    yield (SOURCE, 224, node.join("numbers = Cast<to = ", wide, ">(places)"))
+    yield (SOURCE, 225, "offsets = Mul(numbers, stride)")
+    yield (SOURCE, 226, "wide_output = Add(offsets, first)")
+    yield (SOURCE, 227, "output = CastLike(wide_output, start)")
+
+
+def times_ones(node: BodyContext) -> Lines:
+    node.require(node.dtype("input") != TensorProto.STRING, "it is of strings")
+    yield (SOURCE, 232, "ones = ConstantOfShape<value = float[1] {1}>(shape)")
+    yield (SOURCE, 233, "own_ones = CastLike(ones, input)")
+    yield (
+        SOURCE,
+        234,
         node.join("output = ", "And" if node.dtype("input") == TensorProto.BOOL else "Mul", "(input, own_ones)"),
     )
 
@@ -239,49 +270,49 @@ def masked_triangle(node: BodyContext) -> Lines:
     yield from counting(node, "row_numbers", "height")
     yield from counting(node, "columns", "width")
     yield from along(node, "rows", "Unsqueeze", "row_numbers", [1])
-    yield (SOURCE, 220, "offsets = Sub(columns, rows)")
-    yield (SOURCE, 221, node.join("diagonal = ", "Identity(k)" if node.has("k") else "Constant<value_int = 0>()"))
+    yield (SOURCE, 244, "offsets = Sub(columns, rows)")
+    yield (SOURCE, 245, node.join("diagonal = ", "Identity(k)" if node.has("k") else "Constant<value_int = 0>()"))
     yield (
         SOURCE,
-        222,
+        246,
         node.join("is_outside = ", "Less" if node.attribute("upper") else "Greater", "(offsets, diagonal)"),
     )
     if node.dtype("input") == TensorProto.BOOL:
-        yield (SOURCE, 224, "is_inside = Not(is_outside)")
-        yield (SOURCE, 225, "output = And(input, is_inside)")
+        yield (SOURCE, 248, "is_inside = Not(is_outside)")
+        yield (SOURCE, 249, "output = And(input, is_inside)")
     else:
         if node.dtype("input") == TensorProto.STRING:
-            yield (SOURCE, 228, 'zero = Constant<value = string {""}>()')
+            yield (SOURCE, 252, 'zero = Constant<value = string {""}>()')
         else:
             yield from scalar(node, "zero", 0, "input")
-        yield (SOURCE, 232, "output = Where(is_outside, zero, input)")
+        yield (SOURCE, 256, "output = Where(is_outside, zero, input)")
 
 
 def gather_from_front(node: ConversionContext) -> Lines:
     if not node.is_constant("indices") or node.any_negative(node.values("indices")):
         yield from front_indices(node)
-        yield (SOURCE, 249, "output = Self(data, places)")
+        yield (SOURCE, 273, "output = Self(data, places)")
 
 
 def as_scatter(node: ConversionContext) -> Lines:
     yield from front_indices(node)
-    yield (SOURCE, 255, "output = Scatter<axis: int = @axis>(data, places, updates)")
+    yield (SOURCE, 279, "output = Scatter<axis: int = @axis>(data, places, updates)")
 
 
 def as_scatter_elements(node: BodyContext) -> Lines:
-    yield (SOURCE, 259, "output = ScatterElements<axis: int = @axis>(data, indices, updates)")
+    yield (SOURCE, 283, "output = ScatterElements<axis: int = @axis>(data, indices, updates)")
 
 
 def one_hot_from_front(node: BodyContext) -> Lines:
     axis = node.attribute("axis")
-    yield (SOURCE, 264, node.join("classes = Cast<to = ", TensorProto.INT64, ">(indices)"))
-    yield (SOURCE, 265, node.join("count = Cast<to = ", TensorProto.INT64, ">(depth)"))
+    yield (SOURCE, 288, node.join("classes = Cast<to = ", TensorProto.INT64, ">(indices)"))
+    yield (SOURCE, 289, node.join("count = Cast<to = ", TensorProto.INT64, ">(depth)"))
     yield from int_list(node, "no_axes", [])
-    yield (SOURCE, 267, "size = Reshape(count, no_axes)")
+    yield (SOURCE, 291, "size = Reshape(count, no_axes)")
     yield from from_front(node, "places", "classes", "size")
     yield (
         SOURCE,
-        269,
+        293,
         node.join(
             "output = Self<axis = ",
             axis if axis >= -1 else axis + node.rank("indices") + 1,

@@ -124,6 +124,7 @@ def Range() -> tuple[Operator, ...]:
         propagates=True,
         body=Body("onnxsmith_generated.functions.ai_onnx.sequences", "Range_11", (11,)),
         kernel=Kernel("range_"),
+        step=Step(down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "range_from_places", 18)),
     )
     v27 = v11._replace(
         since=27,

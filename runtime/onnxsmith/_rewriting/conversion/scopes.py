@@ -218,7 +218,8 @@ class NodeScope(Scope):
     def add(self, node: NodeProto, opsets: Opsets) -> None:
         """Take note of a written node. It is inferred when a type is next asked for."""
         self._waiting.append((node, opsets))
-        self._made.update(dict.fromkeys(node.output, (node, opsets)))
+        # A value that is made again means the same, and its first maker says most about it.
+        self._made = dict.fromkeys(node.output, (node, opsets)) | self._made
 
     def add_constant(self, name: str, array: Array) -> None:
         self._constants[name] = array
@@ -232,7 +233,7 @@ class NodeScope(Scope):
         for node, opsets in waiting:
             given = {read: self.type(read) for read in {*node.input, *captured_names(subgraphs(node))} if read}
             found = self.analysis.of_nodes([node], opsets, given, self.bindings)
-            self._types.update({made: found.get(made) for made in node.output})
+            self._types.update({made: self._types.get(made) or found.get(made) for made in node.output})
         return self._types.get(name)
 
     def type_string(self, name: str) -> str:

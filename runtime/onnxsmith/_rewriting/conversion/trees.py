@@ -43,7 +43,8 @@ def from_regressor(node: Context) -> list[NodeProto]:
     base, targets = _numbers(node, "base_values"), node.attribute("n_targets") or 1
     if aggregate in ("SUM", "AVERAGE") or not base:
         forest = _forest(node, "target", aggregate, base)
-        return [*_features(node), forest.node("raw", targets, transform), _as_float("raw", "Y")]
+        scoring = _scoring(forest, targets, transform)
+        return [*_features(node), forest.node("raw", targets, "NONE"), scoring, _as_float("scores", "Y")]
     node.require(transform == "NONE", "it transforms the sum of an extreme and a base value")
     return [
         *_features(node),
@@ -63,12 +64,14 @@ def from_classifier(node: Context) -> list[NodeProto]:
     return [*_features(node), *decision, table, make_node("Gather", ["labels", "best"], ["Y"])]
 
 
+def _scoring(forest: _Forest, targets: int, transform: str) -> NodeProto:
+    """Defines `scores`. In TreeEnsemble, onnxruntime takes the numbers of softmax and logistic for each other."""
+    op_type = {"NONE": "Identity", "SOFTMAX": "Softmax", "LOGISTIC": "Sigmoid"}.get(transform)
+    return make_node(op_type, ["raw"], ["scores"]) if op_type else forest.node("scores", targets, transform)
+
+
 def _of_many_classes(node: Context, forest: _Forest, count: int) -> list[NodeProto]:
-    transform = node.attribute("post_transform")
-    if op_type := {"NONE": "Identity", "SOFTMAX": "Softmax", "LOGISTIC": "Sigmoid"}.get(transform):
-        scoring = make_node(op_type, ["raw"], ["scores"])
-    else:
-        scoring = forest.node("scores", count, transform)
+    scoring = _scoring(forest, count, node.attribute("post_transform"))
     best = make_node("ArgMax", ["raw"], ["best"], axis=1, keepdims=0)
     return [forest.node("raw", count, "NONE"), best, scoring, _as_float("scores", "Z")]
 
