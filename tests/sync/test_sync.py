@@ -41,6 +41,9 @@ def facts(spec):
             note="",
             shape=None,
             kernel=None,
+            no_op=(),
+            simplify="",
+            step=None,
             output_counts=(),  # upstream's schemas show none of these
             propagates=False,
             outputs_counted_by=(),

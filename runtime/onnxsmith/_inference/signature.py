@@ -136,7 +136,11 @@ class Signature(Parameters):
         for index, (fixed, is_bound, slot) in enumerate(typing):
             result: Any = results[index] if index < len(results) else None
             if type(result) is tuple:  # the dimensions that a pattern gives
-                result = TensorType(fixed.dtype if type(fixed) is TensorType else 0, result)
+                if type(fixed) is TensorType:
+                    # Quicker than the constructor, and this is the commonest kind of output.
+                    outputs[index] = tuple.__new__(TensorType, (fixed.dtype, result, None))
+                    continue
+                result = TensorType(0, result)
             if type(result) is TensorType and type(fixed) is TensorType and result.dtype == fixed.dtype:
                 outputs[index] = result
             elif fixed is not None:
