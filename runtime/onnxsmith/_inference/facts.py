@@ -19,6 +19,7 @@ class Facts:
         """The least size of some names."""
         self._margins = margins
         """Other expressions that are never negative, such as `1024 - past - seq`."""
+        self._names = set(least).union(*map(names_in, margins))
         self._simplified: dict[Expr, Dim] = {}
 
     def learning(self, margin: Dim) -> Facts:
@@ -37,7 +38,7 @@ class Facts:
         """Whether `left >= right` can be proved of every run."""
         if at_least(left, right):
             return True
-        if self is NO_FACTS or isinstance(gap := left - right, int):
+        if self is NO_FACTS or isinstance(gap := left - right, int) or self._names.isdisjoint(names_in(gap)):
             return False
         # Proofs know only that a name is not negative, so each is counted from its least size.
         gaps = (gap, *(gap - margin for margin in self._margins))
@@ -62,7 +63,10 @@ class Facts:
         if not isinstance(value, TensorType) or value.dims is None:
             return value
         dtype, dims, contents = value.dtype, value.dims, value.contents
-        if not any(type(part) is Expr and _has_choice(part) for part in (dims + contents if contents else dims)):
+        for part in dims + contents if contents else dims:
+            if type(part) is Expr and _has_choice(part):
+                break
+        else:
             return value
         contents = contents and tuple(self.simplified(part) if isinstance(part, Expr) else part for part in contents)
         return TensorType(dtype, tuple(map(self.simplified, dims)), contents)
@@ -91,6 +95,8 @@ def unless_empty(dim: Dim) -> Dim:
 
 def tidied_size(size: Dim) -> Dim:
     """A size without the cases that it makes for names that are 0, if it comes to the same there."""
+    if isinstance(size, int) or not _has_choice(size):
+        return size
     usual = unless_empty(size)
     for candidate in (usual, maximum(usual, 0)):
         if all(substitute(size, {name: 0}) == substitute(candidate, {name: 0}) for name in names_in(size)):

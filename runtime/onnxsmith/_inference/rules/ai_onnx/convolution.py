@@ -88,7 +88,8 @@ def _convolved(node: Node, image: Shape, filters: Shape, channels_last: int) -> 
 def _positions(node: Node, window: Window, size: Dim) -> Dim:
     if pads_to_same(node):
         return ceil_div(size, window.stride)
-    if at_least(-1, window.room(size)):
+    room = window.room(size)
+    if at_least(-1, room):
         node.fail(f"a kernel that spans {window.span} does not fit an axis of {size} and its padding")
-    node.assume(window.room(size), 0)
+    node.assume(room, 0)
     return window.positions(size)
