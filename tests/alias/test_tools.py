@@ -1,57 +1,94 @@
-"""Real tools give under the alias what they give on onnx. Run by `nox -s tools`."""
+"""Real tools give, under the alias and with no onnx installed, what they give on onnx. Run by `nox -s tools`."""
 
-import os
 import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 
-from alias.tool_runs import TOOLS
-from support import ROOT
+import onnxsmith
+from alias.flows import sample_inputs
+from alias.launching import ON_ENCODERS, PUBLIC, TINY, WITHOUT_SOURCE, run_flow, source_of, without_onnx
+from onnxsmith._core.walk import all_nodes
 from support.runtime import runtime_session
 
 pytestmark = pytest.mark.tools
 
-ON_MINILM = {"quantize", "slim", "graphsurgeon", "ir_round_trip"}
+OFFLINE = [*((flow, None) for flow in WITHOUT_SOURCE), *TINY.items(), *((flow, "bert") for flow in ON_ENCODERS)]
+DOWNLOADED = [*PUBLIC.items(), *((flow, "minilm") for flow in ON_ENCODERS)]
+CASES = [*OFFLINE, *(pytest.param(*case, marks=pytest.mark.models) for case in DOWNLOADED)]
+
+TARGET_OPSETS = {"torch-opset-13": 13, "torch-opset-17": 17, "quantize-static-16": 21, "spox": 21, "olive": 21}
+
+# From minilm's opset 11, onnx's converter makes nodes of new constants, and flattens around each Softmax.
+_CONVERTED = {"Constant", "Flatten", "Reshape", "Shape"}
+MORE_ON_ONNX = {
+    ("quantize-static-16", "minilm"): {*_CONVERTED, "QuantizeLinear", "DequantizeLinear"},
+    ("spox", "minilm"): _CONVERTED,
+    ("olive", "minilm"): _CONVERTED,
+}
 
 
-def made_by(tool, package, folder):
-    launcher = ["-m", "onnxsmith", "run"] if package == "onnxsmith" else []
-    output = folder / f"{package}.onnx"
-    command = [sys.executable, *launcher, Path(__file__).with_name("tool_runs.py"), tool, output]
-    result = subprocess.run(
-        command, env={**os.environ, "PYTHONPATH": str(ROOT / "tests")}, capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
-    assert result.stdout.split()[-1] == package
-    return output
+@pytest.fixture(scope="session")
+def python(tmp_path_factory):
+    return without_onnx(tmp_path_factory.mktemp("environment"))
 
 
-def outline(path):
-    model = onnx.load(path, load_external_data=False)
-    return Counter(node.op_type for node in model.graph.node), {o.domain: o.version for o in model.opset_import}
+def operators(path):
+    return Counter(node.op_type for node in all_nodes(onnx.load(path, load_external_data=False).graph))
 
 
-def outputs(path):
-    session, random = runtime_session(path), np.random.default_rng(0)
-    feeds = {}
-    for value in session.get_inputs():
-        shape = [size if isinstance(size, int) else 3 for size in value.shape]
-        feeds[value.name] = (
-            random.integers(0, 2, shape) if "int64" in value.type else random.random(shape, np.float32) * 5
-        )
-    return session.run(None, feeds)
+def opsets(path):
+    return {opset.domain: opset.version for opset in onnx.load(path, load_external_data=False).opset_import}
 
 
-@pytest.mark.parametrize(
-    "tool", [pytest.param(tool, marks=pytest.mark.models) if tool in ON_MINILM else tool for tool in TOOLS]
-)
-def test_a_tool_makes_the_same_model_under_the_alias(tool, tmp_path):
-    ours, theirs = (made_by(tool, package, tmp_path) for package in ("onnxsmith", "onnx"))
-    assert outline(ours) == outline(theirs)
-    for found, expected in zip(outputs(ours), outputs(theirs), strict=True):
-        np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-6)
+def assert_same_outputs(ours, theirs):
+    # Where it is told more shapes, the runtime fuses other nodes, and so rounds otherwise.
+    for optimize, tolerance in (("none", 1e-6), ("all", 1e-4)):
+        sessions = [runtime_session(path, optimize=optimize) for path in (ours, theirs)]
+        feeds = sample_inputs(sessions[1])
+        for found, expected in zip(*(session.run(None, feeds) for session in sessions), strict=True):
+            np.testing.assert_allclose(found, expected, rtol=1e-5, atol=tolerance)
+
+
+def models_made(flow, source, folder, python):
+    """Each model that a flow writes under the alias, with the one that it writes on onnx."""
+    run_flow(flow, source, folder / "ours", python)
+    run_flow(flow, source, folder / "theirs")
+    ours, theirs = (sorted((folder / side).glob("*.onnx")) for side in ("ours", "theirs"))
+    assert ours and [path.name for path in ours] == [path.name for path in theirs]
+    return list(zip(ours, theirs, strict=True))
+
+
+def test_the_environment_has_no_onnx(python):
+    script = "from importlib import metadata, util; print(util.find_spec('onnx'), *metadata.distributions(name='onnx'))"
+    assert subprocess.check_output([python, "-c", script], text=True) == "None\n"
+
+
+@pytest.mark.parametrize(("flow", "source"), CASES)
+def test_a_tool_makes_the_same_model_under_the_alias(flow, source, tmp_path, python):
+    for ours, theirs in models_made(flow, source_of(source), tmp_path, python):
+        assert_same_outputs(ours, theirs)
+        if flow in TARGET_OPSETS:
+            assert opsets(ours)[""] == TARGET_OPSETS[flow]
+        if flow == "torch-opset-13":
+            # onnx cannot convert LayerNormalization, so the exporter keeps its own opset.
+            assert opsets(theirs)[""] == 18
+            continue
+        assert opsets(ours) == opsets(theirs)
+        assert not operators(ours) - operators(theirs)
+        assert set(operators(theirs) - operators(ours)) == MORE_ON_ONNX.get((flow, source), set())
+
+
+@pytest.mark.models
+def test_a_fused_model_is_quantised_only_where_its_types_are_known(tmp_path, python):
+    run_flow("transformer-optimizer", source_of("minilm"), tmp_path / "fused")
+    fused, typed = tmp_path / "fused/model.onnx", tmp_path / "typed.onnx"
+    [(ours, theirs)] = models_made("quantize-static-8", fused, tmp_path, python)
+    assert (operators(ours)["QuantizeLinear"], operators(theirs)["QuantizeLinear"]) == (37, 0)
+
+    onnxsmith.shape_inference.infer_shapes_path(fused, typed)
+    run_flow("quantize-static-8", typed, tmp_path / "told")
+    assert operators(tmp_path / "told/model.onnx") == operators(ours)
+    assert_same_outputs(ours, tmp_path / "told/model.onnx")

@@ -105,7 +105,7 @@ class ModelContainer:
         held, supplied = self._held(model), {}
         for tensor, location in held:
             supplied[id(tensor)] = _bytes_for(tensor, self.large_initializers[location])
-            stem = file_name if all_tensors_to_one_file else names.next_for(f"{file_name}-{location[1:]}")
+            stem = file_name if all_tensors_to_one_file else names.next_for(f"{file_name}-{tensor.name}")
             set_reference(tensor, location=f"{stem}.weight")
         write_model(model, file_path, None, Options(supplied=supplied), None)
         return load_model(file_path, load_external_data=False) if external_tensors(model) else self.model_proto
