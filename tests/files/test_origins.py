@@ -206,7 +206,7 @@ def test_a_full_save_notices_a_model_that_has_come_to_share_its_data_file(a):
         if done == total:
             onnxsmith.save(load_bare(a), a.with_name("second.onnx"))
 
-    with pytest.raises(FileChangedError, match=r"second\.onnx"):
+    with pytest.raises(FileExistsError, match=r"second\.onnx"):
         onnxsmith.save(model(1), a, save_as_external_data=True, location="w.bin", progress=share)
     assert loaded(a) == loaded(a.with_name("second.onnx")) == model(0)
 

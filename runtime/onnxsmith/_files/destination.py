@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from itertools import count
 
-from onnxsmith._files.errors import ExternalDataError, FileChangedError
+from onnxsmith._files.errors import ExternalDataError, FileChangedError, NameTakenError
 from onnxsmith._files.folder import WINDOWS_DEVICE, DataFolder, clean_location, is_within
 from onnxsmith._files.locking import locked
 from onnxsmith._files.neighbours import DATA_SUFFIX, Neighbours, data_files, file_key, locations_in
@@ -20,6 +20,7 @@ from onnxsmith._files.source import Identity, Source, identity_at
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]|^[.-]|\.$")
 _LONGEST_STEM = 120
+_QUICK_TO_WRITE = 1 << 22
 _RANDOM_NAME = re.compile(r"[0-9a-f]{32}\.data")
 
 
@@ -51,13 +52,14 @@ class FileNames:
 class Destination:
     """The data files that one save keeps or claims. `target` is the entry that the model file will be."""
 
-    def __init__(self, target: str, serializer: ProtoSerializer) -> None:
+    def __init__(self, target: str, serializer: ProtoSerializer, *, can_retry: bool) -> None:
         self.target = target
         self.folder = DataFolder.of_model(target)
         """What the references of a model at `target` mean until the save."""
         self.paths: dict[str, str] = {}
         """For each location that is to be written, its file."""
         self._serializer = serializer
+        self._can_retry = can_retry
         self._key_of = cache(file_key)
         self._kept: dict[str, tuple[str, Identity | None]] = {}
         self._claimed: dict[str, str] = {}
@@ -123,7 +125,9 @@ class Destination:
         if os.path.exists(path):
             if os.path.isdir(path):
                 raise FileExistsError(f"{path} is a folder, not a file. Choose another location.")
-            if objection := self._objection(path):
+            # The commit asks the neighbours anyway. In a crowded folder, asking twice costs more than a small file.
+            can_wait = self._can_retry and key in self._own and os.path.getsize(path) < _QUICK_TO_WRITE
+            if not can_wait and (objection := self._objection(path)):
                 raise FileExistsError(f"{path} {objection}. Choose another location.")
             is_model = registry.get_format_from_file_extension(os.path.splitext(path)[1])
             expendable = (callers_choice and not is_model) or location == self._default_name(0)
@@ -163,7 +167,7 @@ class Destination:
                     raise FileChangedError(f"{path} was replaced while a model that refers to it was being saved.")
             for path in self.paths.values():
                 if os.path.exists(path) and (objection := self._objection(path)):
-                    raise FileChangedError(f"{path} now {objection}, which was saved meanwhile. Save again.")
+                    raise NameTakenError(f"{path} now {objection}. Save again.")
             # Files that we named at random, and that no model will use, would otherwise pile up.
             unused = [
                 path

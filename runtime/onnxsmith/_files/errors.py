@@ -20,6 +20,10 @@ class FileChangedError(OSError):
     """Another writer changed a file while it was in use."""
 
 
+class NameTakenError(FileChangedError):
+    """Another model turns out to use a data file that a save was about to replace."""
+
+
 class TooLargeError(LimitError):
     """A message that no protobuf reader takes."""
 

@@ -32,12 +32,12 @@ def _in_memory(tensor: TensorProto, trail: Trail, raw_length: int) -> Payload:
 class Layout:
     """The payloads of a model. Its other tensors are not held, as protobuf slows down with each that is."""
 
-    def __init__(self, model: ModelProto, options: Options, *, trust_dims: bool) -> None:
+    def __init__(self, model: ModelProto, options: Options, *, can_retry: bool) -> None:
         self.model = model
         self.options = options
         self.payloads: list[Payload] = []
         self._small_bytes = 0
-        self._trust_dims = trust_dims
+        self.can_retry = can_retry
         self._supplied = options.supplied or {}
         visit_tensors(model, self._add)
 
@@ -75,7 +75,7 @@ class Layout:
     def _raw_length(self, tensor: TensorProto) -> int:
         """Measuring `raw_data` copies it, so a large one's length is taken from its dims where a retry is possible."""
         if (
-            self._trust_dims
+            self.can_retry
             and (dims := tensor.dims)
             and prod(dims[:8]) >= _WORTH_SPLITTING
             and tensor.HasField("raw_data")

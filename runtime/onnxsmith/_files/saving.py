@@ -10,7 +10,7 @@ from functools import partial
 from onnxsmith._core.messages import require
 from onnxsmith._files.binary import parse
 from onnxsmith._files.encoding import Piece, WrongLengthError, joined, size_of
-from onnxsmith._files.errors import ExternalDataError, TooLargeError
+from onnxsmith._files.errors import ExternalDataError, NameTakenError, TooLargeError
 from onnxsmith._files.formats import File, is_binary, path_of, serializer_for
 from onnxsmith._files.layout import Layout
 from onnxsmith._files.loading import load_model_from_string, naming
@@ -38,11 +38,11 @@ def _write(
     progress: Progress | None,
     options: Options,
     *,
-    trust_dims: bool = True,
+    can_retry: bool = True,
 ) -> None:
-    # Only a file that is staged can be begun again, for a tensor whose size is not what its dims say.
-    trust_dims = trust_dims and output.replaceable is not None
-    layout = Layout(model, options, trust_dims=trust_dims)
+    # Only a file that is staged can be begun again, so only then are dims trusted and names taken hopefully.
+    can_retry = can_retry and output.replaceable is not None
+    layout = Layout(model, options, can_retry=can_retry)
     encode = partial(_model_file, layout, serializer)
     try:
         if layout.payloads and (options.external or not layout.is_plain()):
@@ -53,10 +53,10 @@ def _write(
             pieces = encode({})
             output.refuse_weights()
             output.write(pieces, Meter(progress, size_of(pieces)))
-    except (WrongLengthError, TooLargeError):
-        if not trust_dims:
+    except (WrongLengthError, TooLargeError, NameTakenError):
+        if not can_retry:
             raise
-        _write(model, output, serializer, progress, options, trust_dims=False)
+        _write(model, output, serializer, progress, options, can_retry=False)
 
 
 def write_model(model: ModelProto, f: File, format: str | None, options: Options, progress: Progress | None) -> None:

@@ -28,7 +28,7 @@ def write_with_references(
     """Place the payloads, and write the files. `encode` gives the model, with some data files under other names."""
     payloads, options, destination = layout.payloads, layout.options, None
     if output.path and (options.external or any(payload.location is not None for payload in payloads)):
-        destination = Destination(output.target_with_data(), serializer)
+        destination = Destination(output.target_with_data(), serializer, can_retry=layout.can_retry)
     with Locator(destination.folder if destination else None) as locator:
         placement = Placement(layout.model, options, destination, locator)
         placement.place(payloads)
