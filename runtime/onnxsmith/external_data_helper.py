@@ -71,7 +71,7 @@ def remove_external_data_field(tensor: TensorProto, field_key: str) -> None:
 
 def _load(tensors: list[TensorProto], base_dir: _Folder) -> None:
     with Locator(DataFolder(base_dir)) as locator:
-        inline(tensors, list(map(locator.locate, tensors)), Meter(None))
+        inline(tensors, list(map(locator.locate, tensors)), Meter(None), check_each=True)
 
 
 def load_external_data_for_tensor(tensor: TensorProto, base_dir: _Folder) -> None:

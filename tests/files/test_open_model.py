@@ -321,3 +321,12 @@ def test_the_proto_of_a_worker_s_open_model_never_gets_the_parent_s_weights(tmp_
     theirs = in_another_process(lambda: open_model(path).proto)
     with open_model(other), pytest.raises(ExternalDataError, match="another process"):
         onnxsmith.save(theirs, tmp_path / "copy.onnx")
+
+
+def test_a_stand_in_gets_no_bytes_from_a_file_that_was_overwritten(path):
+    with open_model(path) as opened:
+        for file in path.parent.iterdir():
+            file.write_bytes(bytes(file.stat().st_size + 1))
+        with pytest.raises(FileChangedError):
+            onnxsmith.load_external_data_for_model(opened.proto, path.parent)
+        assert not any(weight.raw_data for weight in opened.proto.graph.initializer)

@@ -10,8 +10,7 @@ import atheris
 with atheris.instrument_imports(include=["onnxsmith._core", "onnxsmith._files"]):
     import onnxsmith
     from onnxsmith import ExternalDataError, FileFormatError, LimitError, ModelProto
-    from onnxsmith._core import wire
-    from onnxsmith._files import layout, loading, open_model, walker  # noqa: F401 - instrumented only if imported here
+    from onnxsmith._files import layout, loading, open_model, saving_data, skeleton, walker  # noqa: F401 - instrumented
 
 from files.samples import all_tensors, referring
 from support.fuzzing import run
@@ -57,7 +56,7 @@ def test_one_input(data):
 
 if __name__ == "__main__":
     # Sizes are scaled down, so that short inputs take the paths that are meant for large files.
-    wire.LARGE, wire._PEEK, wire._WINDOW = 16, 24, 96
+    skeleton.LARGE, walker.LARGE, walker._PEEK, walker._WINDOW = 16, 16, 24, 96
     loading._STREAM_FROM, loading._BATCH, layout._WORTH_SPLITTING = 0, 64, 8
     (FOLDER / "w.bin").write_bytes(bytes(1 << 15))
     rng = random.Random(0)

@@ -28,20 +28,24 @@ def refuse_inflation(spans: Sequence[Span]) -> None:
         )
 
 
-def inline(tensors: Sequence[TensorProto], spans: Sequence[Span], meter: Meter) -> None:
-    """Give each tensor the bytes of its span as `raw_data`."""
+def inline(tensors: Sequence[TensorProto], spans: Sequence[Span], meter: Meter, *, check_each: bool = False) -> None:
+    """Give each tensor the bytes of its span. With `check_each`, none has wrong ones even after an error."""
     refuse_inflation(spans)
     meter.total += sum(span.length for span in spans)
     scratch = Scratch()
     for tensor, span in zip(tensors, spans, strict=True):
+        data: bytes | memoryview
         if BLOCK <= span.length < MAX_MESSAGE_BYTES - BLOCK:
-            record = scratch.fill(header(TensorProto.RAW_DATA_FIELD_NUMBER, span.length), span)
-            clear_reference(tensor)
-            tensor.MergeFromString(record)  # type: ignore[arg-type]
+            data = scratch.fill(header(TensorProto.RAW_DATA_FIELD_NUMBER, span.length), span)
         else:
             data = span.source.read(span.offset, span.length)
-            clear_reference(tensor)
+        if check_each:
+            span.source.check_unchanged()
+        clear_reference(tensor)
+        if isinstance(data, bytes):
             tensor.raw_data = data
+        else:
+            tensor.MergeFromString(data)  # type: ignore[arg-type]
         meter.advance(span.length)
     for source in {span.source for span in spans}:
         source.check_unchanged()
