@@ -55,7 +55,7 @@ def lint(session: nox.Session) -> None:
 @nox.session(venv_backend="virtualenv")
 def bench(session: nox.Session) -> None:
     """Time onnxsmith beside onnx and other peers."""
-    install(session, "test", "peers", "tools", "architectures")
+    install(session, "test", "peers", "tools", "architectures", "olive")
     session.run("python", "tests/benchmarks/run.py", *session.posargs)
 
 
@@ -68,7 +68,7 @@ def heavy(session: nox.Session) -> None:
 
 @nox.session(venv_backend="virtualenv")
 def tools(session: nox.Session) -> None:
-    """Run exporters and optimisers on onnx and under the alias, and compare what they make."""
+    """Run exporters and optimisers on onnx, and under the alias with no onnx installed, and compare what they make."""
     install(session, "test", "tools", "architectures", "olive")
     session.run("pytest", "-m", "tools", "tests/alias", "tests/checker", *session.posargs)
 
