@@ -54,7 +54,7 @@ def evaluation(label, data, inputs, target=None):
 
 
 def jobs():
-    script = "import numpy, {0}.reference; {0}.reference.ops.load_op('', 'Neg').eval(numpy.ones(2))"
+    script = "import numpy; from {0}.reference.ops import load_op; load_op('', 'Neg').eval(numpy.ones(2))"
     yield Job(
         "new process: import, load_op, eval",
         "Neg",
