@@ -23,4 +23,5 @@ HEADLINE = {
     "tensors": [("make_tensor", "1M floats")],
     "text": [("read textproto", "piper's graph"), ("read onnxtxt", "piper's graph")],
     "graph_tools": [("extract_model", "minilm"), ("inline_local_functions", "1,000 calls")],
+    "evaluation": [("ReferenceEvaluator, run", name) for name in ("llama, narrow", "minilm", "ResNet-50")],
 }

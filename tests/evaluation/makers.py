@@ -120,7 +120,7 @@ def recurrent(rng):
 @maker
 def slices(rng):
     axes = rng.sample(range(-3, 0), rng.randint(1, 3))
-    starts, ends = (rng.choices([*range(-7, 8), -(2**62), 2**62], k=len(axes)) for _ in range(2))
+    starts, ends = (rng.choices([*range(-7, 8), -(2**62), 2**62, 2**63 - 1], k=len(axes)) for _ in range(2))
     return one_node("Slice", [typed([4, 5, 3]), starts, ends, axes, rng.choices([-3, -1, 1, 2], k=len(axes))])
 
 

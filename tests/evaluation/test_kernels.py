@@ -47,6 +47,16 @@ def test_numbers_become_plain_text_and_come_back():
     assert_same(compute("Cast", text, to=1), x, 0, 0)
 
 
+def test_what_an_8_bit_float_cannot_hold_becomes_what_the_version_s_table_says():
+    def through(values, dtype, **options):
+        return compute("CastLike", floats(*values), np.zeros(1, dtype), **options).astype(np.float32)
+
+    assert_same(through([np.inf, 1e9], ml_dtypes.float8_e4m3fnuz, opset=23), floats(np.nan, 240))
+    assert_same(through([np.inf, 1e9], ml_dtypes.float8_e4m3fnuz, opset=24), floats(240, 240))
+    assert_same(through([0, 3, np.inf], ml_dtypes.float8_e8m0fnu), floats(2**-127, 4, 2**127), 0, 0)
+    assert_same(through([0, 3, np.inf], ml_dtypes.float8_e8m0fnu, saturate=0), floats(np.nan, 4, np.nan))
+
+
 def test_a_negative_class_counts_from_the_end_only_from_version_11():
     assert compute("OneHot", [-1], 2, [0, 1], opset=9).tolist() == [[0, 0]]
     assert compute("OneHot", [-1], 2, [0, 1], opset=11).tolist() == [[0, 1]]
@@ -139,6 +149,11 @@ AGAINST_ONNXRUNTIME = {
             activation_beta = [0.4]>(x, w, w) }""",
         21,
         {"x": floats([[-1]], [[0.5]])},
+    ),
+    "an empty list of axes to squeeze": (
+        "g (float[1,2,1] x, int64[N] axes) => (float[] y) { y = Squeeze(x, axes) }",
+        21,
+        {"x": floats([[1], [2]]), "axes": np.zeros(0, np.int64)},
     ),
     "a range of zeros": (
         "g (float[2] x) => (uint8[] y, float s, uint8 z) { y, s, z = DynamicQuantizeLinear(x) }",

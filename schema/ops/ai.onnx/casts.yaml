@@ -78,6 +78,7 @@ Cast:
       types: {T1: castable_ir9, T2: castable_ir9}
       attributes:
         saturate: {type: int, default: 1, doc: "For 8-bit floats, 1 clamps overflow to the largest finite value."}
+      kernel: cast_19
     21: {types: {T1: castable_ir10, T2: castable_ir10}}
     23: {types: {T1: castable_ir11, T2: castable_ir11}}
     24:
@@ -86,6 +87,7 @@ Cast:
       types: {T1: castable_ir12, T2: castable_ir12}
       attributes:
         round_mode: {type: string, default: up, choices: [up, down, nearest], doc: Which way to round to float8e8m0.}
+      kernel: cast
     25: {types: {T1: castable_ir13, T2: castable_ir13}}
     28: {types: {T1: castable_ir14, T2: castable_ir14}}
 
@@ -109,6 +111,7 @@ CastLike:
       types: {T1: castable_ir9, T2: castable_ir9}
       attributes:
         saturate: {type: int, default: 1, doc: "For 8-bit floats, 1 clamps overflow to the largest finite value."}
+      kernel: cast_like_19
     21: {types: {T1: castable_ir10, T2: castable_ir10}}
     23: {types: {T1: castable_ir11, T2: castable_ir11}}
     24:
@@ -117,6 +120,7 @@ CastLike:
       types: {T1: castable_ir12, T2: castable_ir12}
       attributes:
         round_mode: {type: string, default: up, choices: [up, down, nearest], doc: Which way to round to float8e8m0.}
+      kernel: cast_like
     25: {types: {T1: castable_ir13, T2: castable_ir13}}
 
 BitCast:

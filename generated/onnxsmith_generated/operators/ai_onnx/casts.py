@@ -578,6 +578,7 @@ def Cast() -> tuple[Operator, ...]:
             Attribute("saturate", "int", "For 8-bit floats, 1 clamps overflow to the largest finite value.", default=1),
         ),
         types={"T1": typesets.castable_ir9, "T2": typesets.castable_ir9},
+        kernel=Kernel("cast_19"),
         step=Step(ignored=("saturate",)),
     )
     v21 = v19._replace(
@@ -602,6 +603,7 @@ def Cast() -> tuple[Operator, ...]:
             ),
         ),
         types={"T1": typesets.castable_ir12, "T2": typesets.castable_ir12},
+        kernel=Kernel("cast"),
         step=Step(
             ignored=("round_mode",),
             down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_quantization", "clamped_infinities", 18),
@@ -648,6 +650,7 @@ def CastLike() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.castable_ir9, "T2": typesets.castable_ir9},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (19,), contextual=True),
+        kernel=Kernel("cast_like_19"),
         step=Step(ignored=("saturate",)),
     )
     v21 = v19._replace(
@@ -677,6 +680,7 @@ def CastLike() -> tuple[Operator, ...]:
         ),
         types={"T1": typesets.castable_ir12, "T2": typesets.castable_ir12},
         body=Body("onnxsmith_generated.functions.ai_onnx.elementwise", "CastLike_15", (24,), contextual=True),
+        kernel=Kernel("cast_like"),
         step=Step(
             ignored=("round_mode",),
             down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_quantization", "clamped_infinities", 18),

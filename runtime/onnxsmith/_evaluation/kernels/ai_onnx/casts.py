@@ -12,6 +12,9 @@ from onnxsmith._tensors.casting import saturate_cast, to_float8e8m0
 from onnxsmith._tensors.dtypes import Array, element_type_of
 from onnxsmith_generated.messages import TensorProto
 
+_WITHOUT_NEGATIVE_ZERO = (TensorProto.FLOAT8E4M3FNUZ, TensorProto.FLOAT8E5M2FNUZ)
+_LEAST_POWER, _GREATEST_POWER = 2.0**-127, 2.0**127
+
 
 def identity(value: Any) -> Any:
     return value
@@ -25,6 +28,21 @@ def cast_like(x: Array, target_type: Array, *, saturate: int, round_mode: str) -
     return _converted(x, target_type.dtype, saturate, round_mode)
 
 
+def cast_19(x: Array, *, to: int, saturate: int) -> Array:
+    return _converted_19(x, dtype_of(to), saturate)
+
+
+def cast_like_19(x: Array, target_type: Array, *, saturate: int) -> Array:
+    return _converted_19(x, target_type.dtype, saturate)
+
+
+def _converted_19(x: Array, dtype: np.dtype[Any], saturate: int) -> Array:
+    """Before version 24, an infinity does not saturate in the 8-bit floats without a negative zero."""
+    if x.dtype.kind in "fV" and element_type_of(dtype).code in _WITHOUT_NEGATIVE_ZERO:
+        x = np.where(np.isinf(wide := widen(x)), np.nan, wide)
+    return _converted(x, dtype, saturate, "up")
+
+
 def _converted(x: Array, dtype: np.dtype[Any], saturate: int, round_mode: str) -> Array:
     if x.dtype == dtype:
         return x
@@ -35,7 +53,9 @@ def _converted(x: Array, dtype: np.dtype[Any], saturate: int, round_mode: str) -
     if target.kind == "string":
         return np.array([*map(_text, x.flat)], object).reshape(x.shape)
     if target.code == TensorProto.FLOAT8E8M0:
-        return to_float8e8m0(x, bool(saturate), round_mode)
+        # What lies outside the range of the powers goes to its nearest end, or else to NaN.
+        inside = np.clip(magnitude := np.abs(x.astype(np.float64)), _LEAST_POWER, _GREATEST_POWER)
+        return to_float8e8m0(inside if saturate else np.where(inside == magnitude, inside, np.nan), True, round_mode)
     if target.kind == "float" and (target.bits < 8 or (target.bits == 8 and saturate)):
         return saturate_cast(x, dtype)
     return x.astype(dtype)

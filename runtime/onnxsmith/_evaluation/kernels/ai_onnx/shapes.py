@@ -34,7 +34,8 @@ def flatten(x: Array, *, axis: int) -> Array:
 
 
 def squeeze(data: Array, axes: Array | Ints | None) -> Array:
-    return data.squeeze(None if axes is None else tuple({axis_of(axis, data.ndim) for axis in listed(axes)}))
+    chosen = {axis_of(axis, data.ndim) for axis in (() if axes is None else listed(axes))}
+    return data.squeeze(tuple(chosen) or None)
 
 
 def unsqueeze(data: Array, axes: Array | Ints) -> Array:

@@ -11,6 +11,9 @@ from onnxsmith._evaluation.bounds import Call
 from onnxsmith._evaluation.kernels._arguments import Ints, along, axis_of, listed, on_axis, zero_of
 from onnxsmith._tensors.dtypes import Array
 
+_TO_THE_END = (2**31 - 1, 2**63 - 1)
+"""onnxruntime reads these ends so in either direction, and exporters rely on it."""
+
 
 def concat(*inputs: Array, axis: int, call: Call) -> Array:
     if call.bounds.max_bytes is not None:
@@ -51,7 +54,7 @@ def slice_(
     index = [slice(None)] * data.ndim
     for axis, start, end, step in zip(chosen, firsts, listed(ends), strides, strict=True):
         # Going backward from before the first element, Python takes nothing and ONNX takes that element.
-        index[axis] = slice(max(start, -data.shape[axis]), end, step)
+        index[axis] = slice(max(start, -data.shape[axis]), None if end in _TO_THE_END else end, step)
     return data[tuple(index)]
 
 
