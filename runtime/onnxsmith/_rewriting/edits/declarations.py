@@ -10,7 +10,7 @@ from onnxsmith._rewriting.edits.models import all_bodies, is_graph
 from onnxsmith_generated.messages import ModelProto, ValueInfoProto
 
 
-class Declarations:
+class SavedDeclarations:
     """The inputs, outputs and `value_info` of all bodies of a model, as they are now."""
 
     def __init__(self, model: ModelProto) -> None:
@@ -37,7 +37,7 @@ def infer(model: ModelProto) -> None:
 
 def inferred_declarations(model: ModelProto) -> dict[str, ValueInfoProto]:
     """Return what inference would declare in the main graph. The model stays as it is."""
-    graph, before = model.graph, Declarations(model)
+    graph, before = model.graph, SavedDeclarations(model)
     try:
         infer(model)
         values = (*graph.value_info, *graph.output, *graph.input)

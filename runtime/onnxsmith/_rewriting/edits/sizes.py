@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.order import topological_order
 from onnxsmith._core.walk import captured_names, graphs_within, inner_tensor_type, names_of, subgraphs
-from onnxsmith._rewriting.edits.declarations import Declarations, infer
+from onnxsmith._rewriting.edits.declarations import SavedDeclarations, infer
 from onnxsmith._rewriting.edits.models import Model, all_bodies, is_graph, message_of, require_text
 from onnxsmith._rewriting.edits.size_trials import Axis, Trial, require_fit, set_size
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorShapeProto, ValueInfoProto
@@ -38,7 +38,7 @@ def set_dims(model: Model, sizes: Mapping[Any, Size]) -> None:
         _place(message.graph, key): checked_size(size) for key, size in sizes.items() if not isinstance(key, str)
     }
     _require_known(message, by_name)
-    before = Declarations(message)
+    before = SavedDeclarations(message)
     try:
         _set(message, by_name, by_axis)
     except BaseException:

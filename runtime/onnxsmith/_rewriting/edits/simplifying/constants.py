@@ -17,7 +17,7 @@ from onnxsmith._helper.arrays import from_array, to_array
 from onnxsmith._inference.contents import is_integral
 from onnxsmith._inference.protos import read_tensor, tracked_layout
 from onnxsmith._inference.values import TensorType, ValueType
-from onnxsmith._rewriting.edits.simplifying.plan import Plan, Step, Value
+from onnxsmith._rewriting.edits.simplifying.plan import PlannedGraph, PlannedNode, Value
 from onnxsmith._schemas import registry
 from onnxsmith._tensors.dtypes import Array, element_type_of
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
@@ -75,7 +75,7 @@ def contents_key(value: Value) -> Hashable | None:
     return None if array is None else (known.dtype, array.shape, array.tobytes())
 
 
-def can_store(plan: Plan, value: Value) -> bool:
+def can_store(plan: PlannedGraph, value: Value) -> bool:
     """Whether a body can hold a computed value, as an initializer or else in a node."""
     if value.array is None or value.is_hidden or not isinstance(value.type, TensorType):
         return False
@@ -101,7 +101,7 @@ class Folder:
     def __init__(self) -> None:
         self._bytes_left = MAX_FOLDED_TOTAL
 
-    def fold(self, step: Step, operator: Operator, opsets: dict[str, int]) -> None:
+    def fold(self, step: PlannedNode, operator: Operator, opsets: dict[str, int]) -> None:
         """Make constants of a deterministic node's outputs, where its inputs or their shapes decide them."""
         outputs, inputs = list(filter(None, step.outputs)), list(filter(None, step.inputs))
         if operator.simplify == "constant" and outputs:

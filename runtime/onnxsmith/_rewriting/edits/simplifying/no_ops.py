@@ -8,11 +8,11 @@ from onnxsmith._helper.attributes import get_attribute_value
 from onnxsmith._inference.merging import is_complete, without_contents
 from onnxsmith._inference.values import TensorType
 from onnxsmith._rewriting.edits.simplifying.constants import elements_of
-from onnxsmith._rewriting.edits.simplifying.plan import Step, Value
+from onnxsmith._rewriting.edits.simplifying.plan import PlannedNode, Value
 from onnxsmith_generated.records import Operator
 
 
-def passed_input(step: Step, operator: Operator, result: Value) -> Value | None:
+def passed_input(step: PlannedNode, operator: Operator, result: Value) -> Value | None:
     """Return the input that a node only hands on as `result`, if there is one."""
     inputs = dict(zip((parameter.name for parameter in operator.inputs), step.inputs, strict=False))
     for name, argument, number in operator.no_op:
@@ -39,7 +39,7 @@ def _is_like(operator: Operator, name: str, source: Value, result: Value) -> boo
     return without_contents(source.type) == without_contents(result.type)
 
 
-def _holds(step: Step, source: Value, given: Value | None, argument: str, number: float | None) -> bool:
+def _holds(step: PlannedNode, source: Value, given: Value | None, argument: str, number: float | None) -> bool:
     attribute = next((each for each in step.node.attribute if each.name == argument), None)
     if given is None and attribute is None:
         return number is not None

@@ -20,7 +20,7 @@ class Value:
     name: str
     type: ValueType | None = None
     """What holds on every run. Nothing that the model merely declares is in it."""
-    step: Step | None = None
+    step: PlannedNode | None = None
     stored: TensorProto | None = None
     """The model's tensor, if the value is a constant that it stores."""
     array: Array | None = None
@@ -47,19 +47,19 @@ class Value:
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class PlannedNode:
     """One node. None stands for an input or output that it leaves out."""
 
     node: NodeProto
     operator: Operator | None
     inputs: list[Value | None]
     outputs: list[Value | None] = field(default_factory=list)
-    subgraphs: list[Plan] = field(default_factory=list)
+    subgraphs: list[PlannedGraph] = field(default_factory=list)
     dropped_attribute: str | None = None
 
 
 @dataclass(eq=False)
-class Plan:
+class PlannedGraph:
     """One graph or function."""
 
     body: AnyBody
@@ -69,7 +69,7 @@ class Plan:
     known: ChainMap[Hashable, list[Value | None]]
     """The outputs of each distinct computation that has run by now, here or in the graphs around."""
     nested_names: set[str]
-    steps: list[Step] = field(default_factory=list)
+    steps: list[PlannedNode] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
     branches: list[GraphProto] = field(default_factory=list)
     """Copies of the branches whose contents move in here."""

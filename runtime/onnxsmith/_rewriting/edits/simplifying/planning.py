@@ -21,9 +21,9 @@ from onnxsmith._inference.values import TensorType, ValueType
 from onnxsmith._rewriting.edits.models import AnyBody, boundary_names, is_graph, own_names, require_text
 from onnxsmith._rewriting.edits.simplifying import constants
 from onnxsmith._rewriting.edits.simplifying.branches import branch_of, lifted
-from onnxsmith._rewriting.edits.simplifying.facts import Facts, declared_kind, input_type
 from onnxsmith._rewriting.edits.simplifying.no_ops import passed_input
-from onnxsmith._rewriting.edits.simplifying.plan import Plan, Step, Value
+from onnxsmith._rewriting.edits.simplifying.plan import PlannedGraph, PlannedNode, Value
+from onnxsmith._rewriting.edits.simplifying.proven_types import ProvenTypes, declared_kind, input_type
 from onnxsmith._rewriting.edits.simplifying.targets import TARGETS
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
@@ -55,16 +55,16 @@ class Planner:
     ) -> None:
         self._body, self._opsets, self._functions = body, opsets, functions
         self._frozen, self._folder, self._lists_weights = frozen, folder, lists_weights
-        self._facts = Facts(opsets)
+        self._types = ProvenTypes(opsets)
         bodies = [body, *nested_graphs(body)]
         self._definitions = Counter(name for each in bodies for name in own_names(each))
         require_text(self._definitions)
         declared = (name for each in bodies for name in names_of(each.value_info))
         self._names = FreshNames([*self._definitions, *frozen, *declared])
-        self._node_names: dict[Plan, FreshNames] = {}
-        self._faulty: set[Plan] = set()
+        self._node_names: dict[PlannedGraph, FreshNames] = {}
+        self._faulty: set[PlannedGraph] = set()
 
-    def plan(self) -> Plan:
+    def plan(self) -> PlannedGraph:
         """Return the plan of the body."""
         plan = self._plan(self._body, None)
         # A branch that cannot run may never be taken. Folded, it would show its fault, and the model would not load.
@@ -73,8 +73,8 @@ class Planner:
             plan = self._plan(self._body, None)
         return plan
 
-    def _plan(self, body: AnyBody, outer: Plan | None) -> Plan:
-        plan = Plan(
+    def _plan(self, body: AnyBody, outer: PlannedGraph | None) -> PlannedGraph:
+        plan = PlannedGraph(
             body,
             self._opsets,
             takes_initializers=is_graph(body) and not (outer and self._lists_weights),
@@ -97,14 +97,14 @@ class Planner:
             result.is_pinned = True
         return plan
 
-    def _define(self, plan: Plan, name: str, known: ValueType | None, step: Step | None = None) -> Value:
+    def _define(self, plan: PlannedGraph, name: str, known: ValueType | None, step: PlannedNode | None = None) -> Value:
         if name in plan.scope.maps[0]:
             raise ValueError(f"the value {name!r} is defined twice")
         value = plan.scope[name] = Value(name, known, step, is_pinned=name in self._frozen)
         value.is_hidden = name in plan.nested_names and self._definitions[name] > 1
         return value
 
-    def _find(self, plan: Plan, name: str, reader: str | NodeProto) -> Value:
+    def _find(self, plan: PlannedGraph, name: str, reader: str | NodeProto) -> Value:
         try:
             return plan.scope[name]
         except KeyError:
@@ -112,7 +112,7 @@ class Planner:
             hint = did_you_mean(str(name), plan.scope)
             raise ValueError(f"{who} needs {name!r}, which is not defined.{hint}") from None
 
-    def _initializers(self, plan: Plan, graph: GraphProto) -> None:
+    def _initializers(self, plan: PlannedGraph, graph: GraphProto) -> None:
         defaults = set(names_of(graph.input)).intersection(plan.scope.maps[0])
         for tensor in graph.initializer:
             if tensor.name not in defaults:
@@ -124,11 +124,11 @@ class Planner:
             if sparse.values.name not in defaults:
                 self._define(plan, sparse.values.name, None)
 
-    def _nodes(self, plan: Plan, nodes: Sequence[NodeProto]) -> None:
+    def _nodes(self, plan: PlannedGraph, nodes: Sequence[NodeProto]) -> None:
         for position in topological_order(nodes):
             node = nodes[position]
             inputs = [self._find(plan, name, node) if name else None for name in node.input[:]]
-            step = Step(node, self._operator(node), [value and (value.same_as or value) for value in inputs])
+            step = PlannedNode(node, self._operator(node), [value and (value.same_as or value) for value in inputs])
             if not (step.operator and step.operator.simplify == "branch" and self._take_branch(plan, step)):
                 self._step(plan, step)
 
@@ -140,7 +140,7 @@ class Planner:
         schema = registry.find(*wanted) or registry.find_extension(*wanted)
         return schema.record if schema else None
 
-    def _take_branch(self, plan: Plan, step: Step) -> bool:
+    def _take_branch(self, plan: PlannedGraph, step: PlannedNode) -> bool:
         """Put the nodes of the branch that a constant chooses in the place of their holder, if that can be done."""
         condition = constants.elements_of(step.inputs[0]) if step.inputs and step.inputs[0] else None
         branch = None if condition is None or condition.size != 1 else branch_of(step.node, condition.item())
@@ -159,7 +159,7 @@ class Planner:
     def _unique(self, name: str) -> str:
         return self._names.like(name) if self._definitions[name] > 1 else name
 
-    def _step(self, plan: Plan, step: Step) -> None:
+    def _step(self, plan: PlannedGraph, step: PlannedNode) -> None:
         node, operator = step.node, step.operator
         attributes, names = node.attribute[:], node.output[:]
         bulky = any(attribute.type in BULKY_KINDS for attribute in attributes)
@@ -176,7 +176,7 @@ class Planner:
             return
         operation = operation_key(node, len(names), attributes, lambda each: small_tensor_key(each) or object())
         operation += tuple(map(bool, (*step.inputs, *names)))
-        types = self._facts.outputs(step, operation)
+        types = self._types.outputs(step, operation)
         if types is None:
             self._faulty.add(plan)
             return
@@ -186,7 +186,7 @@ class Planner:
         if self._frozen.isdisjoint(names) and not node.device_configurations and operator.simplify != "keep":
             self._simplify(plan, step, operator, operation)
 
-    def _simplify(self, plan: Plan, step: Step, operator: Operator, operation: Hashable) -> None:
+    def _simplify(self, plan: PlannedGraph, step: PlannedNode, operator: Operator, operation: Hashable) -> None:
         first = step.outputs[0] if step.outputs else None
         if first and operator.no_op and (source := passed_input(step, operator, first)) and not source.is_hidden:
             first.same_as = source
@@ -209,7 +209,7 @@ class Planner:
         if not any(value.is_hidden for value in outputs):
             plan.known[key] = step.outputs
 
-    def _share(self, plan: Plan, value: Value) -> None:
+    def _share(self, plan: PlannedGraph, value: Value) -> None:
         """Let a small value give way to an earlier one with the same elements."""
         if (key := constants.contents_key(value)) is not None:
             if earlier := plan.known.get(key):
@@ -217,7 +217,7 @@ class Planner:
             elif not value.is_hidden:
                 plan.known[key] = [value]
 
-    def _fix_target(self, plan: Plan, step: Step, operator: Operator, result: Value) -> None:
+    def _fix_target(self, plan: PlannedGraph, step: PlannedNode, operator: Operator, result: Value) -> None:
         data = step.inputs[0]
         target = data and result.shape is not None and TARGETS[operator.simplify](step, data.shape, result.shape)
         if not target:

@@ -7,21 +7,21 @@ from typing import TypeAlias
 
 from onnxsmith._inference.dims import Expr, at_least
 from onnxsmith._inference.values import Element, Shape, TensorType, without_quotients
-from onnxsmith._rewriting.edits.simplifying.facts import allows_zero
-from onnxsmith._rewriting.edits.simplifying.plan import Step
+from onnxsmith._rewriting.edits.simplifying.plan import PlannedNode
+from onnxsmith._rewriting.edits.simplifying.proven_types import allows_zero
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 
 Target: TypeAlias = tuple[int, list[int]]
 """The position of an input, and the numbers that will do for it."""
 
 
-def _elements(step: Step, position: int) -> Sequence[Element] | None:
+def _elements(step: PlannedNode, position: int) -> Sequence[Element] | None:
     value = step.inputs[position] if position < len(step.inputs) else None
     contents = value.type.contents if value and isinstance(value.type, TensorType) else None
     return None if contents is None else without_quotients(contents)
 
 
-def _reshape(step: Step, data: Shape | None, result: Shape) -> Target | None:
+def _reshape(step: PlannedNode, data: Shape | None, result: Shape) -> Target | None:
     """0 copies a size, and -1 finds one, but only if no other is 0."""
     sizes = []
     for axis, dim in enumerate(result):
@@ -38,7 +38,7 @@ def _reshape(step: Step, data: Shape | None, result: Shape) -> Target | None:
     return (1, sizes) if had_to_find_it or all(at_least(dim, 1) for dim in others) else None
 
 
-def _expand(step: Step, data: Shape | None, result: Shape) -> Target | None:
+def _expand(step: PlannedNode, data: Shape | None, result: Shape) -> Target | None:
     """1 leaves a size as it is."""
     if data is None:
         return None
@@ -48,7 +48,7 @@ def _expand(step: Step, data: Shape | None, result: Shape) -> Target | None:
     return (1, numbers) if numbers == sizes else None
 
 
-def _slice(step: Step, data: Shape | None, result: Shape) -> Target | None:
+def _slice(step: PlannedNode, data: Shape | None, result: Shape) -> Target | None:
     """The largest number is the end of any axis."""
     bound, ends = step.inputs[2], _elements(step, 2)
     if data is None or ends is None or bound is None or not isinstance(bound.type, TensorType):
@@ -69,7 +69,7 @@ def _slice(step: Step, data: Shape | None, result: Shape) -> Target | None:
     return 2, numbers
 
 
-TARGETS: dict[str, Callable[[Step, Shape | None, Shape], Target | None]] = {
+TARGETS: dict[str, Callable[[PlannedNode, Shape | None, Shape], Target | None]] = {
     "reshape": _reshape,
     "expand": _expand,
     "slice": _slice,

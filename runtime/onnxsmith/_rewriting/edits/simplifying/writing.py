@@ -9,7 +9,7 @@ from onnxsmith._inference.protos import read_tensor
 from onnxsmith._rewriting.edits.models import boundary_names, is_graph, keep_only, own_names
 from onnxsmith._rewriting.edits.pruning import forget
 from onnxsmith._rewriting.edits.simplifying.constants import bytes_of, can_store
-from onnxsmith._rewriting.edits.simplifying.plan import Plan, Step, Value
+from onnxsmith._rewriting.edits.simplifying.plan import PlannedGraph, PlannedNode, Value
 from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, TensorProto
 
 _NODE_BYTES = 64
@@ -32,7 +32,7 @@ class Allowance:
         return True
 
 
-def count_readers(plan: Plan) -> None:
+def count_readers(plan: PlannedGraph) -> None:
     """Count the nodes that read each value. An output counts as one."""
     for step in plan.steps:
         if not all(value is None or value.same_as for value in step.outputs):
@@ -47,9 +47,9 @@ def count_readers(plan: Plan) -> None:
 class Outcome:
     """What stays of one plan. Making it changes no message; `write` does, and cannot fail."""
 
-    def __init__(self, plan: Plan, allowance: Allowance) -> None:
+    def __init__(self, plan: PlannedGraph, allowance: Allowance) -> None:
         self._plan = plan
-        self._steps: list[Step] = []
+        self._steps: list[PlannedNode] = []
         self._inner: list[Outcome] = []
         self._credit()
         self._hand_over_names()
@@ -85,12 +85,12 @@ class Outcome:
             if source and is_free and is_alone and value.is_pinned and not value.is_hidden:
                 source.name, source.is_pinned, source.is_needed, value.is_needed = value.name, True, True, False
 
-    def _stores(self, step: Step, wanted: list[Value], allowance: Allowance) -> bool:
+    def _stores(self, step: PlannedNode, wanted: list[Value], allowance: Allowance) -> bool:
         if not step.inputs or not all(can_store(self._plan, value) for value in wanted):
             return False
         return allowance.grants(sum(value.array.nbytes - value.frees for value in wanted if value.array is not None))
 
-    def _keep(self, step: Step, allowance: Allowance) -> None:
+    def _keep(self, step: PlannedNode, allowance: Allowance) -> None:
         self._steps.append(step)
         for value in filter(None, step.inputs):
             value.is_needed = True
@@ -129,7 +129,7 @@ def _constant_node(tensor: TensorProto) -> NodeProto:
     return NodeProto(op_type="Constant", output=[tensor.name], attribute=[value])
 
 
-def _rewire(step: Step) -> None:
+def _rewire(step: PlannedNode) -> None:
     node = step.node
     for field, values in (node.input, step.inputs), (node.output, step.outputs):
         if (names := [value.name if value else "" for value in values]) != field[:]:

@@ -11,7 +11,7 @@ from onnxsmith._inference.expressions import terms_of
 from onnxsmith._inference.merging import fresh_names_of, without_shape
 from onnxsmith._inference.protos import read_type
 from onnxsmith._inference.values import Element, Shape, TensorType, Types, ValueType, without_quotients
-from onnxsmith._rewriting.edits.simplifying.plan import Step
+from onnxsmith._rewriting.edits.simplifying.plan import PlannedNode
 from onnxsmith_generated.messages import ValueInfoProto
 
 
@@ -29,12 +29,12 @@ def declared_kind(declared: ValueInfoProto) -> ValueType | None:
     return without_shape(read_type(declared.type))
 
 
-def allows_zero(step: Step) -> bool:
+def allows_zero(step: PlannedNode) -> bool:
     """Whether a 0 in a reshaping node's target is a size, and copies none."""
     return any(attribute.name == "allowzero" and attribute.i for attribute in step.node.attribute)
 
 
-class Facts:
+class ProvenTypes:
     """Infers nodes under one set of opsets."""
 
     def __init__(self, opsets: dict[str, int]) -> None:
@@ -42,7 +42,7 @@ class Facts:
         self._cache: dict[Hashable, Types] = {}
         self._stand_ins: dict[tuple[Dim, Dim], Dim] = {}
 
-    def outputs(self, step: Step, operation: Hashable) -> Types | None:
+    def outputs(self, step: PlannedNode, operation: Hashable) -> Types | None:
         """The types of a node's outputs; None if the node is faulty. `operation` keys the cache."""
         inputs = [value.type if value else None for value in step.inputs]
         key = operation, tuple(inputs)
