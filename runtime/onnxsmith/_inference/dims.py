@@ -135,6 +135,8 @@ def broadcast_dim(left: Dim, right: Dim) -> Dim:
 
 def cap_on(size: Dim, capped: Dim) -> int | None:
     """The number `n` for which `capped` is `min(n, size)`, if there is one."""
+    if isinstance(capped, int) or not capped.text.startswith("min("):
+        return None
     match _arguments(capped, "min"):
         case [int(cap), other] if other == size:
             return cap

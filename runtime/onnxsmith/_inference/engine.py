@@ -379,7 +379,7 @@ class Inference:
             )
             if view.facts is not frame.facts and not findings:
                 frame.learn(view.facts)
-            results = self._simplified(list(map(table.number, outputs)), frame)
+            results = list(map(table.number, outputs))
             # Without shapes, the sizes that a rule left open are not kept.
             reusable &= view.reusable or (not self.shapes and plan.signature.is_pure)
             if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:

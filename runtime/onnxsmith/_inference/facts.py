@@ -24,7 +24,7 @@ class Facts:
 
     def learning(self, margin: Dim) -> Facts:
         """These facts, and that `margin` is never negative; the same object if that is nothing new."""
-        if isinstance(margin, int) or "?" in margin.text:
+        if isinstance(margin, int) or "?" in margin.text or (margin.floor is not None and margin.floor >= 0):
             return self
         if bounds := dict(_bounds(margin, 0)):
             found = {name: bound for name, bound in bounds.items() if bound > self._least.get(name, 0)}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias, cast
 
 from onnxsmith._core.limits import MAX_RANK
+from onnxsmith._inference.contents import is_real
 from onnxsmith._inference.dims import Dim, at_least, broadcast_dim, cap_on, differ, fresh, simpler
 from onnxsmith._inference.encoding import describe, type_string
 from onnxsmith._inference.facts import NO_FACTS, Facts
@@ -171,9 +172,9 @@ class Node:
         if self.position(key) is None:
             given = self.attribute(key) if isinstance(key, str) else None
             return given if given is None or isinstance(given, tuple) else (given,)
-        _, dims, contents = self.tensor(key)
+        dtype, dims, contents = self.tensor(key)
         if contents is not None:
-            return without_quotients(contents)
+            return without_quotients(contents) if is_real(dtype) else cast("tuple[Element, ...]", contents)
         if dims is None or len(dims) > 1:
             return None
         length = dims[0] if dims else 1

@@ -55,7 +55,8 @@ def _span(node: Node, size: Dim, start: Element, end: Element, step: Element) ->
         return None, None
     if step < 0 and isinstance(end, int) and end >= _INT32_MAX:
         return None, None  # empty by the specification, but onnxruntime runs to the front
-    node.assume(size, 0)  # an axis of 2*N - 1 shows that N - 1 is not negative
+    if isinstance(size, Expr) and size.atom is None:
+        node.assume(size, 0)  # an axis of 2*N - 1 shows that N - 1 is not negative
     low, high = (0, size) if step > 0 else (-1, size - 1)
     first, last = _position(node, start, size, 0, high), _position(node, end, size, low, high)
     distance = last - first if step > 0 else first - last
