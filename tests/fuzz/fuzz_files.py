@@ -46,6 +46,8 @@ def test_one_input(data):
     assert (whole is None) == (streamed is None)
     saved = [outcome(lambda: read_and_save(onnxsmith.load(PATH))), outcome(by_open_model)]
     if whole is not None:
+        for message in (whole, streamed):
+            onnxsmith.forget_origins(message)
         expected = whole.SerializeToString()
         assert streamed.SerializeToString() == expected
         if not any(tensor.data_location for tensor in all_tensors(whole)):
