@@ -86,7 +86,9 @@ def test_a_download_cut_short_is_truncated(tmp_path, read, count):
 
 
 def test_a_file_over_the_size_limit_is_refused_unread(tmp_path):
-    os.truncate(path := write(tmp_path / "model.onnx", model()), 1 << 31)
+    with (path := write(tmp_path / "model.onnx", model())).open("r+b") as file:
+        file.seek(1 << 31)  # on Windows, `truncate` would write all the zeros
+        file.write(b"\0")
     with pytest.raises(LimitError, match="2 GiB"):
         onnxsmith.load(path)
 
