@@ -1,6 +1,8 @@
 """version_converter. Where onnx refuses a conversion, only ours is timed."""
 
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import onnx
 import onnx.version_converter
@@ -22,9 +24,18 @@ def conversions(label, data, targets, wanted=None):
         yield Job(f"convert_version to {target}", label, call, peer, wanted)
 
 
+def without_weights(name):
+    """The model as it is when its weights are in a data file and not loaded, which leaves onnx nothing to copy."""
+    with tempfile.TemporaryDirectory() as folder, onnxsmith.open_model(real_model(name)) as model:
+        model.save(path := Path(folder, "model.onnx"), save_as_external_data=True)
+        return path.read_bytes()
+
+
 def jobs():
     yield from conversions("small", small_model(), [23, 13])
     for name, lower in ("minilm", 10), ("piper", 13), ("kokoro", 17):
         yield from conversions(name, real_model(name).read_bytes(), [21, lower], 3)
-    for nodes in 5000, 50_000:
-        yield from conversions(f"{nodes:,} nodes", deep_model(nodes), [23, 11])
+        yield from conversions(f"{name}, data file", without_weights(name), [21])
+    yield from conversions("2,000 nodes", deep_model(2000), [23, 11])
+    deep = onnxsmith.ModelProto.FromString(deep_model())  # onnx takes minutes on this
+    yield Job("convert_version to 11", "50,000 nodes", partial(onnxsmith.version_converter.convert_version, deep, 11))

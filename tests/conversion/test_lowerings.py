@@ -140,6 +140,12 @@ def test_a_range_is_counted_without_its_operator(dtype, bounds):
     assert_converts(11, [9], text, **dict(zip("abc", np.array(bounds, dtype.replace("float", "f4")), strict=True)))
 
 
+def test_casts_around_a_node_keep_an_infinity():
+    nodes = "e = Cast<to = 19, saturate = 0>(x) f = Flatten(e) y = Cast<to = 1>(f)"
+    converted = assert_converts(21, [19], one(nodes, "float[1, 2] x"), x=np.float32([[np.inf, 2]]))
+    assert op_types(converted) == ["Cast", "Cast", "Flatten", "Cast", "Cast"]
+
+
 def test_a_triangle_keeps_nan_out_of_its_zeros():
     assert_converts(14, [13], one("y = Trilu(x)", "float[2, 2] x"), x=np.float32([[1, np.inf], [np.nan, 2]]))
 

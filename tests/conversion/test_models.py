@@ -155,6 +155,13 @@ def test_a_function_that_nothing_calls_is_converted_too():
     assert op_types(convert_version(model, 18).functions[0]) == ["Constant", "Unsqueeze"]
 
 
+@pytest.mark.parametrize(("length", "error"), [(2, checker.ValidationError), (2000, onnxsmith.LimitError)])
+def test_calls_without_end_are_refused(length, error):
+    chain = (f"F{index} () => (q) {{ q = local.F{(index + 1) % length}() }}" for index in range(length))
+    with pytest.raises(error):
+        convert_version(with_functions("() => (float y) { y = local.F0() }", *chain), 13)
+
+
 def test_the_inliner_converts_a_function_that_only_takes_more_types():
     model = with_functions("(float[2] x) => (float[2] y) { y = local.F(x) }", "F (p) => (q) { q = Relu(p) }", opset=13)
     model.functions[0].opset_import[0].version = 6

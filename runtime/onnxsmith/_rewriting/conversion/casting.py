@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from onnxsmith._helper.graphs import make_node
 from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith._rewriting.conversion.scopes import NodeScope
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
 from onnxsmith_generated.dtypes import BY_TEXT, ElementType
-from onnxsmith_generated.messages import AttributeProto, NodeProto
+from onnxsmith_generated.messages import NodeProto
 from onnxsmith_generated.records import Operator, Parameter
 
 # Runtimes have kernels for these most often. Each has the bits of an integer that it holds exactly.
@@ -63,12 +64,12 @@ def with_casts(
     if not wider:
         return [], node, []
     wide = {name: fresh.like(f"{name}_{holder.text}") for name, holder in wider.items()}
-    before = [_cast(name, wide[name], wider[name].code) for name in wide if name in node.input]
+    before = [_cast(name, wide[name], wider[name]) for name in wide if name in node.input]
     after = []
     for name in filter(wide.__contains__, node.output):
         if (element := _BY_TYPE_STRING.get(scope.type_string(name))) is None:
             raise Refusal("the type of its output is not known")
-        after.append(_cast(wide[name], name, element.code))
+        after.append(_cast(wide[name], name, element))
     inner = NodeProto(op_type=node.op_type, domain=node.domain, attribute=node.attribute)
     inner.input.extend(wide.get(name, name) for name in node.input)
     inner.output.extend(wide.get(name, name) for name in node.output)
@@ -97,6 +98,7 @@ def _holds(wide: ElementType, integer_bits: int, narrow: ElementType | None, wid
     return widens_integers and narrow.bits - is_signed <= integer_bits and not (is_signed and wide.kind == "uint")
 
 
-def _cast(source: str, result: str, code: int) -> NodeProto:
-    to = AttributeProto(name="to", type=AttributeProto.INT, i=code)
-    return NodeProto(op_type="Cast", input=[source], output=[result], attribute=[to])
+def _cast(source: str, result: str, to: ElementType) -> NodeProto:
+    # Saturation would turn an infinity that only passes through into a number.
+    saturate = 0 if to.kind == "float" and to.bits == 8 else None
+    return make_node("Cast", [source], [result], to=to.code, saturate=saturate)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from onnxsmith._core.errors import ValidationError
+from onnxsmith._core.errors import LimitError, ValidationError
 from onnxsmith._core.functions import FunctionKey, call_key, default_graphs, function_key
+from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
 from onnxsmith._core.messages import copy_of
 from onnxsmith._core.opset_imports import imported_versions, short_domain
 from onnxsmith._core.walk import Survey, subgraphs
@@ -149,6 +150,8 @@ class Plan:
         key = function_key(function)
         if key in self._calling:
             raise ValidationError(f"functions may not call themselves, but {function.name!r} does")
+        if len(self._calling) > MAX_MESSAGE_DEPTH:
+            raise LimitError(f"function calls nest more than {MAX_MESSAGE_DEPTH} deep")
         versions = self._versions.setdefault(key, _Versions())
         attributes = bindings and tuple((name, value.SerializeToString()) for name, value in bindings.items())
         call = tuple(arguments.items()), attributes or bindings is None
