@@ -62,6 +62,11 @@ def test_a_negative_class_counts_from_the_end_only_from_version_11():
     assert compute("OneHot", [-1], 2, [0, 1], opset=11).tolist() == [[0, 1]]
 
 
+def test_a_tie_between_two_pixels_is_one_also_where_float32_misses_it():
+    options = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "round_prefer_ceil"}
+    assert load_op("", "Resize").eval(np.arange(13.0), None, None, np.array([8]), **options)[4] == 7  # from 6.5
+
+
 def test_same_padding_is_never_negative():
     x = floats(*range(8))[None, None]
     assert compute("MaxPool", x, kernel_shape=[1], strides=[4], auto_pad="SAME_UPPER").ravel().tolist() == [0, 4]

@@ -19,9 +19,11 @@ from onnxsmith._tensors.dtypes import Array
 
 _IMAGE_FORMATS = ("BMP", "JPEG", "JPEG2000", "PNG", "PPM", "TIFF", "WEBP")
 
+_HALF = 0.5 + 1e-6
+"""A little more, so that a coordinate which float32 puts just beside a tie counts as one."""
 _ROUNDINGS: dict[str, Any] = {
-    "round_prefer_floor": lambda x: np.ceil(x - 0.5),
-    "round_prefer_ceil": lambda x: np.floor(x + 0.5),
+    "round_prefer_floor": lambda x: np.ceil(x.astype(np.float64) - _HALF),
+    "round_prefer_ceil": lambda x: np.floor(x.astype(np.float64) + _HALF),
     "floor": np.floor,
     "ceil": np.ceil,
 }
