@@ -33,3 +33,8 @@ def test_the_page_on_speed_has_the_rows_that_the_benchmark_prints():
     page = (ROOT / "docs/speed.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \|[^|]*\|[^|]*\| [\d.]+x \|", page, re.MULTILINE)
     assert rows == [row for area in HEADLINE.values() for row in area]
+
+
+def test_the_readme_shows_an_operator_as_the_schema_has_it():
+    [entry] = re.findall(r"^```yaml\n(.*?)^```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    assert entry in (ROOT / "schema/ops/ai.onnx/activations.yaml").read_text(encoding="utf-8")
