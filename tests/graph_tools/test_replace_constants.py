@@ -78,3 +78,8 @@ def test_what_is_not_replaced_is_kept():
 def test_an_opset_without_the_operator_is_refused(opset, use_range, needed):
     with pytest.raises(RuntimeError, match=f"need {needed}"):
         replace(model_of(WEIGHTED, 4, opset), 3, use_range=use_range)
+
+
+def test_a_message_of_onnx_gives_one_of_ours():
+    model = model_of(EVERYWHERE)
+    assert replace(onnx.load_from_string(model.SerializeToString()), 3) == replace(model, 3)

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from math import prod
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from onnxsmith._core.messages import append_copies, copy_of, is_message
+from onnxsmith._core.messages import adopt, append_copies, copy_of, is_message
 from onnxsmith._core.opset_imports import imported_versions, short_domain
 from onnxsmith._core.type_text import dtype_text
-from onnxsmith._core.walk import nested_graphs, refuse_too_deep, top_graphs
+from onnxsmith._core.walk import names_of, nested_graphs, top_graphs
 from onnxsmith._helper.arrays import from_array
 from onnxsmith._helper.graphs import make_node
-from onnxsmith._rewriting.copies import copy_of_model
-from onnxsmith._rewriting.edits.models import AnyBody, is_graph, keep_only, own_names, training_names
+from onnxsmith._helper.opsets import make_opsetid
+from onnxsmith._rewriting.edits.models import AnyBody, all_bodies, is_graph, keep_only, own_names, training_names
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
 from onnxsmith._tensors.dtypes import numpy_dtype
-from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto, TensorProto
+from onnxsmith_generated.ir_features import INITIALIZERS_WITHOUT_INPUTS
+from onnxsmith_generated.messages import (
+    FunctionProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    OperatorSetIdProto,
+    TensorProto,
+)
 from onnxsmith_generated.versions import DOMAINS
 
 _Proto = TypeVar("_Proto", ModelProto, GraphProto, FunctionProto)
@@ -51,23 +60,28 @@ def replace_initializer_by_constant_of_shape(
     if kind is None:
         raise TypeError(f"expected a model, a graph or a function, got {type(onx).__name__}")
     source: Any = onx
-    refuse_too_deep((source.graph if kind is ModelProto else source).node)
-    result: Any = copy_of_model(source) if kind is ModelProto else copy_of(source, kind)
-    kept: set[str] = set()
-    scopes: list[tuple[Sequence[AnyBody], Any]] = [([result], getattr(result, "opset_import", ()))]
+    # Both refuse the nesting that would overflow protobuf's stack in a copy.
+    (all_bodies if kind is ModelProto else nested_graphs)(source)
+    dummies_for = partial(_Dummies, threshold=threshold, fill=None if use_range else value_constant_of_shape)
     if kind is ModelProto:
-        scopes = [(top_graphs(result), result.opset_import), *(([f], f.opset_import) for f in result.functions)]
-        ir_version, kept = result.ir_version, training_names(result)
-    for roots, imports in scopes:
-        bodies: list[AnyBody] = list(roots)
-        bodies += [graph for root in bodies for graph in nested_graphs(root)]
-        opset = imported_versions(imports).get("", DOMAINS[""].latest if kind is GraphProto else 0)
-        names = FreshNames(set().union(*map(own_names, bodies)))
-        dummies = _Dummies(opset, names, threshold, None if use_range else value_constant_of_shape)
-        for body in bodies:
-            # Up to IR 3, a new initializer would have to be an input too.
-            dummies.replace_in(body, kept, takes_initializers=(ir_version or 4) > 3)
+        dummies = dummies_for(source.opset_import, source.ir_version, training_names(source))
+        result: Any = adopt(_with(source, graph=dummies.without_data(source.graph)), ModelProto)
+        dummies.replace_within(top_graphs(result))
+        functions, ir_version = result.functions, result.ir_version
+    elif kind is GraphProto:
+        dummies = dummies_for([make_opsetid("", DOMAINS[""].latest)], ir_version)
+        dummies.replace_within([result := adopt(dummies.without_data(source), GraphProto)])
+        functions = []
+    else:
+        functions = [result := copy_of(source, FunctionProto)]
+    for function in functions:
+        dummies_for(function.opset_import, ir_version).replace_within([function])
     return cast(_Proto, result)
+
+
+def _with(message: Any, **changes: Any) -> Any:
+    """A copy with other values in some fields. Their old values are never copied."""
+    return type(message)(**{field.name: value for field, value in message.ListFields()} | changes)
 
 
 def _int64s(values: Any, name: str) -> TensorProto:
@@ -75,32 +89,59 @@ def _int64s(values: Any, name: str) -> TensorProto:
 
 
 class _Dummies:
-    """The replacements in the bodies that share an opset. `fill` is None for rising values."""
+    """The replacements under one set of imports. `kept` names initializers; `fill` is None for rising values."""
 
-    def __init__(self, opset: int, names: FreshNames, threshold: int, fill: float | None) -> None:
-        self._opset = opset
-        self._names = names
+    def __init__(
+        self,
+        imports: Iterable[OperatorSetIdProto],
+        ir_version: int | None,
+        kept: Collection[str] = (),
+        *,
+        threshold: int,
+        fill: float | None,
+    ) -> None:
+        self._opset = imported_versions(imports).get("", 0)
+        self._takes_initializers = not ir_version or ir_version >= INITIALIZERS_WITHOUT_INPUTS
+        self._kept = kept
         self._threshold = threshold
         self._fill = fill
+        self._names = FreshNames(())
 
-    def replace_in(self, body: AnyBody, kept: set[str], *, takes_initializers: bool) -> None:
-        """Replace the constants of one body."""
-        order = []
-        if is_graph(body):
-            large = [t for t in body.initializer if t.name not in kept and self._replaces(t.data_type, t.dims)]
-            for tensor in large:
-                shape = _int64s(tensor.dims[:], self._names.like(f"{tensor.name}__SHAPE"))
-                if takes_initializers:
-                    append_copies(body.initializer, [shape])
-                else:
-                    order.append(_add(body, "Constant", [], shape.name, value=shape))
-                order += self._values(body, shape.name, tensor.name, tensor.data_type)
-            gone = {tensor.name for tensor in large}
-            for field in (body.initializer, body.input):
-                keep_only(field, [entry for entry in field if entry.name not in gone])
-        for node in body.node[: len(body.node) - len(order)]:
-            order += self._replacement(body, node) or [node]
-        keep_only(body.node, order)
+    def without_data(self, graph: GraphProto) -> Any:
+        """A copy of a graph in which the initializers that will be replaced have only a name, a type and dims."""
+        initializers = [
+            type(t)(name=t.name, data_type=t.data_type, dims=t.dims) if self._replaces_initializer(t) else t
+            for t in graph.initializer
+        ]
+        return _with(graph, initializer=initializers)
+
+    def replace_within(self, outermost: Sequence[AnyBody]) -> None:
+        """Replace the constants of some bodies and of their subgraphs."""
+        bodies: list[AnyBody] = [*outermost, *(graph for body in outermost for graph in nested_graphs(body))]
+        self._names = FreshNames(set().union(*map(own_names, bodies)))
+        for body in bodies:
+            nodes = body.node[:]
+            order = self._replace_initializers(body) if is_graph(body) else []
+            for node in nodes:
+                order += self._replacement(body, node) or [node]
+            keep_only(body.node, order)
+
+    def _replace_initializers(self, graph: GraphProto) -> list[NodeProto]:
+        large, nodes = list(filter(self._replaces_initializer, graph.initializer)), []
+        for tensor in large:
+            shape = _int64s(tensor.dims[:], self._names.like(f"{tensor.name}__SHAPE"))
+            if self._takes_initializers:
+                append_copies(graph.initializer, [shape])
+            else:
+                nodes.append(_add(graph, "Constant", [], shape.name, value=shape))
+            nodes += self._values(graph, shape.name, tensor.name, tensor.data_type)
+        gone = set(names_of(large))
+        for field in (graph.initializer, graph.input):
+            keep_only(field, [entry for entry in field if entry.name not in gone])
+        return nodes
+
+    def _replaces_initializer(self, tensor: TensorProto) -> bool:
+        return tensor.name not in self._kept and self._replaces(tensor.data_type, tensor.dims)
 
     def _replacement(self, body: AnyBody, node: NodeProto) -> list[NodeProto]:
         """The nodes that stand for `node`, added to the body; none if it stays."""
