@@ -32,7 +32,7 @@ def _times(scales: Array, values: Array) -> Array:
 
 
 def _five_bits(data: Array) -> Array:
-    return _fields(data[:, 4:], 4, 16) | _fields(data[:, :4], 1, 1) << 4
+    return np.asarray(_fields(data[:, 4:], 4, 16) | _fields(data[:, :4], 1, 1) << 4)
 
 
 def _with_minima(blocks: Array, values: Array) -> Array:
@@ -40,12 +40,12 @@ def _with_minima(blocks: Array, values: Array) -> Array:
     first, second, shared = blocks[:, 4:8], blocks[:, 8:12], blocks[:, 12:16]
     scales = np.hstack([first & 63, shared & 15 | first >> 6 << 4])
     minima = np.hstack([second & 63, shared >> 4 | second >> 6 << 4])
-    return _times(_number(blocks, 0) * scales, values) - (_number(blocks, 2) * minima).repeat(32, 1)
+    return np.asarray(_times(_number(blocks, 0) * scales, values) - (_number(blocks, 2) * minima).repeat(32, 1))
 
 
 def _q2_k(blocks: Array) -> Array:
     scaled = _times(_number(blocks, 80) * (blocks[:, :16] & 15), _fields(blocks[:, 16:80], 2, 32))
-    return scaled - (_number(blocks, 82) * (blocks[:, :16] >> 4)).repeat(16, 1)
+    return np.asarray(scaled - (_number(blocks, 82) * (blocks[:, :16] >> 4)).repeat(16, 1))
 
 
 def _q3_k(blocks: Array) -> Array:

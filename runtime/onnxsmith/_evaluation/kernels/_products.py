@@ -22,7 +22,7 @@ def matrix_product(a: Array, b: Array, call: Call) -> Array:
         call.reserve([*batch, *a.shape[-2:-1], *b.shape[1:][-1:]], a.itemsize)
     if b.ndim == 2 and a.ndim > 2 and a.size:
         # One large product is quicker than a stack of small ones.
-        return np.dot(a.reshape(-1, a.shape[-1]), b).reshape(a.shape[:-1] + b.shape[1:])
+        return np.asarray(np.dot(a.reshape(-1, a.shape[-1]), b).reshape(a.shape[:-1] + b.shape[1:]))
     return a @ b
 
 

@@ -23,7 +23,7 @@ def labels_of(integers: Ints | None, strings: Strings | None) -> Array:
 
 
 def logistic(scores: Array) -> Array:
-    return 1 / (1 + np.exp(-scores))
+    return np.asarray(1 / (1 + np.exp(-scores)))
 
 
 def transformed(scores: Array, post_transform: str) -> Array:
@@ -40,7 +40,7 @@ def transformed(scores: Array, post_transform: str) -> Array:
     shares: Array = np.exp(scores - scores.max(1, keepdims=True))
     if post_transform == "SOFTMAX_ZERO":
         shares[np.abs(scores) <= 1e-7] = 0
-    return shares / shares.sum(1, keepdims=True)
+    return np.asarray(shares / shares.sum(1, keepdims=True))
 
 
 def both_classes(score: Array, post_transform: str, *, is_probability: bool) -> Array:

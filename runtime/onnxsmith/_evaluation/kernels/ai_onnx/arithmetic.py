@@ -17,7 +17,7 @@ def pow_(x: Array, y: Array, *, call: Call) -> Array:
         power = y.item() if y.size == 1 and y.ndim <= x.ndim else None
         return x * x if power == 2 else x * x * x if power == 3 else np.power(x, y if power is None else float(power))
     if y.dtype.kind not in "iu":
-        return np.power(x, widen(y).astype(np.float64))
+        return np.asarray(np.power(x, widen(y).astype(np.float64)))
     # numpy refuses negative powers of integers. Truncated, all are zero but those of 1 and -1.
     whole = np.power(x.astype(np.uint64), np.abs(y).astype(np.uint64)).astype(x.dtype)
     return np.where((y < 0) & (np.abs(x) != 1), 0, whole)

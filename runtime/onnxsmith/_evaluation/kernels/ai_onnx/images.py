@@ -152,7 +152,7 @@ def _interpolated(
         x.take(pixel, axis, mode="clip") * on_axis(weight, axis, x.ndim)
         for pixel, weight in zip(pixels, weights, strict=True)
     )
-    return reduce(np.add, terms)
+    return np.asarray(reduce(np.add, terms))
 
 
 def upsample(x: Array, scales: Array | Floats, *, mode: str, call: Call) -> Array:

@@ -64,7 +64,7 @@ def _scattered(data: Array, index: Any, updates: Array, reduction: str) -> Array
     if reduction != "mean":
         result = widen(data).copy()
         _REDUCTIONS[reduction].at(result, index, widen(updates))
-        return result
+        return np.asarray(result)
     # These hold sums that the element type would not.
     wide = object if data.dtype.kind in "iu" else np.longdouble
     totals, counts = widen(data).astype(wide), np.ones(data.shape, np.int64)
@@ -84,4 +84,4 @@ def one_hot_9(indices: Array, depth: Array, values: Array, *, axis: int, call: C
     count, axis = int(depth.item()), axis_of(axis, indices.ndim + 1)
     call.reserve([*indices.shape, count], max(values.itemsize, 8))
     hits = np.expand_dims(indices.astype(np.int64), axis) == on_axis(np.arange(count), axis, indices.ndim + 1)
-    return values.reshape(2)[hits.view(np.uint8)]
+    return np.asarray(values.reshape(2)[hits.view(np.uint8)])

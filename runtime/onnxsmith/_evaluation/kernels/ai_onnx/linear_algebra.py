@@ -38,7 +38,7 @@ def einsum(*inputs: Array, equation: str, call: Call) -> Array:
     equation = equation.replace(" ", "")
     if call.bounds.max_bytes is not None:
         call.reserve(_label_sizes(equation, inputs), inputs[0].itemsize)
-    return np.einsum(equation, *inputs, optimize=len(inputs) > 1)
+    return np.asarray(np.einsum(equation, *inputs, optimize=len(inputs) > 1))
 
 
 def _label_sizes(equation: str, inputs: tuple[Array, ...]) -> list[int]:

@@ -135,9 +135,9 @@ def global_average_pool(x: Array) -> Array:
 
 @widened
 def global_max_pool(x: Array) -> Array:
-    return x.max(_spatial_axes(x), keepdims=True)
+    return np.asarray(x.max(_spatial_axes(x), keepdims=True))
 
 
 @widened
 def global_lp_pool(x: Array, *, p: int) -> Array:
-    return (np.abs(x, dtype=np.float64) ** p).sum(_spatial_axes(x), keepdims=True) ** (1 / p)
+    return np.asarray((np.abs(x, dtype=np.float64) ** p).sum(_spatial_axes(x), keepdims=True) ** (1 / p))

@@ -40,7 +40,7 @@ def multinomial(x: Array, *, dtype: int, sample_size: int, seed: float | None, c
     call.reserve([batch, sample_size, classes], 8)
     bounds = np.exp(x - x.max(1, keepdims=True)).cumsum(1, np.float64)
     draws = call.generator(seed).uniform(size=(batch, sample_size, 1)) * bounds[:, None, -1:]
-    return (draws >= bounds[:, None, :-1]).sum(2).astype(dtype_of(dtype))
+    return np.asarray((draws >= bounds[:, None, :-1]).sum(2).astype(dtype_of(dtype)))
 
 
 def dropout(

@@ -15,7 +15,7 @@ from onnxsmith._tensors.dtypes import Array
 def _place_of(find: Callable[..., Array], data: Array, axis: int, keepdims: int, select_last_index: int) -> Array:
     if not select_last_index:
         return find(widen(data), axis, keepdims=bool(keepdims))
-    return data.shape[axis] - 1 - find(np.flip(widen(data), axis), axis, keepdims=bool(keepdims))
+    return np.asarray(data.shape[axis] - 1 - find(np.flip(widen(data), axis), axis, keepdims=bool(keepdims)))
 
 
 def arg_max(data: Array, *, axis: int, keepdims: int, select_last_index: int) -> Array:
@@ -65,7 +65,7 @@ def _accumulated(combine: np.ufunc, x: Array, axis: Array, exclusive: int, rever
     if exclusive:
         totals = np.roll(totals, 1, position)
         totals[along(position, slice(1))] = combine.identity
-    return totals[order]
+    return np.asarray(totals[order])
 
 
 def cum_sum(x: Array, axis: Array, *, exclusive: int, reverse: int) -> Array:

@@ -77,7 +77,7 @@ def one_hot_encoder(
     places = _places(x if x.dtype.kind == "O" else x.astype(np.int64), categories)
     if not zeros and (places < 0).any():
         raise ValueError(f"{listed(x[places < 0])[0]!r} is none of the categories")
-    return places[..., None] == np.arange(len(categories))
+    return np.asarray(places[..., None] == np.arange(len(categories)))
 
 
 def _map_values(x: dict[Any, Array], keys: Sequence[Any]) -> Array:

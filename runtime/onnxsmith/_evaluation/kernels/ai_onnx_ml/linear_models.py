@@ -21,7 +21,7 @@ def _similarities(x: Array, vectors: Floats | None, kind: str, parameters: Float
     gamma, shift, degree = parameters or (0, 0, 0)
     if kind == "RBF":
         distances = (rows * rows).sum(1)[:, None] - 2 * products + (matrix * matrix).sum(1)
-        return np.exp(-gamma * distances)
+        return np.asarray(np.exp(-gamma * distances))
     if kind == "POLY":
         return (gamma * products + shift) ** degree
     return np.tanh(gamma * products + shift) if kind == "SIGMOID" else products

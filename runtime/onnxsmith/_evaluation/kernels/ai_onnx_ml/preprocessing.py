@@ -63,4 +63,4 @@ def scaler(x: Array, *, offset: Floats | None, scale: Floats | None) -> Array:
     # Trees that follow compare with thresholds, so the rounding must be that of the input's own type.
     dtype: Any = np.float64 if x.dtype == np.float64 else np.float32
     shift, factor = (_by_feature(values, x).astype(dtype) for values in (offset or [0], scale or [1]))
-    return (x.astype(dtype) - shift) * factor
+    return np.asarray((x.astype(dtype) - shift) * factor)

@@ -99,7 +99,7 @@ def _by_ids(attributes: dict[str, Any], prefix: str) -> tuple[_Forest, _Votes]:
         found = order.take(np.searchsorted(keys, wanted, sorter=order), mode="clip")
         if ((keys[found] != wanted) & matters).any():
             raise ValueError(f"{name} names a node that its tree does not have")
-        return found
+        return np.asarray(found)
 
     forest = _Forest(
         roots=np.unique(trees, return_index=True)[1],
