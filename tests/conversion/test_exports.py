@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import onnxsmith
-from conversion.oracles import assert_same, check, opset_of
+from conversion.oracles import assert_same, check_like, opset_of
 from onnxsmith.version_converter import convert_version
 from support import real_model
 from support.architectures import EXPORTS, exported, feeds
@@ -19,9 +19,7 @@ def test_an_export_converts_down_and_up(name, variant):
     runs = [(given, session.run(None, given)) for given in feeds(name)]
     for target in {21, 17, 13, 11} - {opset_of(model)}:
         converted = convert_version(model, target)
-        # What onnxruntime has optimized holds operators of its own in the default domain, which onnx refuses.
-        if variant != "optimized":
-            check(converted)
+        check_like(converted, model)
         session = runtime_session(converted, optimize="none")
         for given, expected in runs:
             assert_same(session.run(None, given), expected, 1e-3, 1e-4)

@@ -91,6 +91,12 @@ def test_constants_are_folded_shared_and_removed_only_if_the_conversion_made_or_
     assert len(constants) == len(set(constants))
 
 
+def test_a_name_that_is_not_utf_8_is_refused():
+    model = onnxsmith.ModelProto.FromString(model_at(18, MEAN).SerializeToString().replace(b"mean", b"me\xffn"))
+    with pytest.raises(ConvertError, match="not UTF-8"):
+        convert_version(model, 17)
+
+
 def test_new_names_avoid_the_model_s():
     text = "(float[3] x) => (float[1, 3] y) { axes__1 = Neg(x) y = Unsqueeze<axes = [0]>(axes__1) }"
     assert_converts(model_at(11, text), 13)

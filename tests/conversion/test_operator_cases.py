@@ -7,7 +7,7 @@ import onnx
 import onnx.version_converter
 import pytest
 
-from conversion.oracles import assert_same, check, opset_of, outputs, reference_outputs, theirs
+from conversion.oracles import assert_same, check_like, opset_of, outputs, reference_outputs, theirs
 from onnxsmith import ModelProto
 from onnxsmith.version_converter import ConvertError, convert_version
 from support import operator_cases
@@ -46,7 +46,7 @@ def outcome(case, model, target):
             with pytest.raises(RuntimeError):
                 onnx.version_converter.convert_version(theirs(model), target)
         return "refused"
-    check(converted)
+    check_like(converted, model)
     given = dict(zip((value.name for value in case.model.graph.input), case.data_sets[0][0], strict=False))
     feeds = {value.name: as_value(given[value.name]) for value in model.graph.input if value.name in given}
     if any(is_right(run, converted, feeds, case) for run in (outputs, reference_outputs)):

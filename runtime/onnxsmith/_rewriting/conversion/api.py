@@ -36,7 +36,11 @@ def convert_version(
     require(model, ModelProto)
     refuse_too_deep(model.graph.node)
     result = copy_of_model(model)
-    convert_in_place(result, target_version, domain=domain, constant_defaults=constant_defaults)
+    try:
+        convert_in_place(result, target_version, domain=domain, constant_defaults=constant_defaults)
+    except UnicodeDecodeError as error:
+        # Protobuf reads such a name, but does not write it.
+        raise ConvertError(f"a node that has to change has a name that is not UTF-8: {error.object!r}") from None
     return result
 
 

@@ -165,6 +165,7 @@ class NodeConverter:
         if operator is None or domain not in self._targets:
             raise Refusal(f"{_NEEDS} {node.op_type} of domain {domain!r}, which the model lacks")
         _strip(node, operator)
+        _require_arity(node, operator)
         own_opsets = opsets if subgraphs(node) else {domain: operator.since}
         self._scope.add(node, own_opsets)
         if self._is_foldable(node) and (results := self._scope.evaluated(node, own_opsets, small=True)):
@@ -221,3 +222,6 @@ def _require_arity(node: NodeProto, operator: Operator) -> None:
         if not fewest <= len(names) <= most:
             bound = f"at least {fewest}" if len(names) < fewest else f"at most {most}"
             raise Refusal(f"{operator.name}-{operator.since} has {bound} {what}s, and it has {len(names)}")
+        for name, parameter in zip(names, parameters, strict=False):
+            if not name and parameter.option == "single":
+                raise Refusal(f"{operator.name}-{operator.since} needs the {what} {parameter.name}")

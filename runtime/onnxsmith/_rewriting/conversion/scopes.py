@@ -19,6 +19,7 @@ from onnxsmith._inference.values import TensorType, ValueType
 from onnxsmith._rewriting.calls import Budget, bind_references
 from onnxsmith._rewriting.conversion.analysis import Analysis, ValueTypes
 from onnxsmith._rewriting.conversion.errors import Refusal
+from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto, SparseTensorProto
 
 if TYPE_CHECKING:
@@ -295,7 +296,7 @@ def _is_small(value: ValueType | None) -> bool:
 
 def _tracked_array(value: ValueType | None) -> Array | None:
     """The integers that a type alone gives away."""
-    if not isinstance(value, TensorType) or not _is_small(value) or not type_string_of(value):
+    if not isinstance(value, TensorType) or not _is_small(value) or value.dtype not in ELEMENT_TYPES:
         return None
     shape = _numeric_shape(value) or ()
     contents = () if 0 in shape else value.contents
