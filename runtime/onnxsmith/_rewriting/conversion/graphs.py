@@ -15,6 +15,7 @@ from onnxsmith._inference.frames import Attributes
 from onnxsmith._inference.plans import is_standard
 from onnxsmith._rewriting.calls import Budget, NameSupply, name_supply
 from onnxsmith._rewriting.conversion.analysis import Analysis, ValueTypes
+from onnxsmith._rewriting.conversion.casting import takes_all_types_of
 from onnxsmith._rewriting.conversion.edits import Edits
 from onnxsmith._rewriting.conversion.errors import Obstacle, Refusal
 from onnxsmith._rewriting.conversion.replacements import Replacement, Replacements
@@ -116,7 +117,7 @@ class Plan:
         if source is None or target is None or source == target:
             return None
         if schema is not None:
-            return None if registry.find(op_type, target, domain) is schema else schema.record
+            return None if _suits_every_node(schema.record, target) else schema.record
         if extension := registry.find_extension(op_type, source, domain):
             return _extension_at(extension.record, target)
         if not domain and (withdrawn := WITHDRAWN_OPERATORS.get(op_type)):
@@ -181,6 +182,26 @@ class Plan:
         edits.drop_orphans_of(copy)
         edits.set_imports(copy, self._targets)
         return copy
+
+
+def _suits_every_node(operator: Operator, target: int) -> bool:
+    """Whether the target has this version, or a later one that differs only by taking more types."""
+    versions = [schema.record for schema in registry.history(operator.name, operator.domain)]
+    crossed = [version for version in versions if operator.since < version.since <= target]
+    return operator.since <= target and all(
+        version.step is not None
+        and not (version.step.up or version.step.was or version.step.renamed)
+        and _signature(version) == _signature(operator)
+        and takes_all_types_of(version, operator)
+        for version in crossed
+    )
+
+
+def _signature(operator: Operator) -> Hashable:
+    sides = [
+        tuple((each.name, each.option, each.min_arity) for each in side) for side in (operator.inputs, operator.outputs)
+    ]
+    return *sides, tuple(each._replace(doc="") for each in operator.attributes), operator.output_counts
 
 
 def _extension_at(extension: Operator, target: int) -> Operator | str | None:
