@@ -23,6 +23,6 @@ HEADLINE = {
     "tensors": [("make_tensor", "1M floats")],
     "text": [("read textproto", "piper's graph"), ("read onnxtxt", "piper's graph")],
     "graph_tools": [("extract_model", "minilm"), ("inline_local_functions", "1,000 calls")],
-    "conversion": [("convert_version to 21", name) for name in ("piper", "piper, data file", "kokoro")],
+    "conversion": [("convert_version to 21", name) for name in ("minilm", "minilm, data file", "piper")],
     "evaluation": [("ReferenceEvaluator, run", name) for name in ("llama, narrow", "minilm", "ResNet-50")],
 }
