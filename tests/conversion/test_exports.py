@@ -26,7 +26,7 @@ def test_an_export_converts_down_and_up(name, variant):
 
 
 @pytest.mark.models
-@pytest.mark.parametrize("target", [9, 21])
+@pytest.mark.parametrize("target", [10, 21])
 def test_minilm_converts(target):
     model = onnxsmith.load(real_model("minilm"))
     ids = np.arange(14).reshape(2, 7) + 1000
