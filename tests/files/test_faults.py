@@ -37,7 +37,9 @@ def at_step(number, event, fault, action, steps=STEPS):
     reached = []
 
     def watch(frame, kind, function):
-        if kind == event and function.__name__ in steps and next(seen) == number:
+        # Paths on Windows are handled with `str.replace`, which is no system call.
+        is_step = kind == event and function.__name__ in steps and not isinstance(function.__self__, str)
+        if is_step and next(seen) == number:
             reached.append(True)
             fault()
 

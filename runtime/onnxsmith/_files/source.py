@@ -57,7 +57,8 @@ def identity_at(path: str) -> Identity | None:
 
 
 def _open_cautiously(path: str) -> io.FileIO:
-    return io.FileIO(path, opener=lambda name, flags: os.open(name, flags | _CAUTIOUS))
+    # An interrupt in an opener leaks the descriptor, which on Windows would pin the file.
+    return io.FileIO(path, opener=(lambda name, flags: os.open(name, flags | _CAUTIOUS)) if _CAUTIOUS else None)
 
 
 class Source:
