@@ -10,8 +10,8 @@ from pathlib import Path
 import onnx
 
 import onnxsmith
+from caches import forget
 from harness import Job
-from onnxsmith._inference import annotate, dims, encoding, expressions, protos, single
 from support import deep_model, real_model, small_model
 from workloads import with_data_files
 
@@ -19,16 +19,6 @@ TARGETS = {"minilm": 4, "piper": 2, "kokoro": 4, "50,000 nodes": 0.5}
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "local" : 1]>'
 FUNCTION = """<domain: "local", opset_import: ["" : 21]>
     Block%d (x) => (y) { t = Transpose(x) m = MatMul(x, t) s = Softmax(m) y = MatMul(s, x) }"""
-
-
-def forget():
-    """Each timed call meets its model for the first time. What is known of the operators alone stays."""
-    single._messages.clear()
-    single._templates.clear()
-    for module in (annotate, dims, encoding, expressions, protos, single):
-        for value in vars(module).values():
-            if hasattr(value, "cache_clear"):
-                value.cache_clear()
 
 
 def chain(count, node, functions=""):

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 
 from harness import new_process
-from support import deep_model, real_model
+from support import architectures, deep_model, real_model
 from support.models import cached_file
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "local" : 1]>'
@@ -61,10 +61,11 @@ MODELS = {
 
 def with_data_files():
     """The label and path of each real model, saved with its weights in a data file. A path lasts until the next."""
-    for name in ("minilm", "piper", "kokoro"):
+    for name in ("minilm", "piper", "kokoro", "decoder"):
+        source = architectures.exported("llama_32_layers") if name == "decoder" else real_model(name)
         with tempfile.TemporaryDirectory() as folder:
             path = f"{folder}/model.onnx"
-            onnx.save(onnx.load(real_model(name)), path, save_as_external_data=True, location="weights.bin")
+            onnx.save(onnx.load(source), path, save_as_external_data=True, location="weights.bin")
             yield f"{name}, data file", path
 
 

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from onnxsmith import GraphProto, NodeProto, TensorProto, checker, helper
-from onnxsmith._core.columns import END, NodeColumns
+from onnxsmith import GraphProto, NodeProto, TensorProto, ValueInfoProto, checker, helper
+from onnxsmith._core.columns import NodeColumns, declaration_columns, graph_records
 
 NAMES = ["", "x", "\0", "a, b", "ü", "x" * 300]
 ATTRIBUTES = [
@@ -20,10 +20,10 @@ ATTRIBUTES = [
 
 def random_graph(seed):
     rng = random.Random(seed)
-    graph = GraphProto()
+    graph, names = GraphProto(), [name for name in NAMES if seed % 2 or name != "\0"]
     for _ in range(rng.choice([0, 3, 60])):
-        inputs, outputs = (rng.choices(NAMES, k=rng.choice([0, 1, 1, 3])) for _ in range(2))
-        name, doc = rng.choice(NAMES), rng.choice(["", "text"])
+        inputs, outputs = (rng.choices(names, k=rng.choice([0, 1, 1, 3])) for _ in range(2))
+        name, doc = rng.choice(names), rng.choice(["", "text"])
         graph.node.append(helper.make_node(rng.choice("AB"), inputs, outputs, name, doc, **rng.choice(ATTRIBUTES)))
     return graph
 
@@ -39,12 +39,14 @@ def without(node, *fields):
 @pytest.mark.parametrize("seed", range(12))
 def test_columns_agree_with_the_messages(seed, parsed):
     graph = random_graph(seed)
-    columns = NodeColumns(graph.node, graph if parsed else None)
-    assert columns.inputs == [name for node in graph.node for name in (*node.input, END)]
-    assert columns.outputs == [name for node in graph.node for name in (*node.output, END)]
-    assert columns.names == [name for node in graph.node for name in (node.name, END) if name]
-    assert columns.output_counts() == [len(node.output) for node in graph.node]
-    for node, operation, rest in zip(graph.node, columns.operations(), columns.nameless(), strict=True):
+    records = graph_records(graph.SerializeToString()).nodes if parsed else None
+    columns, noted = NodeColumns(graph.node, records), NodeColumns(graph.node, records, with_notes=True)
+    end = columns.end
+    assert not any(end in (*node.input, *node.output, node.name) for node in graph.node)
+    assert columns.inputs == [name for node in graph.node for name in (*node.input, end)]
+    assert columns.outputs == [name for node in graph.node for name in (*node.output, end)]
+    assert columns.names == [name for node in graph.node for name in (node.name, end) if name]
+    for node, operation, rest in zip(graph.node, columns.operations, noted.operations, strict=True):
         is_plain = len(graph.node) > 12 and node.ByteSize() < 2000 and all(a.name != "body" for a in node.attribute)
         assert operation == without(node, "doc_string") or not (operation or is_plain)
         assert rest == without(node) or not (rest or is_plain)
@@ -53,7 +55,16 @@ def test_columns_agree_with_the_messages(seed, parsed):
 def test_a_field_of_a_later_version_is_not_lost():
     nodes = [helper.make_node("Relu", ["x"], ["y"]) for _ in range(20)]
     nodes[7].MergeFromString(b"\xf8\x07\x01")
-    assert not any(NodeColumns(nodes).nameless())
+    assert NodeColumns(nodes, with_notes=True).operations == list(map(without, nodes))
+
+
+@pytest.mark.parametrize("odd", [b"", b"\n\1\0", b"\n\1a\n\1b", b"\x12\0\x12\0", b"\n\1a\x12\0"])
+def test_declarations_are_read_alike_from_bytes_and_messages(odd):
+    usual = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["N"]).SerializeToString()
+    for records in ([usual, odd, usual], [odd, b"", usual]):
+        infos = list(map(ValueInfoProto.FromString, records))
+        expected = [info.name for info in infos], [info.type.SerializeToString() for info in infos]
+        assert declaration_columns(infos, records) == declaration_columns(infos) == expected
 
 
 def test_each_of_many_equal_faulty_nodes_is_reported():

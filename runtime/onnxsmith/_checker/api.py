@@ -6,8 +6,6 @@ import os
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import ExitStack
 
-from google.protobuf.message import Message
-
 from onnxsmith._checker import attributes, functions, tensors, types
 from onnxsmith._checker import model as models
 from onnxsmith._checker.fields import empty
@@ -71,14 +69,14 @@ def examine(
 ) -> Report:
     """Run every check on a model. A file that cannot be read raises as in `load`."""
     with ExitStack() as cleanup:
-        folder, parsed = None, not isinstance(model, Message)
+        folder = records = None
         in_memory = not isinstance(model, str | os.PathLike)
         if isinstance(model, str | os.PathLike):
             if check_external_data_files:
                 folder = cleanup.enter_context(DataFolder.of_model(model))
-            model = read_file(os.fsdecode(model), cleanup)
+            model, records = read_file(os.fsdecode(model), cleanup)
         elif isinstance(model, bytes | bytearray | memoryview):
-            model = read_bytes(model, cleanup)
+            model, records = read_bytes(model, cleanup)
         model = require(model, ModelProto)
         compare_opsets = not skip_opset_compatibility_check
         return collect(
@@ -88,7 +86,7 @@ def examine(
                 shapes=full_check,
                 compare_opsets=compare_opsets,
                 custom_domains=check_custom_domain,
-                parsed=parsed,
+                records=records,
                 in_memory=in_memory,
             )
         )

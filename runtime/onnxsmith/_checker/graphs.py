@@ -9,8 +9,8 @@ from onnxsmith._checker.attributes import MISMATCH, check_attribute, check_choic
 from onnxsmith._checker.fields import about, check_text, empty, missing, repeated
 from onnxsmith._checker.storage import with_data
 from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
-from onnxsmith._checker.types import check_declarations
-from onnxsmith._core.columns import END
+from onnxsmith._checker.types import are_sound, check_declarations
+from onnxsmith._core.columns import NodeColumns
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.tensor_search import BULKY_KINDS
@@ -186,12 +186,10 @@ class Checker(Inference):
         """Check that the nodes of a graph or function have distinct names, and keep them for messages."""
         self.bodies[place] = body
         nodes = body.node
-        given = self.columns_of(nodes).names
-        if findings := check_text("the node name", given):
-            self.report(place, findings)
-        if len(set(given) - {END, ""}) == len(given) - len(nodes) - given.count(""):
+        if _are_distinct_texts(self.columns_of(nodes)):
             return
         names = names_of(nodes)
+        self.report(place, check_text("the node name", names))
         # Of two nodes, the one that runtimes excuse is the one to report.
         excused = {name for departure in DEPARTURES if _SAME_NAME in departure.codes for name in departure.operators}
         owners: dict[str, int] = {}
@@ -212,7 +210,7 @@ class Checker(Inference):
                 yield empty(f"the name of {role} #{names.index('')}")
             if infos:
                 yield from check_declarations(role, infos, self.ir_version, complete=complete)
-        if (declared := graph.value_info) and any(check_declarations("value_info", declared, self.ir_version)):
+        if not are_sound(self.value_info_of(graph).types, self.ir_version):
             yield from self._check_value_info(graph)
         for name in repeated(fed):
             yield Finding("not-ssa", f"two inputs are named {name!r}")
@@ -251,6 +249,18 @@ class Checker(Inference):
                         f"Set ir_version to {ir_features.INITIALIZERS_WITHOUT_INPUTS} or later."
                     )
                     yield Finding("initializer-not-an-input", problem)
+
+
+def _are_distinct_texts(columns: NodeColumns) -> bool:
+    """Whether the nodes' names, those that they have, are UTF-8 and differ from each other."""
+    count = len(columns.names) - len(columns.nodes)
+    if not count:
+        return True
+    distinct = set(columns.names)
+    if "" in distinct:
+        count -= columns.names.count("")
+    distinct -= {"", columns.end}
+    return len(distinct) == count and not check_text("the node name", columns.names)
 
 
 def _check_operator(

@@ -11,6 +11,7 @@ from onnxsmith._checker.functions import check_function
 from onnxsmith._checker.graphs import Checker, function_place
 from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.tensors import Setting
+from onnxsmith._core.columns import Records
 from onnxsmith._core.depth import MAX_GRAPH_DEPTH
 from onnxsmith._files.binary import ProtobufSerializer
 from onnxsmith._files.folder import DataFolder
@@ -36,10 +37,10 @@ def check_model(
     shapes: bool,
     compare_opsets: bool,
     custom_domains: bool,
-    parsed: bool,
+    records: Records | None,
     in_memory: bool,
 ) -> Checker:
-    """Run every check, and return what holds the findings. A `parsed` model was read just now, without its weights."""
+    """Run every check, and return what holds the findings. `records` are those of the main graph, if it was just read."""
     setting = Setting(usable_version(model.ir_version), folder, in_memory)
     imports = model.opset_import[:]
     if not imports and setting.ir_version < ir_features.OPSET_IMPORTS:
@@ -49,7 +50,8 @@ def check_model(
     checker.report(_MODEL, _check_header(model))
     if model.HasField("graph"):
         checker.in_model, checker.main_graph = True, model.graph
-        checker.columns_of(model.graph.node, model.graph if parsed else None)
+        if records:
+            checker.read_columns(model.graph, records)
         checker.run_graph(model.graph)
         if model.training_info:
             before = len(checker.problems)

@@ -5,12 +5,15 @@ from __future__ import annotations
 import io
 from contextlib import ExitStack
 
-from onnxsmith._files.formats import serializer_for
-from onnxsmith._files.loading import load_model_from_string, naming
+from onnxsmith._core.columns import FEW_NODES, Records, graph_records, main_graph_records
+from onnxsmith._files.formats import is_binary, serializer_for
+from onnxsmith._files.loading import decode, naming
 from onnxsmith._files.skeleton import read_skeleton
 from onnxsmith._files.source import BLOCK, Identity, Source
 from onnxsmith._files.stand_ins import Store
 from onnxsmith_generated.messages import ModelProto
+
+_WALK_FROM = 2 * BLOCK  # a smaller file is parsed sooner than it is searched for weights
 
 
 class _Memory(Source):
@@ -24,24 +27,31 @@ class _Memory(Source):
     def read(self, offset: int, length: int) -> bytes:
         return self._data[offset : offset + length].tobytes()
 
+    def read_all(self) -> bytes:
+        return self._data.tobytes()
+
     def read_into(self, view: memoryview, offset: int) -> None:
         view[:] = self._data[offset : offset + len(view)]
 
 
-def read_file(path: str, cleanup: ExitStack) -> ModelProto:
-    """The model in a file of any format."""
+def read_file(path: str, cleanup: ExitStack) -> tuple[ModelProto, Records | None]:
+    """The model in a file of any format, and the bytes of its main graph's parts if they are of use."""
     with naming(path):
         return _read(Source(path, cleanup.enter_context(io.FileIO(path))), path, cleanup)
 
 
-def read_bytes(data: bytes, cleanup: ExitStack) -> ModelProto:
-    """The model in its binary form."""
-    if len(data) < BLOCK:
-        return load_model_from_string(data)
+def read_bytes(data: bytes, cleanup: ExitStack) -> tuple[ModelProto, Records | None]:
+    """The same of a model in its binary form."""
     return _read(_Memory(memoryview(data)), None, cleanup)
 
 
-def _read(source: Source, path: str | None, cleanup: ExitStack) -> ModelProto:
+def _read(source: Source, path: str | None, cleanup: ExitStack) -> tuple[ModelProto, Records | None]:
+    serializer = serializer_for(path, None)
+    if is_binary(serializer) and source.is_regular and source.size < _WALK_FROM:
+        data = source.read_all()
+        source.check_unchanged()
+        return decode(data, serializer, ModelProto()), main_graph_records(data)
     store = Store(source.whole())
     cleanup.callback(store.close)
-    return read_skeleton(source, serializer_for(path, None), store.token)[0]
+    model = read_skeleton(source, serializer, store.token)[0]
+    return model, graph_records(model.graph.SerializeToString()) if len(model.graph.node) > FEW_NODES else None

@@ -63,6 +63,15 @@ def check_type(declared: TypeProto, ir_version: int, *, complete: bool) -> Itera
                     yield missing("the type of what it holds" if level else "the type")
 
 
+def are_sound(types: Iterable[bytes], ir_version: int) -> bool:
+    """Whether nothing is wrong with any of these serialized types, which need not be complete."""
+    usual = element_types_of(ir_version)
+    for proto in map(TypeProto.FromString, set(types)):
+        if proto.tensor_type.elem_type not in usual and any(check_type(proto, ir_version, complete=False)):
+            return False
+    return True
+
+
 def check_declarations(
     role: str, infos: Iterable[ValueInfoProto], ir_version: int, *, complete: bool = False
 ) -> Iterator[Finding]:

@@ -1,85 +1,133 @@
-"""Many nodes as a few flat lists.
+"""Many nodes or declarations as a few flat lists.
 
-Reading one field of one message from Python costs more than protobuf takes to serialize a whole node. So the nodes are
-serialized, and their bytes are parsed once more, through descriptors that put each kind of field into one list.
+Reading one field of one message from Python costs more than protobuf takes to serialize a whole node. So the nodes'
+bytes are joined, and parsed as one message whose fields are lists of names. What that message does not know, it keeps
+in order: each node's operator and attributes.
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from itertools import compress, count, repeat
-from operator import attrgetter, eq, methodcaller, sub
-from typing import Any, cast
+from operator import attrgetter, methodcaller
+from typing import Any, NamedTuple, cast
 
 from google.protobuf.message import EncodeError
-from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith_generated.columns import KnownFields, Nameless, Names, Operations, Records
-from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto
+from onnxsmith._core.walk import type_levels
+from onnxsmith._core.wire import framed
+from onnxsmith_generated.columns import EncodedNames, GraphParts, ModelParts, Names, NamesAndNotes, NamesAndTypes
+from onnxsmith_generated.messages import AttributeProto, NodeProto, ValueInfoProto
 from onnxsmith_generated.structure import TYPE_HOLDERS
 
-END = f"_{os.urandom(8).hex()}"
-"""Stands in a column after the names of each node. It is random, so that no model has it as a name."""
-
-_ENDS = Names(input=[END], output=[END], name=[END]).SerializeToString()
+# Python shares the strings of one character, so the first is cheaper. No model has the second as a name.
+_SHORT_END, _RANDOM_END = "\0", f"\0{os.urandom(8).hex()}"
+_BOUNDARY = framed(2047, os.urandom(8))  # a field that no node has
 _ATTRIBUTES, _SERIALIZE = attrgetter("attribute"), methodcaller("SerializeToString")
-_FEW = 12
+FEW_NODES = 12
 _LARGEST_NODE = 1 << 16
 # Protobuf crashes on serializing what nests too deep, and a subgraph may hold weights.
 _MAY_NEST = TYPE_HOLDERS | {AttributeProto.UNDEFINED}
 
 
 class NodeColumns:
-    """A node that is large, or holds graphs or types, has only its names here. The rest is read from its message.
+    """A node that is large, or holds graphs or types, may have only its names here. The rest is in its message.
 
     So has each of very few nodes, which are read sooner than they are parsed again.
     """
 
+    __slots__ = ("end", "inputs", "names", "nodes", "operations", "outputs")
+
+    end: str
+    """Stands in a column after the names of each node, and is none of them."""
     inputs: list[str]
     outputs: list[str]
     names: list[str]
-    """The nodes' own names. One that has none has only its `END`."""
+    """The nodes' own names. One that has none has only its `end`."""
+    operations: list[bytes]
+    """Each node's operator and attributes, serialized. Empty for one that has only its names here."""
 
-    def __init__(self, nodes: Sequence[NodeProto], parsed: GraphProto | None = None) -> None:
-        """`parsed` is the nodes' graph, if it was read without its weights. It is then safe to serialize it whole."""
+    def __init__(
+        self, nodes: Sequence[NodeProto], records: list[bytes] | None = None, *, with_notes: bool = False
+    ) -> None:
+        """`records` are the nodes' bytes, if they are at hand. `with_notes`, `operations` has all but the names."""
         self.nodes = nodes
-        self._records: list[bytes] = []
-        if len(nodes) > _FEW:
-            self._records = Records.FromString(parsed.SerializeToString()).item[:] if parsed else _serialized(nodes)
-            flat = Names.FromString(_ENDS.join([*self._records, b""]))
-            self.inputs, self.outputs, self.names = flat.input[:], flat.output[:], flat.name[:]
+        if len(nodes) <= FEW_NODES:
+            self._read(nodes)
             return
-        self.inputs, self.outputs, self.names = [], [], []
+        records = records or _serialized(nodes[:])
+        kind = Names if with_notes else NamesAndNotes
+        self._parse(records, kind, _SHORT_END)
+        if sum(column.count(self.end) for column in (self.inputs, self.outputs, self.names)) > 3 * len(nodes):
+            self._parse(records, kind, _RANDOM_END)
+
+    def _read(self, nodes: Sequence[NodeProto]) -> None:
+        end = self.end = _RANDOM_END
+        self.inputs, self.outputs, self.names = inputs, outputs, names = [], [], []
+        self.operations = [b""] * len(nodes)
         for node in nodes[:]:
-            self.inputs += *node.input[:], END
-            self.outputs += *node.output[:], END
-            self.names += (node.name, END) if node.HasField("name") else (END,)
+            inputs += node.input[:]
+            inputs.append(end)
+            outputs += node.output[:]
+            outputs.append(end)
+            names += (node.name, end) if node.HasField("name") else (end,)
 
-    def output_counts(self) -> list[int]:
-        """How many outputs each node has."""
-        outputs, nodes = self.outputs, len(self.nodes)
-        if len(outputs) == 2 * nodes and outputs[1::2].count(END) == nodes:
-            return [1] * nodes
-        ends = list(compress(count(), map(eq, outputs, repeat(END))))
-        return list(map(sub, ends, [0, *map((1).__add__, ends)]))
+    def _parse(self, records: list[bytes], kind: Any, end: str) -> None:
+        after_each = Names(input=[end], output=[end], name=[end]).SerializeToString() + _BOUNDARY
+        flat = kind.FromString(after_each.join([*records, b""]))
+        self.end, self.inputs, self.outputs, self.names = end, flat.input[:], flat.output[:], flat.name[:]
+        for field in kind.DESCRIPTOR.fields:
+            flat.ClearField(field.name)
+        self.operations = flat.SerializeToString().split(_BOUNDARY)[:-1]
 
-    def operations(self) -> list[bytes]:
-        """Each node's operator and attributes, serialized. Empty for one that has only its names here."""
-        return self._only(Operations)
 
-    def nameless(self) -> list[bytes]:
-        """Like `operations`, with all else but the names. All are empty if some node has a field that is unknown."""
-        has_unknown = self._records and UnknownFieldSet(KnownFields.FromString(b"".join(self._records)))
-        return [b""] * len(self.nodes) if has_unknown else self._only(Nameless)
+class DeclarationColumns(NamedTuple):
+    """The name and the serialized type of each of some declarations."""
 
-    def _only(self, kind: Any) -> list[bytes]:
-        if not self._records:
-            return [b""] * len(self.nodes)
-        parts = kind.FromString(Records(item=self._records).SerializeToString())
-        parts.DiscardUnknownFields()
-        items: list[bytes] = Records.FromString(parts.SerializeToString()).item[:]
-        return items
+    names: list[str]
+    types: list[bytes]
+
+
+def declaration_columns(infos: Sequence[ValueInfoProto], records: list[bytes] | None = None) -> DeclarationColumns:
+    """Read declarations, from their bytes if those are at hand. Refuses types that nest past the limit."""
+    if records:
+        no_type = b"\0"  # no message starts so
+        after_each = NamesAndTypes(name=[_SHORT_END], type=[no_type]).SerializeToString()
+        flat = NamesAndTypes.FromString(after_each.join([*records, b""]))
+        names, types = flat.name[:], flat.type[:]
+        if _alternates(names, _SHORT_END, len(records)) and _alternates(types, no_type, len(records)):
+            return DeclarationColumns(names[::2], types[::2])
+    names, types = [], []
+    for info in infos[:]:
+        proto = info.type
+        if not proto.HasField("tensor_type"):
+            type_levels(proto)
+        names.append(info.name)
+        types.append(proto.SerializeToString())
+    return DeclarationColumns(names, types)
+
+
+def _alternates(column: list[Any], end: object, count: int) -> bool:
+    """Whether each of `count` messages has one value in a column."""
+    return len(column) == 2 * count and column[1::2].count(end) == count and end not in column[::2]
+
+
+class Records(NamedTuple):
+    """The bytes of each node and `value_info` of a graph."""
+
+    nodes: list[bytes]
+    value_info: list[bytes]
+
+
+def graph_records(graph: bytes) -> Records:
+    """Cut up a serialized graph."""
+    parts = GraphParts.FromString(graph)
+    return Records(parts.node[:], parts.value_info[:])
+
+
+def main_graph_records(model: bytes) -> Records:
+    """Cut up the main graph of a serialized model."""
+    return graph_records(b"".join(ModelParts.FromString(model).graph[:]))
 
 
 def _serialized(nodes: Sequence[NodeProto]) -> list[bytes]:
@@ -91,7 +139,7 @@ def _serialized(nodes: Sequence[NodeProto]) -> list[bytes]:
         records = [record if len(record) <= _LARGEST_NODE else None for record in map(_SERIALIZE, light)]
     except (EncodeError, ValueError):  # a node of over 2 GiB
         records = [None] * len(nodes)
-    if None in records:
+    if not all(records):
         return [record or _SERIALIZE(_names_only(node)) for record, node in zip(records, nodes, strict=True)]
     return cast(list[bytes], records)
 
@@ -107,4 +155,4 @@ def _names_only(node: NodeProto) -> Any:
     encoded = {
         key: [name.encode() if isinstance(name, str) else name for name in names] for key, names in fields.items()
     }
-    return KnownFields(**encoded)
+    return EncodedNames(**encoded)

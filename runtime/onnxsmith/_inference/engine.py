@@ -9,8 +9,9 @@ from __future__ import annotations
 import itertools
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TypeAlias
 
-from onnxsmith._core.columns import END, NodeColumns
+from onnxsmith._core.columns import DeclarationColumns, NodeColumns, Records, declaration_columns
 from onnxsmith._core.errors import LimitError
 from onnxsmith._core.functions import call_key, function_key
 from onnxsmith._core.limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
@@ -26,15 +27,15 @@ from onnxsmith._inference.frames import (
     opset_versions,
 )
 from onnxsmith._inference.keys import NodeKey, operation_key
-from onnxsmith._inference.node import Node
+from onnxsmith._inference.node import NOWHERE, Node, Surroundings
 from onnxsmith._inference.plans import Plan, is_standard, make_plan
 from onnxsmith._inference.problems import Finding, Place, Problem
 from onnxsmith._inference.protos import read_tensor, tracked_layout
-from onnxsmith._inference.signature import signature_of
+from onnxsmith._inference.signature import Signature, signature_of
 from onnxsmith._inference.site import Site
 from onnxsmith._inference.sources import source_types
 from onnxsmith._inference.table import ABSENT, UNKNOWN, TypeTable
-from onnxsmith._inference.values import TensorType, Types, ValueType
+from onnxsmith._inference.values import TensorType, Types, ValueType, tensor_of
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated import ir_features
@@ -47,6 +48,10 @@ from onnxsmith_generated.messages import (
     TensorProto,
 )
 
+_Spelling: TypeAlias = bytes | tuple[bytes, int]
+"""An operation's bytes, with the count of its outputs unless that is one."""
+
+_NO_DECLARATIONS = DeclarationColumns([], [])
 _TENSOR = AttributeProto.TENSOR
 _NESTED_CALL_COST = 50  # in nodes, so that calls which multiply at each level are refused quickly
 
@@ -89,10 +94,11 @@ class Inference:
         self.annotations: list[Annotation] = []
         self._caches: defaultdict[Hashable, NodeCache] = defaultdict(NodeCache)
         self._columns: dict[int, NodeColumns] = {}
+        self._value_info: dict[int, tuple[object, DeclarationColumns]] = {}
         self._operation_numbers: dict[Hashable, int] = {}
         """A number for each operation, so that a node's key is a few small integers."""
-        self._operations: dict[tuple[bytes, int], int] = {}
-        """Those numbers by an operation's bytes and count of outputs, which need no look at the node's message."""
+        self._operations: dict[_Spelling, int] = {}
+        """Those numbers by an operation's spelling, which needs no look at the node's message."""
         self._revisited = 0
         self._sorts_nodes: bool | None = False
         """None while the nodes are taken as they stand, until one reads a value that is not there yet."""
@@ -176,18 +182,18 @@ class Inference:
         if not frame.trials:
             self.check_graph(graph, frame.place)
         scope = frame.scope
-        declared = frame.declared = self.table.declarations(graph.value_info, graph.output)
+        inner, (output_names, output_types) = self.value_info_of(graph), declaration_columns(graph.output)
+        declared = frame.declared = self.table.declarations(inner.names + output_names, inner.types + output_types)
         findings: list[Finding] = []
         sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=self.overridable)
-        output_names = [info.name for info in graph.output[:]]
         if not frame.depth:
             self.table.set_interface([sources.get(info.name, UNKNOWN) for info in graph.input[:]], output_names)
-        for name in declared:
-            if name and name in scope and name not in sources:
+        for name in filter(scope.__contains__, declared):
+            if name and name not in sources:
                 sources[name] = self.table.settled(name, scope[name], declared[name], findings)
         if findings:
             self._report(frame, frame.place, findings)
-        shadowed = {name: scope[name] for name in sources if name in scope} if sources else {}
+        shadowed = {name: scope[name] for name in filter(scope.__contains__, sources)}
         size = len(scope)
         scope.update(sources)
         self._nodes(graph.node, frame, shadowed)
@@ -208,14 +214,14 @@ class Inference:
                 scope.update(shadowed)
         if not frame.trials and not frame.calls:
             # What a late node shows holds of the earlier values too.
-            numbers = list(set(values.values()))
+            numbers = () if frame.facts is NO_FACTS else tuple(set(values.values()))
             if (simplified := self._simplified(numbers, frame)) != numbers:
                 renumbered = dict(zip(numbers, simplified, strict=True))
                 values = {name: renumbered[number] for name, number in values.items()}
             self.annotations.append(Annotation(graph, values, frame.route))
         return [self.table.types[number] for number in self._simplified(outputs, frame)]
 
-    def _simplified(self, numbers: list[int], frame: Frame) -> list[int]:
+    def _simplified(self, numbers: Sequence[int], frame: Frame) -> Sequence[int]:
         """Types, in the light of the frame's facts."""
         if frame.facts is NO_FACTS:
             return numbers
@@ -224,11 +230,11 @@ class Inference:
             if number not in known:
                 value = self.table.types[number]
                 known[number] = number if (result := frame.facts.applied(value)) is value else self.table.number(result)
-        return list(map(known.__getitem__, numbers))
+        return tuple(map(known.__getitem__, numbers))
 
     def _read(self, tensor: TensorProto) -> TensorType:
         if not self.shapes:
-            return TensorType(tensor.data_type)
+            return tensor_of(tensor.data_type)
         value = read_tensor(tensor)
         return (
             value if value.contents is not None or (loaded := self._loaded(tensor)) is tensor else read_tensor(loaded)
@@ -261,40 +267,53 @@ class Inference:
         if self._sorts_nodes:
             order = _sorted(nodes)
             columns = NodeColumns([nodes[index] for index in order])
-        scope, declared = frame.scope, frame.declared
-        number_of, cached, known_operation = scope.get, frame.cache.outputs.get, self._operations.get
+        scope, declared, end = frame.scope, frame.declared, columns.end
+        cache, operations = frame.cache.outputs, self._operations
         inputs, outputs = iter(columns.inputs), iter(columns.outputs)
-        for index, spelled in zip(order, zip(columns.operations(), columns.output_counts())):  # noqa: B905
-            parts: list[int | None] = [known_operation(spelled) or self._operation(nodes[index], index, frame, spelled)]
-            for name in inputs:
-                if name == END:
+        spelled: _Spelling
+        for index, encoded, name in zip(order, columns.operations, outputs):  # noqa: B905 - the keyword is slow
+            if name != end and (second := next(outputs)) == end:
+                names, spelled = None, encoded
+            else:
+                names = [] if name == end else [name, second, *iter(outputs.__next__, end)]
+                spelled = encoded, len(names)
+            key: NodeKey = (operations.get(spelled) or self._operation(nodes[index], index, frame, encoded, spelled),)
+            for operand in inputs:
+                if operand == end:
                     break
-                parts.append(number_of(name))
-            results = cached(key := tuple(parts))
+                key += (scope.get(operand),)
+            results = cache.get(key)
             if results is None:
                 results = self._evaluate(nodes[index], index, frame, key)
-                cached = frame.cache.outputs.get
-            position = 0
-            for name in outputs:
-                if name == END:
-                    break
-                number = results[position]
-                if name not in scope and (name not in declared or declared[name] == [number]):
-                    scope[name] = number
-                elif findings := self._define(nodes, index, position, name, number, frame, shadowed):
-                    self._report(frame, frame.place_of(nodes[index], index), findings)
-                position += 1  # noqa: SIM113 - enumerate costs more than this on a list of one
+                cache = frame.cache.outputs
+            if names is None and name not in scope and (name not in declared or declared[name] == results):
+                scope[name] = results[0]
+            elif findings := self._define(nodes, index, (name,) if names is None else names, results, frame, shadowed):
+                self._report(frame, frame.place_of(nodes[index], index), findings)
 
-    def columns_of(self, nodes: Sequence[NodeProto], parsed: GraphProto | None = None) -> NodeColumns:
+    def read_columns(self, graph: GraphProto, records: Records) -> None:
+        """Take a graph's columns from the bytes that it was parsed from, which is quicker than from its messages."""
+        nodes, infos = graph.node, graph.value_info
+        self._columns[id(nodes)] = NodeColumns(nodes, records.nodes)
+        self._value_info[id(infos)] = infos, declaration_columns(infos, records.value_info)
+
+    def columns_of(self, nodes: Sequence[NodeProto]) -> NodeColumns:
         """The columns of a graph's or function's nodes, which are read once however often they are inferred."""
         columns = self._columns.get(id(nodes))
         if columns is None:
-            columns = self._columns[id(nodes)] = NodeColumns(nodes, parsed)  # which keeps them, and so their id, alive
+            columns = self._columns[id(nodes)] = NodeColumns(nodes)  # which keeps them, and so their id, alive
         return columns
 
-    def _operation(self, node: NodeProto, index: int, frame: Frame, spelled: tuple[bytes, int]) -> int:
+    def value_info_of(self, graph: GraphProto) -> DeclarationColumns:
+        """Likewise, the columns of a graph's `value_info`."""
+        if not (infos := graph.value_info):
+            return _NO_DECLARATIONS
+        if id(infos) not in self._value_info:
+            self._value_info[id(infos)] = infos, declaration_columns(infos)
+        return self._value_info[id(infos)][1]
+
+    def _operation(self, node: NodeProto, index: int, frame: Frame, encoded: bytes, spelled: _Spelling) -> int:
         """The number of a node's operation. It is kept for nodes that are `spelled` alike, unless they may differ."""
-        encoded, output_count = spelled
         is_shared = bool(encoded)
 
         def bulky_key(attribute: AttributeProto) -> Hashable:
@@ -308,7 +327,7 @@ class Inference:
             return (attribute.name, self.table.number(self._read(attribute.t))) if is_tensor else object()
 
         attributes = frame.attributes_of(node) if frame.bindings else node.attribute
-        key = operation_key(node, output_count, attributes, bulky_key)
+        key = operation_key(node, len(node.output), attributes, bulky_key)
         number = self._operation_numbers.setdefault(key, len(self._operation_numbers) + 1)
         if is_shared and not any(attribute.ref_attr_name for attribute in attributes[:]):
             self._operations[spelled] = number
@@ -318,24 +337,27 @@ class Inference:
         self,
         nodes: Sequence[NodeProto],
         index: int,
-        position: int,
-        name: str,
-        number: int,
+        names: Sequence[str],
+        results: Sequence[int],
         frame: Frame,
         shadowed: dict[str, int],
     ) -> list[Finding]:
-        """Record an output that is declared, unnamed or already defined."""
+        """Record a node's outputs, which may be declared, unnamed or already defined."""
         findings: list[Finding] = []
-        if name:
-            if name in frame.scope:
-                shadowed.setdefault(name, frame.scope[name])
-                findings.append(Finding("redefined", f"{name!r} is already defined", name))
-            claims = frame.declared.get(name, ())
-            if not frame.depth:
-                self.table.examine(name, number, claims)
-            frame.scope[name] = self.table.settled(name, number, claims, findings)
-        elif (schema := frame.schema(nodes[index])) and (required := signature_of(schema).required_output(position)):
-            findings.append(Finding("signature", f"output {required} is required, but its name is empty"))
+        scope = frame.scope
+        for position, name in enumerate(names):
+            if name:
+                if name in scope:
+                    shadowed.setdefault(name, scope[name])
+                    findings.append(Finding("redefined", f"{name!r} is already defined", name))
+                number = results[position]
+                if claims := frame.declared.get(name):
+                    if not frame.depth:
+                        self.table.examine(name, number, claims)
+                    number = self.table.settled(name, number, claims, findings)
+                scope[name] = number
+            elif (schema := frame.schema(nodes[index])) and (wanted := signature_of(schema).required_output(position)):
+                findings.append(Finding("signature", f"output {wanted} is required, but its name is empty"))
         return findings
 
     def _resolved(self, node: NodeProto, frame: Frame) -> Attributes:
@@ -356,48 +378,77 @@ class Inference:
         self, node: NodeProto, index: int, frame: Frame, key: NodeKey, schema: Schema | None = None
     ) -> Sequence[int]:
         """The outputs of a node that is not in the cache."""
-        table = self.table
         findings: list[Finding] = []
         operation, *numbers = key
         if None in numbers:
             numbers = [self._operand(name, frame, findings) for name in node.input[:]]
             key = operation, *numbers
-        plan_key = operation, *map(table.bare.__getitem__, numbers)
+        plan_key = (operation, *map(self.table.bare.__getitem__, numbers)) if self.shapes else key
         plan: Plan | None = frame.cache.plans.get(plan_key)
         if plan is None:
             plan = self._plan(node, frame, numbers, schema or frame.schema(node), findings)
             if not findings and not plan.graphs and plan.function is None:
                 frame.cache.plans[plan_key] = plan
-        site = Site(self, frame, node, index, set(plan.graphs), plan.schema)
-        reusable = not plan.graphs
-        function, results = plan.function, [UNKNOWN] * plan.output_count
-        if plan.signature is not None:
-            inputs = list(map(table.types.__getitem__, self._simplified(numbers, frame)))
-            view = Node(plan.signature, plan.attributes, inputs, plan.present, plan.output_count, site, frame.facts)
-            outputs = plan.signature.infer(
-                view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
-            )
-            if view.facts is not frame.facts and not findings:
-                frame.learn(view.facts)
-            results = list(map(table.number, outputs))
-            # Without shapes, the sizes that a rule left open are not kept.
-            reusable &= view.reusable or (not self.shapes and plan.signature.is_pure)
-            if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:
-                from onnxsmith._inference.bodies import body_for  # slow to import, and seldom needed
-
-                function = body_for(plan.schema, node, plan.attributes, inputs, frame)
-        if function is not None and plan.fits:
-            attributes = None if plan.is_open else plan.attributes
-            returned = self._call(function, numbers, attributes, frame, frame.place_of(node, index, plan.schema))
-            results[: len(returned)] = map(table.both, results, returned)
-            reusable &= not (frame.trials or frame.dead or table.has_new_sizes(results, numbers))
+        signature, site = plan.signature, None
+        if signature is not None and signature.is_pure and not plan.graphs:
+            if self.shapes or plan.typing is None or plan.typing.fixed is None:
+                results, reusable = self._apply(signature, plan, numbers, frame, NOWHERE, findings)
+            else:
+                results, reusable = tuple(map(self.table.number, plan.typing.fixed)), True
+        else:
+            site = Site(self, frame, node, index, set(plan.graphs), plan.schema)
+            results, reusable = self._apply_at(site, plan, numbers, findings)
         if findings:
             self._report(frame, frame.place_of(node, index, schema), findings)
         elif reusable:
-            frame.cache.outputs[key] = tuple(results)
-        if site.pending:
+            frame.cache.outputs[key] = results
+        if site and site.pending:
             site.run_remaining()
         return results
+
+    def _apply(
+        self,
+        signature: Signature,
+        plan: Plan,
+        numbers: Sequence[int],
+        frame: Frame,
+        surroundings: Surroundings,
+        findings: list[Finding],
+    ) -> tuple[Sequence[int], bool]:
+        """A node's outputs by its operator's rule, and whether they hold for equal nodes."""
+        table = self.table
+        inputs = list(map(table.types.__getitem__, self._simplified(numbers, frame)))
+        view = Node(signature, plan.attributes, inputs, plan.present, plan.output_count, surroundings, frame.facts)
+        outputs = signature.infer(
+            view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
+        )
+        if view.facts is not frame.facts and not findings:
+            frame.learn(view.facts)
+        # Without shapes, the sizes that a rule left open are not kept.
+        reusable = view.reusable or (not self.shapes and signature.is_pure)
+        return self._simplified(tuple(map(table.number, outputs)), frame), reusable
+
+    def _apply_at(
+        self, site: Site, plan: Plan, numbers: Sequence[int], findings: list[Finding]
+    ) -> tuple[Sequence[int], bool]:
+        """Like `_apply`, for a node that may have subgraphs, a user's rule, a body or no known operator."""
+        table, frame, function = self.table, site.frame, plan.function
+        results: Sequence[int] = (UNKNOWN,) * plan.output_count
+        reusable = True
+        if plan.signature is not None:
+            inputs = list(map(table.types.__getitem__, self._simplified(numbers, frame)))
+            results, reusable = self._apply(plan.signature, plan, numbers, frame, site, findings)
+            if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:
+                from onnxsmith._inference.bodies import body_for  # slow to import, and seldom needed
+
+                function = body_for(plan.schema, site.node, plan.attributes, inputs, frame)
+        if function is not None and plan.fits:
+            attributes = None if plan.is_open else plan.attributes
+            at = frame.place_of(site.node, site.index, plan.schema)
+            returned = self._call(function, numbers, attributes, frame, at)
+            results = *map(table.both, results, returned), *results[len(returned) :]
+            reusable &= not (frame.trials or frame.dead or (self.shapes and table.has_new_sizes(results, numbers)))
+        return results, reusable and not plan.graphs
 
     def _operand(self, name: str, frame: Frame, findings: list[Finding]) -> int:
         number = frame.scope.get(name)
@@ -431,16 +482,20 @@ class Inference:
         caller: Frame,
         at: Place | None,
     ) -> list[int]:
-        imports = dict(caller.own_opsets) | opset_versions(function.opset_import[:])
-        own_opsets = frozenset(item for item in imports.items() if item not in self.opsets.items())
-        defaults = {attribute.name: attribute for attribute in function.attribute_proto[:]}
-        arguments = itertools.chain(inputs, itertools.repeat(ABSENT))
+        imports = opset_versions(function.opset_import[:])
+        if caller.own_opsets:
+            imports = dict(caller.own_opsets) | imports
+        own_opsets = frozenset(imports.items() - self.opsets.items())
+        scope = dict(zip(function.input[:], itertools.chain(inputs, itertools.repeat(ABSENT))))  # noqa: B905
+        scope[""] = ABSENT
+        if attributes is not None and (defaults := function.attribute_proto):
+            attributes = {attribute.name: attribute for attribute in defaults} | attributes
         frame = Frame(
             Place(f"function {function.name!r}", at),
             ChainMap(imports, self.opsets) if own_opsets else self.opsets,
             self._cache(own_opsets, attributes),
-            {**dict(zip(function.input[:], arguments, strict=False)), "": ABSENT},
-            bindings=None if attributes is None else {**defaults, **attributes},
+            scope,
+            bindings=attributes,
             calls=(*caller.calls, function_key(function)),
             depth=caller.depth + 1,
             trials=caller.trials,

@@ -83,7 +83,7 @@ class Frame:
     trials: int = 0
     """How many of the graphs around here are being tried out, and so leave no trace."""
     dead: bool = False
-    declared: Mapping[str, list[int]] = field(default_factory=dict)
+    declared: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """The types that the graph states for its values."""
     facts: Facts = NO_FACTS
     own_opsets: frozenset[tuple[str, int]] = frozenset()

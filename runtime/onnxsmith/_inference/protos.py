@@ -11,7 +11,7 @@ from typing import Any
 from onnxsmith._core.type_text import parse_type_string
 from onnxsmith._inference.contents import is_integral, small_shape
 from onnxsmith._inference.dims import Dim, named
-from onnxsmith._inference.merging import instantiate
+from onnxsmith._inference.merging import instantiate, without_shape
 from onnxsmith._inference.values import (
     VARIES,
     MapType,
@@ -21,6 +21,7 @@ from onnxsmith._inference.values import (
     SparseType,
     TensorType,
     ValueType,
+    tensor_of,
 )
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, SparseTensorProto, TensorProto, TensorShapeProto, TypeProto
@@ -59,6 +60,12 @@ def read_type(proto: TypeProto) -> ValueType | None:
 def declared_type(encoded: bytes) -> ValueType | None:
     """Like `read_type`, of a serialized message."""
     return read_type(TypeProto.FromString(encoded))
+
+
+def bare_type(encoded: bytes) -> ValueType | None:
+    """Like `declared_type`, without the shape."""
+    proto = TypeProto.FromString(encoded)
+    return tensor_of(dtype) if (dtype := proto.tensor_type.elem_type) else without_shape(read_type(proto))
 
 
 def _read_tensor_type(proto: TypeProto.Tensor | TypeProto.SparseTensor) -> TensorType:

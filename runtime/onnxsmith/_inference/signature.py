@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.type_text import dtype_text
@@ -16,7 +16,7 @@ from onnxsmith._inference.merging import container_depth, is_complete, merge_kno
 from onnxsmith._inference.node import Node, Parameters, Rule
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import parse_type
-from onnxsmith._inference.values import Contradiction, NotKnown, Shape, TensorType, ValueType
+from onnxsmith._inference.values import Contradiction, NotKnown, Shape, TensorType, ValueType, tensor_of
 from onnxsmith._schemas.schema import UNBOUNDED, Schema, arity
 from onnxsmith_generated import records
 from onnxsmith_generated.messages import AttributeProto
@@ -42,7 +42,12 @@ class _Output(NamedTuple):
     slot: _Slot
 
 
-Typing: TypeAlias = list[_Output]
+class Typing(NamedTuple):
+    """What the constraints say of a node's outputs."""
+
+    outputs: list[_Output]
+    fixed: list[ValueType] | None
+    """Their types without shapes, if the rule decides none of them."""
 
 
 @lru_cache(512)
@@ -60,7 +65,7 @@ class Signature(Parameters):
         self._users_rule = schema.inference_function
         self._required = [attribute.name for attribute in record.attributes if attribute.required]
         self._inputs, self._outputs = (list(map(self._slot, side)) for side in (record.inputs, record.outputs))
-        self._input_arity, self._output_arity = arity(record.inputs), arity(record.outputs)
+        self._input_counts, self._output_counts = _counts(record.inputs), _counts(record.outputs)
         self._runs_graphs = AttrType.GRAPH in self.kinds.values()
         self._minimums = [(each.name, each.minimum) for each in record.attributes if each.minimum is not None]
         is_partial = record.shape and record.shape.is_compiled and not all(output.shape for output in record.outputs)
@@ -78,13 +83,10 @@ class Signature(Parameters):
         self, attributes: Mapping[str, AttributeProto], present: Sequence[bool], output_count: int
     ) -> Iterator[Finding]:
         """Where a node's inputs, outputs and attributes are not those of the operator."""
-        for what, count, (least, most) in (
-            ("input", len(present), self._input_arity),
-            ("output", output_count, self._output_arity),
-        ):
-            if not least <= count <= most:
-                wanted = f"at least {least}" if most == UNBOUNDED else least if least == most else f"{least} to {most}"
-                yield Finding("signature", f"has {count} {what}{'s' * (count != 1)}, but takes {wanted}")
+        if len(present) not in self._input_counts:
+            yield _wrong_count("input", len(present), self._input_counts)
+        if output_count not in self._output_counts:
+            yield _wrong_count("output", output_count, self._output_counts)
         if not all(present):
             for given, parameter in zip(present, self.record.inputs, strict=False):
                 if not given and parameter.option == "single":
@@ -118,7 +120,9 @@ class Signature(Parameters):
             before = len(findings)
             bound = self._bind(inputs, findings)
             slots = _spread(self._outputs, output_count)
-            typing = [_Output(slot.only or bound.get(slot.variable), slot.variable in bound, slot) for slot in slots]
+            outputs = [_Output(slot.only or bound.get(slot.variable), slot.variable in bound, slot) for slot in slots]
+            fixed = [output.fixed for output in outputs if output.fixed is not None]
+            typing = Typing(outputs, fixed if len(fixed) == output_count else None)
             if len(findings) == before and len(key) + output_count <= _LONGEST_KEY:
                 remember(self._typings, key, typing)
         return typing
@@ -130,10 +134,10 @@ class Signature(Parameters):
         if typing is None:
             typing = self.typing(node.inputs, node.output_count, findings)
         results: Sequence[ValueType | Shape | None] = ()
-        if use_rule and (shapes or self._runs_graphs or any(output.fixed is None for output in typing)):
+        if use_rule and (shapes or self._runs_graphs or any(output.fixed is None for output in typing.outputs)):
             results = self._run_rule(node, findings)
         outputs: list[ValueType | None] = [None] * node.output_count
-        for index, (fixed, is_bound, slot) in enumerate(typing):
+        for index, (fixed, is_bound, slot) in enumerate(typing.outputs):
             result: Any = results[index] if index < len(results) else None
             if type(result) is tuple:  # the dimensions that a pattern gives
                 if type(fixed) is TensorType:
@@ -216,6 +220,17 @@ class Signature(Parameters):
         return results
 
 
+def _counts(parameters: tuple[Parameter, ...]) -> range:
+    least, most = arity(parameters)
+    return range(least, most + 1)
+
+
+def _wrong_count(what: str, count: int, allowed: range) -> Finding:
+    least, most = allowed.start, allowed.stop - 1
+    wanted = f"at least {least}" if most == UNBOUNDED else least if least == most else f"{least} to {most}"
+    return Finding("signature", f"has {count} {what}{'s' * (count != 1)}, but takes {wanted}")
+
+
 def _refuse_overflow(results: Sequence[ValueType | Shape | None]) -> None:
     for result in results:
         for dim in (result.dims or ()) if type(result) is TensorType else result if type(result) is tuple else ():
@@ -248,11 +263,8 @@ def _spread(slots: list[_Slot], count: int) -> list[_Slot]:
 def _bare(value: ValueType | None) -> ValueType | None:
     """The type without its shape; None unless it is fully known."""
     if isinstance(value, TensorType):
-        return _tensor_of(value.dtype) if value.dtype else None
+        return tensor_of(value.dtype) if value.dtype else None
     return without_shape(value) if is_complete(value) else None
-
-
-_tensor_of = lru_cache(64)(TensorType)
 
 
 def _with_type(result: ValueType | None, fixed: ValueType) -> ValueType | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from onnxsmith._core.columns import declaration_columns
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import read_sparse_tensor
 from onnxsmith._inference.table import Declared, TypeTable
@@ -26,7 +27,7 @@ def source_types(
     `given` is what a subgraph's node passes in, and `declared` what its `value_info` and outputs state.
     If initializers are `overridable`, one that is also an input is only a default.
     """
-    inputs = table.declarations(graph.input)
+    inputs = table.declarations(*declaration_columns(infos)) if (infos := graph.input) else {}
     sources = {tensor.name: table.number(read(tensor)) for tensor in graph.initializer[:]}
     for sparse in graph.sparse_initializer[:]:
         name, value = sparse.values.name, read_sparse_tensor(sparse)

@@ -21,11 +21,10 @@ from onnxsmith._inference.merging import (
     without_shape,
 )
 from onnxsmith._inference.problems import Finding
-from onnxsmith._inference.protos import declared_type
+from onnxsmith._inference.protos import bare_type, declared_type
 from onnxsmith._inference.values import VARIES, TensorType, ValueType
-from onnxsmith_generated.messages import ValueInfoProto
 
-Declared: TypeAlias = dict[str, list[int]]
+Declared: TypeAlias = dict[str, tuple[int, ...]]
 
 UNKNOWN = 0
 ABSENT = 1
@@ -44,14 +43,14 @@ class TypeTable:
         self._has_interface = False
         self._first_of_type: dict[Hashable, int] = {}
         self._numbers: dict[ValueType | None, int] = {None: UNKNOWN}
-        self._declared: dict[bytes | int, int] = {}
+        self._declared: dict[bytes, tuple[int]] = {}
         self._merged: dict[tuple[int, int], tuple[int, bool]] = {}
         self._examined: set[tuple[int, int, bool]] = set()
 
     def number(self, value: ValueType | None) -> int:
         """The number of a type."""
-        if not self._shapes:
-            value = TensorType(value.dtype) if isinstance(value, TensorType) else without_shape(value)
+        if not self._shapes and not (type(value) is TensorType and value.dims is value.contents is None):
+            value = without_shape(value)
         count = len(self.types)
         number = self._numbers.setdefault(value, count)
         if number == count:
@@ -71,23 +70,22 @@ class TypeTable:
 
     def declared_names(self) -> set[str]:
         """Every word in the declared dimensions."""
-        names = names_of(self.types[number] for number in self._declared.values())
+        names = names_of(self.types[number] for (number,) in self._declared.values())
         return set(re.findall(r"\w+", " ".join(names)))
 
-    def declarations(self, *lists: Sequence[ValueInfoProto]) -> Declared:
-        """The types that `lists` state for each name."""
-        declared: Declared = {}
-        shapes, known = self._shapes, self._declared
-        for infos in lists:
-            for info in infos[:]:
-                proto = info.type
-                # Without shapes, a tensor's element type is all that counts.
-                key = (not shapes and proto.tensor_type.elem_type) or proto.SerializeToString()
-                number = known.get(key)
-                if number is None:
-                    number = known[key] = self.number(TensorType(key) if isinstance(key, int) else declared_type(key))
-                declared.setdefault(info.name, []).append(number)
-        return declared
+    def declarations(self, names: Sequence[str], types: Sequence[bytes]) -> Declared:
+        """The numbers of the serialized `types` that are stated for each name."""
+        known = self._declared
+        for encoded in types:
+            if encoded not in known:
+                known[encoded] = (self.number(declared_type(encoded) if self._shapes else bare_type(encoded)),)
+        declared = dict(zip(names, map(known.__getitem__, types), strict=True))
+        if len(declared) == len(names):
+            return declared
+        claims: dict[str, list[int]] = {}
+        for name, encoded in zip(names, types, strict=True):
+            claims.setdefault(name, []).extend(known[encoded])
+        return dict(zip(claims, map(tuple, claims.values()), strict=True))
 
     def set_interface(self, inputs: Iterable[int], outputs: Iterable[str]) -> None:
         """Give the types of the main graph's inputs, and the names of its outputs."""

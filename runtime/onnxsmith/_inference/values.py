@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from onnxsmith._inference.dims import Dim, fresh
@@ -113,6 +114,8 @@ ValueType: TypeAlias = TensorType | SparseType | SequenceType | OptionalType | M
 Types: TypeAlias = list[ValueType | None]
 
 UNKNOWN_TENSOR = TensorType()
+tensor_of = lru_cache(64)(TensorType)
+"""The tensor of an element type, which is looked up sooner than it is made."""
 # Inside a sequence or map: a dimension that may differ from item to item, so no name can hold it.
 VARIES = fresh()
 

@@ -1,4 +1,4 @@
-"""Emit second descriptors, through which protobuf reads the bytes of many nodes as a few flat lists."""
+"""Emit second descriptors, through which protobuf reads the bytes of many messages as a few flat lists."""
 
 from __future__ import annotations
 
@@ -11,34 +11,27 @@ from onnxsmith_codegen.model import Field, Spec
 
 _PACKAGE = "columns"
 _NAMES = ("input", "output", "name")
-_OPERATION = ("op_type", "domain", "overload", "attribute")
+_NOTES = ("doc_string", "metadata_props", "device_configurations")
 _STRING, _BYTES = FieldDescriptorProto.TYPE_STRING, FieldDescriptorProto.TYPE_BYTES
-_REPEATED = FieldDescriptorProto.LABEL_REPEATED
 
 
 def emit_columns(spec: Spec) -> Files:
-    messages = {message.name: message for message in spec.messages}
-    node = messages["NodeProto"]
-    # Lists have the number of a graph's nodes, so that its bytes are such a list too.
-    [number] = (member.number for member in messages["GraphProto"].fields if member.type == node.name)
-    # A field that is neither text nor a message stays unknown to these descriptors, as one of a later IR would.
-    delimited = [member for member in node.fields if member.is_message or member.type in ("str", "bytes")]
+    fields = {message.name: {member.name: member for member in message.fields} for message in spec.messages}
+    graph, node, info = fields["GraphProto"], fields["NodeProto"], fields["ValueInfoProto"]
     file = FileDescriptorProto(name=f"{_PACKAGE}.proto", package=_PACKAGE)
-    file.message_type.add(name="Records").field.add(name="item", number=number, label=_REPEATED, type=_BYTES)
-    _declare(file.message_type.add(name="Names"), (each for each in delimited if each.name in _NAMES), _STRING)
-    _declare(file.message_type.add(name="KnownFields"), delimited, _BYTES)
-    _declare_list(file, "Operations", number, (each for each in delimited if each.name in _OPERATION))
-    _declare_list(file, "Nameless", number, (each for each in delimited if each.name not in _NAMES))
+    _declare(file.message_type.add(name="ModelParts"), [fields["ModelProto"]["graph"]])
+    _declare(file.message_type.add(name="GraphParts"), (graph[name] for name in ("node", "value_info")))
+    _declare(file.message_type.add(name="Names"), (node[name] for name in _NAMES))
+    _declare(file.message_type.add(name="NamesAndNotes"), (node[name] for name in _NAMES + _NOTES))
+    _declare(file.message_type.add(name="EncodedNames"), (node[name] for name in _NAMES), text=_BYTES)
+    _declare(file.message_type.add(name="NamesAndTypes"), (info[name] for name in ("name", "type")))
     return {"columns.py": render("columns.py", package=_PACKAGE, descriptor=file.SerializeToString(deterministic=True))}
 
 
-def _declare(message: DescriptorProto, members: Iterable[Field], kind: FieldDescriptorProto.Type.ValueType) -> None:
+def _declare(
+    message: DescriptorProto, members: Iterable[Field], text: FieldDescriptorProto.Type.ValueType = _STRING
+) -> None:
+    """Each field becomes a list, and a message in it stays serialized."""
     for member in members:
-        message.field.add(name=member.name, number=member.number, label=_REPEATED, type=kind)
-
-
-def _declare_list(file: FileDescriptorProto, name: str, number: int, members: Iterable[Field]) -> None:
-    outer = file.message_type.add(name=name)
-    _declare(outer.nested_type.add(name="Item"), members, _BYTES)
-    item = f".{_PACKAGE}.{name}.Item"
-    outer.field.add(name="item", number=number, label=_REPEATED, type=FieldDescriptorProto.TYPE_MESSAGE, type_name=item)
+        kind = _BYTES if member.is_message else text
+        message.field.add(name=member.name, number=member.number, label=FieldDescriptorProto.LABEL_REPEATED, type=kind)

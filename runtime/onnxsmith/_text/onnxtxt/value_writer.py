@@ -34,14 +34,6 @@ def named(name: str) -> str:
     return quoted(name) if '"' in name or "\\" in name else f'"{name}"'
 
 
-def all_named(names: list[str]) -> Iterable[str]:
-    """Like `named` for each, without a call for each where none needs escaping."""
-    letters = "".join(names)
-    if not letters.isascii() or '"' in letters or "\\" in letters:
-        return map(named, names)
-    return [name if name.isidentifier() else f'"{name}"' for name in names]
-
-
 def dotted(name: str) -> str:
     return name if all(named(part) == part for part in name.split(".")) else quoted(name)
 

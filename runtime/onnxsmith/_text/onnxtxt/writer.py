@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
-from onnxsmith._core.columns import END, NodeColumns
+from onnxsmith._core.columns import NodeColumns
 from onnxsmith._core.walk import attribute_graphs
 from onnxsmith._text import fidelity, floats
 from onnxsmith._text.float_fields import write_float_field
@@ -19,7 +19,6 @@ from onnxsmith._text.onnxtxt.syntax import HEADER_FIELDS, NODE_NAMES, SINGLE_OF,
 from onnxsmith._text.onnxtxt.value_writer import (
     FieldPath,
     ValueWriter,
-    all_named,
     dotted,
     named,
     pairs,
@@ -70,10 +69,16 @@ def _value_name(name: str) -> str:
     return quoted(name) if name in TYPE_WORDS else named(name)
 
 
-def _listed(column: list[str]) -> list[str]:
+def _listed(column: list[str], end: str) -> list[str]:
     """Return the names of each node in a column, with commas between them."""
-    text = ", ".join([*all_named(column), ""])
-    return [names[:-2] for names in text.split(f"{END}, ")[:-1]]
+    letters = "".join(column)
+    if letters.isascii() and '"' not in letters and "\\" not in letters:
+        text = ", ".join([name if name.isidentifier() or name == end else f'"{name}"' for name in column])
+        listed = f", {text}".split(f", {end}")
+        if len(listed) == column.count(end) + 1:  # unless a name has the separator in it
+            return [names[2:] for names in listed[:-1]]
+    rest = iter(column)
+    return [", ".join(map(named, iter(rest.__next__, end))) for _ in range(column.count(end))]
 
 
 def _subgraph_name(name: str) -> str:
@@ -180,10 +185,11 @@ class _Writer(ValueWriter):
         self._nodes([proto], place, indent, "")
 
     def _nodes(self, nodes: Sequence[NodeProto], place: FieldPath, indent: str, before: str) -> None:
-        columns = NodeColumns(nodes)
-        names = [name and f"[{name}] " for name in _listed(columns.names)]
+        columns = NodeColumns(nodes, with_notes=True)
+        names = [name and f"[{name}] " for name in _listed(columns.names, columns.end)]
         calls = self._calls[place.depth]
-        rows = zip(count(), names, _listed(columns.outputs), columns.nameless(), _listed(columns.inputs))
+        all_inputs, all_outputs = _listed(columns.inputs, columns.end), _listed(columns.outputs, columns.end)
+        rows = zip(count(), names, all_outputs, columns.operations, all_inputs)
         for index, name, outputs, rest, inputs in rows:
             if (call := calls.get(rest)) is None:
                 node = nodes[index]
