@@ -25,6 +25,7 @@ _SHORT_END, _RANDOM_END = "\0", f"\0{os.urandom(8).hex()}"
 _BOUNDARY = framed(2047, os.urandom(8))  # a field that no node has
 _ATTRIBUTES, _SERIALIZE = attrgetter("attribute"), methodcaller("SerializeToString")
 FEW_NODES = 12
+_BATCH = 512  # nodes, whose copies then stay in the processor's cache
 _LARGEST_NODE = 1 << 16
 # Protobuf crashes on serializing what nests too deep, and a subgraph may hold weights.
 _MAY_NEST = TYPE_HOLDERS | {AttributeProto.UNDEFINED}
@@ -74,11 +75,15 @@ class NodeColumns:
 
     def _parse(self, records: list[bytes], kind: Any, end: str) -> None:
         after_each = Names(input=[end], output=[end], name=[end]).SerializeToString() + _BOUNDARY
-        flat = kind.FromString(after_each.join([*records, b""]))
-        self.end, self.inputs, self.outputs, self.names = end, flat.input[:], flat.output[:], flat.name[:]
-        for field in kind.DESCRIPTOR.fields:
-            flat.ClearField(field.name)
-        self.operations = flat.SerializeToString().split(_BOUNDARY)[:-1]
+        self.end, self.inputs, self.outputs, self.names, self.operations = end, [], [], [], []
+        for start in range(0, len(records), _BATCH):
+            flat = kind.FromString(after_each.join([*records[start : start + _BATCH], b""]))
+            self.inputs += flat.input[:]
+            self.outputs += flat.output[:]
+            self.names += flat.name[:]
+            for field in kind.DESCRIPTOR.fields:
+                flat.ClearField(field.name)
+            self.operations += flat.SerializeToString().split(_BOUNDARY)[:-1]
 
 
 class DeclarationColumns(NamedTuple):
@@ -127,7 +132,8 @@ def graph_records(graph: bytes) -> Records:
 
 def main_graph_records(model: bytes) -> Records:
     """Cut up the main graph of a serialized model."""
-    return graph_records(b"".join(ModelParts.FromString(model).graph[:]))
+    parts = ModelParts.FromString(model).graph
+    return Records(parts.node[:], parts.value_info[:])
 
 
 def _serialized(nodes: Sequence[NodeProto]) -> list[bytes]:

@@ -6,9 +6,10 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from onnxsmith._core.walk import attribute_graphs, initializer_names, inner_tensor_type
+from onnxsmith._core.columns import DeclarationColumns, declaration_columns
+from onnxsmith._core.walk import attribute_graphs, initializer_names, inner_tensor_type, names_of
 from onnxsmith._core.wire import framed, header
 from onnxsmith._inference.declarations import Role
 from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Expr
@@ -17,9 +18,9 @@ from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.expressions import FRESH
 from onnxsmith._inference.frames import Route
 from onnxsmith._inference.merging import core_tensor, is_complete, without_shape
-from onnxsmith._inference.protos import declared_type, read_dim
+from onnxsmith._inference.protos import declared_type, read_type
 from onnxsmith._inference.table import TypeTable
-from onnxsmith._inference.values import VARIES, ValueType
+from onnxsmith._inference.values import VARIES, TensorType, ValueType
 from onnxsmith_generated.messages import GraphProto, TypeProto, ValueInfoProto
 
 
@@ -27,32 +28,30 @@ def annotate(main: GraphProto, inference: Inference) -> None:
     """Complete the declarations in `main`, which is the graph that was inferred or a copy, and add the missing."""
     table = inference.table
     *subgraphs, (_, own, _) = inference.annotations
-    written = set(_without(own, [info.name for info in main.input[:]]).values())
+    written = set(_without(own, names_of(main.input[:])).values())
     written.update(*(annotation.values.values() for annotation in subgraphs))
     namer = _Namer(table, written)
     writer = _Writer(table, namer)
     graphs = [
-        _read(_graph_at(main, route), values, table, is_main=not route)
-        for _, values, route in reversed(inference.annotations)
+        _read(_graph_at(main, route), inference.value_info_of(source), values, table, is_main=not route)
+        for source, values, route in reversed(inference.annotations)
     ]
-    for encoded, number in dict.fromkeys((entry.encoded, entry.number) for graph in graphs for entry in graph.entries):
-        namer.offer(table.verdicts.placeholders(table.types[number], declared_type(encoded)))
+    for encoded, number, _ in dict.fromkeys(itertools.chain.from_iterable(graph.entries for graph in graphs)):
+        if number is not None:
+            namer.offer(table.verdicts.placeholders(table.types[number], declared_type(encoded)))
     for graph in graphs:
         writer.write(graph)
 
 
-class _Entry(NamedTuple):
-    """A declaration, and the number of the inferred type."""
-
-    proto: TypeProto
-    encoded: bytes
-    number: int
-    role: Role
+_Entry: TypeAlias = tuple[bytes, int | None, Role]
+"""A declared type, the number of the inferred one if the graph defines the value, and where it stands."""
 
 
 class _Graph(NamedTuple):
     proto: GraphProto
+    infos: list[ValueInfoProto]
     entries: list[_Entry]
+    """One for each of `infos`."""
     undeclared: dict[str, int]
 
 
@@ -62,16 +61,20 @@ def _graph_at(graph: GraphProto, route: Route) -> GraphProto:
     return graph
 
 
-def _read(graph: GraphProto, values: dict[str, int], table: TypeTable, *, is_main: bool) -> _Graph:
-    inputs, outputs = graph.input[:], table.verdicts.output_values
-    entries, names = [], [info.name for info in inputs]
-    for info in (*(() if is_main else inputs), *graph.value_info[:], *graph.output[:]):
-        if (name := info.name) in values:
-            names.append(name)
-            role: Role = "subgraph" if not is_main else "output" if name in outputs else "value"
-            entries.append(_Entry(proto := info.type, proto.SerializeToString(), values[name], role))
-    undeclared = _without(values, names)
-    return _Graph(graph, entries, undeclared and _without(undeclared, initializer_names(graph)))
+def _read(
+    graph: GraphProto, inner: DeclarationColumns, values: dict[str, int], table: TypeTable, *, is_main: bool
+) -> _Graph:
+    inputs, outputs = [] if is_main else graph.input[:], graph.output[:]
+    before, after = declaration_columns(inputs), declaration_columns(outputs)
+    names, types = before.names + inner.names + after.names, before.types + inner.types + after.types
+    roles: Iterable[Role] = itertools.repeat("subgraph")
+    if is_main:
+        results = table.verdicts.output_values
+        roles = ["output" if name in results else "value" for name in names]
+    entries = list(zip(types, map(values.get, names), roles, strict=False))
+    undeclared = _without(values, names + names_of(graph.input[:]))
+    infos = [*inputs, *graph.value_info[:], *outputs]
+    return _Graph(graph, infos, entries, undeclared and _without(undeclared, initializer_names(graph)))
 
 
 def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
@@ -136,14 +139,18 @@ class _Writer:
     def __init__(self, table: TypeTable, namer: _Namer) -> None:
         self._table = table
         self._namer = namer
-        self._revised: dict[tuple[bytes, int, Role], bytes] = {}
-        """What each declared type becomes, given the number of the inferred one and where it stands."""
+        self._revised: dict[_Entry, bytes | None] = {}
+        """What each declared type becomes; None if it stays."""
 
     def write(self, graph: _Graph) -> None:
         if graph.undeclared:
             self._add(graph.proto, graph.undeclared)
-        for entry in graph.entries:
-            self._revise(*entry)
+        revised = self._revised
+        for info, entry in zip(graph.infos, graph.entries, strict=True):
+            if entry not in revised:
+                revised[entry] = self._revise(info.type, *entry)
+            elif after := revised[entry]:
+                info.type.ParseFromString(after)
 
     def _add(self, graph: GraphProto, values: dict[str, int]) -> None:
         """One parse of all the entries is much quicker than adding them one by one."""
@@ -173,33 +180,39 @@ class _Writer:
 
         return frame
 
-    def _revise(self, proto: TypeProto, before: bytes, number: int, role: Role) -> None:
-        after = self._revised.get((before, number, role))
-        if after is None:
-            if is_complete(value := self._table.types[number]):
-                self._merge(proto, value, role)
-            self._revised[before, number, role] = proto.SerializeToString()
-        elif after != before:
-            proto.ParseFromString(after)
+    def _revise(self, proto: TypeProto, before: bytes, number: int | None, role: Role) -> bytes | None:
+        """Returns the new bytes of `proto`, if it changed."""
+        if number is None or not is_complete(value := self._table.types[number]):
+            return None
+        stated = declared_type(before)
+        if type(stated) is type(value) is TensorType and stated.dtype == value.dtype:
+            if stated.dims == value.dims or value.dims is None:
+                return None
+        else:
+            proto.MergeFromString(encode_type(without_shape(value)))
+            stated = read_type(proto)
+        self._merge_shape(proto, stated, value, role)
+        return None if (after := proto.SerializeToString()) == before else after
 
-    def _merge(self, proto: TypeProto, value: ValueType | None, role: Role) -> None:
+    def _merge_shape(self, proto: TypeProto, stated: ValueType | None, value: ValueType | None, role: Role) -> None:
         """What `proto` states stays, denotations included, unless a number overrules it or it is out of date."""
-        proto.MergeFromString(encode_type(without_shape(value)))
-        declared, core = inner_tensor_type(proto), core_tensor(value)
-        if declared is None or core is None or core.dims is None:
+        declared = proto.tensor_type if type(stated) is TensorType else inner_tensor_type(proto)
+        old, new = core_tensor(stated), core_tensor(value)
+        if declared is None or old is None or new is None or new.dims is None:
             return
-        entries = declared.shape.dim[:]
-        if not entries or len(entries) != len(core.dims):
+        if not old.dims or len(old.dims) != len(new.dims):
             declared.ClearField("shape")
             proto.MergeFromString(encode_type(value, self._namer))
             return
-        stays = self._table.verdicts.stays
-        for entry, dim in zip(entries, core.dims, strict=True):
+        entries, stays = declared.shape.dim, self._table.verdicts.stays
+        for axis, dim in enumerate(new.dims):
+            if dim is (claim := old.dims[axis]) or dim is VARIES:
+                continue
             if isinstance(dim, int):
                 if is_size(dim):
-                    entry.dim_value = dim
-            elif dim is not VARIES and ((stated := read_dim(entry)) is VARIES or not stays(stated, dim, role)):
-                entry.dim_param = self._namer(dim)
+                    entries[axis].dim_value = dim
+            elif claim is VARIES or not stays(claim, dim, role):
+                entries[axis].dim_param = self._namer(dim)
 
 
 @lru_cache(4096)

@@ -168,10 +168,13 @@ def _first_known(stated: Dim, inferred: Dim) -> Dim:
     return inferred if stated is VARIES else stated
 
 
-def _paired_dims(inferred: ValueType | None, declared: ValueType | None) -> Iterator[tuple[Dim, Dim]]:
+def _paired_dims(inferred: ValueType | None, declared: ValueType | None) -> list[tuple[Dim, Dim]]:
     """Each inferred dimension with the one that is declared for it, where they are not the same."""
     found, stated = core_tensor(inferred), core_tensor(declared)
-    if found and stated and found.dims and stated.dims and len(found.dims) == len(stated.dims):
-        for dim, other in zip(found.dims, stated.dims, strict=True):
-            if dim is not VARIES and other is not VARIES and dim != other:
-                yield dim, other
+    if not (found and stated and found.dims and stated.dims and len(found.dims) == len(stated.dims)):
+        return []
+    return [
+        (dim, other)
+        for dim, other in zip(found.dims, stated.dims)  # noqa: B905 - the keyword is slow
+        if dim is not other and dim is not VARIES and other is not VARIES and dim != other
+    ]

@@ -92,6 +92,8 @@ def differ(left: Dim, right: Dim) -> bool:
 
 def contradict(left: Dim, right: Dim) -> bool:
     """Like `differ`, but also of two that agree only when something is empty, such as `N` and `2*N`."""
+    if left is right:
+        return False
     if isinstance(left, int) or isinstance(right, int):
         return differ(left, right)
     if _may_be_any_size(left) and _may_be_any_size(right):

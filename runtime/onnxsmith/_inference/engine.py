@@ -352,9 +352,8 @@ class Inference:
                     findings.append(Finding("redefined", f"{name!r} is already defined", name))
                 number = results[position]
                 if claims := frame.declared.get(name):
-                    if not frame.depth:
-                        self.table.examine(name, number, claims)
-                    number = self.table.settled(name, number, claims, findings)
+                    settled = self.table.settled if frame.depth else self.table.settled_output
+                    number = settled(name, number, claims, findings)
                 scope[name] = number
             elif (schema := frame.schema(nodes[index])) and (wanted := signature_of(schema).required_output(position)):
                 findings.append(Finding("signature", f"output {wanted} is required, but its name is empty"))

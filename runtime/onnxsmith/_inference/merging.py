@@ -152,7 +152,7 @@ def without_contents(value: ValueType | None) -> ValueType | None:
 
 def instantiate(item: ValueType | None, fresh: Callable[[], Dim]) -> ValueType | None:
     """A sequence's item type as the type of one item: what varies gets a fresh name."""
-    if isinstance(item, TensorType) and item.dims is not None and any(dim is VARIES for dim in item.dims):
+    if isinstance(item, TensorType) and item.dims is not None and id(VARIES) in map(id, item.dims):
         return item.with_shape(fresh() if dim is VARIES else dim for dim in item.dims)
     if isinstance(item, OptionalType | SparseType):
         return _holding(item, instantiate(item.element, fresh))

@@ -45,7 +45,7 @@ class TypeTable:
         self._numbers: dict[ValueType | None, int] = {None: UNKNOWN}
         self._declared: dict[bytes, tuple[int]] = {}
         self._merged: dict[tuple[int, int], tuple[int, bool]] = {}
-        self._examined: set[tuple[int, int, bool]] = set()
+        self._examined: set[tuple[int, tuple[int, ...], bool]] = set()
 
     def number(self, value: ValueType | None) -> int:
         """The number of a type."""
@@ -94,37 +94,37 @@ class TypeTable:
         self._has_interface = True
         self._merged.clear()
 
-    def examine(self, name: str, number: int, claims: Iterable[int]) -> None:
-        """Look for the signs of an edit in the declarations of a value of the main graph."""
+    def settled_output(self, name: str, number: int, claims: tuple[int, ...], findings: list[Finding]) -> int:
+        """Like `settled`, for a node's output in the main graph, whose declarations may show signs of an edit."""
         verdicts = self.verdicts
-        for claim in claims:
-            key = number, claim, name in verdicts.output_values
-            if claim != number and key not in self._examined:
-                self._examined.add(key)
-                was_edited = verdicts.edited
-                verdicts.examine(self.types[number], self.types[claim], is_output=key[2])
-                if verdicts.edited != was_edited:
-                    self._merged.clear()
+        is_output = name in verdicts.output_values
+        key = number, claims, is_output
+        if key not in self._examined:
+            self._examined.add(key)
+            was_edited = verdicts.edited
+            for claim in claims:
+                if claim != number:
+                    verdicts.examine(self.types[number], self.types[claim], is_output=is_output)
+            if verdicts.edited != was_edited:
+                self._merged.clear()
+        return self.settled(name, number, claims, findings)
 
     def settled(self, name: str, number: int, claims: Iterable[int], findings: list[Finding]) -> int:
         """A value's type merged with its declarations. Those that cannot be right are added to `findings`."""
         for claim in claims:
-            merged, agrees = self._merge(number, claim)
+            merged, agrees = self._merged.get((number, claim)) or self._merge(number, claim)
             if not agrees:
                 findings.append(_conflict(name, self.types[claim], self.types[number]))
             number = merged
         return number
 
     def _merge(self, inferred: int, declared: int) -> tuple[int, bool]:
-        known = self._merged.get((inferred, declared))
-        if known is not None:
-            return known
         left, right = self.types[inferred], self.types[declared]
         both = merge_known(left, right, self.verdicts.flowing)
         if self._has_interface and ((core := core_tensor(left)) is None or core.dims is None):
             both = map_tensor(both, lambda core: core.with_shape(core.dims and map(self.verdicts.alone, core.dims)))
         value = instantiate(both, fresh)
-        result = self.number(value), agree(left, right)
+        result = inferred if value == left else self.number(value), agree(left, right)
         if value == both:
             self._merged[inferred, declared] = result
         return result

@@ -19,7 +19,13 @@ def emit_columns(spec: Spec) -> Files:
     fields = {message.name: {member.name: member for member in message.fields} for message in spec.messages}
     graph, node, info = fields["GraphProto"], fields["NodeProto"], fields["ValueInfoProto"]
     file = FileDescriptorProto(name=f"{_PACKAGE}.proto", package=_PACKAGE)
-    _declare(file.message_type.add(name="ModelParts"), [fields["ModelProto"]["graph"]])
+    file.message_type.add(name="ModelParts").field.add(
+        name="graph",
+        number=fields["ModelProto"]["graph"].number,
+        label=FieldDescriptorProto.LABEL_OPTIONAL,
+        type=FieldDescriptorProto.TYPE_MESSAGE,
+        type_name=f".{_PACKAGE}.GraphParts",
+    )
     _declare(file.message_type.add(name="GraphParts"), (graph[name] for name in ("node", "value_info")))
     _declare(file.message_type.add(name="Names"), (node[name] for name in _NAMES))
     _declare(file.message_type.add(name="NamesAndNotes"), (node[name] for name in _NAMES + _NOTES))
