@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from onnxsmith._checker.attributes import MISMATCH, check_attribute, check_choices, stray_reference
 from onnxsmith._checker.fields import about, check_text, empty, missing, repeated
@@ -13,6 +13,8 @@ from onnxsmith._checker.types import are_sound, check_declarations
 from onnxsmith._core.columns import NodeColumns
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.errors import did_you_mean
+from onnxsmith._core.functions import call_key
+from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.tensor_search import BULKY_KINDS
 from onnxsmith._core.walk import Body, initializer_names, names_of
 from onnxsmith._inference.engine import Inference
@@ -93,9 +95,13 @@ class Checker(Inference):
         """The ids of the problems in those parts of the model."""
         self.unchecked: set[str] = set()
         """The domains that have no schemas, and the operators that one with schemas lacks."""
-        self._overloads: dict[tuple[str, str], list[str]] = {}
+
+    @cached_property
+    def _overloads(self) -> dict[tuple[str, str], list[str]]:
+        overloads: dict[tuple[str, str], list[str]] = {}
         for domain, name, overload in self.functions:
-            self._overloads.setdefault((domain, name), []).append(overload)
+            overloads.setdefault((domain, name), []).append(overload)
+        return overloads
 
     def report(self, place: Place, findings: Iterable[Finding]) -> None:
         """Record what is wrong at `place`."""
@@ -126,21 +132,10 @@ class Checker(Inference):
     def check_node(
         self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema | None
     ) -> Iterator[Finding]:
-        if not node.op_type:
-            yield empty("op_type")
-        elif schema is not None:
+        if schema is not None and node.op_type:
             yield from _check_operator(node, attributes, present, schema)
-        elif problem := self._why_unknown(node):
-            yield Finding(NOT_REGISTERED, problem)
-        elif (node.domain, node.op_type, node.overload) in self.functions:
-            self.called.add((node.domain, node.op_type, node.overload))
-        elif not is_standard(domain_of(node)):
-            is_known = registry.version_range(node.domain) is not None
-            self.unchecked.add(f"operator {node.op_type!r} of " * is_known + f"domain {node.domain!r}")
-        if schema is None:
-            yield from check_text("the name", [node.op_type, node.domain, *attributes])
-        if schema is None and not node.input and not node.output:
-            yield Finding(MISMATCH, "has neither inputs nor outputs")
+        else:
+            yield from self._check_call(node, attributes)
         own = node.attribute[:]
         for attribute in own:
             if attribute.type not in BULKY_KINDS or attribute.ref_attr_name:
@@ -148,19 +143,31 @@ class Checker(Inference):
         if len(own) > len(attributes):
             for name in repeated([attribute.name for attribute in own]):
                 yield Finding(MISMATCH, f"attribute {name!r} is given more than once")
-        if self.in_model:
+        if self.in_model and attributes:
             yield from [stray_reference(attribute) for attribute in attributes.values() if attribute.ref_attr_name]
 
+    def _check_call(self, node: NodeProto, attributes: Attributes) -> Iterator[Finding]:
+        """Check a node that has no schema."""
+        key = domain, op_type, _ = call_key(node)
+        if not op_type:
+            yield empty("op_type")
+        elif key in self.functions and not is_standard(short_domain(domain)):
+            self.called.add(key)
+        elif problem := self._why_unknown(node):
+            yield Finding(NOT_REGISTERED, problem)
+        elif not is_standard(short_domain(domain)):
+            is_known = registry.version_range(domain) is not None
+            self.unchecked.add(f"operator {op_type!r} of " * is_known + f"domain {domain!r}")
+        yield from check_text("the name", [op_type, domain, *attributes])
+        if not node.input and not node.output:
+            yield Finding(MISMATCH, "has neither inputs nor outputs")
+
     def _why_unknown(self, node: NodeProto) -> str | None:
-        """What inference lets pass of a node without a schema."""
+        """What inference lets pass of a node that has no schema, and calls no function that it may."""
         overloads = self._overloads.get((node.domain, node.op_type), ())
         domain = domain_of(node)
         if node.overload in overloads:
-            return (
-                f"a function cannot add an operator to the standard's domain {domain!r}"
-                if is_standard(domain)
-                else None
-            )
+            return f"a function cannot add an operator to the standard's domain {domain!r}"
         if is_standard(domain):
             return None
         if overloads:
@@ -235,10 +242,10 @@ class Checker(Inference):
             yield Finding("not-ssa", f"two initializers are named {name!r}")
         if "" in names:
             yield missing(f"the name of initializer #{names.index('')}")
-        for tensor in graph.initializer:
+        for tensor in graph.initializer[:]:
             if findings := check_tensor(tensor, self.setting):
                 yield from about(f"initializer {tensor.name!r}", findings)
-        for sparse in graph.sparse_initializer:
+        for sparse in graph.sparse_initializer[:]:
             yield from about(f"sparse initializer {sparse.values.name!r}", check_sparse_tensor(sparse, self.setting))
         if self.ir_version < ir_features.INITIALIZERS_WITHOUT_INPUTS:
             fed = set(inputs)

@@ -40,13 +40,13 @@ def check_model(
     records: Records | None,
     in_memory: bool,
 ) -> Checker:
-    """Run every check, and return what holds the findings. `records` are those of the main graph, if it was just read."""
+    """Run every check, and return what holds the findings. `records` are the main graph's, if it was just read."""
     setting = Setting(usable_version(model.ir_version), folder, in_memory)
     imports = model.opset_import[:]
     if not imports and setting.ir_version < ir_features.OPSET_IMPORTS:
         imports = [OperatorSetIdProto(version=1)]
-    opsets = opset_versions(imports)
-    checker = Checker(opsets, setting, model.functions, shapes=shapes, custom_domains=custom_domains)
+    opsets, functions = opset_versions(imports), model.functions[:]
+    checker = Checker(opsets, setting, functions, shapes=shapes, custom_domains=custom_domains)
     checker.report(_MODEL, _check_header(model))
     if model.HasField("graph"):
         checker.in_model, checker.main_graph = True, model.graph
@@ -58,7 +58,7 @@ def check_model(
             check_training(checker, model)
             checker.of_training = set(map(id, checker.problems[before:]))
         checker.in_model = False
-    _check_functions(checker, model.functions[:], compare_opsets)
+    _check_functions(checker, functions, compare_opsets)
     if model.configuration:
         before = len(checker.problems)
         check_devices(checker, model, _MODEL)
@@ -88,12 +88,12 @@ def _check_header(model: ModelProto) -> Iterator[Finding]:
         yield Finding("ir-version-invalid", f"ir_version is {version}, but must be positive")
     elif version > IR_VERSION:
         yield Finding("ir-version-unsupported", f"ir_version is {version}, but the newest known is {IR_VERSION}")
-    for key, count in Counter(entry.key for entry in model.metadata_props).items():
-        if count > 1:
-            yield Finding("metadata-props-duplicate-key", f"metadata_props has the key {key!r} more than once")
     texts = [model.producer_name, model.producer_version, model.domain, model.doc_string]
-    for entry in model.metadata_props:
-        texts += entry.key, entry.value
+    if entries := model.metadata_props[:]:
+        for key, count in Counter(entry.key for entry in entries).items():
+            if count > 1:
+                yield Finding("metadata-props-duplicate-key", f"metadata_props has the key {key!r} more than once")
+        texts += [text for entry in entries for text in (entry.key, entry.value)]
     yield from check_text("the text", texts)
     has_opsets = usable_version(version) >= ir_features.OPSET_IMPORTS
     if has_opsets and not model.opset_import:
@@ -101,6 +101,6 @@ def _check_header(model: ModelProto) -> Iterator[Finding]:
     elif model.opset_import and not has_opsets:
         problem = f"opset imports need IR version {ir_features.OPSET_IMPORTS}, not {version}"
         yield Finding("ir-version-invalid", problem)
-    yield from check_imports(model.opset_import)
+    yield from check_imports(model.opset_import[:])
     if not model.HasField("graph"):
         yield Finding("required-field-empty", "it has no graph")

@@ -166,7 +166,8 @@ class Inference:
 
     def _frame(self, place: Place, values: Mapping[str, ValueType | None]) -> Frame:
         scope = {name: self.table.number(value) for name, value in values.items()}
-        return Frame(place, self.opsets, self._cache(frozenset(), None), {**scope, "": ABSENT})
+        scope[""] = ABSENT
+        return Frame(place, self.opsets, self._cache(frozenset(), None), scope)
 
     def _cache(self, own_opsets: frozenset[tuple[str, int]], call: Attributes | None) -> NodeCache:
         """A reference to an attribute means one thing in a known call, and another elsewhere."""
@@ -186,7 +187,7 @@ class Inference:
         declared = frame.declared = self.table.declarations(inner.names + output_names, inner.types + output_types)
         findings: list[Finding] = []
         sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=self.overridable)
-        if not frame.depth:
+        if not frame.depth and self.shapes:
             self.table.set_interface([sources.get(info.name, UNKNOWN) for info in graph.input[:]], output_names)
         for name in filter(scope.__contains__, declared):
             if name and name not in sources:
@@ -326,10 +327,10 @@ class Inference:
             is_shared &= is_tensor and not findings
             return (attribute.name, self.table.number(self._read(attribute.t))) if is_tensor else object()
 
-        attributes = frame.attributes_of(node) if frame.bindings else node.attribute
+        attributes = frame.attributes_of(node) if frame.bindings else node.attribute[:]
         key = operation_key(node, len(node.output), attributes, bulky_key)
         number = self._operation_numbers.setdefault(key, len(self._operation_numbers) + 1)
-        if is_shared and not any(attribute.ref_attr_name for attribute in attributes[:]):
+        if is_shared and not any(attribute.ref_attr_name for attribute in attributes):
             self._operations[spelled] = number
         return number
 
@@ -469,7 +470,8 @@ class Inference:
             schema = None
         elif schema is None and function is None and self.knows_extensions:
             schema = registry.find_extension(node.op_type, frame.opsets.get(node.domain, 0), domain_of(node))
-        inputs, present = list(map(self.table.types.__getitem__, numbers)), list(map(ABSENT.__ne__, numbers))
+        inputs = list(map(self.table.types.__getitem__, numbers))
+        present = list(map(ABSENT.__ne__, numbers)) if ABSENT in numbers else [True] * len(numbers)
         findings += self.check_node(node, attributes, present, schema)
         return make_plan(node, frame, schema or function, attributes, inputs, present, findings)
 

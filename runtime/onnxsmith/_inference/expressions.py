@@ -142,7 +142,7 @@ def nameless(text: str) -> str:
 def new_atom(text: str, kind: Kind, arguments: tuple[Dim, ...] = (), name: str | None = None) -> Expr:
     atom = Atom(text)
     atom.kind, atom.arguments, atom.name = kind, arguments, name
-    return alone(atom)
+    return Expr(None, text, atom, 0 if kind in _SIZES else None)
 
 
 def terms_of(dim: Dim) -> _Terms:

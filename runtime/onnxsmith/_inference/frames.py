@@ -95,8 +95,8 @@ class Frame:
 
     def schema(self, node: NodeProto) -> Schema | None:
         """The version of a node's operator that the opsets select."""
-        version = self.opsets.get(node.domain)
-        return None if version is None else registry.find(node.op_type, version, domain_of(node))
+        version = self.opsets.get(domain := node.domain)
+        return None if version is None else registry.find(node.op_type, version, domain and short_domain(domain))
 
     def place_of(self, node: NodeProto, index: int, schema: Schema | None = None) -> Place:
         """The place of one of this frame's nodes."""

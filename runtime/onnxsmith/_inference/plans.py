@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from onnxsmith._core.functions import function_key
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.signature import Signature, Typing, signature_of
@@ -73,14 +74,14 @@ def is_standard(domain: str) -> bool:
 
 
 def _call_misfits(function: FunctionProto, node: NodeProto, calls: Sequence[Hashable]) -> Iterator[Finding]:
-    if (function.domain, function.name, function.overload) in calls:
+    if calls and function_key(function) in calls:
         yield Finding("recursion", f"function {function.name!r} calls itself")
-    for what, given, taken in (("inputs", node.input, function.input), ("outputs", node.output, function.output)):
-        if len(given) > len(taken):
-            yield Finding("signature", f"has {len(given)} {what}, but function {function.name!r} has {len(taken)}")
-    if len(node.output) < len(function.output):
-        counts = f"has {len(node.output)} outputs, but function {function.name!r} has {len(function.output)}"
-        yield Finding("outputs", f"{counts}. Give an empty name to each that is not wanted.")
+    if (given := len(node.input)) > (taken := len(function.input)):
+        yield Finding("signature", f"has {given} inputs, but function {function.name!r} has {taken}")
+    if (given := len(node.output)) != (taken := len(function.output)):
+        counts = f"has {given} outputs, but function {function.name!r} has {taken}"
+        hint = "Give an empty name to each that is not wanted."
+        yield Finding("signature", counts) if given > taken else Finding("outputs", f"{counts}. {hint}")
 
 
 def _not_imported(domain: str) -> Finding:

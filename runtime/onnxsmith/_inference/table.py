@@ -120,6 +120,8 @@ class TypeTable:
 
     def _merge(self, inferred: int, declared: int) -> tuple[int, bool]:
         left, right = self.types[inferred], self.types[declared]
+        if not self._shapes and inferred in (UNKNOWN, declared):
+            return declared, True
         both = merge_known(left, right, self.verdicts.flowing)
         if self._has_interface and ((core := core_tensor(left)) is None or core.dims is None):
             both = map_tensor(both, lambda core: core.with_shape(core.dims and map(self.verdicts.alone, core.dims)))

@@ -84,8 +84,6 @@ class ShapeTemplate(NamedTuple):
     stand_ins: Sequence[str]
     made: Sequence[str]
     """The dimensions that the rule left open, which are new for each node."""
-    same_as: int | None
-    """The position of an input that has the type of the only output."""
 
     def filled(self, open_dims: Iterable[Dim]) -> list[TensorType]:
         """The outputs of a node whose distinct open dimensions are `open_dims`."""
@@ -115,5 +113,4 @@ def make_template(signature: Signature, node: Node, count: int) -> ShapeTemplate
         return None
     texts = [_stand_in(index).text for index in range(count)]
     made = sorted(fresh_names_of(tensors).difference(texts))
-    same_as = node.inputs.index(tensors[0]) if len(tensors) == 1 and tensors[0] in node.inputs else None
-    return ShapeTemplate(tensors, texts, made, same_as) if all(name[1:].isdigit() for name in made) else None
+    return ShapeTemplate(tensors, texts, made) if all(name[1:].isdigit() for name in made) else None

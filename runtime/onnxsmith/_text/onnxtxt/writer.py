@@ -69,16 +69,18 @@ def _value_name(name: str) -> str:
     return quoted(name) if name in TYPE_WORDS else named(name)
 
 
-def _listed(column: list[str], end: str) -> list[str]:
-    """Return the names of each node in a column, with commas between them."""
+def _listed(column: list[str], end: str, nodes: int) -> list[str]:
+    """Return the names of each of so many `nodes` in a column, with commas between them."""
     letters = "".join(column)
     if letters.isascii() and '"' not in letters and "\\" not in letters:
-        text = ", ".join([name if name.isidentifier() or name == end else f'"{name}"' for name in column])
-        listed = f", {text}".split(f", {end}")
-        if len(listed) == column.count(end) + 1:  # unless a name has the separator in it
+        if len(column) == 2 * nodes and column[1::2].count(end) == nodes:
+            return [name if name.isidentifier() else f'"{name}"' for name in column[::2]]
+        texts = [end if name == end else f", {name}" if name.isidentifier() else f', "{name}"' for name in column]
+        listed = "".join(texts).split(end)
+        if len(listed) == nodes + 1:  # unless a name has the separator in it
             return [names[2:] for names in listed[:-1]]
     rest = iter(column)
-    return [", ".join(map(named, iter(rest.__next__, end))) for _ in range(column.count(end))]
+    return [", ".join(map(named, iter(rest.__next__, end))) for _ in range(nodes)]
 
 
 def _subgraph_name(name: str) -> str:
@@ -186,17 +188,20 @@ class _Writer(ValueWriter):
 
     def _nodes(self, nodes: Sequence[NodeProto], place: FieldPath, indent: str, before: str) -> None:
         columns = NodeColumns(nodes, with_notes=True)
-        names = [name and f"[{name}] " for name in _listed(columns.names, columns.end)]
-        calls = self._calls[place.depth]
-        all_inputs, all_outputs = _listed(columns.inputs, columns.end), _listed(columns.outputs, columns.end)
-        rows = zip(count(), names, all_outputs, columns.operations, all_inputs)
-        for index, name, outputs, rest, inputs in rows:
+        names, all_inputs, all_outputs = (
+            _listed(column, columns.end, len(nodes)) for column in (columns.names, columns.inputs, columns.outputs)
+        )
+        calls, add = self._calls[place.depth], self.parts.append
+        for index, name, outputs, rest, inputs in zip(count(), names, all_outputs, columns.operations, all_inputs):
             if (call := calls.get(rest)) is None:
                 node = nodes[index]
                 call = self._call(node, node.attribute[:], FieldPath([], "", place.depth), indent)
                 if 0 < len(rest) < _SMALL_NODE and "\n" not in call[1]:
                     calls[rest] = call
-            self.parts.append(f"{before}{name}{outputs} = {call[0]} ({inputs}){call[1]}")
+            if name:
+                add(f"{before}[{name}] {outputs} = {call[0]} ({inputs}){call[1]}")
+            else:
+                add(f"{before}{outputs} = {call[0]} ({inputs}){call[1]}")
 
     def _call(
         self, node: NodeProto, attributes: list[AttributeProto], place: FieldPath, indent: str
