@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from onnxsmith._core.walk import Body, all_nodes, attribute_graphs, refuse_too_deep
 from onnxsmith_generated.messages import FunctionProto, GraphProto, NodeProto
@@ -40,5 +41,4 @@ def default_graphs(functions: Iterable[FunctionProto]) -> list[GraphProto]:
 def refuse_deep_functions(functions: Sequence[FunctionProto]) -> None:
     """Raise LimitError if graphs nest past the limit in one of these functions."""
     bodies: list[Body] = [*functions, *default_graphs(functions)]
-    for body in bodies:
-        refuse_too_deep(body.node[:])
+    refuse_too_deep(chain.from_iterable(body.node[:] for body in bodies))

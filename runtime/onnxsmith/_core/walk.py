@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, Literal, Protocol
 
 from google.protobuf.message import Message
@@ -24,6 +25,7 @@ from onnxsmith_generated.structure import GRAPH_HOLDERS
 
 # The first IR version did not state an attribute's type.
 _MAY_HOLD_GRAPHS = GRAPH_HOLDERS | {AttributeProto.UNDEFINED}
+_TYPE = attrgetter("type")
 
 
 class Body(Protocol):
@@ -53,6 +55,11 @@ class Graph(Body, Protocol):
 def attribute_graphs(attribute: AttributeProto) -> Sequence[GraphProto]:
     """Return the graphs that an attribute holds."""
     return (attribute.g,) if attribute.HasField("g") else attribute.graphs
+
+
+def may_hold_graphs(attributes: Iterable[AttributeProto]) -> bool:
+    """Tell by their types whether some of these attributes may hold graphs."""
+    return not _MAY_HOLD_GRAPHS.isdisjoint(map(_TYPE, attributes))
 
 
 def subgraphs(node: NodeProto) -> list[GraphProto]:

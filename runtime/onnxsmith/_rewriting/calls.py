@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from onnxsmith._core.errors import LimitError, ValidationError
@@ -19,6 +20,7 @@ from onnxsmith._core.walk import (
     defined_names,
     graphs_within,
     inner_tensor_type,
+    may_hold_graphs,
     names_of,
     subgraphs,
 )
@@ -64,6 +66,7 @@ def name_supply(surveys: Iterable[tuple[GraphProto | FunctionProto, Survey]]) ->
 
 
 _IDENTITY = NodeProto(op_type="Identity")
+_REFERENCE = attrgetter("ref_attr_name")
 
 
 def pending_nodes(body: Body, survey: Survey) -> list[PendingNode]:
@@ -115,21 +118,29 @@ class PreparedBody:
         self.name = function.name
         self.defaults = {attribute.name: attribute for attribute in function.attribute_proto[:]}
         self._inputs, self._outputs = function.input[:], function.output[:]
-        survey = Survey(function)
-        self._nodes = pending_nodes(function, survey)
-        self._locals = [name for name in survey.outputs if name]
-        # The positions of the nodes that each call needs its own copy of.
-        self._unshared = [
-            position for position, node in enumerate(self._nodes) if node.holds_graphs or _varies(node.message)
-        ]
-        self._declared = _declarations(function, set(self._locals).difference(self._outputs))
-        self.keys = [node.callee for node in self._nodes]
+        self._nodes: list[PendingNode] = []
+        self._locals: list[str] = []
+        self._unshared: list[int] = []
+        """The positions of the nodes that each call needs its own copy of."""
+        self.keys: list[FunctionKey] = []
         """What each node calls, at any depth."""
-        self.keys += [call_key(node) for graph in survey.nested for node in graph.node]
+        nested: list[GraphProto] = []
+        for node in function.node[:]:
+            key, outputs, attributes = call_key(node), node.output[:], node.attribute[:]
+            if holds_graphs := bool(attributes) and may_hold_graphs(attributes):
+                nested += subgraphs(node)
+            if holds_graphs or node.device_configurations or any(map(_REFERENCE, attributes)):
+                self._unshared.append(len(self._nodes))
+            self._nodes.append(PendingNode(key, node, node.input[:], outputs, node.name, holds_graphs))
+            self._locals += filter(None, outputs)
+            self.keys.append(key)
+        if nested:
+            self.keys += [call_key(node) for graph in graphs_within(nested) for node in graph.node]
+        self._declared = function.value_info and _declarations(function, set(self._locals).difference(self._outputs))
         self.node_count, self.size = len(self.keys) + 1, function.ByteSize()
-        used = {short_domain(domain) for domain, _, _ in self.keys}
         imported = imported_versions(function.opset_import[:])
-        self.opsets = {domain: version for domain, version in imported.items() if domain in used}
+        used = {domain and short_domain(domain) for domain, _, _ in self.keys}
+        self.opsets = imported if used.issuperset(imported) else {key: imported[key] for key in imported if key in used}
         # An output that repeats an input or another output becomes an Identity node, of whatever version.
         repeats = len({*self._inputs, *self._outputs}) < len(self._inputs) + len(self._outputs)
         self.fallback_opsets = {"": imported.get("", DEFAULT_OPSET)} if repeats else {}
@@ -206,11 +217,6 @@ def _rename_within(node: NodeProto, names: dict[str, str], suffix: str, fresh: N
     for graph in subgraphs(node):
         renamer.subgraph(graph)
     return [inner for graph in graphs_within(subgraphs(node)) for inner in graph.node]
-
-
-def _varies(node: NodeProto) -> bool:
-    """Whether more than the node's name, inputs and outputs can differ from call to call."""
-    return bool(node.device_configurations or [entry for entry in node.attribute[:] if entry.ref_attr_name])
 
 
 def bind_references(node: NodeProto, arguments: Mapping[str, AttributeProto], budget: Budget) -> bool:

@@ -103,13 +103,10 @@ class _Inliner:
         self._budget = Budget()
         self._calls = 0
         self._declined = False
-        self._bodies = {
-            function_key(function): PreparedBody(function)
-            for function in model.functions
-            if selected(function.domain, function.name)
-        }
+        functions = [(function_key(function), function) for function in model.functions[:]]
+        self._bodies = {key: PreparedBody(function) for key, function in functions if selected(key[0], key[1])}
         self._totals = _totals(self._bodies)
-        self._kept = [function for function in model.functions if function_key(function) not in self._bodies]
+        self._kept = [function for key, function in functions if key not in self._bodies]
         bodies: list[GraphProto | FunctionProto] = [*top_graphs(model), *self._kept]
         self._hosts = [(body, Survey(body)) for body in bodies]
         self._fresh = name_supply(self._hosts)
@@ -137,7 +134,7 @@ class _Inliner:
         if self._declined or self._kept:
             callers: list[Body] = [*top_graphs(self._model), *self._kept, *default_graphs(self._kept)]
             needed.update(map(function_key, called_functions(functions, callers)))
-        staying = [function for function in functions if function_key(function) in needed]
+        staying = [function for function in functions if function_key(function) in needed] if needed else []
         del functions[:]
         append_copies(functions, staying)
 
@@ -219,7 +216,7 @@ def _may_need_default(call: NodeProto, prepared: PreparedBody, host: _Host) -> b
 
 def _totals(bodies: dict[FunctionKey, PreparedBody]) -> dict[FunctionKey, tuple[int, int]]:
     """The nodes and bytes that a call of each function expands to. Refuses recursion."""
-    callees = {key: [callee for callee in prepared.keys if callee in bodies] for key, prepared in bodies.items()}
+    callees = {key: list(filter(bodies.__contains__, prepared.keys)) for key, prepared in bodies.items()}
     try:
         order = list(TopologicalSorter(callees).static_order() if any(callees.values()) else callees)
     except CycleError as error:
@@ -227,7 +224,9 @@ def _totals(bodies: dict[FunctionKey, PreparedBody]) -> dict[FunctionKey, tuple[
         raise ValidationError(f"functions may not call themselves, but these do: {cycle}") from None
     totals: dict[FunctionKey, tuple[int, int]] = {}
     for key in order:
-        nodes = bodies[key].node_count + sum(totals[callee][0] for callee in callees[key])
-        size = bodies[key].size + sum(totals[callee][1] for callee in callees[key])
+        nodes, size = bodies[key].node_count, bodies[key].size
+        for callee in callees[key]:
+            nodes += totals[callee][0]
+            size += totals[callee][1]
         totals[key] = min(nodes, MAX_INLINED_NODES + 1), min(size, MAX_MESSAGE_BYTES + 1)
     return totals
