@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.folder import DataFolder, clean_location
@@ -16,7 +16,8 @@ _IN_MEMORY = "#"  # how the locations start that a `ModelContainer` holds arrays
 _LARGEST_FILE = 2**63 - 1
 
 
-class Stored(NamedTuple):
+@dataclass(slots=True)
+class Stored:
     """The data that a reference leads to."""
 
     span: Span | None

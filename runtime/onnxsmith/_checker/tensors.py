@@ -69,10 +69,14 @@ def check_tensor(tensor: TensorProto, setting: Setting) -> Sequence[Finding]:
             return [finding]
         dims = (segment.end - segment.begin,)
     if external:
-        if any(size for _, size in sizes):
+        if sizes and any(size for _, size in sizes):
             problem = "it is marked as external, but holds data too. Saving the model moves the data out."
             return [Finding("external-data-entry-invalid", problem)]
-        return _check_external(tensor, dims, setting)
+        if segment is not None:
+            # A reference without a length takes what the segment needs.
+            tensor = copy_of(tensor, TensorProto)
+            tensor.dims[:] = dims
+        return _check_external(tensor, dtype, dims, setting)
     findings = _check_sizes(dtype, dims, tuple(sizes), setting.ir_version)
     if dtype in _PADDED and sizes and not findings:
         return _check_spare_bits(ELEMENT_TYPES[dtype], dims, data)
@@ -111,12 +115,7 @@ def _check_sizes(
     return ()
 
 
-def _check_external(tensor: TensorProto, dims: tuple[int, ...], setting: Setting) -> Sequence[Finding]:
-    dtype = tensor.data_type
-    if tensor.HasField("segment"):
-        # A reference without a length takes what the segment needs.
-        tensor = copy_of(tensor, TensorProto)
-        tensor.dims[:] = dims
+def _check_external(tensor: TensorProto, dtype: int, dims: tuple[int, ...], setting: Setting) -> Sequence[Finding]:
     stored = find_stored(tensor, setting.folder, in_memory=setting.in_memory)
     if isinstance(stored, Finding):
         return [stored]

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from operator import attrgetter, methodcaller
-from typing import Any, NamedTuple, cast
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from google.protobuf.message import EncodeError
 
@@ -23,7 +23,7 @@ from onnxsmith_generated.structure import TYPE_HOLDERS
 # Python shares the strings of one character, so the first is cheaper. No model has the second as a name.
 _SHORT_END, _RANDOM_END = "\0", f"\0{os.urandom(8).hex()}"
 _BOUNDARY = framed(2047, os.urandom(8))  # a field that no node has
-_ATTRIBUTES, _SERIALIZE = attrgetter("attribute"), methodcaller("SerializeToString")
+_ATTRIBUTES = attrgetter("attribute")
 FEW_NODES = 12
 _BATCH = 512  # nodes, whose copies then stay in the processor's cache
 _LARGEST_NODE = 1 << 16
@@ -64,7 +64,8 @@ class NodeColumns:
 
     def _read(self, nodes: Sequence[NodeProto]) -> None:
         end = self.end = _RANDOM_END
-        self.inputs, self.outputs, self.names = inputs, outputs, names = [], [], []
+        self.inputs, self.outputs, self.names = [], [], []
+        inputs, outputs, names = self.inputs, self.outputs, self.names
         self.operations = [b""] * len(nodes)
         for node in nodes[:]:
             inputs += node.input[:]
@@ -137,17 +138,18 @@ def main_graph_records(model: bytes) -> Records:
 
 
 def _serialized(nodes: Sequence[NodeProto]) -> list[bytes]:
-    light: Sequence[Any] = nodes
+    serialize = type(nodes[0]).SerializeToString
+    each: Iterable[bytes] = map(serialize, nodes)
     if _may_nest(nodes):
-        light = [_names_only(node) if _may_nest([node]) else node for node in nodes]
+        each = (b"" if _may_nest([node]) else serialize(node) for node in nodes)
     try:
         # One at a time, so that a large node's bytes are soon dropped.
-        records = [record if len(record) <= _LARGEST_NODE else None for record in map(_SERIALIZE, light)]
+        records = [record if len(record) <= _LARGEST_NODE else b"" for record in each]
     except (EncodeError, ValueError):  # a node of over 2 GiB
-        records = [None] * len(nodes)
-    if not all(records):
-        return [record or _SERIALIZE(_names_only(node)) for record, node in zip(records, nodes, strict=True)]
-    return cast(list[bytes], records)
+        records = [b""] * len(nodes)
+    if all(records):
+        return records
+    return [record or _names_only(node) for record, node in zip(records, nodes, strict=True)]
 
 
 def _may_nest(nodes: Iterable[NodeProto]) -> bool:
@@ -155,10 +157,11 @@ def _may_nest(nodes: Iterable[NodeProto]) -> bool:
     return not _MAY_NEST.isdisjoint([attribute.type for attributes in held for attribute in attributes[:]])
 
 
-def _names_only(node: NodeProto) -> Any:
+def _names_only(node: NodeProto) -> bytes:
     # As bytes, since a name that is not UTF-8 cannot be assigned to a field of text.
     fields = {"input": node.input[:], "output": node.output[:], "name": [node.name] * node.HasField("name")}
     encoded = {
         key: [name.encode() if isinstance(name, str) else name for name in names] for key, names in fields.items()
     }
-    return EncodedNames(**encoded)
+    record: bytes = EncodedNames(**encoded).SerializeToString()
+    return record

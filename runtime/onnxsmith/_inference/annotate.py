@@ -28,8 +28,11 @@ def annotate(main: GraphProto, inference: Inference) -> None:
     """Complete the declarations in `main`, which is the graph that was inferred or a copy, and add the missing."""
     table = inference.table
     *subgraphs, (_, own, _) = inference.annotations
-    written = set(_without(own, names_of(main.input[:])).values())
-    written.update(*(annotation.values.values() for annotation in subgraphs))
+
+    def written() -> set[int]:
+        numbers = set(_without(own, names_of(main.input[:])).values())
+        return numbers.union(*(annotation.values.values() for annotation in subgraphs))
+
     namer = _Namer(table, written)
     writer = _Writer(table, namer)
     graphs = [
@@ -72,9 +75,9 @@ def _read(
         results = table.verdicts.output_values
         roles = ["output" if name in results else "value" for name in names]
     entries = list(zip(types, map(values.get, names), roles, strict=False))
-    undeclared = _without(values, names + names_of(graph.input[:]))
+    undeclared = _without(values, [*names, *names_of(graph.input[:]), *initializer_names(graph)])
     infos = [*inputs, *graph.value_info[:], *outputs]
-    return _Graph(graph, infos, entries, undeclared and _without(undeclared, initializer_names(graph)))
+    return _Graph(graph, infos, entries, undeclared)
 
 
 def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
@@ -87,7 +90,7 @@ def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:
 class _Namer:
     """Gives each fresh dimension the placeholder that it was declared with, or one that the model does not use."""
 
-    def __init__(self, table: TypeTable, written: set[int]) -> None:
+    def __init__(self, table: TypeTable, written: Callable[[], set[int]]) -> None:
         self._table = table
         self._written = written
         self._texts: dict[str, str] = {}
@@ -101,7 +104,8 @@ class _Namer:
 
     @cached_property
     def _alone(self) -> set[str]:
-        cores = filter(None, map(core_tensor, filter(is_complete, map(self._table.types.__getitem__, self._written))))
+        types = map(self._table.types.__getitem__, self._written())
+        cores = filter(None, map(core_tensor, filter(is_complete, types)))
         return {dim.text for core in cores for dim in core.dims or () if isinstance(dim, Expr)}
 
     def offer(self, placeholders: Iterable[tuple[Expr, str]]) -> None:

@@ -109,18 +109,22 @@ def contradict(left: Dim, right: Dim) -> bool:
 @lru_cache(CACHE_SIZE)
 def broadcast_dim(left: Dim, right: Dim) -> Dim:
     """The size that two compatible sizes broadcast to. Either may turn out to be 1."""
-    if left == right or right == 1:
-        return left
-    if left == 1 or isinstance(right, int):
-        return right
+    if isinstance(right, int):
+        return left if right == 1 else right
     if isinstance(left, int):
+        return right if left == 1 else left
+    if left.text == right.text:
         return left
+    if is_name(left) and is_name(right):
+        return _broadcast_of([left, right] if left.text < right.text else [right, left])
     parts = sorted({*_arguments(left, "broadcast"), *_arguments(right, "broadcast")}, key=str)
     for part in () if all(map(is_name, parts)) else sorted(parts, key=_brevity, reverse=True):
         if any(other != part and _covers(other, part) for other in parts):
             parts.remove(part)
-    if len(parts) == 1:
-        return parts[0]
+    return parts[0] if len(parts) == 1 else _broadcast_of(parts)
+
+
+def _broadcast_of(parts: list[Dim]) -> Dim:
     listed = ", ".join(map(str, parts))
     # 0 against 1 gives 0, so the maximum alone would be false.
     text = f"max({listed})*min(1, {listed})"

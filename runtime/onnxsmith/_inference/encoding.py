@@ -21,8 +21,8 @@ from onnxsmith._inference.values import (
 )
 from onnxsmith_generated.messages import TensorShapeProto, TypeProto
 
-Spelling: TypeAlias = Callable[[Expr], str | None]
-"""Gives a symbolic dimension's `dim_param`, or None to leave it open."""
+Spelling: TypeAlias = Callable[[Expr], int | str | None]
+"""Gives a symbolic dimension's `dim_param` or `dim_value`, or None to leave it open."""
 
 INT64_MAX = 2**63 - 1
 _Dimension = TensorShapeProto.Dimension

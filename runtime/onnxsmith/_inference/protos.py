@@ -76,8 +76,14 @@ def read_dim(proto: TensorShapeProto.Dimension) -> Dim:
     """A declared dimension; `VARIES` if it is left open."""
     if name := proto.dim_param:
         return named(name) if isinstance(name, str) else VARIES
+    size = read_size(proto)
+    return VARIES if size is None else size
+
+
+def read_size(proto: TensorShapeProto.Dimension) -> int | None:
+    """A declared dimension, if it is a number that a size can be."""
     size = proto.dim_value
-    return size if size > 0 or (size == 0 and proto.HasField("dim_value")) else VARIES
+    return size if size > 0 or (size == 0 and proto.HasField("dim_value")) else None
 
 
 @lru_cache(1024)

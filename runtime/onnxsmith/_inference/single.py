@@ -9,14 +9,14 @@ from typing import TypeAlias
 from onnxsmith._core.errors import InferenceError, ValidationError
 from onnxsmith._inference.context import InferenceContext, run_for_user
 from onnxsmith._inference.dims import fresh
-from onnxsmith._inference.encoding import encode_type
+from onnxsmith._inference.encoding import encode_type, type_message
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
 from onnxsmith._inference.keys import operation_key, remember, small_tensor_key
 from onnxsmith._inference.merging import instantiate, merge_known
 from onnxsmith._inference.node import NOWHERE, Node
 from onnxsmith._inference.problems import Problem, summary
-from onnxsmith._inference.protos import read_tensor, read_type
+from onnxsmith._inference.protos import declared_type, read_tensor, read_type
 from onnxsmith._inference.signature import Signature, signature_of
 from onnxsmith._inference.templates import (
     Form,
@@ -88,9 +88,9 @@ def infer_node_messages(
 
 def _tensor_key(attribute: AttributeProto) -> Hashable:
     """A weight counts by its type alone. None for what cannot be a key."""
-    if attribute.type != AttributeProto.TENSOR:
-        return None
-    return small_tensor_key(attribute) or (attribute.name, read_tensor(attribute.t))
+    if key := small_tensor_key(attribute):
+        return key
+    return (attribute.name, read_tensor(attribute.t)) if attribute.type == AttributeProto.TENSOR else None
 
 
 def _by_template(
@@ -98,26 +98,30 @@ def _by_template(
 ) -> Sequence[bytes] | None:
     """Skips setting up an `Inference`. None where that is needed, as it is to report what is wrong."""
     forms = list(map(_form, operands))
-    pattern, dims = pattern_of(forms)
-    key = signature, operation, pattern
+    pattern, names = pattern_of(forms)
+    present = tuple([operand is not None for operand in operands])
+    key = signature, operation, pattern, present
     template = _templates.get(key)
     if template is None:
         attributes = {attribute.name: attribute for attribute in node.attribute[:]}
-        present, count = [operand is not None for operand in operands], len(node.output)
+        count = len(node.output)
         view = Node(signature, attributes, stand_in_inputs(forms, pattern), present, count, NOWHERE)
         if any(signature.misfits(attributes, present, count)):
             return None
-        template = remember(_templates, key, make_template(signature, view, len(dims)))
-    return None if template is None else tuple(map(encode_type, template.filled(dims)))
+        template = remember(_templates, key, make_template(signature, view, len(names)))
+    return None if template is None else template.filled(names)
 
 
 @lru_cache(4096)
 def _form(operand: _Operand) -> Form:
     """Every symbolic dimension is open here, since exporters give each node's inputs names of their own."""
     if operand is None:
-        return Form(None, (), None)
-    encoded, data = (operand, None) if isinstance(operand, bytes) else operand
-    return form_of(merge_known(data, read_type(_parse(encoded)), lambda own, _: own))
+        return None, ()
+    if isinstance(operand, bytes):
+        return form_of(_parse(operand))
+    encoded, data = operand
+    value = merge_known(data, declared_type(encoded), lambda own, _: own)
+    return form_of(type_message(value)) if data.dims is None else (value, ())
 
 
 def _refusal(problems: Sequence[Problem]) -> Exception:

@@ -43,7 +43,8 @@ class TypeTable:
         self._has_interface = False
         self._first_of_type: dict[Hashable, int] = {}
         self._numbers: dict[ValueType | None, int] = {None: UNKNOWN}
-        self._declared: dict[bytes, tuple[int]] = {}
+        self._declared: dict[bytes, tuple[int, ...]] = {}
+        """Each declared type as the one claim of a value, which the values of that type share."""
         self._merged: dict[tuple[int, int], tuple[int, bool]] = {}
         self._examined: set[tuple[int, tuple[int, ...], bool]] = set()
 

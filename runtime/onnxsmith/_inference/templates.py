@@ -5,71 +5,77 @@ The rule runs once, on stand-ins. What it finds holds for any sizes, and so for 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from onnxsmith._inference.dims import Dim, Expr, fresh, substitute
-from onnxsmith._inference.expressions import new_atom
-from onnxsmith._inference.merging import fresh_names_of
+from onnxsmith._inference.dims import Expr, fresh, named, substitute
+from onnxsmith._inference.encoding import encode_type, plain_name
+from onnxsmith._inference.expressions import is_name, new_atom
+from onnxsmith._inference.merging import fresh_names_of, without_contents
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.problems import Finding
+from onnxsmith._inference.protos import read_size, read_type
 from onnxsmith._inference.signature import Signature
-from onnxsmith._inference.values import VARIES, TensorType, Types, ValueType
+from onnxsmith._inference.values import TensorType, Types, ValueType
+from onnxsmith_generated.messages import TypeProto
+
+Name: TypeAlias = str | None
+"""What an open dimension is called, if anything."""
 
 
-class Form(NamedTuple):
-    """An input's type, split into its open dimensions and a key for the rest."""
+class _Outline(NamedTuple):
+    """A tensor's type, with None for each open dimension."""
 
-    key: Hashable
-    open_dims: Sequence[Expr]
-    value: ValueType | None
-
-
-def form_of(value: ValueType | None) -> Form:
-    """Only a plain tensor's symbolic dimensions are taken out."""
-    if not isinstance(value, TensorType) or not value.dims or value.contents is not None:
-        return Form((value,), (), value)
-    kept: list[int | None] = [value.dtype]
-    dims = []
-    for dim in value.dims:
-        if isinstance(dim, int):
-            kept.append(dim)
-        else:
-            kept.append(None)
-            dims.append(dim)
-    return Form(tuple(kept), tuple(dims), value)
+    dtype: int
+    sizes: tuple[int | None, ...]
 
 
-def pattern_of(forms: Iterable[Form]) -> tuple[tuple[Hashable, ...], list[Dim]]:
-    """What a node's inputs share with others', and their distinct open dimensions.
+Form: TypeAlias = tuple[_Outline | ValueType | None, Sequence[Name]]
+"""An input's type, with the names of its open dimensions set apart."""
 
-    The pattern has each input's key, followed by the position in that list of each of its open dimensions.
+
+def form_of(proto: TypeProto) -> Form:
+    """Only a plain tensor's dimensions are taken out."""
+    tensor = proto.tensor_type
+    dims = tensor.shape.dim[:]
+    if not dims:
+        return read_type(proto), ()
+    sizes, names = [], []
+    for dim in dims:
+        sizes.append(size := read_size(dim))
+        if size is None:
+            names.append(name if isinstance(name := dim.dim_param, str) and name else None)
+    return _Outline(tensor.elem_type, tuple(sizes)), names
+
+
+def pattern_of(forms: Iterable[Form]) -> tuple[tuple[Hashable, ...], list[Name]]:
+    """What a node's inputs share with others', and the names of their distinct open dimensions.
+
+    The pattern has each input's outline, followed by the position in that list of each of its open dimensions.
     """
     pattern: list[Hashable] = []
-    positions: dict[str, int] = {}
-    dims: list[Dim] = []
-    for key, open_dims, _ in forms:
-        pattern.append(key)
-        for dim in open_dims:
-            if dim is VARIES:
-                dim = fresh()
-            pattern.append(position := positions.setdefault(dim.text, len(dims)))
-            if position == len(dims):
-                dims.append(dim)
-    return tuple(pattern), dims
+    positions: dict[Name, int] = {}
+    distinct: list[Name] = []
+    for outline, names in forms:
+        pattern.append(outline)
+        for name in names:
+            if name is None or name not in positions:
+                positions[name] = len(distinct)
+                distinct.append(name)
+            pattern.append(positions[name])
+    return tuple(pattern), distinct
 
 
 def stand_in_inputs(forms: Iterable[Form], pattern: Iterable[Hashable]) -> Types:
     """The inputs as the rule sees them."""
     stand_ins = (_stand_in(entry) for entry in pattern if isinstance(entry, int))
-    return [_with_stand_ins(form, stand_ins) for form in forms]
-
-
-def _with_stand_ins(form: Form, stand_ins: Iterator[Expr]) -> ValueType | None:
-    if not form.open_dims or not isinstance(form.value, TensorType):
-        return form.value
-    return form.value.with_shape([next(stand_ins) if dim in form.open_dims else dim for dim in form.value.shape])
+    return [
+        TensorType(value.dtype, tuple([next(stand_ins) if size is None else size for size in value.sizes]))
+        if isinstance(value, _Outline)
+        else value
+        for value, _ in forms
+    ]
 
 
 @lru_cache(1024)
@@ -82,21 +88,18 @@ class ShapeTemplate(NamedTuple):
 
     outputs: Sequence[TensorType]
     stand_ins: Sequence[str]
-    made: Sequence[str]
-    """The dimensions that the rule left open, which are new for each node."""
 
-    def filled(self, open_dims: Iterable[Dim]) -> list[TensorType]:
-        """The outputs of a node whose distinct open dimensions are `open_dims`."""
-        values: dict[str, Dim] = dict(zip(self.stand_ins, open_dims, strict=True))
-        for name in self.made:
-            values[name] = fresh()
-        filled = []
-        for dtype, shape, _ in self.outputs:
-            dims = [
-                dim if isinstance(dim, int) else values.get(dim.text) or substitute(dim, values) for dim in shape or ()
-            ]
-            filled.append(TensorType(dtype, shape and tuple(dims)))
-        return filled
+    def filled(self, names: Iterable[Name]) -> list[bytes]:
+        """The serialized outputs of a node whose distinct open dimensions have these `names`."""
+        given = dict(zip(self.stand_ins, names))  # noqa: B905 - the keyword is slow
+
+        def spelled(dim: Expr) -> int | Name:
+            if is_name(dim):
+                return given.get(dim.text)
+            size = substitute(dim, {text: named(name) if name else fresh() for text, name in given.items()})
+            return size if isinstance(size, int) else plain_name(size)
+
+        return [encode_type(output, spelled) for output in self.outputs]
 
 
 def make_template(signature: Signature, node: Node, count: int) -> ShapeTemplate | None:
@@ -108,9 +111,9 @@ def make_template(signature: Signature, node: Node, count: int) -> ShapeTemplate
         return None
     findings: list[Finding] = []
     outputs = signature.infer(node, findings, shapes=True, use_rule=True)
-    tensors = [value.with_shape(value.dims) for value in outputs if isinstance(value, TensorType)]
+    tensors = [value for value in outputs if isinstance(value, TensorType)]
     if findings or len(tensors) < len(outputs):
         return None
     texts = [_stand_in(index).text for index in range(count)]
-    made = sorted(fresh_names_of(tensors).difference(texts))
-    return ShapeTemplate(tensors, texts, made) if all(name[1:].isdigit() for name in made) else None
+    made = fresh_names_of(map(without_contents, tensors)).difference(texts)
+    return ShapeTemplate(tensors, texts) if all(name[1:].isdigit() for name in made) else None
