@@ -8,12 +8,13 @@ import onnx
 from onnx import helper, numpy_helper
 
 import onnxsmith
+from caches import forget
 from harness import Job
-from onnxsmith._checker.api import _sound_nodes
 from support import deep_model, real_model, small_model
-from workloads import with_data_files
+from workloads import MODELS, with_data_files
 
 TARGETS = {"minilm": 4, "piper": 2, "kokoro": 4, "john": None}
+DATA_FILE_TARGETS = {"minilm": 1, "piper": 0.8, "kokoro": 1, "decoder": 1}
 
 
 def chain(nodes, initializers=(), functions=()):
@@ -57,17 +58,17 @@ def on_message(name, wire, pick=lambda model: model, **options):
 
 def model_jobs(label, wire, target=None):
     ours, theirs = on_message("check_model", wire)
-    yield Job("check_model", label, ours, theirs, target)
+    yield Job("check_model", label, ours, theirs, target, reset=forget)
     # onnx refuses the rank of the signal that kokoro gives to STFT, which onnxruntime runs.
     in_full = None if label == "kokoro" else partial(theirs, full_check=True)
-    yield Job("check_model, full_check", label, partial(ours, full_check=True), in_full)
+    yield Job("check_model, full_check", label, partial(ours, full_check=True), in_full, reset=forget)
 
 
 def graph_jobs(label, wire, target=None):
     """onnx checks element types only with `full_check`, so both of our modes are set against that."""
     ours, theirs = on_message("check_model", wire, full_check=True)
-    yield Job("check_model (onnx: full_check)", label, partial(ours, full_check=False), theirs, target)
-    yield Job("check_model, full_check", label, ours, theirs)
+    yield Job("check_model (onnx: full_check)", label, partial(ours, full_check=False), theirs, target, reset=forget)
+    yield Job("check_model, full_check", label, ours, theirs, reset=forget)
 
 
 def node_by_node(library, wire):
@@ -100,7 +101,7 @@ def part_jobs():
     ):
         yield Job(name, label, *on_message(name, wire, pick))
     sides = (node_by_node(library, piper) for library in (onnxsmith, onnx))
-    yield Job("check_node", "each node of piper", *sides, reset=_sound_nodes.clear)
+    yield Job("check_node", "each node of piper", *sides, reset=forget)
 
 
 def jobs():
@@ -109,11 +110,12 @@ def jobs():
         yield from model_jobs(name, wire, target)
         for label, argument in (("path", os.path.realpath(real_model(name))), ("bytes", wire)):
             calls = (partial(library.checker.check_model, argument) for library in (onnxsmith, onnx))
-            yield Job(f"check_model({label})", name, *calls)
+            yield Job(f"check_model({label})", name, *calls, reset=forget)
     for label, path in with_data_files():
-        yield Job(
-            "check_model(path)", label, *(partial(library.checker.check_model, path) for library in (onnxsmith, onnx))
-        )
+        calls = (partial(library.checker.check_model, path) for library in (onnxsmith, onnx))
+        yield Job("check_model(path)", label, *calls, DATA_FILE_TARGETS[label.partition(",")[0]], reset=forget)
+    for label, target in (("ten nodes", 0.18), ("1,000 functions", 0.21)):
+        yield Job("check_model", label, *on_message("check_model", MODELS[label]()), target, reset=forget)
     yield from graph_jobs("10 nodes", deep_model(10))
     yield from graph_jobs("5,000 nodes", deep_model(5_000))
     yield from graph_jobs("deep", deep_model(), 1)

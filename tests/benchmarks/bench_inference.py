@@ -16,6 +16,7 @@ from support import deep_model, real_model, small_model
 from workloads import with_data_files
 
 TARGETS = {"minilm": 4, "piper": 2, "kokoro": 4, "50,000 nodes": 0.5}
+TARGETS |= {"minilm, data file": 1, "piper, data file": 1, "kokoro, data file": 0.4, "decoder, data file": 1.5}
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "local" : 1]>'
 FUNCTION = """<domain: "local", opset_import: ["" : 21]>
     Block%d (x) => (y) { t = Transpose(x) m = MatMul(x, t) s = Softmax(m) y = MatMul(s, x) }"""
@@ -89,18 +90,22 @@ def peer_job(name):
     return Job("`infer_shapes_in_place`, `data_prop`", name, ours, peer, 2, "onnx-shape-inference", reset)
 
 
-def node_by_node(name, package):
-    """What a tool does that walks a model and asks about each node."""
+def node_calls(name, package):
+    """The arguments of a tool that walks a model and asks about each node."""
     model = package.load_model_from_string(
         onnx.shape_inference.infer_shapes(real_model(name).read_bytes()).SerializeToString()
     )
     graph, opset = model.graph, model.opset_import[0].version
     types = {info.name: info.type for info in (*graph.input, *graph.value_info, *graph.output)}
     types |= {item.name: package.helper.make_tensor_type_proto(item.data_type, item.dims) for item in graph.initializer}
-    calls = [
+    return [
         (package.defs.get_schema(node.op_type, opset), node, {name: types[name] for name in node.input if name})
         for node in graph.node
     ]
+
+
+def node_by_node(name, package):
+    calls = node_calls(name, package)
     return lambda: list(itertools.starmap(package.shape_inference.infer_node_outputs, calls))
 
 

@@ -41,6 +41,8 @@ def conversions():
             label, target = f"{size} {array.dtype}", target if size == "16M" else None
             yield same_arguments("numpy_helper", "from_array", label, array, target=target)
             yield on_message("numpy_helper", "to_array", label, onnx.numpy_helper.from_array(array), target)
+    odd = random.integers(16, size=12_000_001, dtype=np.uint8).view(ml_dtypes.int4)
+    yield on_message("numpy_helper", "to_array", "12,000,001 int4", onnx.numpy_helper.from_array(odd), 1.5)
     words = np.array([f"word{index}" for index in range(100_000)], object)
     yield same_arguments("numpy_helper", "from_array", "100k strings", words)
     yield on_message("numpy_helper", "to_array", "100k strings", onnx.numpy_helper.from_array(words))

@@ -12,7 +12,7 @@ from onnxsmith import parser, printer
 from support import deep_model, real_model, small_model
 
 # Write, then read.
-GRAPH_TARGETS = {"json": (2, 2), "textproto": (3, 3), "onnxtxt": (0.2, 0.2)}
+GRAPH_TARGETS = {"json": (2, 2), "textproto": (3, 3), "onnxtxt": (0.6, 0.6)}
 WEIGHTS_TARGETS = {"json": (1, 1), "textproto": (2, 10), "onnxtxt": (0.5, 0.5)}
 
 

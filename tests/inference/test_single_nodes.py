@@ -28,6 +28,12 @@ def outputs_of(text, types, data=None):
     }
 
 
+def test_an_input_of_unknown_type_is_not_taken_for_one_that_is_left_out():
+    assert outputs_of("y = Add(x, u)", {"x": floats(2), "u": TypeProto()}).keys() == {"y"}
+    with pytest.raises(checker.ValidationError, match="input B is required"):
+        outputs_of('y = Add(x, "")', {"x": floats(2)})
+
+
 def test_answers_are_not_mixed_up_between_calls():
     types = {"x": floats("N", 6), "s": integers(2)}
     for target, expected in (([-1, 2], "float[3*N,2]"), ([0, -1], "float[N,6]"), ([-1, 2], "float[3*N,2]")):
