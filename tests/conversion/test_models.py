@@ -124,6 +124,14 @@ def test_a_node_that_needs_no_change_is_untouched(source, target, text):
     assert assert_converts(model, target).graph == model.graph
 
 
+def test_a_subgraph_is_never_computed_in_another_opset_than_its_own():
+    text = """() => (float[?, ?, ?] y) <bool c = {1}> { y = If<
+        then_branch = t () => (float[1, 2, 2] p) <float[1, 2, 2] w = {1, 2, 3, 4}> { p = Softmax(w) },
+        else_branch = e () => (float[1, 1, 1] q) { q = Constant<value = float[1, 1, 1] {0}>() }>(c) }"""
+    with pytest.raises(ConvertError, match="different shapes"):
+        convert_version(model_at(13, text), 10)
+
+
 def test_a_sparse_initializer_is_kept_and_can_be_read():
     model = model_at(18, "(float[2, 4] x) => (float[1, 1] y) { s = Add(x, w) y = ReduceMax(s, a) }")
     model.graph.sparse_initializer.append(numpy_helper.sparse_from_array(np.float32([0, 0, 5, 0]), "w"))

@@ -22,6 +22,7 @@ from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import arity
 from onnxsmith_generated.messages import FunctionProto, GraphProto, NodeProto
 from onnxsmith_generated.records import Operator
+from onnxsmith_generated.structure import GRAPH_HOLDERS
 from onnxsmith_generated.versions import DOMAINS
 
 if TYPE_CHECKING:
@@ -62,6 +63,9 @@ class NodeConverter:
                 return self._spelled_out(node, operator)
             except Refusal as refusal:
                 reason = reason if self._at_target(operator) else refusal
+        # The nodes of a subgraph are in another opset than this version's.
+        if any(attribute.type in GRAPH_HOLDERS for attribute in node.attribute):
+            raise reason
         results = self._scope.evaluated(node, {operator.domain: operator.since}, small=False)
         if results is None:
             raise reason
