@@ -49,6 +49,7 @@ DOWN = {
     "Slice's negative axes": one("y = Slice(x, s, e, s)", X, constants="int64[1] s = {-1}, int64[1] e = {9}"),
     "bool extremes": one("y = ReduceMax(x, a)", "bool[N, 2] x", "bool[?, 1] y", "int64[1] a = {1}"),
     "Clip at run time": one("y = Clip(x, low)", f"{X}, float low"),
+    "crossed bounds": one("y = Clip(x, low, high)", X, constants="float low = {1}, float high = {0}"),
     "a whole exponent": one("y = Pow(x, n)", X, constants="int64 n = {3}"),
     "Equal of floats": one("f = Floor(x) y = Equal(f, z)", X, "bool[?, ?] y", "float z = {0}"),
     "Round": one("h = Mul(x, s) f = Floor(h) q = Div(f, s) y = Round(q)", X, constants="float s = {2}"),

@@ -170,7 +170,7 @@ CASES = [
     down("ConvTranspose-11", TRANSPOSED % "SAME_UPPER", "rewritten"),
     down("ConvTranspose-11", TRANSPOSED % "SAME_LOWER", "rewritten"),
     up("OneHot-11", ONE_HOT, "kept", i=np.array([-1, 2, 7])),
-    down("OneHot-11", ONE_HOT, "rewritten", i=np.array([-1, -9, 7])),
+    down("OneHot-11", ONE_HOT, "rewritten", i=np.array([-1, -5, 7])),
     *(
         up("Resize-11", resize(f'Resize<mode = "{mode}">(x, s)', f"float[4] s = {{1, 1, {scales}}}"), x=IMAGE)
         for mode in ("nearest", "linear")

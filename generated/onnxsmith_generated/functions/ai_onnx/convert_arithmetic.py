@@ -35,7 +35,7 @@ def attended_keys(node: BodyContext) -> Lines:
         yield from axis_length(node, "past_count", "past_key", -2)
     yield (
         SOURCE,
-        285,
+        286,
         node.join("key_count = ", "Add(new_count, past_count)" if node.has("past_key") else "Identity(new_count)"),
     )
 
@@ -147,60 +147,61 @@ def clip_integers(node: BodyContext) -> Lines:
 
 def clip_without_inputs(node: ConversionContext) -> Lines:
     are_fixed = (not node.has("min") or node.is_constant("min")) and (not node.has("max") or node.is_constant("max"))
-    if not are_fixed or node.dtype("input", TensorProto.FLOAT) == TensorProto.DOUBLE:
+    are_crossed = are_fixed and node.has("min") and node.has("max") and (node.values("min")[0] > node.values("max")[0])
+    if not are_fixed or are_crossed or node.dtype("input", TensorProto.FLOAT) == TensorProto.DOUBLE:
         yield from clipped_by_extremes(node)
 
 
 def equal_by_order(node: BodyContext) -> Lines:
     if node.dtype("A", TensorProto.INT64) in (TensorProto.FLOAT16, TensorProto.FLOAT, TensorProto.DOUBLE):
-        yield (SOURCE, 149, "is_less = Less(A, B)")
-        yield (SOURCE, 150, "is_greater = Greater(A, B)")
-        yield (SOURCE, 151, "a_is_nan = IsNaN(A)")
-        yield (SOURCE, 152, "b_is_nan = IsNaN(B)")
-        yield (SOURCE, 153, "is_apart = Or(is_less, is_greater)")
-        yield (SOURCE, 154, "is_nan = Or(a_is_nan, b_is_nan)")
-        yield (SOURCE, 155, "is_unequal = Or(is_apart, is_nan)")
-        yield (SOURCE, 156, "C = Not(is_unequal)")
+        yield (SOURCE, 150, "is_less = Less(A, B)")
+        yield (SOURCE, 151, "is_greater = Greater(A, B)")
+        yield (SOURCE, 152, "a_is_nan = IsNaN(A)")
+        yield (SOURCE, 153, "b_is_nan = IsNaN(B)")
+        yield (SOURCE, 154, "is_apart = Or(is_less, is_greater)")
+        yield (SOURCE, 155, "is_nan = Or(a_is_nan, b_is_nan)")
+        yield (SOURCE, 156, "is_unequal = Or(is_apart, is_nan)")
+        yield (SOURCE, 157, "C = Not(is_unequal)")
 
 
 def unordered(node: BodyContext) -> Lines:
     yield from scalar(node, "zero", 0, "X")
     yield from scalar(node, "one", 1, "X")
-    yield (SOURCE, 163, "is_low = Less(X, one)")
-    yield (SOURCE, 164, "is_high = Greater(X, zero)")
-    yield (SOURCE, 165, "is_number = Or(is_low, is_high)")
-    yield (SOURCE, 166, "Y = Not(is_number)")
+    yield (SOURCE, 164, "is_low = Less(X, one)")
+    yield (SOURCE, 165, "is_high = Greater(X, zero)")
+    yield (SOURCE, 166, "is_number = Or(is_low, is_high)")
+    yield (SOURCE, 167, "Y = Not(is_number)")
 
 
 def rounded_by_floor(node: BodyContext) -> Lines:
     yield from scalar(node, "half", 0.5, "X")
-    yield (SOURCE, 172, "lower = Floor(X)")
-    yield (SOURCE, 173, "upper = Ceil(X)")
-    yield (SOURCE, 174, "fraction = Sub(X, lower)")
-    yield (SOURCE, 175, "halved = Mul(lower, half)")
-    yield (SOURCE, 176, "whole_half = Floor(halved)")
-    yield (SOURCE, 177, "is_odd = Greater(halved, whole_half)")
-    yield (SOURCE, 178, "is_above = Greater(fraction, half)")
-    yield (SOURCE, 179, "is_below = Less(fraction, half)")
-    yield (SOURCE, 180, "is_not_below = Not(is_below)")
-    yield (SOURCE, 181, "leans_up = And(is_not_below, is_odd)")
-    yield (SOURCE, 182, "goes_up = Or(is_above, leans_up)")
-    yield (SOURCE, 183, "Y = Where(goes_up, upper, lower)")
+    yield (SOURCE, 173, "lower = Floor(X)")
+    yield (SOURCE, 174, "upper = Ceil(X)")
+    yield (SOURCE, 175, "fraction = Sub(X, lower)")
+    yield (SOURCE, 176, "halved = Mul(lower, half)")
+    yield (SOURCE, 177, "whole_half = Floor(halved)")
+    yield (SOURCE, 178, "is_odd = Greater(halved, whole_half)")
+    yield (SOURCE, 179, "is_above = Greater(fraction, half)")
+    yield (SOURCE, 180, "is_below = Less(fraction, half)")
+    yield (SOURCE, 181, "is_not_below = Not(is_below)")
+    yield (SOURCE, 182, "leans_up = And(is_not_below, is_odd)")
+    yield (SOURCE, 183, "goes_up = Or(is_above, leans_up)")
+    yield (SOURCE, 184, "Y = Where(goes_up, upper, lower)")
 
 
 def log_of_sum(node: ConversionContext) -> Lines:
     operand = node.inputs()[0]
     yield from widened(node, "value", operand)
     yield from scalar(node, "one", 1, "value")
-    yield (SOURCE, 191, "sum = Add(value, one)")
-    yield (SOURCE, 192, "kept = Sub(sum, one)")
-    yield (SOURCE, 193, "rough = Log(sum)")
-    yield (SOURCE, 194, "ratio = Div(value, kept)")
-    yield (SOURCE, 195, "refined = Mul(rough, ratio)")
-    yield (SOURCE, 196, "is_lost = Equal(sum, one)")
-    yield (SOURCE, 197, "is_whole = Equal(kept, value)")
-    yield (SOURCE, 198, "unlost = Where(is_whole, rough, refined)")
-    yield (SOURCE, 199, "result = Where(is_lost, value, unlost)")
+    yield (SOURCE, 192, "sum = Add(value, one)")
+    yield (SOURCE, 193, "kept = Sub(sum, one)")
+    yield (SOURCE, 194, "rough = Log(sum)")
+    yield (SOURCE, 195, "ratio = Div(value, kept)")
+    yield (SOURCE, 196, "refined = Mul(rough, ratio)")
+    yield (SOURCE, 197, "is_lost = Equal(sum, one)")
+    yield (SOURCE, 198, "is_whole = Equal(kept, value)")
+    yield (SOURCE, 199, "unlost = Where(is_whole, rough, refined)")
+    yield (SOURCE, 200, "result = Where(is_lost, value, unlost)")
     yield from narrowed(node, node.outputs()[0], "result", operand)
 
 
@@ -209,18 +210,18 @@ def exp_less_one(node: ConversionContext) -> Lines:
     yield from widened(node, "value", operand)
     yield from scalar(node, "one", 1, "value")
     yield from scalar(node, "half", 0.5, "value")
-    yield (SOURCE, 209, "halved = Mul(value, half)")
-    yield (SOURCE, 210, "slope = Tanh(halved)")
-    yield (SOURCE, 211, "power = Exp(value)")
-    yield (SOURCE, 212, "span = Add(power, one)")
-    yield (SOURCE, 213, "result = Mul(slope, span)")
+    yield (SOURCE, 210, "halved = Mul(value, half)")
+    yield (SOURCE, 211, "slope = Tanh(halved)")
+    yield (SOURCE, 212, "power = Exp(value)")
+    yield (SOURCE, 213, "span = Add(power, one)")
+    yield (SOURCE, 214, "result = Mul(slope, span)")
     yield from narrowed(node, node.outputs()[0], "result", operand)
 
 
 def gemm_with_zero(node: BodyContext) -> Lines:
     if not node.has("C"):
         yield from scalar(node, "zero", 0, "A")
-        yield (SOURCE, 220, "Y = Self(A, B, zero)")
+        yield (SOURCE, 221, "Y = Self(A, B, zero)")
 
 
 def gemm_of_matrices(node: BodyContext) -> Lines:
@@ -231,16 +232,16 @@ def gemm_of_matrices(node: BodyContext) -> Lines:
 def normalized_by_element(node: ConversionContext) -> Lines:
     if not node.attribute("spatial"):
         if node.rank("scale") == 1:
-            yield (SOURCE, 232, node.join(node.listed(node.outputs()), " = Self(", node.listed(node.inputs()), ")"))
+            yield (SOURCE, 233, node.join(node.listed(node.outputs()), " = Self(", node.listed(node.inputs()), ")"))
         else:
             node.require(len(node.outputs()) == 1, "it trains statistics for each element")
             yield from int_list(node, "flat", [-1])
             for name in node.inputs()[1:]:
-                yield (SOURCE, 237, node.join(name, "_list = Reshape(", name, ", flat)"))
-            yield (SOURCE, 239, "samples = Flatten<axis = 1>(X)")
-            yield (SOURCE, 240, node.join("normalized = Self(samples, ", node.listed(node.inputs()[1:], "_list"), ")"))
-            yield (SOURCE, 241, "full_shape = Shape(X)")
-            yield (SOURCE, 242, "Y = Reshape<allowzero = 1>(normalized, full_shape)")
+                yield (SOURCE, 238, node.join(name, "_list = Reshape(", name, ", flat)"))
+            yield (SOURCE, 240, "samples = Flatten<axis = 1>(X)")
+            yield (SOURCE, 241, node.join("normalized = Self(samples, ", node.listed(node.inputs()[1:], "_list"), ")"))
+            yield (SOURCE, 242, "full_shape = Shape(X)")
+            yield (SOURCE, 243, "Y = Reshape<allowzero = 1>(normalized, full_shape)")
 
 
 def training_by_attribute(node: ConversionContext) -> Lines:
@@ -251,7 +252,7 @@ def training_by_attribute(node: ConversionContext) -> Lines:
         )
         yield (
             SOURCE,
-            250,
+            251,
             node.join("Y, mean_out, var_out = Self<training_mode = 1>(", node.listed(node.inputs()), ")"),
         )
 
@@ -260,7 +261,7 @@ def training_by_outputs(node: ConversionContext) -> Lines:
     if node.attribute("training_mode"):
         yield (
             SOURCE,
-            256,
+            257,
             node.join("Y, running_mean, running_var, saved_mean, saved_var = Self(", node.listed(node.inputs()), ")"),
         )
 
@@ -269,15 +270,15 @@ def scales_by_channel(node: BodyContext) -> Lines:
     yield from axis_length(node, "channels", "X", 1)
     yield from int_list(node, "groups", [node.attribute("num_groups")])
     yield from int_list(node, "flat", [-1])
-    yield (SOURCE, 264, "members = Div(channels, groups)")
-    yield (SOURCE, 265, "table_shape = Concat<axis = 0>(groups, members)")
+    yield (SOURCE, 265, "members = Div(channels, groups)")
+    yield (SOURCE, 266, "table_shape = Concat<axis = 0>(groups, members)")
     for name in ("scale", "bias"):
         yield from along(node, node.join(name, "_column"), "Unsqueeze", name, [1])
-        yield (SOURCE, 268, node.join(name, "_table = Expand(", name, "_column, table_shape)"))
-        yield (SOURCE, 269, node.join(name, "_list = Reshape(", name, "_table, flat)"))
+        yield (SOURCE, 269, node.join(name, "_table = Expand(", name, "_column, table_shape)"))
+        yield (SOURCE, 270, node.join(name, "_list = Reshape(", name, "_table, flat)"))
     yield (
         SOURCE,
-        271,
+        272,
         node.join(
             "Y = Self<stash_type = ",
             TensorProto.DOUBLE if node.dtype("X", TensorProto.FLOAT) == TensorProto.DOUBLE else TensorProto.FLOAT,
@@ -294,10 +295,10 @@ def variance_with_epsilon(node: BodyContext) -> Lines:
 def mask_broadcast_to_keys(node: ConversionContext) -> Lines:
     if node.has("attn_mask") and node.dim("attn_mask", -1) < 2:
         yield from attended_keys(node)
-        yield (SOURCE, 292, "full_mask = Expand(attn_mask, key_count)")
+        yield (SOURCE, 293, "full_mask = Expand(attn_mask, key_count)")
         yield (
             SOURCE,
-            293,
+            294,
             node.join(
                 node.listed(node.outputs()),
                 " = Self(",
@@ -319,13 +320,13 @@ def mask_padded_to_keys(node: ConversionContext) -> Lines:
             yield from axis_length(node, "covered", "attn_mask", -1)
             yield from int_list(node, "no_pad", [0])
             yield from int_list(node, "last_axis", [-1])
-            yield (SOURCE, 306, "uncovered = Sub(key_count, covered)")
-            yield (SOURCE, 307, "pads = Concat<axis = 0>(no_pad, uncovered)")
+            yield (SOURCE, 307, "uncovered = Sub(key_count, covered)")
+            yield (SOURCE, 308, "pads = Concat<axis = 0>(no_pad, uncovered)")
             yield from scalar(node, "barred", 0 if node.dtype("attn_mask") == TensorProto.BOOL else "-inf", "attn_mask")
-            yield (SOURCE, 309, "full_mask = Pad(attn_mask, pads, barred, last_axis)")
+            yield (SOURCE, 310, "full_mask = Pad(attn_mask, pads, barred, last_axis)")
             yield (
                 SOURCE,
-                310,
+                311,
                 node.join(
                     node.listed(node.outputs()),
                     " = Self(",
@@ -337,24 +338,24 @@ def mask_padded_to_keys(node: ConversionContext) -> Lines:
 
 def one_value_head_for_each_key(node: ConversionContext) -> Lines:
     if node.attribute("v_num_heads") == node.attribute("kv_num_heads") and (not node.has("states")):
-        yield (SOURCE, 317, node.join("output, present_state = Self(", node.listed(node.inputs()), ")"))
+        yield (SOURCE, 318, node.join("output, present_state = Self(", node.listed(node.inputs()), ")"))
 
 
 def dropout_with_bool_mask(node: ConversionContext) -> Lines:
     if node.is_read("mask"):
-        yield (SOURCE, 323, "output, kept = Self(data)")
-        yield (SOURCE, 324, "mask = CastLike(kept, data)")
+        yield (SOURCE, 324, "output, kept = Self(data)")
+        yield (SOURCE, 325, "mask = CastLike(kept, data)")
     elif node.has("mask"):
-        yield (SOURCE, 326, "output = Self(data)")
+        yield (SOURCE, 327, "output = Self(data)")
 
 
 def dropout_with_numeric_mask(node: ConversionContext) -> Lines:
     if node.is_read("mask"):
-        yield (SOURCE, 333, "output = Self(data)")
-        yield (SOURCE, 334, "data_shape = Shape(data)")
-        yield (SOURCE, 335, "mask = ConstantOfShape<value = bool[1] {1}>(data_shape)")
+        yield (SOURCE, 334, "output = Self(data)")
+        yield (SOURCE, 335, "data_shape = Shape(data)")
+        yield (SOURCE, 336, "mask = ConstantOfShape<value = bool[1] {1}>(data_shape)")
     elif node.has("mask"):
-        yield (SOURCE, 337, "output = Self(data)")
+        yield (SOURCE, 338, "output = Self(data)")
 
 
 def dropout_outside_training(node: ConversionContext) -> Lines:
@@ -364,10 +365,10 @@ def dropout_outside_training(node: ConversionContext) -> Lines:
             "it is in training mode",
         )
     if node.is_read("mask"):
-        yield (SOURCE, 346, "output = Self(data)")
-        yield (SOURCE, 347, "data_shape = Shape(data)")
-        yield (SOURCE, 348, "mask = ConstantOfShape<value = bool[1] {1}>(data_shape)")
+        yield (SOURCE, 347, "output = Self(data)")
+        yield (SOURCE, 348, "data_shape = Shape(data)")
+        yield (SOURCE, 349, "mask = ConstantOfShape<value = bool[1] {1}>(data_shape)")
     elif node.has("ratio") and node.is_constant("ratio"):
-        yield (SOURCE, 350, node.join("output = Self<ratio: float = ", node.values("ratio")[0], ">(data)"))
+        yield (SOURCE, 351, node.join("output = Self<ratio: float = ", node.values("ratio")[0], ">(data)"))
     else:
-        yield (SOURCE, 352, "output = Self(data)")
+        yield (SOURCE, 353, "output = Self(data)")

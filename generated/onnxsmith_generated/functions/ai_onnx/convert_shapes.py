@@ -311,10 +311,13 @@ def one_hot_from_front(node: BodyContext) -> Lines:
     yield (SOURCE, 292, node.join("count = Cast<to = ", TensorProto.INT64, ">(depth)"))
     yield from int_list(node, "no_axes", [])
     yield (SOURCE, 294, "size = Reshape(count, no_axes)")
-    yield from from_front(node, "places", "classes", "size")
+    yield from from_front(node, "turned", "classes", "size")
+    yield (SOURCE, 297, node.join("turned_number = Cast<to = ", TensorProto.FLOAT, ">(turned)"))
+    yield (SOURCE, 298, "is_outside = Less(turned_number, turned_zero)")
+    yield (SOURCE, 299, "places = Where(is_outside, size, turned)")
     yield (
         SOURCE,
-        296,
+        300,
         node.join(
             "output = Self<axis = ",
             axis if axis >= -1 else axis + node.rank("indices") + 1,
