@@ -20,6 +20,8 @@ MODELS = {
     "Range": "g (float[6] x) => (float[?] y) <float a = {0}, float b = {4}, float c = {1}> { y = Range(a, b, c) }",
     "Split": f"""g (float[6] x) => (float[?] y0) <int64[{PARTS}] s = {{6{", 0" * (PARTS - 1)}}}>
         {{ {", ".join(f"y{index}" for index in range(PARTS))} = Split(x, s) }}""",
+    "If": """g (float[6] x) => (float[?] y) <bool c = {1}> { y = If(c) <
+        then_branch = t () => (float[?] a) { a = Neg(x) }, else_branch = e () => (float[?] b) { b = Abs(x) }> }""",
     "function": """g (float[6] x) => (float[?, ?] y) <int64[2] s = {2, 3}> { y = local.f(x, s) }
         <domain: "local", opset_import: ["": 21]> f (a, b) => (c) { c = Reshape(a, b) }""",
 }

@@ -4,7 +4,7 @@ If:
   doc: Runs one of two subgraphs and gives its outputs.
   since: 1
   inputs:
-    cond: {type: B, doc: A single truth value.}
+    cond: {type: B, decides_shape: true, doc: A single truth value.}
   outputs:
     outputs: {type: V, variadic: true, mixed: true, doc: What the chosen branch gives.}
   types: {V: tensors_ir3, B: bool}
