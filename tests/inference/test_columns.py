@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-from onnxsmith import GraphProto, NodeProto, TensorProto, ValueInfoProto, checker, helper
+from onnxsmith import GraphProto, NodeProto, TensorProto, ValueInfoProto, checker, helper, parser, printer
 from onnxsmith._core.columns import NodeColumns, declaration_columns, graph_records
+from onnxsmith._core.errors import LimitError
 
 NAMES = ["", "x", "\0", "a, b", "ü", "x" * 300]
 ATTRIBUTES = [
@@ -40,12 +41,15 @@ def without(node, *fields):
 def test_columns_agree_with_the_messages(seed, parsed):
     graph = random_graph(seed)
     records = graph_records(graph.SerializeToString()).nodes if parsed else None
-    columns, noted = NodeColumns(graph.node, records), NodeColumns(graph.node, records, with_notes=True)
+    columns, noted = (
+        NodeColumns(graph.node, records, with_names=True),
+        NodeColumns(graph.node, records, with_notes=True),
+    )
     end = columns.end
-    assert not any(end in (*node.input, *node.output, node.name) for node in graph.node)
+    assert not any(end in (*node.input, *node.output) for node in graph.node)
     assert columns.inputs == [name for node in graph.node for name in (*node.input, end)]
     assert columns.outputs == [name for node in graph.node for name in (*node.output, end)]
-    assert columns.names == [name for node in graph.node for name in (node.name, end) if name]
+    assert columns.names == [node.name for node in graph.node if node.name]
     for node, operation, rest in zip(graph.node, columns.operations, noted.operations, strict=True):
         is_plain = len(graph.node) > 12 and node.ByteSize() < 2000 and all(a.name != "body" for a in node.attribute)
         assert operation == without(node, "doc_string") or not (operation or is_plain)
@@ -72,3 +76,22 @@ def test_each_of_many_equal_faulty_nodes_is_reported():
     nodes = [helper.make_node("Constant", [], [f"c{index}"], value=short) for index in range(20)]
     problems = checker.find_problems(helper.make_model(helper.make_graph(nodes, "g", [], [])))
     assert [problem.place.node_index for problem in problems] == list(range(20))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_odd_names_survive_printing(seed):
+    graph = random_graph(seed)
+    for node in graph.node:
+        node.input.append("a\0b")
+        del node.attribute[:]
+    assert parser.parse_graph(printer.to_text(graph)) == graph
+
+
+def test_a_declared_type_that_nests_too_deep_is_refused_before_it_is_serialized():
+    info = ValueInfoProto()
+    inner = info.type
+    for _ in range(100):
+        inner = inner.sequence_type.elem_type
+    inner.tensor_type.elem_type = TensorProto.FLOAT
+    with pytest.raises(LimitError):
+        declaration_columns([info])

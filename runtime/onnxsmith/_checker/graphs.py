@@ -10,7 +10,6 @@ from onnxsmith._checker.fields import about, check_text, empty, missing, repeate
 from onnxsmith._checker.storage import with_data
 from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
 from onnxsmith._checker.types import are_sound, check_declarations
-from onnxsmith._core.columns import NodeColumns
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.functions import call_key
@@ -68,6 +67,7 @@ class Checker(Inference):
 
     knows_extensions = False
     takes_declared_as_defined = False
+    needs_node_names = True
 
     def __init__(
         self,
@@ -193,7 +193,8 @@ class Checker(Inference):
         """Check that the nodes of a graph or function have distinct names, and keep them for messages."""
         self.bodies[place] = body
         nodes = body.node
-        if _are_distinct_texts(self.columns_of(nodes)):
+        given = self.columns_of(nodes).names
+        if not given or not (repeated(given) or check_text("the node name", given)):
             return
         names = names_of(nodes)
         self.report(place, check_text("the node name", names))
@@ -256,18 +257,6 @@ class Checker(Inference):
                         f"Set ir_version to {ir_features.INITIALIZERS_WITHOUT_INPUTS} or later."
                     )
                     yield Finding("initializer-not-an-input", problem)
-
-
-def _are_distinct_texts(columns: NodeColumns) -> bool:
-    """Whether the nodes' names, those that they have, are UTF-8 and differ from each other."""
-    count = len(columns.names) - len(columns.nodes)
-    if not count:
-        return True
-    distinct = set(columns.names)
-    if "" in distinct:
-        count -= columns.names.count("")
-    distinct -= {"", columns.end}
-    return len(distinct) == count and not check_text("the node name", columns.names)
 
 
 def _check_operator(

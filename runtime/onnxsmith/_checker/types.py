@@ -9,6 +9,8 @@ from onnxsmith._checker.fields import about, empty, missing
 from onnxsmith._core.type_text import dtype_text
 from onnxsmith._core.walk import type_levels
 from onnxsmith._inference.problems import Finding
+from onnxsmith._inference.protos import bare_type
+from onnxsmith._inference.values import TensorType
 from onnxsmith._tensors.layout import ElementTypeError, element_type
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import TypeProto, ValueInfoProto
@@ -66,8 +68,9 @@ def check_type(declared: TypeProto, ir_version: int, *, complete: bool) -> Itera
 def are_sound(types: Iterable[bytes], ir_version: int) -> bool:
     """Whether nothing is wrong with any of these serialized types, which need not be complete."""
     usual = element_types_of(ir_version)
-    for proto in map(TypeProto.FromString, set(types)):
-        if proto.tensor_type.elem_type not in usual and any(check_type(proto, ir_version, complete=False)):
+    for encoded in set(types):
+        is_usual = isinstance(bare := bare_type(encoded), TensorType) and bare.dtype in usual
+        if not is_usual and any(check_type(TypeProto.FromString(encoded), ir_version, complete=False)):
             return False
     return True
 

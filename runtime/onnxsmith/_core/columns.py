@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from google.protobuf.message import EncodeError
 
-from onnxsmith._core.walk import type_levels
+from onnxsmith._core.walk import names_of, type_levels
 from onnxsmith._core.wire import framed
 from onnxsmith_generated.columns import EncodedNames, GraphParts, ModelParts, Names, NamesAndNotes, NamesAndTypes
 from onnxsmith_generated.messages import AttributeProto, NodeProto, ValueInfoProto
@@ -23,7 +24,7 @@ from onnxsmith_generated.structure import TYPE_HOLDERS
 # Python shares the strings of one character, so the first is cheaper. No model has the second as a name.
 _SHORT_END, _RANDOM_END = "\0", f"\0{os.urandom(8).hex()}"
 _BOUNDARY = framed(2047, os.urandom(8))  # a field that no node has
-_ATTRIBUTES = attrgetter("attribute")
+_ATTRIBUTES, _TYPE = attrgetter("attribute"), attrgetter("type")
 FEW_NODES = 12
 _BATCH = 512  # nodes, whose copies then stay in the processor's cache
 _LARGEST_NODE = 1 << 16
@@ -40,48 +41,53 @@ class NodeColumns:
     __slots__ = ("end", "inputs", "names", "nodes", "operations", "outputs")
 
     end: str
-    """Stands in a column after the names of each node, and is none of them."""
+    """Stands after each node's inputs and after its outputs, and is none of them."""
     inputs: list[str]
     outputs: list[str]
     names: list[str]
-    """The nodes' own names. One that has none has only its `end`."""
+    """The own names of the nodes that have one, if they were asked for."""
     operations: list[bytes]
     """Each node's operator and attributes, serialized. Empty for one that has only its names here."""
 
     def __init__(
-        self, nodes: Sequence[NodeProto], records: list[bytes] | None = None, *, with_notes: bool = False
+        self,
+        nodes: Sequence[NodeProto],
+        records: list[bytes] | None = None,
+        *,
+        with_names: bool = False,
+        with_notes: bool = False,
     ) -> None:
         """`records` are the nodes' bytes, if they are at hand. `with_notes`, `operations` has all but the names."""
         self.nodes = nodes
         if len(nodes) <= FEW_NODES:
-            self._read(nodes)
+            self._read(nodes[:], with_names)
             return
         records = records or _serialized(nodes[:])
         kind = Names if with_notes else NamesAndNotes
-        self._parse(records, kind, _SHORT_END)
-        if sum(column.count(self.end) for column in (self.inputs, self.outputs, self.names)) > 3 * len(nodes):
-            self._parse(records, kind, _RANDOM_END)
+        self._parse(records, kind, _SHORT_END, with_names)
+        if self.inputs.count(self.end) + self.outputs.count(self.end) > 2 * len(nodes):
+            self._parse(records, kind, _RANDOM_END, with_names)
 
-    def _read(self, nodes: Sequence[NodeProto]) -> None:
+    def _read(self, nodes: Sequence[NodeProto], with_names: bool) -> None:
         end = self.end = _RANDOM_END
-        self.inputs, self.outputs, self.names = [], [], []
-        inputs, outputs, names = self.inputs, self.outputs, self.names
-        self.operations = [b""] * len(nodes)
-        for node in nodes[:]:
-            inputs += node.input[:]
-            inputs.append(end)
-            outputs += node.output[:]
-            outputs.append(end)
-            names += (node.name, end) if node.HasField("name") else (end,)
+        self.inputs, self.outputs, self.names, self.operations = [], [], [], [b""] * len(nodes)
+        for node in nodes:
+            self.inputs += node.input[:]
+            self.inputs.append(end)
+            self.outputs += node.output[:]
+            self.outputs.append(end)
+            if with_names and node.HasField("name"):
+                self.names.append(node.name)
 
-    def _parse(self, records: list[bytes], kind: Any, end: str) -> None:
-        after_each = Names(input=[end], output=[end], name=[end]).SerializeToString() + _BOUNDARY
+    def _parse(self, records: list[bytes], kind: Any, end: str, with_names: bool) -> None:
+        after_each = Names(input=[end], output=[end]).SerializeToString() + _BOUNDARY
         self.end, self.inputs, self.outputs, self.names, self.operations = end, [], [], [], []
         for start in range(0, len(records), _BATCH):
             flat = kind.FromString(after_each.join([*records[start : start + _BATCH], b""]))
             self.inputs += flat.input[:]
             self.outputs += flat.output[:]
-            self.names += flat.name[:]
+            if with_names:
+                self.names += flat.name[:]
             for field in kind.DESCRIPTOR.fields:
                 flat.ClearField(field.name)
             self.operations += flat.SerializeToString().split(_BOUNDARY)[:-1]
@@ -103,14 +109,14 @@ def declaration_columns(infos: Sequence[ValueInfoProto], records: list[bytes] | 
         names, types = flat.name[:], flat.type[:]
         if _alternates(names, _SHORT_END, len(records)) and _alternates(types, no_type, len(records)):
             return DeclarationColumns(names[::2], types[::2])
-    names, types = [], []
-    for info in infos[:]:
-        proto = info.type
-        if not proto.HasField("tensor_type"):
+    if not (infos := infos[:]):
+        return DeclarationColumns([], [])
+    protos = list(map(_TYPE, infos))
+    kind = type(protos[0])
+    if not all(map(kind.HasField, protos, repeat("tensor_type"))):
+        for proto in protos:
             type_levels(proto)
-        names.append(info.name)
-        types.append(proto.SerializeToString())
-    return DeclarationColumns(names, types)
+    return DeclarationColumns(names_of(infos), list(map(kind.SerializeToString, protos)))
 
 
 def _alternates(column: list[Any], end: object, count: int) -> bool:

@@ -172,15 +172,14 @@ class _Writer:
         types, namer = self._table.types, self._namer
 
         @cache
-        def type_field(number: int) -> bytes:
-            return framed(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(types[number], namer))
+        def type_field(number: int) -> bytes | None:
+            value = types[number]
+            return framed(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(value, namer)) if is_complete(value) else None
 
         @cache
         def frame(name_length: int, number: int) -> tuple[bytes, ...]:
-            if not is_complete(types[number]):
-                return ()
             after = type_field(number)
-            return _entry_header(name_length, len(after)), after
+            return () if after is None else (_entry_header(name_length, len(after)), after)
 
         return frame
 

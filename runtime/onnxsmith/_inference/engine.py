@@ -71,6 +71,8 @@ class Inference:
     """Whether the operators that runtimes add to the default domain count."""
     takes_declared_as_defined = True
     """Whether a node may read a value that its graph only declares, or defines later. Tools infer such graphs."""
+    needs_node_names = False
+    """Whether the columns have the nodes' own names."""
 
     def __init__(
         self,
@@ -237,9 +239,9 @@ class Inference:
         if not self.shapes:
             return tensor_of(tensor.data_type)
         value = read_tensor(tensor)
-        return (
-            value if value.contents is not None or (loaded := self._loaded(tensor)) is tensor else read_tensor(loaded)
-        )
+        if value.contents is not None or value.dims is None or tracked_layout(value.dtype, value.dims) is None:
+            return value
+        return value if (loaded := self._loaded(tensor)) is tensor else read_tensor(loaded)
 
     def _loaded(self, tensor: TensorProto) -> TensorProto:
         if self.load is None or tensor.data_location != TensorProto.EXTERNAL:
@@ -295,14 +297,15 @@ class Inference:
     def read_columns(self, graph: GraphProto, records: Records) -> None:
         """Take a graph's columns from the bytes that it was parsed from, which is quicker than from its messages."""
         nodes, infos = graph.node, graph.value_info
-        self._columns[id(nodes)] = NodeColumns(nodes, records.nodes)
+        self._columns[id(nodes)] = NodeColumns(nodes, records.nodes, with_names=self.needs_node_names)
         self._value_info[id(infos)] = infos, declaration_columns(infos, records.value_info)
 
     def columns_of(self, nodes: Sequence[NodeProto]) -> NodeColumns:
         """The columns of a graph's or function's nodes, which are read once however often they are inferred."""
         columns = self._columns.get(id(nodes))
         if columns is None:
-            columns = self._columns[id(nodes)] = NodeColumns(nodes)  # which keeps them, and so their id, alive
+            # They keep the nodes, and so their id, alive.
+            columns = self._columns[id(nodes)] = NodeColumns(nodes, with_names=self.needs_node_names)
         return columns
 
     def value_info_of(self, graph: GraphProto) -> DeclarationColumns:

@@ -62,6 +62,7 @@ def declared_type(encoded: bytes) -> ValueType | None:
     return read_type(TypeProto.FromString(encoded))
 
 
+@lru_cache(4096)
 def bare_type(encoded: bytes) -> ValueType | None:
     """Like `declared_type`, without the shape."""
     proto = TypeProto.FromString(encoded)

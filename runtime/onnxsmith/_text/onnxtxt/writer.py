@@ -69,15 +69,26 @@ def _value_name(name: str) -> str:
     return quoted(name) if name in TYPE_WORDS else named(name)
 
 
+def _needs_escapes(names: list[str]) -> bool:
+    letters = "".join(names)
+    return not letters.isascii() or '"' in letters or "\\" in letters
+
+
+def _all_named(names: list[str]) -> list[str]:
+    """Like `named` for each, without a call for each."""
+    if _needs_escapes(names):
+        return list(map(named, names))
+    return [name if name.isidentifier() else f'"{name}"' for name in names]
+
+
 def _listed(column: list[str], end: str, nodes: int) -> list[str]:
     """Return the names of each of so many `nodes` in a column, with commas between them."""
-    letters = "".join(column)
-    if letters.isascii() and '"' not in letters and "\\" not in letters:
-        if len(column) == 2 * nodes and column[1::2].count(end) == nodes:
-            return [name if name.isidentifier() else f'"{name}"' for name in column[::2]]
+    if len(column) == 2 * nodes and column[1::2].count(end) == nodes:
+        return _all_named(column[::2])
+    if not _needs_escapes(column):
         texts = [end if name == end else f", {name}" if name.isidentifier() else f', "{name}"' for name in column]
         listed = "".join(texts).split(end)
-        if len(listed) == nodes + 1:  # unless a name has the separator in it
+        if len(listed) == nodes + 1:  # unless a name has `end` in it
             return [names[2:] for names in listed[:-1]]
     rest = iter(column)
     return [", ".join(map(named, iter(rest.__next__, end))) for _ in range(nodes)]
@@ -187,10 +198,14 @@ class _Writer(ValueWriter):
         self._nodes([proto], place, indent, "")
 
     def _nodes(self, nodes: Sequence[NodeProto], place: FieldPath, indent: str, before: str) -> None:
-        columns = NodeColumns(nodes, with_notes=True)
-        names, all_inputs, all_outputs = (
-            _listed(column, columns.end, len(nodes)) for column in (columns.names, columns.inputs, columns.outputs)
-        )
+        columns = NodeColumns(nodes, with_names=True, with_notes=True)
+        if len(columns.names) == len(nodes):
+            names = _all_named(columns.names)
+        elif columns.names:
+            names = [named(node.name) if node.HasField("name") else "" for node in nodes[:]]
+        else:
+            names = [""] * len(nodes)
+        all_inputs, all_outputs = (_listed(side, columns.end, len(nodes)) for side in (columns.inputs, columns.outputs))
         calls, add = self._calls[place.depth], self.parts.append
         for index, name, outputs, rest, inputs in zip(count(), names, all_outputs, columns.operations, all_inputs):
             if (call := calls.get(rest)) is None:
