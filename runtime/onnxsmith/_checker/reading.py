@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import io
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from onnxsmith._core.columns import FEW_NODES, Records, graph_records, main_graph_records
-from onnxsmith._files.errors import PARSE_FAILURES
 from onnxsmith._files.formats import is_binary, serializer_for
 from onnxsmith._files.loading import decode, naming
 from onnxsmith._files.skeleton import read_skeleton
@@ -51,11 +50,7 @@ def _read(source: Source, path: str | None, cleanup: ExitStack) -> tuple[ModelPr
     if is_binary(serializer) and source.is_regular and source.size < _WALK_FROM:
         data = source.read_all()
         source.check_unchanged()
-        records = None
-        # First, so that the model gets the memory that this has used. `decode` says what is wrong.
-        with suppress(*PARSE_FAILURES):
-            records = main_graph_records(data)
-        return decode(data, serializer, ModelProto()), records
+        return decode(data, serializer, ModelProto()), main_graph_records(data)
     store = Store(source.whole())
     cleanup.callback(store.close)
     model = read_skeleton(source, serializer, store.token)[0]
