@@ -193,7 +193,7 @@ class Checker(Inference):
         """Check that the nodes of a graph or function have distinct names, and keep them for messages."""
         self.bodies[place] = body
         nodes = body.node
-        given = self.columns_of(nodes).names
+        given = self.columns.of_nodes(nodes).names
         if not given or not (repeated(given) or check_text("the node name", given)):
             return
         names = names_of(nodes)
@@ -218,7 +218,7 @@ class Checker(Inference):
                 yield empty(f"the name of {role} #{names.index('')}")
             if infos:
                 yield from check_declarations(role, infos, self.ir_version, complete=complete)
-        if not are_sound(self.value_info_of(graph).types, self.ir_version):
+        if not are_sound(self.columns.of_value_info(graph).types, self.ir_version):
             yield from self._check_value_info(graph)
         for name in repeated(fed):
             yield Finding("not-ssa", f"two inputs are named {name!r}")

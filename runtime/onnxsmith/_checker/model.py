@@ -51,7 +51,7 @@ def check_model(
     if model.HasField("graph"):
         checker.in_model, checker.main_graph = True, model.graph
         if records:
-            checker.read_columns(model.graph, records)
+            checker.columns.read(model.graph, records)
         checker.run_graph(model.graph)
         if model.training_info:
             before = len(checker.problems)

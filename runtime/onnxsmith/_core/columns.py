@@ -18,7 +18,7 @@ from google.protobuf.message import EncodeError
 from onnxsmith._core.walk import names_of, type_levels
 from onnxsmith._core.wire import framed
 from onnxsmith_generated.columns import EncodedNames, GraphParts, ModelParts, Names, NamesAndNotes, NamesAndTypes
-from onnxsmith_generated.messages import AttributeProto, NodeProto, ValueInfoProto
+from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, ValueInfoProto
 from onnxsmith_generated.structure import TYPE_HOLDERS
 
 # Python shares the strings of one character, so the first is cheaper. No model has the second as a name.
@@ -100,6 +100,9 @@ class DeclarationColumns(NamedTuple):
     types: list[bytes]
 
 
+_NO_DECLARATIONS = DeclarationColumns([], [])
+
+
 def declaration_columns(infos: Sequence[ValueInfoProto], records: list[bytes] | None = None) -> DeclarationColumns:
     """Read declarations, from their bytes if those are at hand. Refuses types that nest past the limit."""
     if records:
@@ -110,7 +113,7 @@ def declaration_columns(infos: Sequence[ValueInfoProto], records: list[bytes] | 
         if _alternates(names, _SHORT_END, len(records)) and _alternates(types, no_type, len(records)):
             return DeclarationColumns(names[::2], types[::2])
     if not (infos := infos[:]):
-        return DeclarationColumns([], [])
+        return _NO_DECLARATIONS
     protos = list(map(_TYPE, infos))
     kind = type(protos[0])
     if not all(map(kind.HasField, protos, repeat("tensor_type"))):
@@ -141,6 +144,37 @@ def main_graph_records(model: bytes) -> Records:
     """Cut up the main graph of a serialized model."""
     parts = ModelParts.FromString(model).graph
     return Records(parts.node[:], parts.value_info[:])
+
+
+class ColumnCache:
+    """The columns of one model's graphs and functions, each read once however often it is visited."""
+
+    def __init__(self, *, with_names: bool) -> None:
+        self._with_names = with_names
+        # By the id of a repeated field, which its entry keeps alive.
+        self._nodes: dict[int, NodeColumns] = {}
+        self._value_info: dict[int, tuple[object, DeclarationColumns]] = {}
+
+    def read(self, graph: GraphProto, records: Records) -> None:
+        """Take a graph's columns from the bytes that it was parsed from, which is quicker than from its messages."""
+        nodes, infos = graph.node, graph.value_info
+        self._nodes[id(nodes)] = NodeColumns(nodes, records.nodes, with_names=self._with_names)
+        self._value_info[id(infos)] = infos, declaration_columns(infos, records.value_info)
+
+    def of_nodes(self, nodes: Sequence[NodeProto]) -> NodeColumns:
+        """The columns of a graph's or function's nodes."""
+        columns = self._nodes.get(id(nodes))
+        if columns is None:
+            columns = self._nodes[id(nodes)] = NodeColumns(nodes, with_names=self._with_names)
+        return columns
+
+    def of_value_info(self, graph: GraphProto) -> DeclarationColumns:
+        """The columns of a graph's `value_info`."""
+        if not (infos := graph.value_info):
+            return _NO_DECLARATIONS
+        if id(infos) not in self._value_info:
+            self._value_info[id(infos)] = infos, declaration_columns(infos)
+        return self._value_info[id(infos)][1]
 
 
 def _serialized(nodes: Sequence[NodeProto]) -> list[bytes]:

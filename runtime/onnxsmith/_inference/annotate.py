@@ -36,7 +36,7 @@ def annotate(main: GraphProto, inference: Inference) -> None:
     namer = _Namer(table, written)
     writer = _Writer(table, namer)
     graphs = [
-        _read(_graph_at(main, route), inference.value_info_of(source), values, table, is_main=not route)
+        _read(_graph_at(main, route), inference.columns.of_value_info(source), values, table, is_main=not route)
         for source, values, route in reversed(inference.annotations)
     ]
     for encoded, number, _ in dict.fromkeys(itertools.chain.from_iterable(graph.entries for graph in graphs)):

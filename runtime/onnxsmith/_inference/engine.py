@@ -11,7 +11,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from onnxsmith._core.columns import DeclarationColumns, NodeColumns, Records, declaration_columns
+from onnxsmith._core.columns import ColumnCache, NodeColumns, declaration_columns
 from onnxsmith._core.errors import LimitError
 from onnxsmith._core.functions import call_key, function_key
 from onnxsmith._core.limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
@@ -51,7 +51,6 @@ from onnxsmith_generated.messages import (
 _Spelling: TypeAlias = bytes | tuple[bytes, int]
 """An operation's bytes, with the count of its outputs unless that is one."""
 
-_NO_DECLARATIONS = DeclarationColumns([], [])
 _TENSOR = AttributeProto.TENSOR
 _NESTED_CALL_COST = 50  # in nodes, so that calls which multiply at each level are refused quickly
 
@@ -92,11 +91,10 @@ class Inference:
         self.shapes = shapes
         self.load = load
         self.table = TypeTable(shapes=shapes)
+        self.columns = ColumnCache(with_names=self.needs_node_names)
         self.problems: list[Problem] = []
         self.annotations: list[Annotation] = []
         self._caches: defaultdict[Hashable, NodeCache] = defaultdict(NodeCache)
-        self._columns: dict[int, NodeColumns] = {}
-        self._value_info: dict[int, tuple[object, DeclarationColumns]] = {}
         self._operation_numbers: dict[Hashable, int] = {}
         """A number for each operation, so that a node's key is a few small integers."""
         self._operations: dict[_Spelling, int] = {}
@@ -185,7 +183,7 @@ class Inference:
         if not frame.trials:
             self.check_graph(graph, frame.place)
         scope = frame.scope
-        inner, (output_names, output_types) = self.value_info_of(graph), declaration_columns(graph.output)
+        inner, (output_names, output_types) = self.columns.of_value_info(graph), declaration_columns(graph.output)
         declared = frame.declared = self.table.declarations(inner.names + output_names, inner.types + output_types)
         findings: list[Finding] = []
         sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=self.overridable)
@@ -265,7 +263,7 @@ class Inference:
             self._revisited += len(nodes) + _NESTED_CALL_COST * (len(frame.calls) > 2)
             if self._revisited > MAX_INFERRED_NODES:
                 raise LimitError(f"function calls expand to more than {MAX_INFERRED_NODES:,} nodes")
-        columns = self.columns_of(nodes)
+        columns = self.columns.of_nodes(nodes)
         order: Sequence[int] = range(len(nodes))
         if self._sorts_nodes:
             order = _sorted(nodes)
@@ -293,28 +291,6 @@ class Inference:
                 scope[name] = results[0]
             elif findings := self._define(nodes, index, (name,) if names is None else names, results, frame, shadowed):
                 self._report(frame, frame.place_of(nodes[index], index), findings)
-
-    def read_columns(self, graph: GraphProto, records: Records) -> None:
-        """Take a graph's columns from the bytes that it was parsed from, which is quicker than from its messages."""
-        nodes, infos = graph.node, graph.value_info
-        self._columns[id(nodes)] = NodeColumns(nodes, records.nodes, with_names=self.needs_node_names)
-        self._value_info[id(infos)] = infos, declaration_columns(infos, records.value_info)
-
-    def columns_of(self, nodes: Sequence[NodeProto]) -> NodeColumns:
-        """The columns of a graph's or function's nodes, which are read once however often they are inferred."""
-        columns = self._columns.get(id(nodes))
-        if columns is None:
-            # They keep the nodes, and so their id, alive.
-            columns = self._columns[id(nodes)] = NodeColumns(nodes, with_names=self.needs_node_names)
-        return columns
-
-    def value_info_of(self, graph: GraphProto) -> DeclarationColumns:
-        """Likewise, the columns of a graph's `value_info`."""
-        if not (infos := graph.value_info):
-            return _NO_DECLARATIONS
-        if id(infos) not in self._value_info:
-            self._value_info[id(infos)] = infos, declaration_columns(infos)
-        return self._value_info[id(infos)][1]
 
     def _operation(self, node: NodeProto, index: int, frame: Frame, encoded: bytes, spelled: _Spelling) -> int:
         """The number of a node's operation. It is kept for nodes that are `spelled` alike, unless they may differ."""
@@ -380,7 +356,7 @@ class Inference:
     def _evaluate(
         self, node: NodeProto, index: int, frame: Frame, key: NodeKey, schema: Schema | None = None
     ) -> Sequence[int]:
-        """The outputs of a node that is not in the cache."""
+        """The outputs of a node that is not in the cache. They are a tuple, as a value's claims are."""
         findings: list[Finding] = []
         operation, *numbers = key
         if None in numbers:
