@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from bodies.expanding import assert_close, body_outputs
+from bodies.expanding import assert_close, body_outputs, one_node
 from onnxsmith import TensorProto
+from support.runtime import runtime_outputs
 
 INF, NAN = np.inf, np.nan
 EXTREMES = np.float32([-3e38, -1e4, -80, -20, -1e-3, -1e-10, 0, 1e-10, 1e-3, 20, 100, 1e4, 3e38, NAN])
@@ -156,3 +157,22 @@ def test_bernoulli_hits_as_often_as_asked(opset, dtype):
     (hits,) = body_outputs("Bernoulli", [chances], opset=opset, seed=1.0, dtype=TensorProto.BOOL)
     assert hits.dtype == bool
     assert hits.mean(0).tolist() == [0, pytest.approx(0.1, abs=0.01), pytest.approx(0.75, abs=0.01), 1]
+
+
+@pytest.mark.parametrize("opset", [28, 29])
+@pytest.mark.parametrize("alpha", [3000.0, 40000.0, -3000.0, 3e9])
+def test_celu_keeps_a_narrow_input_that_is_tiny_beside_alpha(alpha, opset):
+    x = np.float16([-2e-5, -7e-4, -0.02, -300, 5])
+    expected = exponential_unit(x.astype(np.float64), alpha, stretch=alpha).astype(np.float16)
+    assert_close(body_outputs("Celu", [x], opset=opset, alpha=alpha), [expected], rtol=3e-3)
+
+
+@pytest.mark.parametrize("opset", [28, 29])
+@pytest.mark.parametrize(
+    ("name", "alpha"),
+    [("Celu", -3.0), *((name, alpha) for name in ("Elu", "Selu") for alpha in (0.0, -3.0, 2e25, INF))],
+)
+def test_exponential_units_with_unusual_coefficients_agree_with_onnxruntime(name, alpha, opset):
+    x = np.float32([-INF, -6, -0.25, 0.25, 6, INF, NAN])
+    expected = runtime_outputs(*one_node(name, [x], opset=22, alpha=alpha))
+    assert_close(body_outputs(name, [x], opset=opset, alpha=alpha), expected)

@@ -56,27 +56,27 @@ def softplus(node: BodyContext, out: Any) -> Lines:
 def gelu(node: BodyContext, name: Any) -> Lines:
     yield from widened(node, "value", name)
     if node.is_reference("approximate"):
-        yield (SOURCE, 163, "gated = Gelu<approximate: string = @approximate>(value)")
+        yield (SOURCE, 169, "gated = Gelu<approximate: string = @approximate>(value)")
     elif node.attribute("approximate") == "tanh":
         root_of_two_over_pi = 0.7978845608028654
         yield from scalar(node, "linear", -2 * root_of_two_over_pi, "value", "double")
         yield from scalar(node, "cubic", -2 * root_of_two_over_pi * 0.044715, "value", "double")
         yield from scalar(node, "one", 1, "value")
-        yield (SOURCE, 170, "square = Mul(value, value)")
-        yield (SOURCE, 171, "bend = Mul(square, cubic)")
-        yield (SOURCE, 172, "slope = Add(bend, linear)")
-        yield (SOURCE, 173, "exponent = Mul(value, slope)")
-        yield (SOURCE, 174, "odds_against = Exp(exponent)")
-        yield (SOURCE, 175, "divisor = Add(odds_against, one)")
-        yield (SOURCE, 176, "gated = Div(value, divisor)")
+        yield (SOURCE, 176, "square = Mul(value, value)")
+        yield (SOURCE, 177, "bend = Mul(square, cubic)")
+        yield (SOURCE, 178, "slope = Add(bend, linear)")
+        yield (SOURCE, 179, "exponent = Mul(value, slope)")
+        yield (SOURCE, 180, "odds_against = Exp(exponent)")
+        yield (SOURCE, 181, "divisor = Add(odds_against, one)")
+        yield (SOURCE, 182, "gated = Div(value, divisor)")
     else:
         yield from scalar(node, "root_of_half", pow(0.5, 0.5), "value", "double")
-        yield (SOURCE, 179, "argument = Mul(value, root_of_half)")
-        yield (SOURCE, 180, "signed = Erf(argument)")
+        yield (SOURCE, 185, "argument = Mul(value, root_of_half)")
+        yield (SOURCE, 186, "signed = Erf(argument)")
         yield from scalar(node, "half", 0.5, "value")
-        yield (SOURCE, 182, "centred = Mul(signed, half)")
-        yield (SOURCE, 183, "probability = Add(centred, half)")
-        yield (SOURCE, 184, "gated = Mul(value, probability)")
+        yield (SOURCE, 188, "centred = Mul(signed, half)")
+        yield (SOURCE, 189, "probability = Add(centred, half)")
+        yield (SOURCE, 190, "gated = Mul(value, probability)")
 
 
 def Relu_14(node: BodyContext) -> Lines:
@@ -120,13 +120,18 @@ def Celu_12(node: BodyContext) -> Lines:
     else:
         yield from coefficient(node, "depth", "alpha", "X")
         yield from scalar(node, "zero", 0, "X")
-        if node.opset < 29:
-            yield from scalar(node, "one", 1, "X")
-    yield (SOURCE, 92, "stretched = Div(X, depth)")
+        yield from scalar(node, "one", 1, "X")
+    yield (SOURCE, 90, "stretched = Div(X, depth)")
     yield from expm1(node, "curve", "stretched", "one")
-    yield (SOURCE, 94, "tail = Mul(depth, curve)")
-    yield (SOURCE, 95, "is_negative = Less(X, zero)")
-    yield (SOURCE, 96, "Y = Where(is_negative, tail, X)")
+    if node.version == 12:
+        yield (SOURCE, 93, "tail = Mul(depth, curve)")
+    else:
+        yield (SOURCE, 96, "shifted = Add(stretched, one)")
+        yield (SOURCE, 97, "is_straight = Equal(shifted, one)")
+        yield (SOURCE, 98, "bent = Mul(depth, curve)")
+        yield (SOURCE, 99, "tail = Where(is_straight, X, bent)")
+    yield (SOURCE, 101, "is_negative = Less(X, zero)")
+    yield (SOURCE, 102, "Y = Where(is_negative, tail, X)")
 
 
 def HardSigmoid_6(node: BodyContext) -> Lines:
@@ -134,14 +139,14 @@ def HardSigmoid_6(node: BodyContext) -> Lines:
     yield from coefficient(node, "intercept", "beta", "X")
     yield from scalar(node, "zero", 0, "X")
     yield from scalar(node, "one", 1, "X")
-    yield (SOURCE, 104, "sloped = Mul(X, slope)")
-    yield (SOURCE, 105, "line = Add(sloped, intercept)")
-    yield (SOURCE, 106, "Y = Clip(line, zero, one)")
+    yield (SOURCE, 110, "sloped = Mul(X, slope)")
+    yield (SOURCE, 111, "line = Add(sloped, intercept)")
+    yield (SOURCE, 112, "Y = Clip(line, zero, one)")
 
 
 def HardSwish_14(node: BodyContext) -> Lines:
-    yield (SOURCE, 110, node.join("gate = HardSigmoid<alpha = ", 1 / 6, ", beta = 0.5>(X)"))
-    yield (SOURCE, 111, "Y = Mul(gate, X)")
+    yield (SOURCE, 116, node.join("gate = HardSigmoid<alpha = ", 1 / 6, ", beta = 0.5>(X)"))
+    yield (SOURCE, 117, "Y = Mul(gate, X)")
 
 
 def Softplus_1(node: BodyContext) -> Lines:
@@ -150,42 +155,42 @@ def Softplus_1(node: BodyContext) -> Lines:
 
 def Mish_18(node: BodyContext) -> Lines:
     yield from softplus(node, "smooth")
-    yield (SOURCE, 120, "gate = Tanh(smooth)")
-    yield (SOURCE, 121, "Y = Mul(gate, X)")
+    yield (SOURCE, 126, "gate = Tanh(smooth)")
+    yield (SOURCE, 127, "Y = Mul(gate, X)")
 
 
 def Softsign_1(node: BodyContext) -> Lines:
     yield from scalar(node, "one", 1, "input")
-    yield (SOURCE, 126, "distance = Abs(input)")
-    yield (SOURCE, 127, "divisor = Add(distance, one)")
-    yield (SOURCE, 128, "output = Div(input, divisor)")
+    yield (SOURCE, 132, "distance = Abs(input)")
+    yield (SOURCE, 133, "divisor = Add(distance, one)")
+    yield (SOURCE, 134, "output = Div(input, divisor)")
 
 
 def Shrink_9(node: BodyContext) -> Lines:
-    yield (SOURCE, 133, node.join("value = Cast<to = ", TensorProto.DOUBLE, ">(input)"))
+    yield (SOURCE, 139, node.join("value = Cast<to = ", TensorProto.DOUBLE, ">(input)"))
     yield from coefficient(node, "upper", "lambd", "value")
     yield from coefficient(node, "pull", "bias", "value")
     yield from scalar(node, "zero", 0, "value")
-    yield (SOURCE, 137, "lower = Neg(upper)")
-    yield (SOURCE, 138, "is_above = Greater(value, upper)")
-    yield (SOURCE, 139, "is_below = Less(value, lower)")
-    yield (SOURCE, 140, "pulled_down = Sub(value, pull)")
-    yield (SOURCE, 141, "pulled_up = Add(value, pull)")
-    yield (SOURCE, 142, "unless_below = Where(is_above, pulled_down, zero)")
-    yield (SOURCE, 143, "shrunk = Where(is_below, pulled_up, unless_below)")
-    yield (SOURCE, 144, "output = CastLike(shrunk, input)")
+    yield (SOURCE, 143, "lower = Neg(upper)")
+    yield (SOURCE, 144, "is_above = Greater(value, upper)")
+    yield (SOURCE, 145, "is_below = Less(value, lower)")
+    yield (SOURCE, 146, "pulled_down = Sub(value, pull)")
+    yield (SOURCE, 147, "pulled_up = Add(value, pull)")
+    yield (SOURCE, 148, "unless_below = Where(is_above, pulled_down, zero)")
+    yield (SOURCE, 149, "shrunk = Where(is_below, pulled_up, unless_below)")
+    yield (SOURCE, 150, "output = CastLike(shrunk, input)")
 
 
 def Swish_24(node: BodyContext) -> Lines:
     yield from coefficient(node, "sharpness", "alpha", "X")
-    yield (SOURCE, 149, "logit = Mul(X, sharpness)")
-    yield (SOURCE, 150, "gate = Sigmoid(logit)")
-    yield (SOURCE, 151, "Y = Mul(gate, X)")
+    yield (SOURCE, 155, "logit = Mul(X, sharpness)")
+    yield (SOURCE, 156, "gate = Sigmoid(logit)")
+    yield (SOURCE, 157, "Y = Mul(gate, X)")
 
 
 def SwiGLU_28(node: BodyContext) -> Lines:
-    yield (SOURCE, 155, "gate = Swish<alpha: float = @alpha>(A)")
-    yield (SOURCE, 156, "Y = Mul(gate, B)")
+    yield (SOURCE, 161, "gate = Swish<alpha: float = @alpha>(A)")
+    yield (SOURCE, 162, "Y = Mul(gate, B)")
 
 
 def Gelu_20(node: BodyContext) -> Lines:
@@ -197,7 +202,7 @@ def Gelu_20(node: BodyContext) -> Lines:
 def GeGLU_29(node: BodyContext) -> Lines:
     yield from gelu(node, "A")
     yield from widened(node, "carried", "B")
-    yield (SOURCE, 197, "product = Mul(gated, carried)")
+    yield (SOURCE, 203, "product = Mul(gated, carried)")
     yield from narrowed(node, "Y", "product", "A")
 
 
@@ -205,10 +210,10 @@ def Softmax_13(node: BodyContext) -> Lines:
     axes = [node.attribute("axis")]
     yield from widened(node, "logits", "input")
     yield from along(node, "peak", "ReduceMax", "logits", axes)
-    yield (SOURCE, 205, "lowered = Sub(logits, peak)")
-    yield (SOURCE, 206, "weights = Exp(lowered)")
+    yield (SOURCE, 211, "lowered = Sub(logits, peak)")
+    yield (SOURCE, 212, "weights = Exp(lowered)")
     yield from along(node, "total", "ReduceSum", "weights", axes)
-    yield (SOURCE, 208, "shares = Div(weights, total)")
+    yield (SOURCE, 214, "shares = Div(weights, total)")
     yield from narrowed(node, "output", "shares", "input")
 
 
