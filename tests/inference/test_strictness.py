@@ -117,3 +117,32 @@ def test_the_tensors_in_a_classical_operator_must_be_of_its_type(node, words):
         infer_shapes(
             parse(f"g (float[N, 1] x) => (y) {{ y = ai.onnx.ml.{node} (x) }}", '"ai.onnx.ml": 5'), strict_mode=True
         )
+
+
+@pytest.mark.parametrize(
+    ("length", "name", "shape", "words"),
+    [
+        (68, "gguf:q9_9", [2, 32], "not known"),
+        (68, "gguf:q8_0", [4, 16], "holds 32"),
+        (70, "gguf:q8_0", [2, 32], "68"),
+        ("N", "gguf:q6_k", [2**58, 256], "too many"),
+    ],
+)
+def test_packed_blocks_must_make_up_their_tensor(length, name, shape, words):
+    text = f'g (uint8[{length}] x) => (y) {{ y = DequantizePacked <format = "{name}", shape = {shape}> (x) }}'
+    with pytest.raises(InferenceError, match=words):
+        infer_shapes(parse(text, '"": 29'), strict_mode=True)
+
+
+def test_linear_attention_takes_empty_heads_only_before_version_29():
+    text = """g (float[2, 3, 8] q, float[2, 3, 0] v) => (y)
+        { y, s = LinearAttention <q_num_heads = 2, kv_num_heads = 2, update_rule = "linear"> (q, q, v) }"""
+    assert type_of_y(text, '"": 28') == "float[2, 3, 0]"
+    with pytest.raises(InferenceError, match="must be positive"):
+        infer_shapes(parse(text, '"": 29'), strict_mode=True)
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview])
+def test_any_buffer_is_inferred(kind):
+    model = parse("g (float[5, N] x) => (y) { y = Transpose(x) }", '"": 21')
+    assert infer_shapes(kind(model.SerializeToString())) == infer_shapes(model) != model

@@ -33,7 +33,7 @@ from onnxsmith_generated.messages import (
 
 
 def infer_shapes(
-    model: ModelProto | bytes,
+    model: ModelProto | bytes | bytearray | memoryview,
     check_type: bool = False,
     strict_mode: bool = False,
     data_prop: bool = False,
@@ -52,10 +52,10 @@ def infer_shapes(
             default that a caller may replace, and its contents decide no shape.
     """
     options = Options(check_type, strict_mode, constant_defaults)
-    if isinstance(model, bytes):
+    if isinstance(model, bytes | bytearray | memoryview):
         from onnxsmith._files.loading import load_model_from_string
 
-        result = load_model_from_string(model)
+        result = load_model_from_string(bytes(model))
         infer_model(result, None, options)
         return result
     if isinstance(model, str | os.PathLike):

@@ -85,8 +85,8 @@ LinearAttention:
   determinism: unknown
   changes:
     29:
-      note: Adds `v_num_heads` and the output `states`.
-      convert: {down: one_value_head_for_each_key}
+      note: Adds `v_num_heads` and the output `states`. A head may not be empty.
+      convert: {up: without_empty_heads, down: one_value_head_for_each_key}
       outputs:
         states:
           type: S

@@ -19,6 +19,18 @@ def tokens(node: BodyContext, out: Any, name: Any) -> Lines:
     yield (SOURCE, 5, node.join(out, " = Pad(", out, '_float, pads, "", time)'))
 
 
+def require_wide_heads(node: BodyContext) -> Lines:
+    reason = "the sizes of its heads must be positive from version 29"
+    node.require(0 not in (node.dim("query", 2), node.dim("key", 2), node.dim("value", 2)), reason)
+    node.require(not node.has("decay") or node.dim("decay", 2) != 0, reason)
+    node.require(not node.has("past_state") or 0 not in (node.dim("past_state", 2), node.dim("past_state", 3)), reason)
+    yield from ()
+
+
+def without_empty_heads(node: BodyContext) -> Lines:
+    yield from require_wide_heads(node)
+
+
 def LinearAttention_27(node: BodyContext) -> Lines:
     query_heads = node.attribute("q_num_heads")
     key_heads = node.attribute("kv_num_heads")
@@ -27,16 +39,18 @@ def LinearAttention_27(node: BodyContext) -> Lines:
     decays = node.attribute("update_rule") in ("gated", "gated_delta")
     corrects = node.attribute("update_rule") in ("delta", "gated_delta")
     node.require(min(query_heads, key_heads) > 0 and own_heads >= 0, "numbers of heads must be positive")
+    if node.version >= 29:
+        yield from require_wide_heads(node)
     node.require(query_heads % key_heads == 0 and state_heads % key_heads == 0, "kv_num_heads must divide the others")
     node.require(not own_heads or query_heads == key_heads, "with v_num_heads, q_num_heads must equal kv_num_heads")
     node.require(node.has("decay") == decays, "decay goes with the gated rules, and only with them")
     node.require(node.has("beta") == corrects, "beta goes with the delta rules, and only with them")
-    yield (SOURCE, 20, "zero = Constant<value_ints = [0]>()")
-    yield (SOURCE, 21, "time = Constant<value_ints = [1]>()")
-    yield (SOURCE, 22, "length = Shape<start = 1, end = 2>(query)")
-    yield (SOURCE, 23, "is_empty = Equal(length, zero)")
-    yield (SOURCE, 24, node.join("extra = Cast<to = ", TensorProto.INT64, ">(is_empty)"))
-    yield (SOURCE, 25, "pads = Concat<axis = 0>(zero, extra)")
+    yield (SOURCE, 34, "zero = Constant<value_ints = [0]>()")
+    yield (SOURCE, 35, "time = Constant<value_ints = [1]>()")
+    yield (SOURCE, 36, "length = Shape<start = 1, end = 2>(query)")
+    yield (SOURCE, 37, "is_empty = Equal(length, zero)")
+    yield (SOURCE, 38, node.join("extra = Cast<to = ", TensorProto.INT64, ">(is_empty)"))
+    yield (SOURCE, 39, "pads = Concat<axis = 0>(zero, extra)")
     yield from tokens(node, "packed_queries", "query")
     yield from tokens(node, "packed_keys", "key")
     yield from tokens(node, "packed_values", "value")
@@ -46,10 +60,10 @@ def LinearAttention_27(node: BodyContext) -> Lines:
     source = "groups"
     if state_heads != key_heads:
         yield from positions(node, "state_numbers", "value_groups", 2)
-        yield (SOURCE, 37, node.join("sharers = Constant<value_int = ", state_heads // key_heads, ">()"))
-        yield (SOURCE, 38, "owners = Div(state_numbers, sharers)")
-        yield (SOURCE, 39, "query_copies = Gather<axis = 2>(query_groups, owners)")
-        yield (SOURCE, 40, "key_copies = Gather<axis = 2>(key_groups, owners)")
+        yield (SOURCE, 51, node.join("sharers = Constant<value_int = ", state_heads // key_heads, ">()"))
+        yield (SOURCE, 52, "owners = Div(state_numbers, sharers)")
+        yield (SOURCE, 53, "query_copies = Gather<axis = 2>(query_groups, owners)")
+        yield (SOURCE, 54, "key_copies = Gather<axis = 2>(key_groups, owners)")
         source = "copies"
     yield from split_last(node, "queries", node.join("query_", source), query_heads // key_heads)
     yield from along(node, "keys", "Unsqueeze", node.join("key_", source), [3])
@@ -59,31 +73,31 @@ def LinearAttention_27(node: BodyContext) -> Lines:
         yield from tokens(node, "packed_decays", "decay")
         yield from split_last(node, "decay_groups", "packed_decays", state_heads)
         yield from along(node, "decay_columns", "Unsqueeze", "decay_groups", [4])
-        yield (SOURCE, 51, "retentions = Exp(decay_columns)")
+        yield (SOURCE, 65, "retentions = Exp(decay_columns)")
         scanned = [*scanned, "retentions"]
     if corrects:
         yield from tokens(node, "packed_rates", "beta")
         yield from along(node, "rates", "Unsqueeze", "packed_rates", [3, 4])
         scanned = [*scanned, "rates"]
     if node.has("past_state"):
-        yield (SOURCE, 60, node.join("first_state = Cast<to = ", TensorProto.FLOAT, ">(past_state)"))
+        yield (SOURCE, 74, node.join("first_state = Cast<to = ", TensorProto.FLOAT, ">(past_state)"))
     else:
-        yield (SOURCE, 62, "batch = Shape<end = 1>(query)")
-        yield (SOURCE, 63, node.join("head_count = Constant<value_ints = [", state_heads, "]>()"))
-        yield (SOURCE, 64, "key_width = Shape<start = -1>(keys)")
-        yield (SOURCE, 65, "value_width = Shape<start = -1>(values)")
-        yield (SOURCE, 66, "state_shape = Concat<axis = 0>(batch, head_count, key_width, value_width)")
-        yield (SOURCE, 67, "first_state = ConstantOfShape(state_shape)")
+        yield (SOURCE, 76, "batch = Shape<end = 1>(query)")
+        yield (SOURCE, 77, node.join("head_count = Constant<value_ints = [", state_heads, "]>()"))
+        yield (SOURCE, 78, "key_width = Shape<start = -1>(keys)")
+        yield (SOURCE, 79, "value_width = Shape<start = -1>(values)")
+        yield (SOURCE, 80, "state_shape = Concat<axis = 0>(batch, head_count, key_width, value_width)")
+        yield (SOURCE, 81, "first_state = ConstantOfShape(state_shape)")
     keeps = node.has("states")
     matrices = "float[?, ?, ?, ?]"
-    yield (SOURCE, 72, node.join("last_state, readings", ", history" if keeps else "", " = Scan<"))
-    yield (SOURCE, 73, node.join("num_scan_inputs = ", len(scanned), ","))
-    yield (SOURCE, 74, node.join("scan_input_axes = ", [1] * len(scanned), ","))
-    yield (SOURCE, 75, node.join("scan_output_axes = ", [1, 1] if keeps else [1], ","))
-    yield (SOURCE, 76, node.join("body = token (state, ", node.listed(scanned, "_now"), ") => ("))
+    yield (SOURCE, 86, node.join("last_state, readings", ", history" if keeps else "", " = Scan<"))
+    yield (SOURCE, 87, node.join("num_scan_inputs = ", len(scanned), ","))
+    yield (SOURCE, 88, node.join("scan_input_axes = ", [1] * len(scanned), ","))
+    yield (SOURCE, 89, node.join("scan_output_axes = ", [1, 1] if keeps else [1], ","))
+    yield (SOURCE, 90, node.join("body = token (state, ", node.listed(scanned, "_now"), ") => ("))
     yield (
         SOURCE,
-        77,
+        91,
         node.join(
             matrices,
             " next_state, ",
@@ -92,33 +106,33 @@ def LinearAttention_27(node: BodyContext) -> Lines:
             node.join(", ", matrices, " snapshot") if keeps else "",
         ),
     )
-    yield (SOURCE, 78, ") {")
+    yield (SOURCE, 92, ") {")
     kept = "retained" if decays else "state"
     if decays:
-        yield (SOURCE, 81, "retained = Mul(state, retentions_now)")
+        yield (SOURCE, 95, "retained = Mul(state, retentions_now)")
     if corrects:
-        yield (SOURCE, 84, node.join("recalled = MatMul(keys_now, ", kept, ")"))
-        yield (SOURCE, 85, "error = Sub(values_now, recalled)")
-        yield (SOURCE, 86, "correction = Mul(error, rates_now)")
-    yield (SOURCE, 88, "key_column = Transpose<perm = [0, 1, 3, 2]>(keys_now)")
-    yield (SOURCE, 89, node.join("written = Mul(key_column, ", "correction" if corrects else "values_now", ")"))
-    yield (SOURCE, 90, node.join("next_state = Add(", kept, ", written)"))
-    yield (SOURCE, 91, "reading = MatMul(queries_now, next_state)")
+        yield (SOURCE, 98, node.join("recalled = MatMul(keys_now, ", kept, ")"))
+        yield (SOURCE, 99, "error = Sub(values_now, recalled)")
+        yield (SOURCE, 100, "correction = Mul(error, rates_now)")
+    yield (SOURCE, 102, "key_column = Transpose<perm = [0, 1, 3, 2]>(keys_now)")
+    yield (SOURCE, 103, node.join("written = Mul(key_column, ", "correction" if corrects else "values_now", ")"))
+    yield (SOURCE, 104, node.join("next_state = Add(", kept, ", written)"))
+    yield (SOURCE, 105, "reading = MatMul(queries_now, next_state)")
     if keeps:
-        yield (SOURCE, 93, "snapshot = Identity(next_state)")
-    yield (SOURCE, 95, "}")
-    yield (SOURCE, 96, node.join(">(first_state, ", node.listed(scanned), ")"))
+        yield (SOURCE, 107, "snapshot = Identity(next_state)")
+    yield (SOURCE, 109, "}")
+    yield (SOURCE, 110, node.join(">(first_state, ", node.listed(scanned), ")"))
     if node.attribute("scale"):
-        yield (SOURCE, 99, "factor = Constant<value_float: float = @scale>()")
+        yield (SOURCE, 113, "factor = Constant<value_float: float = @scale>()")
     else:
         yield from width_power(node, "factor", "keys", -0.5)
-    yield (SOURCE, 103, "real_readings = Slice(readings, zero, length, time)")
-    yield (SOURCE, 104, "scaled = Mul(real_readings, factor)")
+    yield (SOURCE, 117, "real_readings = Slice(readings, zero, length, time)")
+    yield (SOURCE, 118, "scaled = Mul(real_readings, factor)")
     yield from merge_last(node, "by_state", "scaled")
     yield from merge_last(node, "packed", "by_state")
-    yield (SOURCE, 107, "output = CastLike(packed, query)")
+    yield (SOURCE, 121, "output = CastLike(packed, query)")
     like = "past_state" if node.has("past_state") else "query"
-    yield (SOURCE, 109, node.join("present_state = CastLike(last_state, ", like, ")"))
+    yield (SOURCE, 123, node.join("present_state = CastLike(last_state, ", like, ")"))
     if keeps:
-        yield (SOURCE, 111, "real_history = Slice(history, zero, length, time)")
-        yield (SOURCE, 112, node.join("states = CastLike(real_history, ", like, ")"))
+        yield (SOURCE, 125, "real_history = Slice(history, zero, length, time)")
+        yield (SOURCE, 126, node.join("states = CastLike(real_history, ", like, ")"))

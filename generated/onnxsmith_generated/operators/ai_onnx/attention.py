@@ -173,7 +173,7 @@ def LinearAttention() -> tuple[Operator, ...]:
     )
     v29 = v27._replace(
         since=29,
-        note="Adds `v_num_heads` and the output `states`.",
+        note="Adds `v_num_heads` and the output `states`. A head may not be empty.",
         outputs=(
             Parameter("output", "T", "What the queries read, [N, T, heads * value size].", differentiable=True),
             Parameter("present_state", "S", "The state after the last token.", differentiable=False),
@@ -211,6 +211,7 @@ def LinearAttention() -> tuple[Operator, ...]:
             contextual=True,
         ),
         step=Step(
+            up=Conversion("onnxsmith_generated.functions.ai_onnx.linear_attention", "without_empty_heads", 18),
             down=Conversion(
                 "onnxsmith_generated.functions.ai_onnx.convert_arithmetic",
                 "one_value_head_for_each_key",

@@ -59,6 +59,7 @@ def linear_attention(node: Node) -> list[TensorType]:
     expect(node, "past_state", batch, value_heads, key_size, value_size)
     if past := node.tensor("past_state").dims:
         batch, key_size, value_size = map(simpler, (batch, key_size, value_size), (past[0], *past[2:]))
+    node.require(node.version < 29 or 0 not in (key_size, value_size), "the sizes of the heads must be positive")
     state = (value_heads, key_size, value_size)
     expect(node, "key", batch, tokens, key_heads * key_size)
     for name in ("value", "decay", "beta"):
