@@ -237,3 +237,25 @@ def test_an_operator_that_has_lost_its_integers_computes_in_double():
 def test_what_would_change_the_result_is_refused(source, target, text, reason):
     with pytest.raises(ConvertError, match=reason):
         convert_version(model_at(source, text), target)
+
+
+@pytest.mark.parametrize("node", ["GatherND(x, hidden)", "ScatterND(x, hidden, x)"])
+def test_indices_of_an_unknown_type_are_cast_for_an_opset_without_int32(node):
+    model = model_at(29, f"(float[2] x, int32[2, 1] at) => (float[2] y) {{ hidden = local.Hide(at) y = {node} }}")
+    converted = convert_version(model, 21)
+    converted.graph.node[0].op_type, converted.graph.node[0].domain = "Identity", ""
+    check(converted)
+    assert outputs(converted, {"x": np.float32([4, 9]), "at": np.int32([[1], [0]])})[0].tolist() == [9, 4]
+
+
+def test_linear_attention_with_empty_heads_stays_valid_in_opset_29():
+    text = """(float[2, 3, 8] q, float[2, 3, 0] v) => (float[2, 3, 0] y)
+        { y, s = LinearAttention <q_num_heads = 2, kv_num_heads = 2, update_rule = "linear"> (q, q, v) }"""
+    converted = convert_version(model_at(28, text), 29)
+    assert "LinearAttention" not in op_types(converted)
+    check(converted)
+
+
+def test_a_node_that_only_copies_is_refused_if_the_target_lacks_its_type():
+    with pytest.raises(ConvertError, match="bfloat16"):
+        convert_version(model_at(17, "(bfloat16[7] x) => (bfloat16[7] y) { y = Clip(x) }"), 11)

@@ -78,7 +78,7 @@ GatherND:
       types: {T: tensors_ir4}
     29:
       note: The indices may be int32.
-      convert: {widen_integers: true}
+      convert: {widen_integers: true, down: with_wide_indices}
       inputs:
         indices: {type: Tind}
       types: {Tind: indices}
@@ -194,7 +194,7 @@ ScatterND:
         reduction: {choices: [none, add, mul, max, min]}
     29:
       note: Adds the reduction mean, which counts the old value too. The indices may be int32.
-      convert: {widen_integers: true}
+      convert: {widen_integers: true, down: with_wide_indices}
       inputs:
         indices: {type: Tind}
       types: {Tind: indices}

@@ -112,7 +112,10 @@ def GatherND() -> tuple[Operator, ...]:
             Parameter("indices", "Tind", "Coordinate tuples, along the last axis.", differentiable=False),
         ),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
-        step=Step(widen_integers=True),
+        step=Step(
+            widen_integers=True,
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "with_wide_indices", 18),
+        ),
     )
     return (v11, v12, v13, v29)
 
@@ -296,7 +299,10 @@ def ScatterND() -> tuple[Operator, ...]:
             ),
         ),
         types={"T": typesets.tensors_ir4, "Tind": typesets.indices},
-        step=Step(widen_integers=True),
+        step=Step(
+            widen_integers=True,
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "with_wide_indices", 18),
+        ),
     )
     return (v11, v13, v16, v18, v29)
 

@@ -201,7 +201,9 @@ class NodeConverter:
         if domain or node.op_type not in ("Identity", "Cast") or any(each.ref_attr_name for each in node.attribute):
             return False
         kind = self._scope.type_string(node.input[0])
-        return kind == self._scope.type_string(node.output[0]) and kind.startswith("tensor(")
+        identity = registry.find("Identity", self._targets[""], "")
+        can_copy = identity is not None and any(kind in allowed for allowed in identity.record.types.values())
+        return can_copy and kind == self._scope.type_string(node.output[0]) and kind.startswith("tensor(")
 
     def _constants(self, node: NodeProto, results: Sequence[Array]) -> list[NodeProto]:
         from onnxsmith._helper.arrays import from_array
