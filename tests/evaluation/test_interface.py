@@ -218,3 +218,34 @@ def test_only_the_kernels_in_use_are_imported():
     loaded = run_python(script.format("onnxsmith.reference.ops.load_op('', 'Size').eval(1)")).split()
     assert [name.rpartition(".")[2] for name in loaded if ".kernels.ai_onnx." in name] == ["shapes"]
     assert not {"ml_dtypes", "PIL", "gguf"} & set(loaded)
+
+
+def test_an_index_out_of_range_is_also_an_index_error():
+    model = parsed("g (float[4] x) => (float y) <int64[1] at = {9}> { y = GatherND(x, at) }")
+    with pytest.raises(IndexError, match="the GatherND node") as caught:
+        evaluate(model, {"x": np.ones(4, np.float32)})
+    assert isinstance(caught.value, EvaluationError)
+
+
+@pytest.mark.parametrize("result", [np.ones(2), ({1, 2},), ((np.ones(2),),)])
+def test_a_class_that_gives_no_tuple_of_values_gets_a_type_error(result):
+    class Odd(OpRun):
+        op_domain = "local"
+
+        def _run(self):
+            return result
+
+    model = parsed("g () => (y) { y = local.Odd() }", imports=', "local": 1')
+    with pytest.raises(TypeError, match=r"Odd\._run") as caught:
+        evaluate(model, new_ops=[Odd])
+    assert isinstance(caught.value, EvaluationError)
+
+
+def test_a_function_needs_only_the_inputs_that_it_reads():
+    text = '<domain: "local", opset_import: ["": 21]> f (x, spare) => (y) { y = Neg(x) }'
+    function = onnxsmith.parser.parse_function(text)
+    evaluator = ReferenceEvaluator(function)
+    assert evaluator.proto_ is function
+    assert evaluator.run(None, {"x": np.float32([2])})[0].tolist() == [-2]
+    with pytest.raises(FeedError, match="'x' is missing"):
+        evaluator.run(None, {"spare": np.float32([2])})

@@ -2,6 +2,7 @@
 
 import math
 import random
+from statistics import NormalDist
 
 import ml_dtypes
 import numpy as np
@@ -9,6 +10,8 @@ import pytest
 
 from evaluation.comparing import assert_same, evaluate, parsed
 from evaluation.makers import tree_ensemble
+from onnxsmith._tensors.block_formats import BLOCKS
+from onnxsmith.defs import get_schema
 from onnxsmith.reference import EvaluationError
 from onnxsmith.reference.ops import load_op
 from rules.nodes import ML, floats
@@ -192,3 +195,67 @@ def test_the_result_is_onnxruntime_s(name):
 def test_a_node_without_a_meaning_is_refused(name, inputs, attributes, problem):
     with pytest.raises(EvaluationError, match=f"{name} node.*{problem}"):
         compute(name, *inputs, **attributes)
+
+
+def test_a_mean_of_doubles_is_finite_where_only_their_sum_is_not():
+    rows = [[1.5e308, 1.7e308, 1.3e308], [3e-320, 3e-320, 3e-320], [-np.inf, 1.7e308, 1.7e308]]
+    assert_same(compute("ReduceMean", rows, [1], keepdims=0), np.array([1.5e308, 3e-320, -np.inf]), 1e-15, 0)
+
+
+def test_a_length_in_doubles_is_right_where_the_squares_are_out_of_range():
+    rows = [[3e250, -4e250], [5e-250, 12e-250], [0, 0], [np.inf, 1]]
+    assert_same(compute("ReduceL2", rows, [1], keepdims=0), np.array([5e250, 13e-250, 0, np.inf]), 1e-15, 0)
+
+
+def test_probit_takes_the_score_of_a_binary_forest_for_a_probability():
+    text = """g (float[2, 1] x) => (int64[2] label, float[2, 2] scores) {
+        label, scores = ai.onnx.ml.TreeEnsembleClassifier <
+            classlabels_int64s = [0, 1], post_transform = "PROBIT",
+            nodes_treeids = [0, 0, 0], nodes_nodeids = [0, 1, 2],
+            nodes_modes = ["BRANCH_LEQ", "LEAF", "LEAF"], nodes_featureids = [0, 0, 0], nodes_values = [4.0, 0.0, 0.0],
+            nodes_truenodeids = [1, 0, 0], nodes_falsenodeids = [2, 0, 0],
+            class_treeids = [0, 0], class_nodeids = [1, 2], class_ids = [0, 0], class_weights = [0.2, 0.9]
+        > (x) }"""
+    model, feeds = parsed(text, imports=', "ai.onnx.ml": 3'), {"x": floats(1, 7)[:, None]}
+    low, high = map(NormalDist().inv_cdf, (0.2, 0.9))
+    assert_same(evaluate(model, feeds), [np.array([0, 1]), np.float32([[-low, low], [-high, high]])])
+
+
+@pytest.mark.parametrize("word", [2, 12])
+@pytest.mark.parametrize("coding", [{"bits": 5}, {"radix": 7, "group_size": 4}, {"radix": 32, "group_size": 12}])
+@pytest.mark.parametrize("shape", [(13, 3), (0, 3), (13, 0)])
+def test_packing_gives_what_its_body_gives_and_is_undone(shape, coding, word):
+    codes = np.random.default_rng(3).integers(coding.get("radix", 32), size=shape, dtype=np.uint8)
+    words = compute("Pack", codes, axis=0, output_type=word, **coding)
+    assert_same(words, load_op("", "Pack", expand=True).eval(codes, axis=0, output_type=word, **coding))
+    assert_same(compute("Unpack", words, len(codes), axis=0, **coding), codes)
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "attributes", "words"),
+    [
+        ("Pack", [np.uint8([1, 32])], {"bits": 5}, "code 32 does not fit"),
+        ("Pack", [np.uint8([1])], {"bits": 5, "radix": 4}, "give either bits"),
+        ("Unpack", [np.uint8([49]), 2], {"radix": 7, "group_size": 2}, "49 is no group"),
+        ("Unpack", [np.uint8([1, 2]), 4], {"bits": 5}, "4 codes take 3 words"),
+        ("Unpack", [np.uint8([]), -2], {"bits": 1}, "not negative"),
+        (
+            "DequantizePacked",
+            [np.zeros(34, np.uint8)],
+            {"format": "gguf:q8_0", "shape": [32], "output_dtype": 3},
+            "must be a float",
+        ),
+        ("Resize", [np.ones((2, 2)), floats(), floats(2, 3)], {"axes": [0, -2]}, "twice"),
+    ],
+)
+def test_what_would_give_a_wrong_result_is_refused(name, inputs, attributes, words):
+    with pytest.raises(EvaluationError, match=words):
+        compute(name, *inputs, **attributes)
+
+
+def test_each_block_format_has_the_size_that_is_decoded():
+    (formats,) = (each.choices for each in get_schema("DequantizePacked").record.attributes if each.choices)
+    assert set(formats) == set(BLOCKS)
+    for name, (elements, size) in BLOCKS.items():
+        values = compute("DequantizePacked", np.zeros(3 * size, np.uint8), format=name, shape=[3, elements])
+        assert values.shape == (3, elements)

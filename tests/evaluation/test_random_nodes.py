@@ -91,7 +91,7 @@ def test_every_operator_with_both_a_kernel_and_a_body_gives_one_result_on_random
     for case in operator_cases():
         feeds = case_feeds(case)
         is_plain = all(
-            not isinstance(value, np.ndarray) or value.dtype.name in ("float32", "float64", "int64")
+            not isinstance(value, np.ndarray) or value.dtype.name in ("float32", "float64", "int64", "uint8")
             for value in feeds.values()
         )
         if is_plain and has_kernel_and_body(case.model):

@@ -226,14 +226,6 @@ def ReduceSum_13(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any)
     return np.sum(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
 
 
-def ReduceMean_1(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any) -> Any:
-    return np.mean(data, axis=reduced_axes(axes, noop_with_empty_axes), dtype=np.float64, keepdims=keepdims)
-
-
-def ReduceMean_18(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any) -> Any:
-    return np.mean(data, axis=reduced_axes(axes, noop_with_empty_axes), dtype=np.float64, keepdims=keepdims)
-
-
 def ReduceProd_1(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any) -> Any:
     return np.prod(data, axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
 
@@ -264,14 +256,6 @@ def ReduceL1_1(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any) -
 
 def ReduceL1_18(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any) -> Any:
     return np.sum(np.abs(data), axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims)
-
-
-def ReduceL2_1(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any) -> Any:
-    return np.sqrt(np.sum(np.square(data, dtype=np.float64), axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
-
-
-def ReduceL2_18(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any) -> Any:
-    return np.sqrt(np.sum(np.square(data, dtype=np.float64), axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
 
 
 def ReduceSumSquare_1(data: Any, axes: Any, keepdims: Any, noop_with_empty_axes: Any) -> Any:

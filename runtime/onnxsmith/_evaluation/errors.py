@@ -29,7 +29,18 @@ class MisshapenFeedError(FeedError, ShapeAnnotationError):
     """Both at once, so that a program catches it whether or not it asked for annotations to be checked."""
 
 
+class EvaluationTypeError(EvaluationError, TypeError):
+    """Programs written for onnx's evaluator catch the TypeError of a kernel."""
+
+
+class EvaluationIndexError(EvaluationError, IndexError):
+    """Likewise its IndexError."""
+
+
+_ALSO: dict[type, type[EvaluationError]] = {TypeError: EvaluationTypeError, IndexError: EvaluationIndexError}
+
+
 def at_node(node: NodeProto, error: Exception) -> EvaluationError:
     """Return `error` as one of the evaluator's, with the node's name in front."""
-    kind = type(error) if isinstance(error, EvaluationError) else EvaluationError
+    kind = type(error) if isinstance(error, EvaluationError) else _ALSO.get(type(error), EvaluationError)
     return kind(f"{node_label(node)}: {str(error) or type(error).__name__}")

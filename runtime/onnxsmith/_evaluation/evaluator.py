@@ -13,7 +13,7 @@ from onnxsmith._core.errors import did_you_mean, printable
 from onnxsmith._core.functions import function_key
 from onnxsmith._core.messages import append_copies, is_message
 from onnxsmith._core.opset_imports import imported_versions, short_domain
-from onnxsmith._core.walk import names_of, refuse_too_deep
+from onnxsmith._core.walk import all_nodes, names_of, refuse_too_deep
 from onnxsmith._evaluation.attributes import as_attribute, referred_kinds, with_attributes
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler, Override
@@ -104,6 +104,11 @@ class ReferenceEvaluator:
         return f"{type(self).__name__}({', '.join(self.input_names)}) -> {', '.join(self.output_names)}"
 
     @property
+    def proto_(self) -> Evaluable:
+        """onnx's name for `proto`."""
+        return self.proto
+
+    @property
     def input_names(self) -> list[str]:
         return self._body.input[:] if is_message(self._body, FunctionProto) else names_of(self._body.input)
 
@@ -190,7 +195,9 @@ class ReferenceEvaluator:
         feeds = {name: accepted_feed(name, value, declared.get(name) or TypeProto()) for name, value in given.items()}
         for name, type_proto in declared.items():
             if name not in feeds and name not in program.stored:
-                if not type_proto.HasField("optional_type"):
+                # An operator's body lists the optional inputs that its node leaves out too.
+                is_unread = is_message(self._body, FunctionProto) and name not in _read_names(self._body)
+                if not (is_unread or type_proto.HasField("optional_type")):
                     raise FeedError(f"input {name!r} is missing from the feeds")
                 feeds[name] = None
         return feeds
@@ -202,6 +209,10 @@ class ReferenceEvaluator:
             value = scope[name]
             summary = f"{value.dtype}{list(value.shape)}" if isinstance(value, np.ndarray) else type(value).__name__
             print(f"  {printable(name)}: {summary}" + f" = {value!r}" * (self.verbose > 3))
+
+
+def _read_names(function: FunctionProto) -> set[str]:
+    return {*function.output, *(name for node in all_nodes(function) for name in node.input)}
 
 
 def _message(source: Any) -> Any:

@@ -15,7 +15,7 @@ from onnxsmith._evaluation.attributes import as_attribute, attribute_value, defa
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler
 from onnxsmith._evaluation.declarations import accepted_feed
-from onnxsmith._evaluation.errors import EvaluationError, MissingKernelError
+from onnxsmith._evaluation.errors import EvaluationTypeError, MissingKernelError
 from onnxsmith._evaluation.operations import Operation
 from onnxsmith._evaluation.running import SCOPE, Run, Scope, owned
 from onnxsmith._helper.arrays import to_array
@@ -95,7 +95,11 @@ class OpRun:
         attributes = {name: vars(self)[name] for name in self.attributes_names_}
         results = self._run(*args, **attributes, **({} if context is None else {"context": context}))
         if not isinstance(results, tuple):
-            raise EvaluationError(f"{type(self).__name__}._run must return a tuple, not {type(results).__name__}")
+            raise EvaluationTypeError(f"{type(self).__name__}._run must return a tuple, not {type(results).__name__}")
+        for result in results:
+            if not (result is None or isinstance(result, np.ndarray | list | dict) or np.isscalar(result)):
+                kind = type(result).__name__
+                raise EvaluationTypeError(f"{type(self).__name__}._run gave a {kind}, which is no value of ONNX")
         return results
 
     @classmethod

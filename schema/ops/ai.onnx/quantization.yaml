@@ -127,6 +127,7 @@ Pack:
     output_type: {type: int, default: 2, doc: "Code of the element type of a word, uint8 or uint32."}
     radix: {type: int, doc: "Number of values that a code can take, 2 to 256."}
   shape: pack
+  kernel: pack
   determinism: unknown
 
 Unpack:
@@ -144,6 +145,7 @@ Unpack:
     group_size: {type: int, doc: How many codes are stored together as digits of one number.}
     radix: {type: int, doc: "Number of values that a code can take, 2 to 256."}
   shape: unpack
+  kernel: unpack
   determinism: unknown
   simplify: keep
 

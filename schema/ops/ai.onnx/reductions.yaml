@@ -41,7 +41,7 @@ ReduceMean:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
-  expression: np.mean(data, axis=reduced_axes(axes, noop_with_empty_axes), dtype=np.float64, keepdims=keepdims)
+  kernel: reduce_mean
   changes:
     11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:
@@ -215,8 +215,7 @@ ReduceL2:
     axes: {type: ints, doc: Axes to reduce; all if absent.}
     keepdims: {type: int, default: 1, doc: 1 leaves a reduced axis in place with size 1; 0 removes it.}
   shape: reduce
-  expression: >-
-    np.sqrt(np.sum(np.square(data, dtype=np.float64), axis=reduced_axes(axes, noop_with_empty_axes), keepdims=keepdims))
+  kernel: reduce_l2
   changes:
     11: {note: A negative axis counts from the end., convert: {negative_axes: [axes]}}
     13:

@@ -324,3 +324,9 @@ def one_hot_from_front(node: BodyContext) -> Lines:
             ">(places, depth, values)",
         ),
     )
+
+
+def with_wide_indices(node: ConversionContext) -> Lines:
+    if node.dtype("indices", TensorProto.INT32) == TensorProto.INT32:
+        yield (SOURCE, 306, node.join("wide = Cast<to = ", TensorProto.INT64, ">(indices)"))
+        yield (SOURCE, 307, node.join("output = Self(data, wide", ", updates" if len(node.inputs()) == 3 else "", ")"))

@@ -426,6 +426,7 @@ def Pack() -> tuple[Operator, ...]:
         shape=Rule("pack"),
         determinism="unknown",
         body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "Pack_29", (29,), contextual=True),
+        kernel=Kernel("pack"),
     )
     return (v29,)
 
@@ -452,6 +453,7 @@ def Unpack() -> tuple[Operator, ...]:
         determinism="unknown",
         simplify="keep",
         body=Body("onnxsmith_generated.functions.ai_onnx.quantization", "Unpack_29", (29,), contextual=True),
+        kernel=Kernel("unpack"),
     )
     return (v29,)
 

@@ -64,7 +64,7 @@ def ReduceMean() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce"),
-        kernel=Kernel("ReduceMean_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        kernel=Kernel("reduce_mean"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
@@ -91,7 +91,6 @@ def ReduceMean() -> tuple[Operator, ...]:
                 default=0,
             ),
         ),
-        kernel=Kernel("ReduceMean_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
         step=Step(
             moved={"axes": "axes"},
             down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),
@@ -420,7 +419,7 @@ def ReduceL2() -> tuple[Operator, ...]:
         ),
         types={"T": typesets.wide_numbers_ir3},
         shape=Rule("reduce"),
-        kernel=Kernel("ReduceL2_1", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
+        kernel=Kernel("reduce_l2"),
     )
     v11 = v1._replace(since=11, note="A negative axis counts from the end.", step=Step(negative_axes=("axes",)))
     v13 = v11._replace(
@@ -448,7 +447,6 @@ def ReduceL2() -> tuple[Operator, ...]:
             ),
         ),
         body=Body("onnxsmith_generated.functions.ai_onnx.reductions", "ReduceL2_18", (18,)),
-        kernel=Kernel("ReduceL2_18", "onnxsmith_generated.expressions.ai_onnx", is_expression=True),
         step=Step(
             moved={"axes": "axes"},
             down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_axes", "reduce_without_noop", 18),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from onnxsmith._evaluation.errors import MissingKernelError
+from onnxsmith._tensors.block_formats import BLOCKS
 from onnxsmith._tensors.dtypes import Array
 
 _NONLINEAR = np.array([-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113], np.float32)
@@ -81,46 +82,46 @@ def _nvfp4(blocks: Array) -> Array:
     return _times(np.where(blocks[:, :4] == 0x7F, 0, halves), _DOUBLED_E2M1[_fields(blocks[:, 4:], 4, 8)])
 
 
-# The bytes of a block, and its decoder.
-_FORMATS: dict[str, tuple[int, Callable[[Array], Any]]] = {
-    "q1_0": (18, lambda b: _number(b, 0) * (2 * _fields(b[:, 2:], 1, 1) - 1)),
-    "q2_0": (18, lambda b: _number(b, 0) * (_fields(b[:, 2:], 2, 1) - 1)),
-    "q4_0": (18, lambda b: _number(b, 0) * (_fields(b[:, 2:], 4, 16) - 8)),
-    "q4_1": (20, lambda b: _number(b, 0) * _fields(b[:, 4:], 4, 16) + _number(b, 2)),
-    "q5_0": (22, lambda b: _number(b, 0) * (_five_bits(b[:, 2:]) - 16)),
-    "q5_1": (24, lambda b: _number(b, 0) * _five_bits(b[:, 4:]) + _number(b, 2)),
-    "q8_0": (34, lambda b: _number(b, 0) * b[:, 2:].view(np.int8)),
-    "q8_1": (36, lambda b: _number(b, 0) * b[:, 4:].view(np.int8)),
-    "q2_k": (84, _q2_k),
-    "q3_k": (110, _q3_k),
-    "q4_k": (144, lambda b: _with_minima(b, _fields(b[:, 16:], 4, 32))),
-    "q5_k": (176, lambda b: _with_minima(b, _fields(b[:, 48:], 4, 32) | _fields(b[:, 16:48], 1, 32) << 4)),
-    "q6_k": (210, _q6_k),
-    "q8_k": (292, lambda b: _number(b, 0, "<f4") * b[:, 4:260].view(np.int8)),
-    "iq4_nl": (18, lambda b: _number(b, 0) * _NONLINEAR[_fields(b[:, 2:], 4, 16)]),
-    "iq4_xs": (136, _iq4_xs),
-    "tq1_0": (54, _tq1_0),
-    "tq2_0": (66, lambda b: _number(b, 64) * (_fields(b[:, :64], 2, 32) - 1)),
-    "mxfp4": (17, _mxfp4),
-    "nvfp4": (36, _nvfp4),
+_DECODERS: dict[str, Callable[[Array], Any]] = {
+    "q1_0": lambda b: _number(b, 0) * (2 * _fields(b[:, 2:], 1, 1) - 1),
+    "q2_0": lambda b: _number(b, 0) * (_fields(b[:, 2:], 2, 1) - 1),
+    "q4_0": lambda b: _number(b, 0) * (_fields(b[:, 2:], 4, 16) - 8),
+    "q4_1": lambda b: _number(b, 0) * _fields(b[:, 4:], 4, 16) + _number(b, 2),
+    "q5_0": lambda b: _number(b, 0) * (_five_bits(b[:, 2:]) - 16),
+    "q5_1": lambda b: _number(b, 0) * _five_bits(b[:, 4:]) + _number(b, 2),
+    "q8_0": lambda b: _number(b, 0) * b[:, 2:].view(np.int8),
+    "q8_1": lambda b: _number(b, 0) * b[:, 4:].view(np.int8),
+    "q2_k": _q2_k,
+    "q3_k": _q3_k,
+    "q4_k": lambda b: _with_minima(b, _fields(b[:, 16:], 4, 32)),
+    "q5_k": lambda b: _with_minima(b, _fields(b[:, 48:], 4, 32) | _fields(b[:, 16:48], 1, 32) << 4),
+    "q6_k": _q6_k,
+    "q8_k": lambda b: _number(b, 0, "<f4") * b[:, 4:260].view(np.int8),
+    "iq4_nl": lambda b: _number(b, 0) * _NONLINEAR[_fields(b[:, 2:], 4, 16)],
+    "iq4_xs": _iq4_xs,
+    "tq1_0": _tq1_0,
+    "tq2_0": lambda b: _number(b, 64) * (_fields(b[:, :64], 2, 32) - 1),
+    "mxfp4": _mxfp4,
+    "nvfp4": _nvfp4,
 }
 
 
-def decoded_blocks(data: Array, name: str) -> Array:
+def decoded_blocks(data: Array, format: str) -> Array:
     """Return the values of a vector of bytes, with a row for each block."""
-    size, decode = _FORMATS.get(name) or _with_codebook(name)
+    size, name = BLOCKS[format].size, format.removeprefix("gguf:")
+    decode = _DECODERS.get(name) or _with_codebook(name)
     if data.ndim != 1 or data.dtype != np.uint8 or data.size % size:
         raise ValueError(f"the input must be a vector of bytes, with {size} for each block")
     values: Array = decode(np.ascontiguousarray(data).reshape(-1, size))
     return values
 
 
-def _with_codebook(name: str) -> tuple[int, Callable[[Array], Any]]:
+def _with_codebook(name: str) -> Callable[[Array], Any]:
     """The remaining formats index tables of thousands of numbers, which the format's own package has."""
     try:
         import gguf
     except ImportError:
         raise MissingKernelError(f"the format {name} needs the package gguf: pip install gguf") from None
     kind = gguf.GGMLQuantizationType[name.upper()]
-    elements, size = gguf.GGML_QUANT_SIZES[kind]
-    return size, lambda blocks: gguf.dequantize(blocks, kind) if len(blocks) else np.zeros((0, elements), np.float32)
+    elements = BLOCKS[f"gguf:{name}"].elements
+    return lambda blocks: gguf.dequantize(blocks, kind) if len(blocks) else np.zeros((0, elements), np.float32)

@@ -62,6 +62,8 @@ def resize(
     call: Call,
 ) -> Array:
     chosen = [axis_of(axis, x.ndim) for axis in axes or range(x.ndim)]
+    if len(set(chosen)) < len(chosen):
+        raise ValueError(f"axes names an axis twice: {chosen}")
     factors, lengths = _scales_and_sizes([x.shape[axis] for axis in chosen], scales, sizes, keep_aspect_ratio_policy)
     is_crop = coordinate_transformation_mode == "tf_crop_and_resize"
     regions = (

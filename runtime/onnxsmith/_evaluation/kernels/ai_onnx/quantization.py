@@ -83,10 +83,66 @@ def dynamic_quantize_linear(x: Array) -> tuple[Array, Array, Array]:
 
 def dequantize_packed(x: Array, *, format: str, output_dtype: int, shape: Ints, call: Call) -> Array:
     call.reserve(shape, 4)
-    values = decoded_blocks(x, format.removeprefix("gguf:"))
+    values = decoded_blocks(x, format)
     if not shape or min(shape) < 0 or shape[-1] % values.shape[1] or prod(shape) != values.size:
         raise ValueError(f"{len(values)} blocks of {values.shape[1]} elements do not make the shape {list(shape)}")
-    return values.reshape(shape).astype(dtype_of(output_dtype), copy=False)
+    if (dtype := dtype_of(output_dtype)).name not in ("float16", "bfloat16", "float32", "float64"):
+        raise ValueError(f"output_dtype is {dtype}, but must be a float of at least 16 bits")
+    return values.reshape(shape).astype(dtype, copy=False)
+
+
+def pack(
+    x: Array, *, axis: int, bits: int | None, group_size: int | None, output_type: int, radix: int | None, call: Call
+) -> Array:
+    word = dtype_of(output_type)
+    radix, size, width = _coding(bits, radix, group_size, word)
+    if x.size and x.max() >= radix:
+        raise ValueError(f"the code {x.max()} does not fit: codes must be below {radix}")
+    rows = np.moveaxis(x, axis_of(axis, x.ndim), -1)
+    call.reserve([*rows.shape[:-1], -(-rows.shape[-1] // size), max(size, width)], 8)
+    stream = _to_digits(_from_digits(rows, radix, size), 2, width)
+    return np.moveaxis(_from_digits(stream, 2, 8 * word.itemsize).astype(word), -1, axis)
+
+
+def unpack(
+    x: Array, count: Array, *, axis: int, bits: int | None, group_size: int | None, radix: int | None, call: Call
+) -> Array:
+    radix, size, width = _coding(bits, radix, group_size, x.dtype)
+    if count.ndim or count.dtype != np.int64 or count < 0:
+        raise ValueError("count must be a scalar of int64, and not negative")
+    rows, word_bits = np.moveaxis(x, axis_of(axis, x.ndim), -1), 8 * x.itemsize
+    used_bits = -(-int(count) // size) * width
+    if rows.shape[-1] != (words := -(-used_bits // word_bits)):
+        raise ValueError(f"{count} codes take {words} words, but a row has {rows.shape[-1]}")
+    call.reserve([*rows.shape, word_bits], 8)
+    groups = _from_digits(_to_digits(rows, 2, word_bits)[..., :used_bits], 2, width)
+    if groups.size and groups.max() >= radix**size:
+        raise ValueError(f"the number {groups.max()} is no group of {size} codes below {radix}")
+    return np.moveaxis(_to_digits(groups, radix, size)[..., : int(count)], -1, axis)
+
+
+def _coding(bits: int | None, radix: int | None, size: int | None, word: np.dtype[Any]) -> tuple[int, int, int]:
+    """The radix, the codes in a group, and the bits of a group."""
+    if word not in (np.uint8, np.uint32):
+        raise ValueError(f"the words are {word}, but must be uint8 or uint32")
+    if bits is not None and radix is None and size is None and 1 <= bits <= 8:
+        return 2**bits, 1, bits
+    if bits is None and radix and size and 2 <= radix <= 256 and 0 < size < 63 and radix**size < 2**63:
+        return radix, size, (radix**size - 1).bit_length()
+    raise ValueError("give either bits from 1 to 8, or a radix from 2 to 256 and a group_size whose power fits int64")
+
+
+def _from_digits(digits: Array, base: int, count: int) -> Array:
+    """Each run of `count` digits along the last axis as one number, lowest digit first. Zeros fill the last run."""
+    filled = np.pad(digits, [(0, 0)] * (digits.ndim - 1) + [(0, -digits.shape[-1] % count)])
+    runs = filled.reshape(*digits.shape[:-1], filled.shape[-1] // count, count)
+    numbers: Array = runs @ base ** np.arange(count, dtype=np.int64)
+    return numbers
+
+
+def _to_digits(numbers: Array, base: int, count: int) -> Array:
+    digits: Array = numbers[..., None] // base ** np.arange(count, dtype=np.int64) % base
+    return digits.reshape(*numbers.shape[:-1], numbers.shape[-1] * count)
 
 
 def _centred(x: Array, zero_point: Array | None, axis: int, terms: int) -> Array:

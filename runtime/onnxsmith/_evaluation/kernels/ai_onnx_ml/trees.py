@@ -139,7 +139,7 @@ def tree_ensemble_classifier(
     if len(labels) == 2 and len(np.unique(votes.targets)) == 1:
         # Converters give a binary model the score of the second class alone, under either number.
         score = scores.sum(1) + (base[-1] if base.size else 0)
-        is_probability = bool((votes.weights >= 0).all()) and post_transform == "NONE"
+        is_probability = bool((votes.weights >= 0).all()) and post_transform in ("NONE", "PROBIT")
         chosen = labels[(score > (0.5 if is_probability else 0)).astype(np.intp)]
         return chosen, both_classes(score, post_transform, is_probability=is_probability)
     if base.size:
