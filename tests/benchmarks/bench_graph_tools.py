@@ -10,6 +10,7 @@ import onnx.inliner
 import onnxsmith
 from harness import Job
 from support import deep_model, real_model, small_model
+from workloads import functions
 
 
 def on_model(name, label, data, call, target=None):
@@ -50,6 +51,10 @@ def tools(label, data, folder, target):
         yield on_model(name, label, data, call, wanted)
 
 
+def inline_functions(package, model):
+    return package.inliner.inline_local_functions(model)
+
+
 def inline_operators(package, model):
     return package.inliner.inline_selected_functions(model, [], exclude=True, inline_schema_functions=True)
 
@@ -61,10 +66,8 @@ def jobs():
             yield from tools(name, real_model(name).read_bytes(), Path(folder), 2)
         yield from tools("deep", deep_model(), Path(folder), None)
     for count in 10, 1000, 10_000:
-        data = calls(count)
-        yield on_model(
-            "inline_local_functions", f"{count:,} calls", data, lambda p, m: p.inliner.inline_local_functions(m)
-        )
+        yield on_model("inline_local_functions", f"{count:,} calls", calls(count), inline_functions)
+    yield on_model("inline_local_functions", "1,000 functions", functions(), inline_functions, 0.45)
     yield on_model("inline_selected_functions", "operators of 500 nodes", deep_model(500), inline_operators)
     # onnx takes minutes on these.
     for nodes in 5000, 50_000:
