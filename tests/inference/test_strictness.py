@@ -146,3 +146,7 @@ def test_linear_attention_takes_empty_heads_only_before_version_29():
 def test_any_buffer_is_inferred(kind):
     model = parse("g (float[5, N] x) => (y) { y = Transpose(x) }", '"": 21')
     assert infer_shapes(kind(model.SerializeToString())) == infer_shapes(model) != model
+
+
+def test_codes_that_fill_a_word_each_are_as_many_as_the_words():
+    assert type_of_y("g (uint8[4, L] x, int64 n) => (y) { y = Unpack <bits = 8> (x, n) }") == "uint8[4, L]"

@@ -61,7 +61,9 @@ def unpack(node: Node) -> TensorType:
     axis = node.axis(node.attribute("axis"), words.rank)
     count = node.size(node.scalar("count"))
     if words.dtype in ELEMENT_TYPES:
-        node.unify(words.shape[axis], _words(node, count, words.dtype), f"the words given and those of {count} codes")
+        needed = _words(node, count, words.dtype)
+        given = node.unify(words.shape[axis], needed, f"the words given and those of {count} codes")
+        count = given if needed == count else count
     return tensor(replaced(words.shape, axis, count))
 
 
