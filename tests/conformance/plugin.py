@@ -10,12 +10,13 @@ from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 import tomllib
 
 EXPECTED = tomllib.loads(Path(__file__).with_name("expected.toml").read_text(encoding="utf-8"))
-REASONS = ("private name", "wording", "documented difference", "inference knows more")
+REASONS = ("private name", "wording", "documented difference", "inference knows more", "gap")
 
 
 def expected_failures():
@@ -32,16 +33,35 @@ def ignoring_wording(expect):
     return lambda *arguments, match=None, **options: expect(*arguments, **options)
 
 
+def withheld(name):
+    """Stands for a private class or function of onnx's: a file may import it, and a test that calls it fails."""
+    if name.startswith("__"):
+        raise AttributeError(name)
+
+    def refuse(*arguments, **options):
+        pytest.fail(f"{name} is private to onnx")
+
+    return type(name, (), {"__new__": refuse})
+
+
+def withhold_private_modules():
+    for name in EXPECTED["withheld"]:
+        module = sys.modules[f"onnx.{name}"] = ModuleType(f"onnx.{name}")
+        module.__getattr__ = withheld
+    # Tests take this public function from the place where onnx defines it.
+    sys.modules["onnx.reference.ops._op_list"].load_op = import_module("onnx.reference.ops").load_op
+
+
 def lend_test_helpers(source):
     """Some test files import helpers that are no part of onnx's API. Those come from its source."""
-    for module, names in EXPECTED["lent"]["names"].items():
-        theirs = runpy.run_path(str(source / "onnx" / f"{module}.py"))
-        for name in names:
-            vars(import_module(f"onnx.{module}")).setdefault(name, theirs[name])
     for name in EXPECTED["lent"]["modules"]:
         spec = PathFinder.find_spec(name, [str(source.joinpath(*name.split(".")[:-1]))])
         module = sys.modules[name] = module_from_spec(spec)
         spec.loader.exec_module(module)
+    for module, names in EXPECTED["lent"]["names"].items():
+        theirs = runpy.run_path(str(source / "onnx" / f"{module.replace('.', '/')}.py"))
+        for name in names:
+            vars(import_module(f"onnx.{module}")).setdefault(name, theirs[name])
 
 
 def pytest_configure(config):
@@ -53,6 +73,7 @@ def pytest_configure(config):
     config.add_cleanup(patches.undo)
     for name in ("raises", "warns"):
         patches.setattr(pytest, name, ignoring_wording(getattr(pytest, name)))
+    withhold_private_modules()
     lend_test_helpers(config.rootpath.parents[1])
 
 
@@ -60,7 +81,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(config, items):
     for entry, reason in expected_failures():
         file, name = (".*".join(map(re.escape, part.split("*"))) for part in entry.split(" ", 1))
-        pattern = re.compile(rf"{file}_test\.py(::\w+)?::{name}(\[.*)?", re.DOTALL)
+        pattern = re.compile(rf"{file}(_test)?\.py(::\w+)?::{name}(\[.*)?", re.DOTALL)
         matching = [item for item in items if pattern.fullmatch(item.nodeid)]
         if not matching and config.args == EXPECTED["files"]:
             raise pytest.UsageError(f"expected.toml lists {entry}, but there is no such test")
