@@ -3,6 +3,7 @@
 import numpy as np
 import onnx
 import pytest
+from google.protobuf.internal import api_implementation
 
 import onnxsmith
 from conversion.oracles import assert_same, check, model_at, op_types, opset_of, outputs, seeded_feeds, theirs
@@ -91,6 +92,7 @@ def test_constants_are_folded_shared_and_removed_only_if_the_conversion_made_or_
     assert len(constants) == len(set(constants))
 
 
+@pytest.mark.skipif(api_implementation.Type() == "python", reason="this back end cannot hold the input")
 def test_a_name_that_is_not_utf_8_is_refused():
     model = onnxsmith.ModelProto.FromString(model_at(18, MEAN).SerializeToString().replace(b"mean", b"me\xffn"))
     with pytest.raises(ConvertError, match="not UTF-8"):

@@ -129,7 +129,7 @@ def test_a_part_keeps_the_faults_and_the_metadata_of_its_model(tmp_path):
     onnxsmith.save(model, tmp_path / "model.onnx")
     utils.extract_model(tmp_path / "model.onnx", tmp_path / "part.onnx", ["a"], ["y"])
     part = onnxsmith.load(tmp_path / "part.onnx")
-    assert part.graph.node == model.graph.node[1:]
+    assert part.graph.node[:] == model.graph.node[1:]
     assert (part.doc_string, part.domain, part.model_version) == ("About it.", "org.example", 7)
     assert (part.metadata_props, part.graph.metadata_props) == (model.metadata_props, model.graph.metadata_props)
 
