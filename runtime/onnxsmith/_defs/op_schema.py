@@ -166,7 +166,7 @@ class OpSchema(FunctionBodies):
 
     @property
     def has_data_propagation_function(self) -> bool:
-        """Whether `data_prop` follows the contents of small tensors through this operator."""
+        """Whether inference follows the contents of small tensors through this operator."""
         return self.inference_function is None and self.record.propagates
 
     def get_type_and_shape_inference_function(self) -> InferenceFunction:
