@@ -82,3 +82,41 @@ ELEMENT_TYPES: dict[int, ElementType] = {
 }
 
 BY_TEXT: dict[str, ElementType] = {element_type.text: element_type for element_type in ELEMENT_TYPES.values()}
+
+
+class BlockFormat(NamedTuple):
+    """How many elements a block of `DequantizePacked` holds, and in how many bytes."""
+
+    elements: int
+    size: int
+
+
+BLOCK_FORMATS: dict[str, BlockFormat] = {
+    "gguf:q1_0": BlockFormat(128, 18),
+    "gguf:q2_0": BlockFormat(64, 18),
+    "gguf:q4_0": BlockFormat(32, 18),
+    "gguf:q4_1": BlockFormat(32, 20),
+    "gguf:q5_0": BlockFormat(32, 22),
+    "gguf:q5_1": BlockFormat(32, 24),
+    "gguf:q8_0": BlockFormat(32, 34),
+    "gguf:q8_1": BlockFormat(32, 36),
+    "gguf:q2_k": BlockFormat(256, 84),
+    "gguf:q3_k": BlockFormat(256, 110),
+    "gguf:q4_k": BlockFormat(256, 144),
+    "gguf:q5_k": BlockFormat(256, 176),
+    "gguf:q6_k": BlockFormat(256, 210),
+    "gguf:q8_k": BlockFormat(256, 292),
+    "gguf:iq4_nl": BlockFormat(32, 18),
+    "gguf:iq4_xs": BlockFormat(256, 136),
+    "gguf:tq1_0": BlockFormat(256, 54),
+    "gguf:tq2_0": BlockFormat(256, 66),
+    "gguf:mxfp4": BlockFormat(32, 17),
+    "gguf:nvfp4": BlockFormat(64, 36),
+    "gguf:iq2_xxs": BlockFormat(256, 66),
+    "gguf:iq2_xs": BlockFormat(256, 74),
+    "gguf:iq2_s": BlockFormat(256, 82),
+    "gguf:iq3_xxs": BlockFormat(256, 98),
+    "gguf:iq3_s": BlockFormat(256, 110),
+    "gguf:iq1_s": BlockFormat(256, 50),
+    "gguf:iq1_m": BlockFormat(256, 56),
+}

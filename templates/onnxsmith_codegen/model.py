@@ -295,9 +295,17 @@ class Departure:
 
 
 @dataclass(frozen=True)
+class BlockFormat:
+    name: str
+    elements: int
+    size: int
+
+
+@dataclass(frozen=True)
 class Spec:
     protos: tuple[ProtoFile, ...]
     dtypes: tuple[ElementType, ...]
+    block_formats: tuple[BlockFormat, ...]
     typesets: tuple[TypeSet, ...]
     releases: tuple[Release, ...]
     default_opset: int

@@ -9,7 +9,7 @@ from onnxsmith_codegen.errors import SpecError, unknown
 from onnxsmith_codegen.load.bodies import attach_bodies
 from onnxsmith_codegen.load.departures import read_departures
 from onnxsmith_codegen.load.document import Entry, read_document
-from onnxsmith_codegen.load.dtypes import read_dtypes
+from onnxsmith_codegen.load.dtypes import read_block_formats, read_dtypes
 from onnxsmith_codegen.load.migrations import read_migrations
 from onnxsmith_codegen.load.operators import OperatorReader
 from onnxsmith_codegen.load.protos import compile_protos, find_constant, find_enum, find_message, read_protos
@@ -56,6 +56,7 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     return Spec(
         protos=read_protos(descriptors, protos),
         dtypes=dtypes,
+        block_formats=read_block_formats(schema / "block_formats.yaml"),
         typesets=typesets,
         releases=releases,
         default_opset=versions["default_opset"].integer(1, released[DEFAULT_DOMAIN]),

@@ -1,4 +1,4 @@
-"""Read the table of element types."""
+"""Read the tables of element types and of block formats."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ from google.protobuf.descriptor_pb2 import DescriptorProto, EnumDescriptorProto,
 
 from onnxsmith_codegen.errors import SpecError
 from onnxsmith_codegen.load.document import Entry, read_document
-from onnxsmith_codegen.model import ElementType
+from onnxsmith_codegen.model import BlockFormat, ElementType
 
 _KINDS = ("float", "int", "uint", "bool", "complex", "string")
 
@@ -47,6 +47,14 @@ def read_dtypes(path: Path, tensor: DescriptorProto, enum: EnumDescriptorProto) 
             )
         )
     return tuple(sorted(dtypes, key=lambda dtype: dtype.code))
+
+
+def read_block_formats(path: Path) -> tuple[BlockFormat, ...]:
+    """Read the rows."""
+    records = {name: row.record(["elements", "bytes"]) for name, row in read_document(path).mapping().items()}
+    return tuple(
+        BlockFormat(name, row["elements"].integer(1), row["bytes"].integer(1)) for name, row in records.items()
+    )
 
 
 def _held_by(field: FieldDescriptorProto) -> str:

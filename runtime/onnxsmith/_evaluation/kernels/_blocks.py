@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from onnxsmith._evaluation.errors import MissingKernelError
-from onnxsmith._tensors.block_formats import BLOCKS
 from onnxsmith._tensors.dtypes import Array
+from onnxsmith_generated.dtypes import BLOCK_FORMATS
 
 _NONLINEAR = np.array([-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113], np.float32)
 _DOUBLED_E2M1 = np.array([0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12], np.float32)
@@ -108,7 +108,7 @@ _DECODERS: dict[str, Callable[[Array], Any]] = {
 
 def decoded_blocks(data: Array, format: str) -> Array:
     """Return the values of a vector of bytes, with a row for each block."""
-    size, name = BLOCKS[format].size, format.removeprefix("gguf:")
+    size, name = BLOCK_FORMATS[format].size, format.removeprefix("gguf:")
     decode = _DECODERS.get(name) or _with_codebook(name)
     if data.ndim != 1 or data.dtype != np.uint8 or data.size % size:
         raise ValueError(f"the input must be a vector of bytes, with {size} for each block")
@@ -123,5 +123,5 @@ def _with_codebook(name: str) -> Callable[[Array], Any]:
     except ImportError:
         raise MissingKernelError(f"the format {name} needs the package gguf: pip install gguf") from None
     kind = gguf.GGMLQuantizationType[name.upper()]
-    elements = BLOCKS[f"gguf:{name}"].elements
+    elements = BLOCK_FORMATS[f"gguf:{name}"].elements
     return lambda blocks: gguf.dequantize(blocks, kind) if len(blocks) else np.zeros((0, elements), np.float32)

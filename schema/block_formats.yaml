@@ -1,0 +1,29 @@
+# The formats that DequantizePacked decodes: how many elements a block holds, and in how many bytes.
+
+"gguf:q1_0": {elements: 128, bytes: 18}
+"gguf:q2_0": {elements: 64, bytes: 18}
+"gguf:q4_0": {elements: 32, bytes: 18}
+"gguf:q4_1": {elements: 32, bytes: 20}
+"gguf:q5_0": {elements: 32, bytes: 22}
+"gguf:q5_1": {elements: 32, bytes: 24}
+"gguf:q8_0": {elements: 32, bytes: 34}
+"gguf:q8_1": {elements: 32, bytes: 36}
+"gguf:q2_k": {elements: 256, bytes: 84}
+"gguf:q3_k": {elements: 256, bytes: 110}
+"gguf:q4_k": {elements: 256, bytes: 144}
+"gguf:q5_k": {elements: 256, bytes: 176}
+"gguf:q6_k": {elements: 256, bytes: 210}
+"gguf:q8_k": {elements: 256, bytes: 292}
+"gguf:iq4_nl": {elements: 32, bytes: 18}
+"gguf:iq4_xs": {elements: 256, bytes: 136}
+"gguf:tq1_0": {elements: 256, bytes: 54}
+"gguf:tq2_0": {elements: 256, bytes: 66}
+"gguf:mxfp4": {elements: 32, bytes: 17}
+"gguf:nvfp4": {elements: 64, bytes: 36}
+"gguf:iq2_xxs": {elements: 256, bytes: 66}
+"gguf:iq2_xs": {elements: 256, bytes: 74}
+"gguf:iq2_s": {elements: 256, bytes: 82}
+"gguf:iq3_xxs": {elements: 256, bytes: 98}
+"gguf:iq3_s": {elements: 256, bytes: 110}
+"gguf:iq1_s": {elements: 256, bytes: 50}
+"gguf:iq1_m": {elements: 256, bytes: 56}
