@@ -10,10 +10,10 @@ import pytest
 
 from evaluation.comparing import assert_same, evaluate, parsed
 from evaluation.makers import tree_ensemble
-from onnxsmith._tensors.block_formats import BLOCKS
 from onnxsmith.defs import get_schema
 from onnxsmith.reference import EvaluationError
 from onnxsmith.reference.ops import load_op
+from onnxsmith_generated.dtypes import BLOCK_FORMATS
 from rules.nodes import ML, floats
 from support.runtime import runtime_outputs
 
@@ -33,6 +33,11 @@ def test_narrow_floats_are_rounded_once(dtype):
     ones = np.ones((5000, 2), dtype)
     assert_same(compute("ReduceSum", ones, [0], keepdims=0), np.full(2, 5000, dtype), 0, 0)
     assert_same(compute("MatMul", ones.T, ones), np.full((2, 2), 5000, dtype), 0, 0)
+
+
+def test_expm1_keeps_the_sign_of_a_zero_where_numpy_does_not(monkeypatch):
+    monkeypatch.setattr(np, "expm1", lambda x: np.exp(x) - 1)
+    assert np.signbit(compute("Expm1", floats(-0.0, 0.0, -1, 1))).tolist() == [True, False, True, False]
 
 
 def test_integers_keep_all_their_digits():
@@ -255,7 +260,7 @@ def test_what_would_give_a_wrong_result_is_refused(name, inputs, attributes, wor
 
 def test_each_block_format_has_the_size_that_is_decoded():
     (formats,) = (each.choices for each in get_schema("DequantizePacked").record.attributes if each.choices)
-    assert set(formats) == set(BLOCKS)
-    for name, (elements, size) in BLOCKS.items():
+    assert set(formats) == set(BLOCK_FORMATS)
+    for name, (elements, size) in BLOCK_FORMATS.items():
         values = compute("DequantizePacked", np.zeros(3 * size, np.uint8), format=name, shape=[3, elements])
         assert values.shape == (3, elements)

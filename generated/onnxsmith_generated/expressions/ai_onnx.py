@@ -279,7 +279,7 @@ def Exp_1(input: Any) -> Any:
 
 
 def Expm1_29(input: Any) -> Any:
-    return np.expm1(input)
+    return np.copysign(np.expm1(input), input)
 
 
 def Log_1(input: Any) -> Any:

@@ -34,7 +34,7 @@ Expm1:
   outputs:
     output: {type: T, differentiable: true, shape: same_as(input), doc: One result for each value.}
   types: {T: floats_ir4}
-  expression: np.expm1(input)
+  expression: np.copysign(np.expm1(input), input)  # some builds of numpy lose the sign of a zero
 
 Log:
   doc: Takes the natural logarithm of each element.
