@@ -237,18 +237,28 @@ def test_a_reference_that_was_pointed_elsewhere_means_the_file_beside_the_model(
     assert weights(out) == weights(model(1))
 
 
-def move_to_another_file_system(source, target):
-    shutil.copy2(source, target)
-    os.unlink(source)
+@pytest.mark.parametrize("is_tuned", [False, True])
+def test_a_copy_whose_original_is_gone_counts_only_on_the_users_word(a, out, is_tuned):
+    """A move to another file system looks like this, and so does a fine-tune that has the same time."""
+    data = bytearray(data_of(a).read_bytes())
+    data[1100] ^= is_tuned  # between the first two samples
+    data_of(out).write_bytes(data)
+    for path in (a, out):
+        os.utime(data_of(path), ns=(0, 1_500_000_000))
+    bare = load_bare(a)
+    data_of(a).unlink()
+    with pytest.raises(ExternalDataError, match=r"changed or gone.*another drive.*forget_origins"):
+        onnxsmith.save(bare, out)
+    assert contents(out.parent) == {"w.bin": data}
+    onnxsmith.forget_origins(bare)
+    onnxsmith.save(bare, out)
+    assert (loaded(out) == model(0)) != is_tuned
 
 
-@pytest.mark.parametrize(
-    ("move", "worker"), [(os.rename, False), (os.rename, True), (move_to_another_file_system, False)]
-)
-def test_a_data_file_that_was_moved_is_known_again(a, out, move, worker):
-    os.utime(data_of(a), ns=(0, 1_500_000_000))
+@pytest.mark.parametrize("worker", [False, True])
+def test_a_data_file_that_was_renamed_is_known_again(a, out, worker):
     bare = in_another_process(load_bare, a) if worker else load_bare(a)
-    move(data_of(a), data_of(out))
+    os.rename(data_of(a), data_of(out))
     onnxsmith.save(bare, out)
     assert contents(out.parent).keys() == {"m.onnx", "w.bin"}
     assert loaded(out) == model(0)

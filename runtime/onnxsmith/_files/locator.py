@@ -88,7 +88,8 @@ class Locator:
             if origin
             else f"another process loaded it without its data, and the file {info.location!r} that it had is not here."
         )
-        raise tensor_error(tensor, f"{problem} Load the model again. To mean whichever file is there now, {FORGET}.")
+        advice = "Load the model again. To mean whichever file is there now, such as one moved from another drive,"
+        raise tensor_error(tensor, f"{problem} {advice} {FORGET}.")
 
     def local_file(self, location: str) -> Source | None:
         """The file at `location` in the folder, if one may be read there."""

@@ -127,19 +127,9 @@ def origin_of(digest: bytes) -> Origin | None:
 
 
 def is_stamped_file(version: Version, digest: bytes) -> bool:
-    """Whether `version` is the file that was given `digest`, wherever it has been moved."""
+    """Whether `version` is the file that was given `digest`, under whichever name. A copy is another file."""
     origin = _origins.get(digest)
-    if origin is None:
-        return version.digest() == digest
-    if version == origin.version:
-        return True
-    # A move to another file system keeps all but the inode. Archives give many files one time, in whole seconds.
-    now, then = version.identity, origin.version.identity
-    return (
-        (now.size, now.modified, version.sample) == (then.size, then.modified, origin.version.sample)
-        and now.modified % 10**9 != 0
-        and not os.path.lexists(origin.path)
-    )
+    return version == origin.version if origin else version.digest() == digest
 
 
 def belongs_to_a_model(path: str, version: Version) -> bool:
