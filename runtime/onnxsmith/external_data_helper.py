@@ -13,7 +13,7 @@ from onnxsmith._files.destination import FileNames, random_name
 from onnxsmith._files.folder import DataFolder, clean_location
 from onnxsmith._files.loading_data import inline
 from onnxsmith._files.locator import Locator
-from onnxsmith._files.payloads import TYPED_FIELDS, Options, has_own_data, typed_as_raw
+from onnxsmith._files.payloads import TYPED_FIELDS, SaveOptions, has_own_data, typed_as_raw
 from onnxsmith._files.progress import Meter
 from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import (
@@ -103,7 +103,7 @@ def convert_model_to_external_data(
     Without a `location`, the one data file gets a random name, as the model's is not known yet.
     """
     one_file = clean_location(os.fspath(location)) if location else random_name()
-    options = Options(size_threshold=size_threshold, convert_attribute=convert_attribute)
+    options = SaveOptions(size_threshold=size_threshold, convert_attribute=convert_attribute)
     names, rule = FileNames(), InlineRule(model)
 
     def moves_out(tensor: TensorProto, trail: Trail, length: int) -> bool:

@@ -49,7 +49,7 @@ def evaluation(label, data, inputs, target=None):
         return lambda: library.reference.ReferenceEvaluator(model).run(None, inputs)
 
     # Each timed call meets its model for the first time. What is known of the operators alone stays.
-    forget = compiling._shared_operations.clear
+    forget = compiling._shared_computations.clear
     return Job("ReferenceEvaluator, run", label, side(onnxsmith), side(onnx), target, reset=forget)
 
 

@@ -9,7 +9,7 @@ import onnx.reference
 import pytest
 
 from evaluation.comparing import assert_same, case_feeds, evaluate, plain
-from onnxsmith._evaluation.operations import load_kernel
+from onnxsmith._evaluation.computations import load_kernel
 from onnxsmith._schemas import registry
 from onnxsmith.reference import MissingKernelError
 from rules.nodes import one_node

@@ -10,7 +10,7 @@ import atheris
 with atheris.instrument_imports(include=["onnxsmith._core", "onnxsmith._files"]):
     import onnxsmith
     from onnxsmith import ExternalDataError, FileFormatError, LimitError, ModelProto
-    from onnxsmith._files import layout, loading, open_model, saving_data, skeleton, walker  # noqa: F401 - instrumented
+    from onnxsmith._files import contents, loading, open_model, saving_data, skeleton, walker  # noqa: F401 - instrumented
 
 from files.samples import all_tensors, referring
 from support.fuzzing import run
@@ -59,7 +59,7 @@ def test_one_input(data):
 if __name__ == "__main__":
     # Sizes are scaled down, so that short inputs take the paths that are meant for large files.
     skeleton.LARGE, walker.LARGE, walker._PEEK, walker._WINDOW = 16, 16, 24, 96
-    loading._STREAM_FROM, loading._BATCH, layout._WORTH_SPLITTING = 0, 64, 8
+    loading._STREAM_FROM, loading._BATCH, contents._WORTH_SPLITTING = 0, 64, 8
     (FOLDER / "w.bin").write_bytes(bytes(1 << 15))
     rng = random.Random(0)
     seeds = [fill(rng, ModelProto(), 5) for _ in range(80)] + [referring("w.bin", offset=0, length=16, checksum="")]

@@ -17,7 +17,7 @@ from onnxsmith._core.walk import nested_graphs
 from onnxsmith._files.destination import FileNames
 from onnxsmith._files.encoding import Deferred
 from onnxsmith._files.loading import load_model
-from onnxsmith._files.payloads import Options, has_own_data
+from onnxsmith._files.payloads import SaveOptions, has_own_data
 from onnxsmith._files.references import ExternalDataInfo, external_tensors, implied_length, set_reference, tensor_error
 from onnxsmith._files.saving import write_model
 from onnxsmith._helper.arrays import to_array
@@ -107,7 +107,7 @@ class ModelContainer:
             supplied[id(tensor)] = _bytes_for(tensor, self.large_initializers[location])
             stem = file_name if all_tensors_to_one_file else names.next_for(f"{file_name}-{tensor.name}")
             set_reference(tensor, location=f"{stem}.weight")
-        write_model(model, file_path, None, Options(supplied=supplied), None)
+        write_model(model, file_path, None, SaveOptions(supplied=supplied), None)
         return load_model(file_path, load_external_data=False) if external_tensors(model) else self.model_proto
 
     def load(self, file_path: _Path, load_large_initializers: bool = True) -> None:

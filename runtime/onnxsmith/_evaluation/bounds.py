@@ -73,7 +73,7 @@ class SizedList(list[Array]):
         self.size = size
 
 
-def size_of(value: object) -> int:
+def value_bytes(value: object) -> int:
     """Return about how many bytes a value takes, as `Bounds.max_bytes` counts them."""
     if isinstance(value, np.ndarray):
         text = sum(map(len, value.flat)) if value.dtype.kind == "O" else 0
@@ -81,5 +81,5 @@ def size_of(value: object) -> int:
     if isinstance(value, SizedList):
         return value.size
     if isinstance(value, list):
-        return sum(size_of(item) + _ARRAY_OVERHEAD for item in value)
+        return sum(value_bytes(item) + _ARRAY_OVERHEAD for item in value)
     return len(value) * _ARRAY_OVERHEAD if isinstance(value, dict) else 0

@@ -20,9 +20,9 @@ from onnxsmith._core.tensor_search import BULKY_KINDS
 from onnxsmith._core.walk import attribute_graphs, captured_names, names_of, refuse_too_deep, subgraphs
 from onnxsmith._evaluation.attributes import attribute_value, check_attributes, with_attributes
 from onnxsmith._evaluation.bounds import Bounds, Call
+from onnxsmith._evaluation.computations import Computation, load_kernel, node_form, within_bounds
 from onnxsmith._evaluation.errors import BoundError, EvaluationError, MissingKernelError, at_node
-from onnxsmith._evaluation.operations import Operation, load_kernel, node_form, within_bounds
-from onnxsmith._evaluation.running import SCOPE, Program, Scope, Step, Stored, Subgraph, read_only
+from onnxsmith._evaluation.running import FRAME, Frame, Program, Step, Stored, Subgraph, read_only
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._helper.types import make_sequence_type_proto, make_tensor_type_proto
 from onnxsmith._inference.keys import LARGEST_KEPT, operation_key, remember, small_tensor_key
@@ -33,12 +33,12 @@ from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphPro
 from onnxsmith_generated.records import Operator
 from onnxsmith_generated.structure import GRAPH_HOLDERS
 
-Override = Callable[[NodeProto, "Compiler"], Operation]
+Override = Callable[[NodeProto, "Compiler"], Computation]
 
-_shared_operations: dict[Hashable, Operation] = {}
-"""Equal nodes share an operation, also between models that have no functions or overrides."""
+_shared_computations: dict[Hashable, Computation] = {}
+"""Equal nodes share a computation, also between models that have no functions or overrides."""
 _settings: dict[Hashable, object] = {}
-"""A short stand-in, in the keys of operations, for all else that they depend on."""
+"""A short stand-in, in the keys of computations, for all else that they depend on."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Compiler:
         return Program(*self._steps([nodes[position] for position in order]), *interface)
 
     def _steps(self, nodes: Sequence[NodeProto]) -> tuple[list[Step], dict[int, Collection[str]]]:
-        known = {} if self.functions or self.overrides else _shared_operations
+        known = {} if self.functions or self.overrides else _shared_computations
         settings_key = (*self.opsets.items(), self.bounds, registry.revision)
         settings = _settings.get(settings_key) or remember(_settings, settings_key, object())
         steps: list[Step] = []
@@ -96,33 +96,33 @@ class Compiler:
             attributes = node.attribute
             parts = operation_key(node, len(outputs), attributes, small_tensor_key)
             key = settings, len(inputs), "" in outputs, parts
-            if (operation := known.get(key)) is None:
+            if (computation := known.get(key)) is None:
                 try:
-                    operation = self._operation(node)
+                    computation = self._computation(node)
                 except Exception as error:
                     raise at_node(node, error) from error
                 if "" not in outputs and self._is_shareable(node, parts):
-                    remember(known, key, operation)
+                    remember(known, key, computation)
                 elif graphs := subgraphs(node):
                     captures[len(steps)] = captured_names(graphs)
-            steps.append((operation, inputs + operation.padding, outputs or [""], node))
+            steps.append((computation, inputs + computation.padding, outputs or [""], node))
         return steps, captures
 
     def _is_shareable(self, node: NodeProto, parts: Sequence[Any]) -> bool:
-        """Whether the node's key is short, and says all that its operation depends on."""
+        """Whether the node's key is short, and says all that its computation depends on."""
         if None in parts or (self.overrides and (short_domain(node.domain), node.op_type) in self.overrides):
             return False
         is_short = sum([len(part) for part in parts if type(part) is bytes]) <= LARGEST_KEPT
         return is_short and not any(map(_is_read_when_run, node.attribute[:]))
 
-    def _operation(self, node: NodeProto) -> Operation:
+    def _computation(self, node: NodeProto) -> Computation:
         if self.overrides and (override := self.overrides.get((short_domain(node.domain), node.op_type))):
-            operation = override(node, self)
+            computation = override(node, self)
         elif self.functions and call_key(node) in self.functions:
-            operation = self._call(node)
+            computation = self._call(node)
         else:
-            operation = self.standard_operation(node)
-        return operation if self.bounds.max_bytes is None else within_bounds(operation, self.bounds)
+            computation = self.standard_computation(node)
+        return computation if self.bounds.max_bytes is None else within_bounds(computation, self.bounds)
 
     def schema(self, op_type: str, domain: str) -> Schema:
         """Return the operator's version for these opsets, if it can be run."""
@@ -137,7 +137,7 @@ class Compiler:
             raise MissingKernelError(f"{title} has no kernel and no function body. Pass a class for it in new_ops.")
         return schema
 
-    def standard_operation(self, node: NodeProto, *, prefer_body: bool = False) -> Operation:
+    def standard_computation(self, node: NodeProto, *, prefer_body: bool = False) -> Computation:
         """Return what the operator's schema says of the node."""
         schema = self.schema(node.op_type, node.domain)
         operator, attributes, outputs = schema.record, node.attribute[:], node.output[:]
@@ -159,24 +159,24 @@ class Compiler:
             else:
                 values[attribute.name] = read_only(attribute_value(attribute, to_array))
         if not readers:
-            return Operation(kernel.bound(values, call), padding, output_types, operator)
+            return Computation(kernel.bound(values, call), padding, output_types, operator)
 
-        def with_scope(*inputs: Any) -> Any:
+        def with_frame(*inputs: Any) -> Any:
             read = {name: reader(inputs[-1]) for name, reader in readers.items()}
             return kernel.bound(values | read, call)(*inputs[:-1])
 
-        return Operation(with_scope, [*padding, SCOPE], output_types, operator)
+        return Computation(with_frame, [*padding, FRAME], output_types, operator)
 
-    def _reader(self, attribute: AttributeProto) -> Callable[[Scope], Any]:
-        """Return what gives an attribute's value in a scope, where graphs can be called and weights be read."""
+    def _reader(self, attribute: AttributeProto) -> Callable[[Frame], Any]:
+        """Return what gives an attribute's value in a frame, where graphs can be called and weights be read."""
         if attribute.type not in GRAPH_HOLDERS or attribute.ref_attr_name:
-            return lambda scope: attribute_value(attribute, scope.run.read)
+            return lambda frame: attribute_value(attribute, frame.run.read)
         programs = [self.subgraph(graph) for graph in attribute_graphs(attribute)]
         if attribute.type == AttributeProto.GRAPH and programs:
             return partial(Subgraph.within, program=programs[0])
-        return lambda scope: tuple(Subgraph.within(scope, program) for program in programs)
+        return lambda frame: tuple(Subgraph.within(frame, program) for program in programs)
 
-    def _call(self, node: NodeProto) -> Operation:
+    def _call(self, node: NodeProto) -> Computation:
         """A function is compiled when it first runs, so that the bounds hold for that too."""
         refuse_too_deep([node])
         function = self.functions[call_key(node)]
@@ -189,9 +189,9 @@ class Compiler:
                 self._called[key] = self.function(function, attributes)
             return run_function(self._called[key], inputs[:-1], inputs[-1])
 
-        return Operation(call, [SCOPE])
+        return Computation(call, [FRAME])
 
-    def _body(self, operator: Operator, node: NodeProto, output_count: int) -> Operation:
+    def _body(self, operator: Operator, node: NodeProto, output_count: int) -> Computation:
         """A body may depend on the types of the inputs, so it is compiled when they are known."""
         assert operator.body is not None
         lowest, is_contextual = (
@@ -220,21 +220,21 @@ class Compiler:
             program = programs.get(key) or remember(programs, key, compiled(inputs[:-1]))
             return run_function(program, inputs[:-1], inputs[-1], sees_caller=True)
 
-        return Operation(call, [SCOPE])
+        return Computation(call, [FRAME])
 
 
 def run_function(
-    program: Program, inputs: Sequence[Any], caller: Scope, *, sees_caller: bool = False
+    program: Program, inputs: Sequence[Any], caller: Frame, *, sees_caller: bool = False
 ) -> tuple[Any, ...]:
     """Run a function. Inputs that are left out at the end are absent."""
     if caller.depth >= MAX_MESSAGE_DEPTH:
         raise BoundError(f"functions call each other more than {MAX_MESSAGE_DEPTH} deep")
     if len(inputs) > len(program.inputs):
         raise EvaluationError(f"it has {len(inputs)} inputs, but the function takes {len(program.inputs)}")
-    scope = Scope(caller.run, {}, caller if sees_caller else None, caller.depth + 1)
-    scope.update(dict.fromkeys(program.inputs))
-    scope.update(zip(program.inputs, inputs, strict=False))
-    return tuple(program.run(scope))
+    frame = Frame(caller.run, {}, caller if sees_caller else None, caller.depth + 1)
+    frame.update(dict.fromkeys(program.inputs))
+    frame.update(zip(program.inputs, inputs, strict=False))
+    return tuple(program.run(frame))
 
 
 def _is_read_when_run(attribute: AttributeProto) -> bool:

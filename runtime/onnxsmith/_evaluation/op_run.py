@@ -14,10 +14,10 @@ from onnxsmith._core.walk import captured_names, subgraphs
 from onnxsmith._evaluation.attributes import as_attribute, attribute_value, default_value
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler
+from onnxsmith._evaluation.computations import Computation
 from onnxsmith._evaluation.declarations import accepted_feed
 from onnxsmith._evaluation.errors import EvaluationTypeError, MissingKernelError
-from onnxsmith._evaluation.operations import Operation
-from onnxsmith._evaluation.running import SCOPE, Run, Scope, owned
+from onnxsmith._evaluation.running import FRAME, Frame, Run, owned
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import arity
@@ -154,10 +154,12 @@ def _output_count(operator: Operator | None, inputs: Sequence[Any], attributes: 
     return max(arity(operator.outputs)[0], 1)
 
 
-def class_operation(kind: type[OpRun], run_params: dict[str, Any], node: NodeProto, compiler: Compiler) -> Operation:
-    """Return the operation by which a node runs as an instance of a caller's class."""
+def class_computation(
+    kind: type[OpRun], run_params: dict[str, Any], node: NodeProto, compiler: Compiler
+) -> Computation:
+    """Return the computation by which a node runs as an instance of a caller's class."""
     if issubclass(kind, OpRunExpand):
-        return compiler.standard_operation(node, prefer_body=True)
+        return compiler.standard_computation(node, prefer_body=True)
     instance = kind(node, run_params | {"opsets": dict(compiler.opsets)})
     captured = captured_names(subgraphs(node))
 
@@ -168,7 +170,7 @@ def class_operation(kind: type[OpRun], run_params: dict[str, Any], node: NodePro
             return instance.run(*arguments, context={name: owned(inputs[-1][name]) for name in captured})
         return instance.run(*arguments)
 
-    return Operation(run, [SCOPE])
+    return Computation(run, [FRAME])
 
 
 class _Standard(OpRun):
@@ -184,15 +186,15 @@ class _Standard(OpRun):
         domain = short_domain(self.op_domain)
         overrides = {(domain, name): _through_body} if self._prefers_body else {}
         program = Compiler(latest_opsets() | {domain: version}, overrides=overrides).node(node)
-        scope = Scope(Run(Bounds()), {})
+        frame = Frame(Run(Bounds()), {})
         given = context | dict(zip(program.inputs, args, strict=True))
-        scope.update({name: accepted_feed(name, value, TypeProto()) for name, value in given.items()})
+        frame.update({name: accepted_feed(name, value, TypeProto()) for name, value in given.items()})
         with np.errstate(all="ignore"):
-            return tuple(map(owned, program.run(scope)))
+            return tuple(map(owned, program.run(frame)))
 
 
-def _through_body(node: NodeProto, compiler: Compiler) -> Operation:
-    return compiler.standard_operation(node, prefer_body=True)
+def _through_body(node: NodeProto, compiler: Compiler) -> Computation:
+    return compiler.standard_computation(node, prefer_body=True)
 
 
 def load_op(

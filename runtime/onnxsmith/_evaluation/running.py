@@ -9,19 +9,19 @@ import numpy as np
 
 from onnxsmith._core.errors import printable
 from onnxsmith._core.messages import is_message
-from onnxsmith._evaluation.bounds import Bounds, Call, size_of
+from onnxsmith._evaluation.bounds import Bounds, Call, value_bytes
+from onnxsmith._evaluation.computations import Computation
 from onnxsmith._evaluation.errors import BoundError, EvaluationError, at_node
-from onnxsmith._evaluation.operations import Operation
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._tensors import layout
 from onnxsmith._tensors.dtypes import Array, numpy_dtype
 from onnxsmith_generated.messages import NodeProto, SparseTensorProto, TensorProto, TypeProto
 
-SCOPE = object()
-"""As the name of an input, it stands for the scope that the node runs in."""
+FRAME = object()
+"""As the name of an input, it stands for the frame that the node runs in."""
 
 Stored = TensorProto | SparseTensorProto
-Observer = Callable[["Program", NodeProto, "Scope"], None]
+Observer = Callable[["Program", NodeProto, "Frame"], None]
 
 
 class Run:
@@ -32,7 +32,7 @@ class Run:
     ) -> None:
         self.bounds, self._read = bounds, read
         self.observers = observers
-        """Each is called after each node, while its inputs and outputs are still in the scope."""
+        """Each is called after each node, while its inputs and outputs are still in the frame."""
         self._iterations = 0
 
     def count_iteration(self) -> None:
@@ -48,12 +48,12 @@ class Run:
         return self._read(tensor)
 
 
-class Scope(dict[Any, Any]):
+class Frame(dict[Any, Any]):
     """The values of one graph by name. A weight is read when it is first asked for."""
 
     __slots__ = ("depth", "outer", "run", "stored")
 
-    def __init__(self, run: Run, stored: Mapping[str, Stored], outer: Scope | None = None, depth: int = 0) -> None:
+    def __init__(self, run: Run, stored: Mapping[str, Stored], outer: Frame | None = None, depth: int = 0) -> None:
         self.run, self.stored, self.outer = run, stored, outer
         self.depth = depth
         """How many calls of functions lead here."""
@@ -61,7 +61,7 @@ class Scope(dict[Any, Any]):
     def __missing__(self, name: Any) -> Any:
         if not name:
             return None
-        if name is SCOPE:
+        if name is FRAME:
             return self
         if name in self.stored:
             value = self[name] = self.run.read(self.stored[name])
@@ -71,8 +71,8 @@ class Scope(dict[Any, Any]):
         return self.outer[name]
 
 
-Step = tuple[Operation, list[Any], list[str], NodeProto]
-"""An operation, the names of its inputs, those of its outputs, and its node."""
+Step = tuple[Computation, list[Any], list[str], NodeProto]
+"""A computation, the names of its inputs, those of its outputs, and its node."""
 
 
 class Program:
@@ -109,29 +109,29 @@ class Program:
 
     def is_sorted(self) -> bool:
         """Return whether no step uses what only a later one gives."""
-        missing = self._needed_first.difference(self.inputs, self.stored, ["", SCOPE])
+        missing = self._needed_first.difference(self.inputs, self.stored, ["", FRAME])
         return not missing or all(missing.isdisjoint(outputs) for _, _, outputs, _ in self.steps)
 
-    def run(self, scope: Scope, wanted: Sequence[str] | None = None) -> list[Any]:
-        """Run all steps on the inputs in `scope`. Returns the outputs, or else the values named in `wanted`."""
+    def run(self, frame: Frame, wanted: Sequence[str] | None = None) -> list[Any]:
+        """Run all steps on the inputs in `frame`. Returns the outputs, or else the values named in `wanted`."""
         last_uses = self._last_uses if wanted is None else self._lifetimes(wanted)[0]
-        fetch, free, observers, ndarray = scope.__getitem__, scope.pop, scope.run.observers, np.ndarray
-        for (operation, inputs, outputs, node), dead in zip(self.steps, last_uses, strict=True):
+        fetch, free, observers, ndarray = frame.__getitem__, frame.pop, frame.run.observers, np.ndarray
+        for (computation, inputs, outputs, node), dead in zip(self.steps, last_uses, strict=True):
             arguments: list[Any] = []
             try:
                 arguments = [*map(fetch, inputs)]
-                result = operation.function(*arguments)
-                like, dtype = operation.output_types[0]
+                result = computation.function(*arguments)
+                like, dtype = computation.output_types[0]
                 if like is not None:
                     dtype = getattr(arguments[like], "dtype", None)
                 if type(result) is ndarray and (dtype is None or result.dtype is dtype) and outputs[0]:
-                    scope[outputs[0]] = result
+                    frame[outputs[0]] = result
                 else:
-                    _store(scope, outputs, operation.results(result, arguments))
+                    _store(frame, outputs, computation.results(result, arguments))
                 for observe in observers:
-                    observe(self, node, scope)
+                    observe(self, node, frame)
             except Exception as error:
-                raise at_node(node, _explained(error, operation, arguments)) from error
+                raise at_node(node, _explained(error, computation, arguments)) from error
             for name in dead:
                 free(name, None)
         try:
@@ -142,17 +142,17 @@ class Program:
             raise EvaluationError(f"an output is a weight that cannot be read: {error}") from error
 
 
-def _store(scope: Scope, names: Sequence[str], values: Sequence[Any]) -> None:
+def _store(frame: Frame, names: Sequence[str], values: Sequence[Any]) -> None:
     if any(names[len(values) :]):
         raise EvaluationError(f"it has {len(names)} outputs, but gives only {len(values)}")
     for name, value in zip(names, values, strict=False):
         if name:
-            scope[name] = value
+            frame[name] = value
 
 
-def _explained(error: Exception, operation: Operation, arguments: Sequence[Any]) -> Exception:
+def _explained(error: Exception, computation: Computation, arguments: Sequence[Any]) -> Exception:
     """Python's words for a None where an array should be name no cause."""
-    missing = None if isinstance(error, EvaluationError) else operation.missing_input(arguments)
+    missing = None if isinstance(error, EvaluationError) else computation.missing_input(arguments)
     return EvaluationError(f"input {missing} has no value") if missing else error
 
 
@@ -160,21 +160,21 @@ class Subgraph(NamedTuple):
     """A graph attribute as a kernel gets it: call it with the graph's inputs for a list of its outputs."""
 
     program: Program
-    weights: Scope
+    weights: Frame
     """Holds the graph's own initializers from one iteration to the next."""
 
     @classmethod
-    def within(cls, scope: Scope, program: Program) -> Subgraph:
-        return cls(program, Scope(scope.run, program.stored, scope, scope.depth))
+    def within(cls, frame: Frame, program: Program) -> Subgraph:
+        return cls(program, Frame(frame.run, program.stored, frame, frame.depth))
 
     def __call__(self, *inputs: Any) -> list[Any]:
         names, weights = self.program.inputs, self.weights
         if len(inputs) > len(names) or not all(name in weights.stored for name in names[len(inputs) :]):
             raise EvaluationError(f"its subgraph has {len(names)} inputs, but gets {len(inputs)}")
         weights.run.count_iteration()
-        scope = Scope(weights.run, {}, weights, weights.depth)
-        scope.update(zip(names, inputs, strict=False))
-        return self.program.run(scope)
+        frame = Frame(weights.run, {}, weights, weights.depth)
+        frame.update(zip(names, inputs, strict=False))
+        return self.program.run(frame)
 
     def input_rank(self, position: int) -> int:
         """Return the declared rank of an input, or 0."""
@@ -201,7 +201,7 @@ class Collector:
         for position, value in enumerate(results[self._first :]):
             self.columns[position].append(value)
             if self._bounds.max_bytes is not None:
-                self._sizes[position] += size_of([value])
+                self._sizes[position] += value_bytes([value])
                 self._bounds.require_bytes(self._sizes[position])
 
     def stacked(self) -> list[Array]:

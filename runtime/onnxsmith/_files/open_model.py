@@ -12,7 +12,7 @@ from onnxsmith._files.folder import DataFolder
 from onnxsmith._files.formats import File, serializer_for
 from onnxsmith._files.loading import naming
 from onnxsmith._files.loading_data import while_not_replaced
-from onnxsmith._files.payloads import Options
+from onnxsmith._files.payloads import SaveOptions
 from onnxsmith._files.progress import Progress
 from onnxsmith._files.references import ExternalDataInfo, tensor_error
 from onnxsmith._files.saving import write_model
@@ -125,13 +125,15 @@ class OpenModel:
         """
         if save_as_external_data is None and (location or not all_tensors_to_one_file):
             save_as_external_data = True
-        options = Options(save_as_external_data, all_tensors_to_one_file, location, size_threshold, convert_attribute)
+        options = SaveOptions(
+            save_as_external_data, all_tensors_to_one_file, location, size_threshold, convert_attribute
+        )
         write_model(self._open_proto(), f, format, options, progress)
 
 
 def save_sharing_data(model: OpenModel, f: File) -> None:
     """Save `model`. Beside its unchanged data files, it refers to them instead of copying them."""
-    write_model(model.proto, f, None, Options(share=True), None)
+    write_model(model.proto, f, None, SaveOptions(share=True), None)
 
 
 def open_model(path: str | os.PathLike[str], format: str | None = None) -> OpenModel:

@@ -27,7 +27,7 @@ IS_EXTERNAL = TensorProto(data_location=EXTERNAL).SerializeToString()
 IS_INLINE = TensorProto(data_location=TensorProto.DEFAULT).SerializeToString()
 
 
-class Options(NamedTuple):
+class SaveOptions(NamedTuple):
     """The external-data arguments of a save. `external` is None to leave each tensor where it is."""
 
     external: bool | None = None
@@ -42,9 +42,9 @@ class Options(NamedTuple):
     for_all_readers: bool = True
     """Whether tensors stay inline that onnx or onnxruntime could not read from a data file."""
 
-    def for_large_model(self) -> Options:
+    def for_large_model(self) -> SaveOptions:
         """The options for a model that does not fit in one file with these."""
-        threshold = min(self.size_threshold, Options().size_threshold)
+        threshold = min(self.size_threshold, SaveOptions().size_threshold)
         return self._replace(external=True, size_threshold=threshold, convert_attribute=True)
 
     def moves_out(self, length: int, trail: Trail, was_external: bool) -> bool:
@@ -103,7 +103,7 @@ class Payload:
         self.offset: int | None = None
         """Set if that file is written by this save."""
 
-    def moves_out(self, options: Options) -> bool:
+    def moves_out(self, options: SaveOptions) -> bool:
         """Whether it goes to a data file when `options.external` is set."""
         return self.data is not None and options.moves_out(len(self.data), self.trail, self.location is not None)
 

@@ -14,7 +14,7 @@ from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.folder import clean_location
 from onnxsmith._files.loading_data import refuse_inflation
 from onnxsmith._files.locator import FORGET, Locator, is_copied_in
-from onnxsmith._files.payloads import Options, Payload, alignment
+from onnxsmith._files.payloads import Payload, SaveOptions, alignment
 from onnxsmith._files.readers import InlineRule
 from onnxsmith._files.references import tensor_error
 from onnxsmith._files.replacing import is_temporary
@@ -43,7 +43,9 @@ def _is_read_from(payload: Payload, file: Source | None) -> bool:
 class Placement:
     """Sets the `location` and `offset` of each payload. `destination` is None for a stream without a path."""
 
-    def __init__(self, model: ModelProto, options: Options, destination: Destination | None, locator: Locator) -> None:
+    def __init__(
+        self, model: ModelProto, options: SaveOptions, destination: Destination | None, locator: Locator
+    ) -> None:
         self.destination = destination
         self.files: dict[str, list[Piece]] = {}
         """The pieces of each data file that is to be written, by location."""

@@ -9,13 +9,13 @@ from functools import partial
 
 from onnxsmith._core.messages import require
 from onnxsmith._files.binary import parse
+from onnxsmith._files.contents import Contents
 from onnxsmith._files.encoding import Piece, WrongLengthError, joined, size_of
 from onnxsmith._files.errors import ExternalDataError, NameTakenError, TooLargeError
 from onnxsmith._files.formats import File, is_binary, path_of, serializer_for
-from onnxsmith._files.layout import Layout
 from onnxsmith._files.loading import load_model_from_string, naming
 from onnxsmith._files.output import Output
-from onnxsmith._files.payloads import Options, has_own_data
+from onnxsmith._files.payloads import SaveOptions, has_own_data
 from onnxsmith._files.progress import Meter, Progress
 from onnxsmith._files.references import clear_reference
 from onnxsmith._files.serializers import ProtoSerializer, registry
@@ -24,10 +24,12 @@ from onnxsmith._files.stand_ins import is_stand_in
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 
-def _model_file(layout: Layout, serializer: ProtoSerializer, renamed: dict[str, str]) -> Sequence[Piece]:
+def _model_file(contents: Contents, serializer: ProtoSerializer, renamed: dict[str, str]) -> Sequence[Piece]:
     if is_binary(serializer):
-        return layout.encode(renamed)
-    model = without_stamps(layout.model) if layout.is_plain() else parse(joined(layout.encode(renamed)), ModelProto())
+        return contents.encode(renamed)
+    model = (
+        without_stamps(contents.model) if contents.is_plain() else parse(joined(contents.encode(renamed)), ModelProto())
+    )
     return [serializer.serialize_proto(model)]
 
 
@@ -36,19 +38,19 @@ def _write(
     output: Output,
     serializer: ProtoSerializer,
     progress: Progress | None,
-    options: Options,
+    options: SaveOptions,
     *,
     can_retry: bool = True,
 ) -> None:
     # Only a file that is staged can be begun again, so only then are dims trusted and names taken hopefully.
     can_retry = can_retry and output.replaceable is not None
-    layout = Layout(model, options, can_retry=can_retry)
-    encode = partial(_model_file, layout, serializer)
+    contents = Contents(model, options, can_retry=can_retry)
+    encode = partial(_model_file, contents, serializer)
     try:
-        if layout.payloads and (options.external or not layout.is_plain()):
+        if contents.payloads and (options.external or not contents.is_plain()):
             from onnxsmith._files.saving_data import write_with_references
 
-            write_with_references(layout, output, serializer, encode, progress)
+            write_with_references(contents, output, serializer, encode, progress)
         else:
             pieces = encode({})
             output.refuse_weights()
@@ -59,7 +61,9 @@ def _write(
         _write(model, output, serializer, progress, options, can_retry=False)
 
 
-def write_model(model: ModelProto, f: File, format: str | None, options: Options, progress: Progress | None) -> None:
+def write_model(
+    model: ModelProto, f: File, format: str | None, options: SaveOptions, progress: Progress | None
+) -> None:
     """Save `model`, which is not changed."""
     require(model, ModelProto)
     output = Output(f)
@@ -107,7 +111,7 @@ def save_model(
     """
     model = load_model_from_string(proto) if isinstance(proto, bytes) else proto
     external = True if save_as_external_data else None
-    options = Options(external, all_tensors_to_one_file, location, size_threshold, convert_attribute)
+    options = SaveOptions(external, all_tensors_to_one_file, location, size_threshold, convert_attribute)
     write_model(model, f, format, options, progress)
 
 

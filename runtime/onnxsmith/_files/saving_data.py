@@ -7,9 +7,9 @@ from contextlib import closing
 
 from onnxsmith._files import replacing
 from onnxsmith._files.commit import Transaction
+from onnxsmith._files.contents import Contents
 from onnxsmith._files.destination import Destination
 from onnxsmith._files.encoding import Piece, size_of
-from onnxsmith._files.layout import Layout
 from onnxsmith._files.locator import Locator
 from onnxsmith._files.output import Output
 from onnxsmith._files.placement import Placement
@@ -19,18 +19,18 @@ from onnxsmith._files.source import Source
 
 
 def write_with_references(
-    layout: Layout,
+    contents: Contents,
     output: Output,
     serializer: ProtoSerializer,
     encode: Callable[[dict[str, str]], Sequence[Piece]],
     progress: Progress | None,
 ) -> None:
     """Place the payloads, and write the files. `encode` gives the model, with some data files under other names."""
-    payloads, options, destination = layout.payloads, layout.options, None
+    payloads, options, destination = contents.payloads, contents.options, None
     if output.path and (options.external or any(payload.location is not None for payload in payloads)):
-        destination = Destination(output.target_with_data(), serializer, can_retry=layout.can_retry)
+        destination = Destination(output.target_with_data(), serializer, can_retry=contents.can_retry)
     with Locator(destination.folder if destination else None) as locator:
-        placement = Placement(layout.model, options, destination, locator)
+        placement = Placement(contents.model, options, destination, locator)
         placement.place(payloads)
         pieces = encode({})
         meter = Meter(progress, size_of(pieces) + sum(map(size_of, placement.files.values())))

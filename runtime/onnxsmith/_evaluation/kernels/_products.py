@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 
 from onnxsmith._evaluation.bounds import Call
-from onnxsmith._evaluation.kernels._windows import Window, padded, patches
+from onnxsmith._evaluation.kernels._windows import AxisWindow, padded, patches
 from onnxsmith._tensors.dtypes import Array
 
 _COLUMN_BYTES = 1 << 22
@@ -26,7 +26,7 @@ def matrix_product(a: Array, b: Array, call: Call) -> Array:
     return a @ b
 
 
-def convolved(x: Array, w: Array, slides: Sequence[Window], group: int, call: Call) -> Array:
+def convolved(x: Array, w: Array, slides: Sequence[AxisWindow], group: int, call: Call) -> Array:
     """Return the convolution of an image with filters, as a product with its patches."""
     (batch, channels), (filters, per_group) = x.shape[:2], w.shape[:2]
     if group < 1 or channels != per_group * group or filters % group:

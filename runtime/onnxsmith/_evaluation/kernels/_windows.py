@@ -14,7 +14,7 @@ from onnxsmith._evaluation.kernels._arguments import Ints
 from onnxsmith._tensors.dtypes import Array
 
 
-class Window(NamedTuple):
+class AxisWindow(NamedTuple):
     """A window along one axis."""
 
     taps: int
@@ -54,7 +54,7 @@ def windows(
     dilations: Ints | None,
     auto_pad: str = "NOTSET",
     ceil_mode: int = 0,
-) -> list[Window]:
+) -> list[AxisWindow]:
     """Return the window on each axis of an image of these sizes."""
     count = len(sizes)
     if len(kernel_shape) != count or min(kernel_shape, default=0) < 1:
@@ -78,7 +78,7 @@ def windows(
             positions = (room // stride if room >= 0 else -(-room // stride)) + 1
         if positions < 0:
             raise ValueError(f"a window of {span} does not fit an axis of {size}")
-        found.append(Window(taps, stride, dilation, before, after, positions))
+        found.append(AxisWindow(taps, stride, dilation, before, after, positions))
     return found
 
 
@@ -92,7 +92,7 @@ def _spatial(index: Sequence[int | slice]) -> tuple[int | slice, ...]:
     return slice(None), slice(None), *index
 
 
-def padded(x: Array, slides: Sequence[Window], filling: Any, call: Call) -> Array:
+def padded(x: Array, slides: Sequence[AxisWindow], filling: Any, call: Call) -> Array:
     """Return `x` with as much padding as the windows reach into."""
     sizes = [max(slide.reach, slide.before + size) for slide, size in zip(slides, x.shape[2:], strict=True)]
     if (shape := (*x.shape[:2], *sizes)) == x.shape:
@@ -104,7 +104,7 @@ def padded(x: Array, slides: Sequence[Window], filling: Any, call: Call) -> Arra
     return result
 
 
-def patches(image: Array, slides: Sequence[Window]) -> Array:
+def patches(image: Array, slides: Sequence[AxisWindow]) -> Array:
     """Return a view of a padded image as [N, C, *taps, *positions]."""
     steps = list(zip(slides, image.strides[2:], strict=True))
     shape = [*image.shape[:2], *(slide.taps for slide in slides), *(slide.positions for slide in slides)]
@@ -114,7 +114,7 @@ def patches(image: Array, slides: Sequence[Window]) -> Array:
     return np.lib.stride_tricks.as_strided(image, shape, [*image.strides[:2], *taps, *moves], writeable=False)
 
 
-def overlap_added(blocks: Array, slides: Sequence[Window], sizes: Ints, call: Call) -> Array:
+def overlap_added(blocks: Array, slides: Sequence[AxisWindow], sizes: Ints, call: Call) -> Array:
     """The reverse of `patches`: add blocks of shape [N, C, *taps, *positions] into an image of these sizes."""
     fronts = [max(-slide.before, 0) for slide in slides]
     starts = [max(slide.before, 0) for slide in slides]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from onnxsmith._evaluation.bounds import Call, SizedList, size_of
+from onnxsmith._evaluation.bounds import Call, SizedList, value_bytes
 from onnxsmith._evaluation.kernels._arguments import axis_of, listed
 from onnxsmith._evaluation.kernels.ai_onnx.slicing import concat, parts_of
 from onnxsmith._evaluation.running import Subgraph
@@ -45,14 +45,14 @@ def sequence_at(sequence: list[Array], position: Array) -> Array:
 
 def sequence_insert(sequence: list[Array], tensor: Array, position: Array | None) -> list[Array]:
     index = len(_items(sequence)) if position is None else _position(position, sequence, may_append=True)
-    result = SizedList(sequence, size_of(sequence) + size_of([tensor]))
+    result = SizedList(sequence, value_bytes(sequence) + value_bytes([tensor]))
     result.insert(index, tensor)
     return result
 
 
 def sequence_erase(sequence: list[Array], position: Array | None) -> list[Array]:
     index = _position(np.array(-1) if position is None else position, sequence)
-    result = SizedList(sequence, size_of(sequence) - size_of([sequence[index]]))
+    result = SizedList(sequence, value_bytes(sequence) - value_bytes([sequence[index]]))
     del result[index]
     return result
 

@@ -11,7 +11,7 @@ from onnxsmith._evaluation.bounds import Call
 from onnxsmith._evaluation.kernels._arguments import Ints, listed, on_axis
 from onnxsmith._evaluation.kernels._products import convolved, matrix_product
 from onnxsmith._evaluation.kernels._sampling import taps_around, weighted_corners
-from onnxsmith._evaluation.kernels._windows import Window, halves, overlap_added, per_axis, windows
+from onnxsmith._evaluation.kernels._windows import AxisWindow, halves, overlap_added, per_axis, windows
 from onnxsmith._evaluation.precision import widened
 from onnxsmith._tensors.dtypes import Array
 
@@ -62,7 +62,7 @@ def conv_transpose(
     strides, dilations = per_axis("strides", strides, count, 1), per_axis("dilations", dilations, count, 1)
     slides, grown = [], []
     for axis, extra in enumerate(per_axis("output_padding", output_padding, count, 0)):
-        slide = Window(kernel[axis], strides[axis], dilations[axis], pads[axis], pads[count + axis], sizes[axis])
+        slide = AxisWindow(kernel[axis], strides[axis], dilations[axis], pads[axis], pads[count + axis], sizes[axis])
         full = slide.reach + extra
         if output_shape or auto_pad.startswith("SAME"):
             # Some exporters put the batch and the channels in front.

@@ -11,7 +11,7 @@ import numpy as np
 
 from onnxsmith._evaluation.bounds import Call
 from onnxsmith._evaluation.kernels._arguments import Ints, along, listed, on_axis
-from onnxsmith._evaluation.kernels._windows import Window, padded, patches, per_axis, windows
+from onnxsmith._evaluation.kernels._windows import AxisWindow, padded, patches, per_axis, windows
 from onnxsmith._evaluation.precision import widened
 from onnxsmith._tensors.dtypes import Array
 from onnxsmith_generated.expression_helpers import lowest
@@ -20,7 +20,7 @@ _FEW_TAPS = 16
 """Up to here, combining whole slices is quicker than numpy's reduction along a short axis."""
 
 
-def _pooled(x: Array, slides: Sequence[Window], combine: np.ufunc, filling: Any, call: Call) -> Array:
+def _pooled(x: Array, slides: Sequence[AxisWindow], combine: np.ufunc, filling: Any, call: Call) -> Array:
     call.reserve([*x.shape[:2], *(slide.positions * slide.taps for slide in slides)], 1)
     x = padded(x, slides, filling, call)
     for axis, slide in enumerate(slides, 2):

@@ -12,7 +12,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from onnxsmith._core.tensor_search import Trail, visit_tensors
 from onnxsmith._files.encoding import Deferred, Encoder, Piece, encode_whole
 from onnxsmith._files.errors import ExternalDataError
-from onnxsmith._files.payloads import Options, Payload, has_own_data, typed_as_raw
+from onnxsmith._files.payloads import Payload, SaveOptions, has_own_data, typed_as_raw
 from onnxsmith._files.references import EXTERNAL, ExternalDataInfo, implied_length
 from onnxsmith._files.source import BLOCK
 from onnxsmith._files.stamps import stamps_of
@@ -29,10 +29,10 @@ def _in_memory(tensor: TensorProto, trail: Trail, raw_length: int) -> Payload:
     return Payload(tensor, trail, typed_as_raw(tensor), typed=True)
 
 
-class Layout:
+class Contents:
     """The payloads of a model. Its other tensors are not held, as protobuf slows down with each that is."""
 
-    def __init__(self, model: ModelProto, options: Options, *, can_retry: bool) -> None:
+    def __init__(self, model: ModelProto, options: SaveOptions, *, can_retry: bool) -> None:
         self.model = model
         self.options = options
         self.payloads: list[Payload] = []

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from onnxsmith._evaluation.attributes import default_value
-from onnxsmith._evaluation.bounds import Bounds, Call, size_of
+from onnxsmith._evaluation.bounds import Bounds, Call, value_bytes
 from onnxsmith._evaluation.errors import EvaluationError
 from onnxsmith._evaluation.precision import widened
 from onnxsmith._schemas import registry
@@ -37,7 +37,7 @@ class OutputType(NamedTuple):
     """The only one that it can have."""
 
 
-class Operation(NamedTuple):
+class Computation(NamedTuple):
     """All that a node says but its names, ready to run."""
 
     function: Function
@@ -159,9 +159,9 @@ def _is_unfilled(parameter: inspect.Parameter) -> bool:
     )
 
 
-def within_bounds(operation: Operation, bounds: Bounds) -> Operation:
-    """Return the operation, made to refuse values that pass `max_bytes`."""
-    function, operator, call = operation.function, operation.operator, Call(0, bounds)
+def within_bounds(computation: Computation, bounds: Bounds) -> Computation:
+    """Return the computation, made to refuse values that pass `max_bytes`."""
+    function, operator, call = computation.function, computation.operator, Call(0, bounds)
     may_broadcast = bool(operator and operator.kernel and operator.kernel.is_expression)
 
     def bounded(*inputs: Any) -> Any:
@@ -171,11 +171,11 @@ def within_bounds(operation: Operation, bounds: Bounds) -> Operation:
                 call.reserve(array.shape, array.itemsize)
         if may_broadcast and len(arrays) > 1:
             call.reserve(_joint_shape(arrays), max(array.itemsize for array in arrays))
-        results = operation.results(function(*inputs), inputs)
-        bounds.require_bytes(max(map(size_of, results), default=0))
+        results = computation.results(function(*inputs), inputs)
+        bounds.require_bytes(max(map(value_bytes, results), default=0))
         return tuple(results)
 
-    return operation._replace(function=bounded)
+    return computation._replace(function=bounded)
 
 
 def _joint_shape(arrays: Sequence[Any]) -> tuple[int, ...]:
