@@ -144,6 +144,9 @@ class ConversionContext(BodyContext, Protocol):
     def is_constant(self, name: str) -> bool:
         """Whether an input is the same in every run."""
 
+    def is_computed(self, name: str) -> bool:
+        """Whether a node makes an input from other values."""
+
     def values(self, name: str) -> Any:
         """The elements of an input, as a flat list. It must be constant."""
 
@@ -206,6 +209,8 @@ class Step(NamedTuple):
     up: Conversion | None = None
     down: Conversion | None = None
     """For a first version: what stands for the operator in earlier opsets. If it yields nothing, the rest holds."""
+    below: int = 0
+    """For a first version: a later opset, below which `down` is tried too."""
 
 
 class Body(NamedTuple):

@@ -30,7 +30,7 @@ QUERIES = {
 CONVERSION_QUERIES = {
     **dict.fromkeys(("inputs", "outputs"), (0, 0)),
     **dict.fromkeys(("has_rank", "sizes", "is_constant", "values", "elements", "is_optional", "is_read"), (1, 1)),
-    **dict.fromkeys(("any_negative", "is_number"), (1, 1)),
+    **dict.fromkeys(("is_computed", "any_negative", "is_number"), (1, 1)),
     **dict.fromkeys(("all_equal", "occurrences", "zero_only_with", "whole_ratio"), (2, 2)),
     "results_differ": (3, 3),
 }
@@ -143,6 +143,7 @@ class Step:
     widen_integers: bool = False
     up: Conversion | None = None
     down: Conversion | None = None
+    below: int = 0
 
     @property
     def conversions(self) -> dict[str, Conversion]:

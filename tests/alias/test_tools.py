@@ -1,7 +1,9 @@
 """Real tools give, under the alias and with no onnx installed, what they give on onnx. Run by `nox -s tools`."""
 
+import os
 import subprocess
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -11,7 +13,8 @@ import onnxsmith
 from alias.flows import sample_inputs
 from alias.launching import ON_ENCODERS, PUBLIC, TINY, WITHOUT_SOURCE, run_flow, source_of, without_onnx
 from onnxsmith._core.walk import all_nodes
-from support.runtime import runtime_session
+from support.architectures import exported, feeds
+from support.runtime import runtime_outputs, runtime_session
 
 pytestmark = pytest.mark.tools
 
@@ -47,8 +50,8 @@ def assert_same_outputs(ours, theirs):
     # Where it is told more shapes, the runtime fuses other nodes, and so rounds otherwise.
     for optimize, tolerance in (("none", 1e-6), ("all", 1e-4)):
         sessions = [runtime_session(path, optimize=optimize) for path in (ours, theirs)]
-        feeds = sample_inputs(sessions[1])
-        for found, expected in zip(*(session.run(None, feeds) for session in sessions), strict=True):
+        inputs = sample_inputs(sessions[1])
+        for found, expected in zip(*(session.run(None, inputs) for session in sessions), strict=True):
             np.testing.assert_allclose(found, expected, rtol=1e-5, atol=tolerance)
 
 
@@ -79,6 +82,22 @@ def test_a_tool_makes_the_same_model_under_the_alias(flow, source, tmp_path, pyt
         assert opsets(ours) == opsets(theirs)
         assert not operators(ours) - operators(theirs)
         assert set(operators(theirs) - operators(ours)) == MORE_ON_ONNX.get((flow, source), set())
+
+
+@pytest.mark.parametrize("opset", [13, 17])
+def test_the_exporter_s_optimiser_leaves_a_converted_model_valid_and_right(opset, tmp_path, python):
+    # The first three cut tensors into equal parts, and YOLOS normalises rows of zeros with an epsilon of 1e-12.
+    names = ["gpt2", "gpt_neox", "wavlm", "yolos", "bert", "llama", "t5", "swin", "convnext"]
+    script = Path(__file__).with_name("older_opsets.py")
+    paths = os.pathsep.join([str(script.parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])])
+    command = [python, "-m", "onnxsmith", "run", script, tmp_path, str(opset), *names]
+    subprocess.run(command, env={**os.environ, "PYTHONPATH": paths}, check=True)
+    for name in names:
+        ours, newest = tmp_path / f"{name}.onnx", exported(name, "dynamo")
+        assert opsets(ours)[""] == opset
+        for inputs in feeds(name):
+            for found, expected in zip(runtime_outputs(ours, inputs), runtime_outputs(newest, inputs), strict=True):
+                np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-5, err_msg=name)
 
 
 @pytest.mark.models

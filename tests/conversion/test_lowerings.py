@@ -259,3 +259,40 @@ def test_linear_attention_with_empty_heads_stays_valid_in_opset_29():
 def test_a_node_that_only_copies_is_refused_if_the_target_lacks_its_type():
     with pytest.raises(ConvertError, match="bfloat16"):
         convert_version(model_at(17, "(bfloat16[7] x) => (bfloat16[7] y) { y = Clip(x) }"), 11)
+
+
+@pytest.mark.parametrize("split", ["int64 s = {2}", "int32 s = {3}", "int64 s = {9}", "int32[2] s = {1, 3}"])
+def test_a_sequence_whose_parts_can_be_counted_is_made_by_split(split):
+    nodes = "parts = SplitToSequence<axis = -1>(x, s) y = SequenceAt(parts, last)"
+    text = one(nodes, X, constants=f"{split}, int64 last = {{-1}}")
+    assert op_types(assert_converts(18, [17, 13, 11], text)) == ["Split", "SequenceConstruct", "SequenceAt"]
+    for source, target in (21, 18), (11, 17):
+        assert op_types(convert_version(model_at(source, text), target)) == ["SplitToSequence", "SequenceAt"]
+
+
+def test_a_sequence_of_a_varying_length_stays():
+    text = one("parts = SplitToSequence(x, s) y = SequenceAt(parts, s)", "float[N, 4] x", constants="int64 s = {1}")
+    assert op_types(assert_converts(18, [13], text)) == ["SplitToSequence", "SequenceAt"]
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_computed_shape_with_at_most_one_open_size_becomes_a_constant(start):
+    data = "float[N, 2, 2] z" if start == 0 else "float[2, 2] z"
+    text = one(f"s = Shape<start = {start}>(x) y = Reshape(z, s)", f"{X}, {data}", Y1 if start else "float[?, ?] y")
+    assert op_types(assert_converts(18, [13], text)) == ["Constant", "Reshape"]
+
+
+def test_a_spelled_out_epsilon_is_no_scalar():
+    model = model_at(17, one("y = LayerNormalization<epsilon = 1e-12>(x, s)", f"{X}, float[4] s"))
+    constants = [node.attribute[0].t for node in convert_version(model, 13).graph.node if node.op_type == "Constant"]
+    assert [tensor.dims for tensor in constants] == [[1]]
+
+
+@pytest.mark.parametrize("dtype", ["float16", "double"])
+def test_an_unknown_input_has_the_type_of_the_output_that_shares_its_variable(dtype):
+    text = one("a = local.Unknown(x) y = MeanVarianceNormalization<axes = [0]>(a)", f"{dtype}[2] x", f"{dtype}[2] y")
+    converted = convert_version(model_at(29, text), 18)
+    converted.graph.node[0].op_type, converted.graph.node[0].domain = "Identity", ""
+    check(converted)
+    x = np.full(2, 3, dtype)
+    assert_same(outputs(converted, {"x": x}), [np.zeros_like(x)])

@@ -50,7 +50,7 @@ def cache_names(architecture):
     return [name for name in architecture.inputs if name.startswith("past_")]
 
 
-def export(architecture, feeds, path, *, dynamo):
+def export(architecture, feeds, path, *, dynamo, opset=OPSET):
     torch.manual_seed(0)
     model = FlatModel(architecture).eval()
     open_axes = {
@@ -72,7 +72,7 @@ def export(architecture, feeds, path, *, dynamo):
                 *architecture.outputs,
                 *(name.replace("past", "present") for name in cache_names(architecture)),
             ],
-            opset_version=OPSET,
+            opset_version=opset,
             dynamo=dynamo,
             **options,
         )

@@ -109,6 +109,7 @@ SplitToSequence:
     keepdims: {type: int, default: 1, doc: "Without split, 0 removes that axis from the parts."}
   shape: split_to_sequence
   kernel: split_to_sequence
+  convert: {down: sequence_of_counted_parts, below: 18}
   changes:
     24: {types: {T: tensors_ir4, S: seq(tensors_ir4)}}
 

@@ -69,6 +69,7 @@ class BodyEmitter:
             "negative_axes": step.negative_axes,
             "ignored": step.ignored,
             "widen_integers": step.widen_integers,
+            "below": step.below,
             **{side: self._conversion_record(conversion) for side, conversion in step.conversions.items()},
         }
         return call("Step", **{key: value for key, value in options.items() if value})

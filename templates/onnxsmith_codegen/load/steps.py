@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from onnxsmith_codegen.errors import SpecError, unknown
+from onnxsmith_codegen.limits import MAX_VERSION
 from onnxsmith_codegen.load.document import Entry
 from onnxsmith_codegen.model import Attribute, Domain, OperatorVersion, Scalar
 from onnxsmith_codegen.routines import Conversion, Step
@@ -16,7 +17,9 @@ def with_steps(versions: Sequence[OperatorVersion], operator: Entry, *, standard
     """Give each version its step. A noted delta without `convert` gets none, and so cannot be crossed."""
     first, *later = versions
     if lowering := operator.mapping().get("convert"):
-        first = replace(first, step=Step(down=_conversion(lowering.record(["down"])["down"], standard)))
+        record = lowering.record(["down"], ["below"])
+        below = record["below"].integer(first.since + 1, MAX_VERSION) if "below" in record else 0
+        first = replace(first, step=Step(down=_conversion(record["down"], standard), below=below))
     yield first
     changes = operator.mapping().get("changes", Entry(None, operator.place)).mapping().values()
     for old, new, change in zip(versions, later, changes, strict=False):

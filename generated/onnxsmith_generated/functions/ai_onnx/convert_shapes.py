@@ -15,27 +15,27 @@ SOURCE = "functions/ai.onnx/convert_shapes.onnxtxt"
 def pads_of_all_axes(node: ConversionContext) -> Lines:
     if node.has("axes"):
         yield from front_axes(node, "before", "data")
-        yield (SOURCE, 118, "after = Add(before, before_rank)")
-        yield (SOURCE, 119, "places = Concat<axis = 0>(before, after)")
-        yield (SOURCE, 120, "count = Add(before_rank, before_rank)")
-        yield (SOURCE, 121, "no_pads = ConstantOfShape<value = int64[1] {0}>(count)")
-        yield (SOURCE, 122, "all_pads = ScatterElements(no_pads, places, pads)")
+        yield (SOURCE, 143, "after = Add(before, before_rank)")
+        yield (SOURCE, 144, "places = Concat<axis = 0>(before, after)")
+        yield (SOURCE, 145, "count = Add(before_rank, before_rank)")
+        yield (SOURCE, 146, "no_pads = ConstantOfShape<value = int64[1] {0}>(count)")
+        yield (SOURCE, 147, "all_pads = ScatterElements(no_pads, places, pads)")
     else:
-        yield (SOURCE, 124, "all_pads = Identity(pads)")
+        yield (SOURCE, 149, "all_pads = Identity(pads)")
 
 
 def fill_value(node: BodyContext) -> Lines:
     if node.has("value"):
-        yield (SOURCE, 186, "given = Constant<value: tensor = @value>()")
+        yield (SOURCE, 211, "given = Constant<value: tensor = @value>()")
         yield from int_list(node, "no_axes", [])
-        yield (SOURCE, 188, "fill = Reshape(given, no_axes)")
+        yield (SOURCE, 213, "fill = Reshape(given, no_axes)")
     else:
-        yield (SOURCE, 190, "fill = Constant<value_float = 0.0>()")
+        yield (SOURCE, 215, "fill = Constant<value_float = 0.0>()")
 
 
 def front_indices(node: ConversionContext) -> Lines:
     if node.is_constant("indices") and (not node.any_negative(node.values("indices"))):
-        yield (SOURCE, 266, "places = Identity(indices)")
+        yield (SOURCE, 291, "places = Identity(indices)")
     else:
         yield from scalar_length(node, "size", "data", node.attribute("axis"))
         yield from from_front(node, "places", "indices", "size")
@@ -50,7 +50,7 @@ def sliced_shape(node: BodyContext) -> Lines:
 
 
 def reshape_without_allowzero(node: ConversionContext) -> Lines:
-    if node.attribute("allowzero"):
+    if node.attribute("allowzero") or node.is_computed("shape"):
         given = node.sizes("data") if node.has_rank("data") else [None]
         wanted = node.elements("shape")
         may_be_empty = False
@@ -61,36 +61,38 @@ def reshape_without_allowzero(node: ConversionContext) -> Lines:
         for axis in range(len(wanted or [])):
             if not node.zero_only_with(wanted[axis], given[axis] if axis < len(given) else 1):
                 doubts = doubts + 1
-            size = node.dim("reshaped", axis) if wanted[axis] == -1 else wanted[axis]
+            size = node.dim("reshaped", axis) if wanted[axis] in (0, -1) else wanted[axis]
             fixed = [*fixed, size if node.is_number(size) and size else -1]
-        is_harmless = not may_be_empty or not doubts or -1 in (wanted or [])
-        if node.occurrences(fixed, -1) == 1 and (not (is_harmless and node.is_constant("shape"))):
-            yield from int_list(node, "with_open_size", fixed)
-            yield (SOURCE, 34, "reshaped = Self(data, with_open_size)")
+        is_harmless = not node.attribute("allowzero") or not may_be_empty or (not doubts) or (-1 in (wanted or []))
+        is_stored = not node.is_computed("shape") and node.is_constant("shape")
+        if wanted is not None and node.occurrences(fixed, -1) <= 1 and (not (is_harmless and is_stored)):
+            yield from int_list(node, "fixed_shape", fixed)
+            yield (SOURCE, 35, "reshaped = Self(data, fixed_shape)")
         elif is_harmless:
-            yield (SOURCE, 36, "reshaped = Self(data, shape)")
+            if node.attribute("allowzero"):
+                yield (SOURCE, 38, "reshaped = Self(data, shape)")
         else:
-            yield (SOURCE, 39, node.join("is_filled = Cast<to = ", TensorProto.BOOL, ">(shape)"))
-            yield (SOURCE, 40, node.join("filled = Cast<to = ", TensorProto.INT64, ">(is_filled)"))
+            yield (SOURCE, 42, node.join("is_filled = Cast<to = ", TensorProto.BOOL, ">(shape)"))
+            yield (SOURCE, 43, node.join("filled = Cast<to = ", TensorProto.INT64, ">(is_filled)"))
             yield from int_list(node, "one", [1])
             yield from int_list(node, "rest", [-1])
             if wanted is not None:
                 yield from int_list(node, "ones", [1] * len(wanted))
             else:
-                yield (SOURCE, 46, "zeros = Sub(filled, filled)")
-                yield (SOURCE, 47, "ones = Add(zeros, one)")
-            yield (SOURCE, 49, "row_shape = Concat<axis = 0>(ones, rest)")
-            yield (SOURCE, 50, "row = Reshape(data, row_shape)")
-            yield (SOURCE, 51, "pattern = Concat<axis = 0>(filled, one)")
-            yield (SOURCE, 52, "patterned = Expand(row, pattern)")
-            yield (SOURCE, 53, "reshaped = Self(patterned, shape)")
+                yield (SOURCE, 49, "zeros = Sub(filled, filled)")
+                yield (SOURCE, 50, "ones = Add(zeros, one)")
+            yield (SOURCE, 52, "row_shape = Concat<axis = 0>(ones, rest)")
+            yield (SOURCE, 53, "row = Reshape(data, row_shape)")
+            yield (SOURCE, 54, "pattern = Concat<axis = 0>(filled, one)")
+            yield (SOURCE, 55, "patterned = Expand(row, pattern)")
+            yield (SOURCE, 56, "reshaped = Self(patterned, shape)")
 
 
 def split_with_count(node: ConversionContext) -> Lines:
     if not node.has("split"):
         yield (
             SOURCE,
-            60,
+            63,
             node.join(node.listed(node.outputs()), " = Self<num_outputs = ", len(node.outputs()), ">(input)"),
         )
 
@@ -100,21 +102,21 @@ def split_with_sizes(node: ConversionContext) -> Lines:
         parts = len(node.outputs())
         size = node.dim("input", node.attribute("axis"))
         if size >= 0 and size % parts == 0:
-            yield (SOURCE, 70, node.join(node.listed(node.outputs()), " = Self(input)"))
+            yield (SOURCE, 73, node.join(node.listed(node.outputs()), " = Self(input)"))
         else:
             yield from axis_length(node, "whole", "input", node.attribute("axis"))
             yield from int_list(node, "parts", [parts])
             yield from int_list(node, "others", [parts - 1])
-            yield (SOURCE, 75, "raised = Add(whole, others)")
-            yield (SOURCE, 76, "part = Div(raised, parts)")
-            yield (SOURCE, 77, "taken = Mul(part, others)")
-            yield (SOURCE, 78, "last = Sub(whole, taken)")
+            yield (SOURCE, 78, "raised = Add(whole, others)")
+            yield (SOURCE, 79, "part = Div(raised, parts)")
+            yield (SOURCE, 80, "taken = Mul(part, others)")
+            yield (SOURCE, 81, "last = Sub(whole, taken)")
             yield (
                 SOURCE,
-                79,
+                82,
                 node.join("lengths = Concat<axis = 0>(", node.listed([*["part"] * (parts - 1), "last"]), ")"),
             )
-            yield (SOURCE, 80, node.join(node.listed(node.outputs()), " = Self(input, lengths)"))
+            yield (SOURCE, 83, node.join(node.listed(node.outputs()), " = Self(input, lengths)"))
 
 
 def split_as_slices(node: ConversionContext) -> Lines:
@@ -123,22 +125,43 @@ def split_as_slices(node: ConversionContext) -> Lines:
         yield from int_list(node, "bound_0", [0])
         for part in range(len(node.outputs())):
             yield from int_list(node, node.join("place_", part), [part])
-            yield (SOURCE, 91, node.join("length_", part, " = Gather(split, place_", part, ")"))
-            yield (SOURCE, 92, node.join("bound_", part + 1, " = Add(bound_", part, ", length_", part, ")"))
+            yield (SOURCE, 94, node.join("length_", part, " = Gather(split, place_", part, ")"))
+            yield (SOURCE, 95, node.join("bound_", part + 1, " = Add(bound_", part, ", length_", part, ")"))
             yield (
                 SOURCE,
-                93,
+                96,
                 node.join("outputs_", part, " = Slice(input, bound_", part, ", bound_", part + 1, ", axis)"),
             )
+
+
+def sequence_of_counted_parts(node: ConversionContext) -> Lines:
+    if node.has("split") and node.has_rank("split") and node.attribute("keepdims"):
+        whole = node.dim("input", node.attribute("axis"))
+        size = node.values("split")[0] if node.rank("split") == 0 and node.is_constant("split") else 0
+        count = (whole + size - 1) // size if size > 0 and whole > 0 else node.dim("split", 0)
+        if 0 < count <= 4096:
+            if size:
+                yield from int_list(node, "lengths", [*[size] * (count - 1), whole - size * (count - 1)])
+            else:
+                yield (SOURCE, 111, node.join("lengths = Cast<to = ", TensorProto.INT64, ">(split)"))
+            parts = []
+            for part in range(count):
+                parts = [*parts, node.join("part_", part)]
+            yield (
+                SOURCE,
+                117,
+                node.join(node.listed(parts), " = Split<axis = ", node.attribute("axis"), ">(input, lengths)"),
+            )
+            yield (SOURCE, 118, node.join("output_sequence = SequenceConstruct(", node.listed(parts), ")"))
 
 
 def slice_from_front(node: ConversionContext) -> Lines:
     if node.has("axes") and (not node.is_constant("axes") or node.any_negative(node.values("axes"))):
         yield from front_axes(node, "front", "data")
-        yield (SOURCE, 101, "own_axes = CastLike(front, axes)")
+        yield (SOURCE, 126, "own_axes = CastLike(front, axes)")
         yield (
             SOURCE,
-            102,
+            127,
             node.join("output = Self(", node.listed([*node.inputs()[:3], "own_axes", *node.inputs()[4:]]), ")"),
         )
 
@@ -149,7 +172,7 @@ def slice_without_steps(node: ConversionContext) -> Lines:
         bounds = node.join("starts = ", node.values("starts"), ", ends = ", node.values("ends"))
         yield (
             SOURCE,
-            110,
+            135,
             node.join(
                 "output = Self<",
                 bounds,
@@ -162,7 +185,7 @@ def slice_without_steps(node: ConversionContext) -> Lines:
 def pad_all_axes(node: ConversionContext) -> Lines:
     if node.has("axes"):
         yield from pads_of_all_axes(node)
-        yield (SOURCE, 131, node.join("output = Self(", node.listed(["data", "all_pads", *node.inputs()[2:3]]), ")"))
+        yield (SOURCE, 156, node.join("output = Self(", node.listed(["data", "all_pads", *node.inputs()[2:3]]), ")"))
 
 
 def wrap_by_gathering(node: ConversionContext) -> Lines:
@@ -171,30 +194,30 @@ def wrap_by_gathering(node: ConversionContext) -> Lines:
         axes = node.rank("data")
         counts = node.values("pads") if node.is_constant("pads") and (not node.has("axes")) else [1] * (2 * axes)
         padded = "data"
-        yield (SOURCE, 142, "zero = Constant<value_int = 0>()")
-        yield (SOURCE, 143, "one = Constant<value_int = 1>()")
+        yield (SOURCE, 167, "zero = Constant<value_int = 0>()")
+        yield (SOURCE, 168, "one = Constant<value_int = 1>()")
         for axis in range(axes):
             if counts[axis] or counts[axis + axes]:
                 for side in (axis, axis + axes):
-                    yield (SOURCE, 147, node.join("place_", side, " = Constant<value_int = ", side, ">()"))
-                    yield (SOURCE, 148, node.join("pad_", side, " = Gather(all_pads, place_", side, ")"))
-                    yield (SOURCE, 149, node.join("grow_", side, " = Max(pad_", side, ", zero)"))
-                    yield (SOURCE, 150, node.join("crop_", side, " = Sub(grow_", side, ", pad_", side, ")"))
+                    yield (SOURCE, 172, node.join("place_", side, " = Constant<value_int = ", side, ">()"))
+                    yield (SOURCE, 173, node.join("pad_", side, " = Gather(all_pads, place_", side, ")"))
+                    yield (SOURCE, 174, node.join("grow_", side, " = Max(pad_", side, ", zero)"))
+                    yield (SOURCE, 175, node.join("crop_", side, " = Sub(grow_", side, ", pad_", side, ")"))
                 yield from scalar_length(node, node.join("size_", axis), "data", axis)
-                yield (SOURCE, 153, node.join("cropped_", axis, " = Add(crop_", axis, ", crop_", axis + axes, ")"))
-                yield (SOURCE, 154, node.join("left_", axis, " = Sub(size_", axis, ", cropped_", axis, ")"))
-                yield (SOURCE, 155, node.join("first_", axis, " = Neg(grow_", axis, ")"))
-                yield (SOURCE, 156, node.join("limit_", axis, " = Add(left_", axis, ", grow_", axis + axes, ")"))
-                yield (SOURCE, 157, node.join("steps_", axis, " = Range(first_", axis, ", limit_", axis, ", one)"))
-                yield (SOURCE, 158, node.join("wrapped_", axis, " = Mod(steps_", axis, ", left_", axis, ")"))
-                yield (SOURCE, 159, node.join("sources_", axis, " = Add(wrapped_", axis, ", crop_", axis, ")"))
+                yield (SOURCE, 178, node.join("cropped_", axis, " = Add(crop_", axis, ", crop_", axis + axes, ")"))
+                yield (SOURCE, 179, node.join("left_", axis, " = Sub(size_", axis, ", cropped_", axis, ")"))
+                yield (SOURCE, 180, node.join("first_", axis, " = Neg(grow_", axis, ")"))
+                yield (SOURCE, 181, node.join("limit_", axis, " = Add(left_", axis, ", grow_", axis + axes, ")"))
+                yield (SOURCE, 182, node.join("steps_", axis, " = Range(first_", axis, ", limit_", axis, ", one)"))
+                yield (SOURCE, 183, node.join("wrapped_", axis, " = Mod(steps_", axis, ", left_", axis, ")"))
+                yield (SOURCE, 184, node.join("sources_", axis, " = Add(wrapped_", axis, ", crop_", axis, ")"))
                 yield (
                     SOURCE,
-                    160,
+                    185,
                     node.join("padded_", axis, " = Gather<axis = ", axis, ">(", padded, ", sources_", axis, ")"),
                 )
                 padded = node.join("padded_", axis)
-        yield (SOURCE, 164, node.join("output = Identity(", padded, ")"))
+        yield (SOURCE, 189, node.join("output = Identity(", padded, ")"))
 
 
 def channels_for_dcr(node: BodyContext) -> Lines:
@@ -203,65 +226,65 @@ def channels_for_dcr(node: BodyContext) -> Lines:
         yield from counting(node, "numbers", "channels")
         yield from int_list(node, "table_shape", [-1, pow(node.attribute("blocksize"), 2)])
         yield from int_list(node, "flat", [-1])
-        yield (SOURCE, 175, "table = Reshape(numbers, table_shape)")
-        yield (SOURCE, 176, "turned = Transpose(table)")
-        yield (SOURCE, 177, "order = Reshape(turned, flat)")
-        yield (SOURCE, 178, "reordered = Gather<axis = 1>(input, order)")
-        yield (SOURCE, 179, "output = Self(reordered)")
+        yield (SOURCE, 200, "table = Reshape(numbers, table_shape)")
+        yield (SOURCE, 201, "turned = Transpose(table)")
+        yield (SOURCE, 202, "order = Reshape(turned, flat)")
+        yield (SOURCE, 203, "reordered = Gather<axis = 1>(input, order)")
+        yield (SOURCE, 204, "output = Self(reordered)")
 
 
 def expanded_constant(node: BodyContext) -> Lines:
     if node.dtype("output", TensorProto.FLOAT) == TensorProto.BFLOAT16:
         yield from fill_value(node)
-        yield (SOURCE, 197, "output = Expand(fill, input)")
+        yield (SOURCE, 222, "output = Expand(fill, input)")
 
 
 def tiled_constant(node: ConversionContext) -> Lines:
     node.require(node.elements("input") is not None, "the rank of its output is known only at run time")
     yield from fill_value(node)
     yield from int_list(node, "ones", [1] * len(node.elements("input")))
-    yield (SOURCE, 205, "seed = Reshape(fill, ones)")
-    yield (SOURCE, 206, node.join("output = ", "Tile(seed, input)" if node.dim("input", 0) else "Identity(seed)"))
+    yield (SOURCE, 230, "seed = Reshape(fill, ones)")
+    yield (SOURCE, 231, node.join("output = ", "Tile(seed, input)" if node.dim("input", 0) else "Identity(seed)"))
 
 
 def range_from_places(node: BodyContext) -> Lines:
     wide = TensorProto.INT64 if node.dtype("start") in (TensorProto.INT16, TensorProto.INT32, TensorProto.INT64) else TensorProto.DOUBLE
-    yield (SOURCE, 212, node.join("first = Cast<to = ", wide, ">(start)"))
-    yield (SOURCE, 213, node.join("stride = Cast<to = ", wide, ">(delta)"))
-    yield (SOURCE, 214, node.join("end = Cast<to = ", wide, ">(limit)"))
-    yield (SOURCE, 215, "distance = Sub(end, first)")
+    yield (SOURCE, 237, node.join("first = Cast<to = ", wide, ">(start)"))
+    yield (SOURCE, 238, node.join("stride = Cast<to = ", wide, ">(delta)"))
+    yield (SOURCE, 239, node.join("end = Cast<to = ", wide, ">(limit)"))
+    yield (SOURCE, 240, "distance = Sub(end, first)")
     yield (
         SOURCE,
-        216,
+        241,
         node.join(
             "real_distance = Cast<to = ",
             TensorProto.FLOAT if node.dtype("start") == TensorProto.FLOAT else TensorProto.DOUBLE,
             ">(distance)",
         ),
     )
-    yield (SOURCE, 217, "real_stride = CastLike(delta, real_distance)")
-    yield (SOURCE, 218, "ratio = Div(real_distance, real_stride)")
-    yield (SOURCE, 219, "rounded = Ceil(ratio)")
-    yield (SOURCE, 220, "at_least_none = Relu(rounded)")
-    yield (SOURCE, 221, node.join("count = Cast<to = ", TensorProto.INT64, ">(at_least_none)"))
+    yield (SOURCE, 242, "real_stride = CastLike(delta, real_distance)")
+    yield (SOURCE, 243, "ratio = Div(real_distance, real_stride)")
+    yield (SOURCE, 244, "rounded = Ceil(ratio)")
+    yield (SOURCE, 245, "at_least_none = Relu(rounded)")
+    yield (SOURCE, 246, node.join("count = Cast<to = ", TensorProto.INT64, ">(at_least_none)"))
     yield from int_list(node, "flat", [-1])
-    yield (SOURCE, 223, "ones_shape = Reshape(count, flat)")
-    yield (SOURCE, 224, "ones = ConstantOfShape<value = float[1] {1}>(ones_shape)")
-    yield (SOURCE, 225, "row = NonZero(ones)")
+    yield (SOURCE, 248, "ones_shape = Reshape(count, flat)")
+    yield (SOURCE, 249, "ones = ConstantOfShape<value = float[1] {1}>(ones_shape)")
+    yield (SOURCE, 250, "row = NonZero(ones)")
     yield from along(node, "places", "Squeeze", "row", [0])
-    yield (SOURCE, 227, node.join("numbers = Cast<to = ", wide, ">(places)"))
-    yield (SOURCE, 228, "offsets = Mul(numbers, stride)")
-    yield (SOURCE, 229, "wide_output = Add(offsets, first)")
-    yield (SOURCE, 230, "output = CastLike(wide_output, start)")
+    yield (SOURCE, 252, node.join("numbers = Cast<to = ", wide, ">(places)"))
+    yield (SOURCE, 253, "offsets = Mul(numbers, stride)")
+    yield (SOURCE, 254, "wide_output = Add(offsets, first)")
+    yield (SOURCE, 255, "output = CastLike(wide_output, start)")
 
 
 def times_ones(node: BodyContext) -> Lines:
     node.require(node.dtype("input") != TensorProto.STRING, "it is of strings")
-    yield (SOURCE, 235, "ones = ConstantOfShape<value = float[1] {1}>(shape)")
-    yield (SOURCE, 236, "own_ones = CastLike(ones, input)")
+    yield (SOURCE, 260, "ones = ConstantOfShape<value = float[1] {1}>(shape)")
+    yield (SOURCE, 261, "own_ones = CastLike(ones, input)")
     yield (
         SOURCE,
-        237,
+        262,
         node.join("output = ", "And" if node.dtype("input") == TensorProto.BOOL else "Mul", "(input, own_ones)"),
     )
 
@@ -272,52 +295,52 @@ def masked_triangle(node: BodyContext) -> Lines:
     yield from counting(node, "row_numbers", "height")
     yield from counting(node, "columns", "width")
     yield from along(node, "rows", "Unsqueeze", "row_numbers", [1])
-    yield (SOURCE, 247, "offsets = Sub(columns, rows)")
-    yield (SOURCE, 248, node.join("diagonal = ", "Identity(k)" if node.has("k") else "Constant<value_int = 0>()"))
+    yield (SOURCE, 272, "offsets = Sub(columns, rows)")
+    yield (SOURCE, 273, node.join("diagonal = ", "Identity(k)" if node.has("k") else "Constant<value_int = 0>()"))
     yield (
         SOURCE,
-        249,
+        274,
         node.join("is_outside = ", "Less" if node.attribute("upper") else "Greater", "(offsets, diagonal)"),
     )
     if node.dtype("input") == TensorProto.BOOL:
-        yield (SOURCE, 251, "is_inside = Not(is_outside)")
-        yield (SOURCE, 252, "output = And(input, is_inside)")
+        yield (SOURCE, 276, "is_inside = Not(is_outside)")
+        yield (SOURCE, 277, "output = And(input, is_inside)")
     else:
         if node.dtype("input") == TensorProto.STRING:
-            yield (SOURCE, 255, 'zero = Constant<value = string {""}>()')
+            yield (SOURCE, 280, 'zero = Constant<value = string {""}>()')
         else:
             yield from scalar(node, "zero", 0, "input")
-        yield (SOURCE, 259, "output = Where(is_outside, zero, input)")
+        yield (SOURCE, 284, "output = Where(is_outside, zero, input)")
 
 
 def gather_from_front(node: ConversionContext) -> Lines:
     if not node.is_constant("indices") or node.any_negative(node.values("indices")):
         yield from front_indices(node)
-        yield (SOURCE, 276, "output = Self(data, places)")
+        yield (SOURCE, 301, "output = Self(data, places)")
 
 
 def as_scatter(node: ConversionContext) -> Lines:
     yield from front_indices(node)
-    yield (SOURCE, 282, "output = Scatter<axis: int = @axis>(data, places, updates)")
+    yield (SOURCE, 307, "output = Scatter<axis: int = @axis>(data, places, updates)")
 
 
 def as_scatter_elements(node: BodyContext) -> Lines:
-    yield (SOURCE, 286, "output = ScatterElements<axis: int = @axis>(data, indices, updates)")
+    yield (SOURCE, 311, "output = ScatterElements<axis: int = @axis>(data, indices, updates)")
 
 
 def one_hot_from_front(node: BodyContext) -> Lines:
     axis = node.attribute("axis")
-    yield (SOURCE, 291, node.join("classes = Cast<to = ", TensorProto.INT64, ">(indices)"))
-    yield (SOURCE, 292, node.join("count = Cast<to = ", TensorProto.INT64, ">(depth)"))
+    yield (SOURCE, 316, node.join("classes = Cast<to = ", TensorProto.INT64, ">(indices)"))
+    yield (SOURCE, 317, node.join("count = Cast<to = ", TensorProto.INT64, ">(depth)"))
     yield from int_list(node, "no_axes", [])
-    yield (SOURCE, 294, "size = Reshape(count, no_axes)")
+    yield (SOURCE, 319, "size = Reshape(count, no_axes)")
     yield from from_front(node, "turned", "classes", "size")
-    yield (SOURCE, 297, node.join("turned_number = Cast<to = ", TensorProto.FLOAT, ">(turned)"))
-    yield (SOURCE, 298, "is_outside = Less(turned_number, turned_zero)")
-    yield (SOURCE, 299, "places = Where(is_outside, size, turned)")
+    yield (SOURCE, 322, node.join("turned_number = Cast<to = ", TensorProto.FLOAT, ">(turned)"))
+    yield (SOURCE, 323, "is_outside = Less(turned_number, turned_zero)")
+    yield (SOURCE, 324, "places = Where(is_outside, size, turned)")
     yield (
         SOURCE,
-        300,
+        325,
         node.join(
             "output = Self<axis = ",
             axis if axis >= -1 else axis + node.rank("indices") + 1,
@@ -328,5 +351,5 @@ def one_hot_from_front(node: BodyContext) -> Lines:
 
 def with_wide_indices(node: ConversionContext) -> Lines:
     if node.dtype("indices", TensorProto.INT32) == TensorProto.INT32:
-        yield (SOURCE, 306, node.join("wide = Cast<to = ", TensorProto.INT64, ">(indices)"))
-        yield (SOURCE, 307, node.join("output = Self(data, wide", ", updates" if len(node.inputs()) == 3 else "", ")"))
+        yield (SOURCE, 331, node.join("wide = Cast<to = ", TensorProto.INT64, ">(indices)"))
+        yield (SOURCE, 332, node.join("output = Self(data, wide", ", updates" if len(node.inputs()) == 3 else "", ")"))

@@ -41,81 +41,82 @@ def over_root_mean_square(node: BodyContext, out: Any, value: Any, axis: Any) ->
     yield (SOURCE, 33, node.join("squares = Mul(", value, ", ", value, ")"))
     yield from trailing_mean(node, "mean_square", "squares", axis)
     yield from coefficient(node, "cushion", "epsilon", value)
-    yield (SOURCE, 36, "cushioned = Add(mean_square, cushion)")
-    yield (SOURCE, 37, "spread = Sqrt(cushioned)")
-    yield (SOURCE, 38, node.join(out, " = Div(", value, ", spread)"))
+    yield from along(node, "cushions", "Unsqueeze", "cushion", [0])
+    yield (SOURCE, 38, "cushioned = Add(mean_square, cushions)")
+    yield (SOURCE, 39, "spread = Sqrt(cushioned)")
+    yield (SOURCE, 40, node.join(out, " = Div(", value, ", spread)"))
 
 
 def standardized(node: BodyContext, out: Any, value: Any, axis: Any) -> Lines:
     yield from trailing_mean(node, "centre", value, axis)
-    yield (SOURCE, 44, node.join("deviations = Sub(", value, ", centre)"))
+    yield (SOURCE, 46, node.join("deviations = Sub(", value, ", centre)"))
     yield from over_root_mean_square(node, out, "deviations", axis)
 
 
 def mean_over_axes(node: BodyContext, out: Any, value: Any) -> Lines:
     if node.opset >= 18:
-        yield (SOURCE, 106, node.join(out, "_axes = Constant<value_ints: ints = @axes>()"))
-        yield (SOURCE, 107, node.join(out, " = ReduceMean(", value, ", ", out, "_axes)"))
+        yield (SOURCE, 108, node.join(out, "_axes = Constant<value_ints: ints = @axes>()"))
+        yield (SOURCE, 109, node.join(out, " = ReduceMean(", value, ", ", out, "_axes)"))
     else:
-        yield (SOURCE, 109, node.join(out, " = ReduceMean<axes: ints = @axes>(", value, ")"))
+        yield (SOURCE, 111, node.join(out, " = ReduceMean<axes: ints = @axes>(", value, ")"))
 
 
 def moments(node: BodyContext, value: Any) -> Lines:
     yield from mean_over_axes(node, "centre", value)
-    yield (SOURCE, 116, node.join("deviations = Sub(", value, ", centre)"))
-    yield (SOURCE, 117, "squares = Mul(deviations, deviations)")
+    yield (SOURCE, 118, node.join("deviations = Sub(", value, ", centre)"))
+    yield (SOURCE, 119, "squares = Mul(deviations, deviations)")
     yield from mean_over_axes(node, "variance", "squares")
-    yield (SOURCE, 119, "spread = Sqrt(variance)")
+    yield (SOURCE, 121, "spread = Sqrt(variance)")
 
 
 def LayerNormalization_17(node: BodyContext) -> Lines:
-    yield (SOURCE, 49, "values = Cast<to: int = @stash_type>(X)")
+    yield (SOURCE, 51, "values = Cast<to: int = @stash_type>(X)")
     yield from standardized(node, "scores", "values", node.attribute("axis"))
-    yield (SOURCE, 51, "restored = CastLike(scores, X)")
+    yield (SOURCE, 53, "restored = CastLike(scores, X)")
     if node.has("B"):
-        yield (SOURCE, 53, "stretched = Mul(restored, Scale)")
-        yield (SOURCE, 54, "Y = Add(stretched, B)")
+        yield (SOURCE, 55, "stretched = Mul(restored, Scale)")
+        yield (SOURCE, 56, "Y = Add(stretched, B)")
     else:
-        yield (SOURCE, 56, "Y = Mul(restored, Scale)")
+        yield (SOURCE, 58, "Y = Mul(restored, Scale)")
     if node.has("Mean"):
-        yield (SOURCE, 59, "Mean = Identity(centre)")
+        yield (SOURCE, 61, "Mean = Identity(centre)")
     if node.has("InvStdDev"):
-        yield (SOURCE, 62, "InvStdDev = Reciprocal(spread)")
+        yield (SOURCE, 64, "InvStdDev = Reciprocal(spread)")
 
 
 def RMSNormalization_23(node: BodyContext) -> Lines:
-    yield (SOURCE, 67, "values = Cast<to: int = @stash_type>(X)")
+    yield (SOURCE, 69, "values = Cast<to: int = @stash_type>(X)")
     yield from over_root_mean_square(node, "relative", "values", node.attribute("axis"))
-    yield (SOURCE, 69, "restored = CastLike(relative, scale)")
-    yield (SOURCE, 70, "Y = Mul(restored, scale)")
+    yield (SOURCE, 71, "restored = CastLike(relative, scale)")
+    yield (SOURCE, 72, "Y = Mul(restored, scale)")
 
 
 def GroupNormalization_18(node: BodyContext) -> Lines:
     node.require(node.attribute("num_groups") > 0, "num_groups must be positive")
     if node.version >= 21:
-        yield (SOURCE, 76, "values = Cast<to: int = @stash_type>(X)")
+        yield (SOURCE, 78, "values = Cast<to: int = @stash_type>(X)")
     else:
         yield from widened(node, "values", "X")
-    yield (SOURCE, 80, "samples = Flatten<axis = 1>(values)")
+    yield (SOURCE, 82, "samples = Flatten<axis = 1>(values)")
     yield from split_last(node, "groups", "samples", node.attribute("num_groups"))
     yield from standardized(node, "scores", "groups", -1)
-    yield (SOURCE, 83, "restored = CastLike(scores, X)")
+    yield (SOURCE, 85, "restored = CastLike(scores, X)")
     if node.version >= 21:
-        yield (SOURCE, 86, "channels = Shape<end = 2>(X)")
-        yield (SOURCE, 87, "extents = Shape<start = 2>(X)")
-        yield (SOURCE, 88, "one = Constant<value_ints = [1]>()")
-        yield (SOURCE, 89, "factors = Concat<axis = 0>(one, extents)")
-        yield (SOURCE, 90, "area = ReduceProd(factors)")
-        yield (SOURCE, 91, "row_shape = Concat<axis = 0>(channels, area)")
-        yield (SOURCE, 92, "rows = Reshape<allowzero = 1>(restored, row_shape)")
+        yield (SOURCE, 88, "channels = Shape<end = 2>(X)")
+        yield (SOURCE, 89, "extents = Shape<start = 2>(X)")
+        yield (SOURCE, 90, "one = Constant<value_ints = [1]>()")
+        yield (SOURCE, 91, "factors = Concat<axis = 0>(one, extents)")
+        yield (SOURCE, 92, "area = ReduceProd(factors)")
+        yield (SOURCE, 93, "row_shape = Concat<axis = 0>(channels, area)")
+        yield (SOURCE, 94, "rows = Reshape<allowzero = 1>(restored, row_shape)")
     else:
-        yield (SOURCE, 94, "rows = Identity(restored)")
+        yield (SOURCE, 96, "rows = Identity(restored)")
     yield from along(node, "gains", "Unsqueeze", "scale", [1])
     yield from along(node, "shifts", "Unsqueeze", "bias", [1])
-    yield (SOURCE, 98, "stretched = Mul(rows, gains)")
-    yield (SOURCE, 99, "shifted = Add(stretched, shifts)")
-    yield (SOURCE, 100, "full_shape = Shape(X)")
-    yield (SOURCE, 101, "Y = Reshape<allowzero = 1>(shifted, full_shape)")
+    yield (SOURCE, 100, "stretched = Mul(rows, gains)")
+    yield (SOURCE, 101, "shifted = Add(stretched, shifts)")
+    yield (SOURCE, 102, "full_shape = Shape(X)")
+    yield (SOURCE, 103, "Y = Reshape<allowzero = 1>(shifted, full_shape)")
 
 
 def MeanVarianceNormalization_9(node: BodyContext) -> Lines:
@@ -123,33 +124,33 @@ def MeanVarianceNormalization_9(node: BodyContext) -> Lines:
     if node.opset >= 15:
         yield from scalar(node, "cushion", 1e-09, "X")
     elif node.opset >= 13:
-        yield (SOURCE, 128, "zero = Sub(centre, centre)")
-        yield (SOURCE, 129, "one = Exp(zero)")
-        yield (SOURCE, 130, "two = Add(one, one)")
-        yield (SOURCE, 131, "log2_of_cushion = Constant<value_float = -29.897353>()")
-        yield (SOURCE, 132, "cushion = Pow(two, log2_of_cushion)")
+        yield (SOURCE, 130, "zero = Sub(centre, centre)")
+        yield (SOURCE, 131, "one = Exp(zero)")
+        yield (SOURCE, 132, "two = Add(one, one)")
+        yield (SOURCE, 133, "log2_of_cushion = Constant<value_float = -29.897353>()")
+        yield (SOURCE, 134, "cushion = Pow(two, log2_of_cushion)")
     else:
-        yield (SOURCE, 134, "cushion = HardSigmoid<alpha = 0.0, beta = 1e-9>(centre)")
-    yield (SOURCE, 136, "divisor = Add(spread, cushion)")
-    yield (SOURCE, 137, "Y = Div(deviations, divisor)")
+        yield (SOURCE, 136, "cushion = HardSigmoid<alpha = 0.0, beta = 1e-9>(centre)")
+    yield (SOURCE, 138, "divisor = Add(spread, cushion)")
+    yield (SOURCE, 139, "Y = Div(deviations, divisor)")
 
 
 def MeanVarianceNormalization_29(node: BodyContext) -> Lines:
     yield from widened(node, "values", "X")
     yield from moments(node, "values")
     if node.has("epsilon"):
-        yield (SOURCE, 144, "cushion_number = Constant<value_float: float = @epsilon>()")
+        yield (SOURCE, 146, "cushion_number = Constant<value_float: float = @epsilon>()")
     else:
-        yield (SOURCE, 146, node.join("cushion_number = Constant<value_float = ", node.attribute("epsilon"), ">()"))
+        yield (SOURCE, 148, node.join("cushion_number = Constant<value_float = ", node.attribute("epsilon"), ">()"))
     yield (
         SOURCE,
-        148,
+        150,
         node.join(
             "cushion = Cast<to = ",
             TensorProto.DOUBLE if node.dtype("X") == TensorProto.DOUBLE else TensorProto.FLOAT,
             ">(cushion_number)",
         ),
     )
-    yield (SOURCE, 149, "divisor = Add(spread, cushion)")
-    yield (SOURCE, 150, "scores = Div(deviations, divisor)")
+    yield (SOURCE, 151, "divisor = Add(spread, cushion)")
+    yield (SOURCE, 152, "scores = Div(deviations, divisor)")
     yield from narrowed(node, "Y", "scores", "X")

@@ -320,6 +320,10 @@ def SplitToSequence() -> tuple[Operator, ...]:
         },
         shape=Rule("split_to_sequence"),
         kernel=Kernel("split_to_sequence"),
+        step=Step(
+            below=18,
+            down=Conversion("onnxsmith_generated.functions.ai_onnx.convert_shapes", "sequence_of_counted_parts", 18),
+        ),
     )
     v24 = v11._replace(
         since=24,

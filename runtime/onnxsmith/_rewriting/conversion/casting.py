@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from onnxsmith._helper.graphs import make_node
+from onnxsmith._inference.merging import without_shape
+from onnxsmith._inference.values import ValueType
 from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith._rewriting.conversion.scopes import NodeScope
 from onnxsmith._rewriting.renaming import FreshNames
@@ -38,6 +40,18 @@ def _by_parameter(names: Sequence[str], parameters: Sequence[Parameter]) -> Iter
     for position, name in enumerate(names):
         if name:
             yield name, parameters[min(position, len(parameters) - 1)]
+
+
+def input_types(node: NodeProto, operator: Operator, scope: NodeScope) -> list[ValueType | None]:
+    """Return the types of a node's inputs. One that is not known is that of a value with the same type variable."""
+    types = [scope.type(name) if name else None for name in node.input]
+    values = [*_by_parameter(node.input, operator.inputs), *_by_parameter(node.output, operator.outputs)]
+    for position, name in enumerate(node.input):
+        if name and types[position] is None:
+            own = next(parameter for each, parameter in values if each == name)
+            alike = (scope.type(each) for each, parameter in values if parameter.type == own.type and own.homogeneous)
+            types[position] = without_shape(next(filter(None, alike), None))
+    return types
 
 
 def with_casts(

@@ -138,6 +138,9 @@ class Context(NodeContext):
     def is_constant(self, name: str) -> bool:
         return name in self._actual and self._scope.constant(self._actual[name]) is not None
 
+    def is_computed(self, name: str) -> bool:
+        return name in self._actual and self._scope.is_computed(self._actual[name])
+
     def values(self, name: str) -> Any:
         array = self._scope.required(self._actual[name], name)
         self.require(array.dtype.kind != "O", f"{name} holds strings")

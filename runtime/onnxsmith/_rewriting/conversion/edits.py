@@ -51,6 +51,8 @@ class Edits:
                 call = PendingNode(call_key(node), node, inputs, node.output[: replacement.output_count], "", False)
                 made = replacement.body.instantiate(call, f"__{self._count}", fresh, budget, None)
                 self._domains.update(short_domain(domain) for domain, _, _ in replacement.body.keys)
+                if not self._orphans.isdisjoint(call.outputs):
+                    self._orphans.update(name for each in made for name in each.outputs)
                 order += _written(made, replacement, node, body, constants)
             keep_only(nodes, order)
 

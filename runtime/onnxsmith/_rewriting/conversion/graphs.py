@@ -117,7 +117,7 @@ class Plan:
         if source is None or target is None or source == target:
             return None
         if schema is not None:
-            return None if _suits_every_node(schema.record, target) else schema.record
+            return None if _suits_every_node(schema.record, source, target) else schema.record
         if extension := registry.find_extension(op_type, source, domain):
             return _extension_at(extension.record, target)
         if not domain and (withdrawn := WITHDRAWN_OPERATORS.get(op_type)):
@@ -184,9 +184,11 @@ class Plan:
         return copy
 
 
-def _suits_every_node(operator: Operator, target: int) -> bool:
+def _suits_every_node(operator: Operator, source: int, target: int) -> bool:
     """Whether the target has this version, or a later one that differs only by taking more types."""
     versions = [schema.record for schema in registry.history(operator.name, operator.domain)]
+    if (lowering := versions[0].step) and target < min(source, lowering.below):
+        return False
     crossed = [version for version in versions if operator.since < version.since <= target]
     return operator.since <= target and all(
         version.step is not None

@@ -12,7 +12,7 @@ from onnxsmith._core.walk import subgraphs
 from onnxsmith._helper.attributes import make_attribute
 from onnxsmith._inference.encoding import type_message
 from onnxsmith._rewriting.calls import Budget, NameSupply, PendingNode, PreparedBody, write_nodes
-from onnxsmith._rewriting.conversion.casting import takes_all_types_of, with_casts
+from onnxsmith._rewriting.conversion.casting import input_types, takes_all_types_of, with_casts
 from onnxsmith._rewriting.conversion.context import expansion
 from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith._rewriting.conversion.scopes import BodyScope, NodeScope, Opsets, may_describe_shape
@@ -46,7 +46,6 @@ class NodeConverter:
         """`convert_graph` converts a subgraph that a template has written, in place."""
         self._scope, self._targets, self._convert_graph = scope, targets, convert_graph
         self._fresh = NameSupply(FreshNames(scope.actual), FreshNames(()))
-        self._folded: set[str] = set()
         self._depth = 0
         self.copies: set[str] = set()
         """The outputs of the written nodes that only pass a value on."""
@@ -77,16 +76,19 @@ class NodeConverter:
 
     def _stepped(self, node: NodeProto, near: Operator, origin: Operator | None) -> list[NodeProto]:
         target, wanted = self._targets[near.domain], self._at_target(near)
+        history = [schema.record for schema in registry.history(near.name, near.domain)]
+        lowering = history[0].step
+        optional = lowering.down if lowering and history[0].since <= target < lowering.below else None
+        if optional and (function := expansion(optional, node, near, self._scope)):
+            return self._written(self._instantiated(function, node), {near.domain: target, "": optional.opset})
         if wanted is near and not near.deprecated:
             return [node] if origin and takes_all_types_of(near, origin) else self._with_suitable_types(node, near)
-        history = [schema.record for schema in registry.history(near.name, near.domain)]
         position = [record.since for record in history].index(near.since)
         is_upward = near.since <= target
         far = history[position + 1] if is_upward and wanted is not near else history[position - 1] if position else None
         step = far.step if far and is_upward else near.step
         is_gone = wanted is None or wanted.deprecated
-        has_lowering = bool(history[0].step)
-        if wanted is near or (is_gone and not is_upward and not has_lowering and (near.body or far is None)):
+        if wanted is near or (is_gone and not is_upward and not lowering and (near.body or far is None)):
             raise Refusal(f"opset {target} has no {near.name}")
         if step is None:
             since = max(near.since, far.since if far else 0)
@@ -117,7 +119,7 @@ class NodeConverter:
         assert operator.body
         lowest = {operator.domain: operator.body.opsets[0], **operator.body.imports}
         opsets = {domain: max(version, self._targets.get(domain, 0)) for domain, version in lowest.items()}
-        types = [type_message(self._scope.type(name)) if name else None for name in node.input]
+        types = list(map(type_message, input_types(node, operator, self._scope)))
         try:
             function = FunctionProto.FromString(serialized_body(operator, self._scope.bound(node), types, opsets))
         except NoBodyError as error:
@@ -193,7 +195,7 @@ class NodeConverter:
     def _is_foldable(self, node: NodeProto) -> bool:
         """Weights are left as they are, and so is what a function's call may set."""
         return not any(attribute.ref_attr_name for attribute in node.attribute) and all(
-            name in self._folded or (name in self._scope.actual and may_describe_shape(self._scope.type(name)))
+            name in self._scope.folded or (name in self._scope.actual and may_describe_shape(self._scope.type(name)))
             for name in filter(None, node.input)
         )
 
@@ -211,7 +213,6 @@ class NodeConverter:
         constants = []
         for name, array in zip(node.output, results, strict=True):
             self._scope.add_constant(name, array)
-            self._folded.add(name)
             value = make_attribute("value", from_array(array))
             constants.append(NodeProto(op_type="Constant", output=[name], attribute=[value]))
         return constants

@@ -126,7 +126,9 @@ def _bulky_key(attribute: AttributeProto) -> Hashable:
 def _with_surroundings(key: Hashable, names: Sequence[str], scope: BodyScope, reliance: Reliance) -> Hashable:
     if reliance == Reliance.NOTHING:
         return key
-    return key, reliance, *map(scope.type_string if reliance == Reliance.ELEMENT_TYPES else scope.type, names)
+    if reliance == Reliance.ELEMENT_TYPES:
+        return key, reliance, *map(scope.type_string, names)
+    return key, reliance, *map(scope.type, names), *map(scope.is_computed, names)
 
 
 def _isolated(

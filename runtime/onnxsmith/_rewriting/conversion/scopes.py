@@ -36,7 +36,7 @@ class Reliance(IntEnum):
     NOTHING = 0
     ELEMENT_TYPES = 1
     TYPES = 2
-    """With shapes, and the contents that inference follows."""
+    """With shapes, the contents that inference follows, and which values are computed."""
     EVERYTHING = 3
 
 
@@ -58,6 +58,10 @@ class Scope:
         raise NotImplementedError
 
     def is_read(self, name: str) -> bool:
+        raise NotImplementedError
+
+    def is_computed(self, name: str) -> bool:
+        """Whether a node makes a value from others."""
         raise NotImplementedError
 
     def _compute(self, name: str, depth: int) -> Array | None:
@@ -170,6 +174,11 @@ class BodyScope(Scope):
     def is_read(self, name: str) -> bool:
         return name in self._read_names or (self.outer is None and bool(self.analysis.trained))
 
+    def is_computed(self, name: str) -> bool:
+        if name not in self._sources:
+            return self.outer is not None and self.outer.is_computed(name)
+        return isinstance(source := self._sources[name], NodeProto) and bool(source.input)
+
     def _compute(self, name: str, depth: int) -> Array | None:
         if name not in self._sources:
             return self.outer.constant(name, depth) if self.outer else None
@@ -208,6 +217,8 @@ class NodeScope(Scope):
         self.unread = around.unread
         self.actual = actual
         """What each input and output of the node is called around it."""
+        self.folded: set[str] = set()
+        """The outputs of written nodes that have become constants."""
         self._around = around
         self._made: dict[str, tuple[NodeProto, Opsets]] = {}
         self._waiting: list[tuple[NodeProto, Opsets]] = []
@@ -224,6 +235,7 @@ class NodeScope(Scope):
 
     def add_constant(self, name: str, array: Array) -> None:
         self._constants[name] = array
+        self.folded.add(name)
 
     def type(self, name: str) -> ValueType | None:
         if name in self.actual:
@@ -246,6 +258,12 @@ class NodeScope(Scope):
     def is_read(self, name: str) -> bool:
         self.rely_on(Reliance.EVERYTHING)
         return name not in self.actual or self._around.is_read(self.actual[name])
+
+    def is_computed(self, name: str) -> bool:
+        if name in self._made:
+            return name not in self.folded and bool(self._made[name][0].input)
+        self.rely_on(Reliance.TYPES)
+        return name in self.actual and self._around.is_computed(self.actual[name])
 
     def _compute(self, name: str, depth: int) -> Array | None:
         if name in self._made:
