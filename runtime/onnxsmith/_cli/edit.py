@@ -15,13 +15,14 @@ from onnxsmith._cli.wording import counted
 from onnxsmith._core.type_text import declared_dims, type_text
 from onnxsmith._core.walk import initializer_names
 from onnxsmith._files.open_model import open_model
-from onnxsmith._rewriting.edits.models import all_bodies, is_graph, message_of
+from onnxsmith._rewriting.edits.editable import message_of
 from onnxsmith._rewriting.edits.names import rename
 from onnxsmith._rewriting.edits.outputs import add_outputs
 from onnxsmith._rewriting.edits.pruning import prune
 from onnxsmith._rewriting.edits.simplifying.simplify import simplify
 from onnxsmith._rewriting.edits.sizes import Size, set_dims
 from onnxsmith._rewriting.edits.sorting import sort
+from onnxsmith._rewriting.models import all_bodies, is_graph
 from onnxsmith_generated.messages import ModelProto
 
 _EDITS = ("sort", "set_dims", "add_outputs", "rename", "simplify", "prune")

@@ -18,3 +18,12 @@ def quoted(names: Iterable[str]) -> str:
     """Return a short list of names for an error message."""
     ordered = sorted(names, key=str)
     return ", ".join(map(repr, ordered[:8])) + (f" and {len(ordered) - 8} more" if len(ordered) > 8 else "")
+
+
+def require_text(names: Iterable[object]) -> None:
+    """Refuse names that could not be written. Protobuf gives bytes for one that is not UTF-8."""
+    for name in names:
+        if isinstance(name, bytes) or (isinstance(name, str) and name != name.encode(errors="ignore").decode()):
+            raise ValueError(f"the name {name!r} is not UTF-8 text")
+        if not isinstance(name, str):
+            raise TypeError(f"a name must be a string, not {name!r}")

@@ -16,7 +16,7 @@ from onnxsmith._core.walk import names_of, nested_graphs, top_graphs
 from onnxsmith._helper.arrays import from_array
 from onnxsmith._helper.graphs import make_node
 from onnxsmith._helper.opsets import make_opsetid
-from onnxsmith._rewriting.edits.models import AnyBody, all_bodies, is_graph, keep_only, own_names, training_names
+from onnxsmith._rewriting.models import AnyBody, all_bodies, is_graph, keep_only, own_names, training_names
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
 from onnxsmith._tensors.dtypes import numpy_dtype

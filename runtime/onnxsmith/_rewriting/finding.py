@@ -8,7 +8,7 @@ from onnxsmith._core.functions import default_graphs
 from onnxsmith._core.opset_imports import imported_versions, short_domain
 from onnxsmith._core.order import node_label
 from onnxsmith._core.walk import Body, all_nodes, top_graphs
-from onnxsmith._rewriting.edits.models import Model, message_of
+from onnxsmith._rewriting.edits.editable import Model, message_of
 from onnxsmith_generated.views.base import View, Views
 
 _V = TypeVar("_V", bound=View)

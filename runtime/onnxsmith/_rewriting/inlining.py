@@ -16,14 +16,13 @@ from onnxsmith._core.opset_imports import imported_versions, short_domain
 from onnxsmith._core.walk import Body, Survey, names_of, refuse_too_deep, subgraphs, top_graphs
 from onnxsmith._rewriting.arguments import pairs
 from onnxsmith._rewriting.calls import Budget, PendingNode, PreparedBody, name_supply, pending_nodes, write_nodes
-from onnxsmith._rewriting.copies import copy_of_model
-from onnxsmith._rewriting.edits.models import keep_only
+from onnxsmith._rewriting.models import copy_of_model, keep_only
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
 
 if TYPE_CHECKING:
-    from onnxsmith._rewriting.operator_bodies import OperatorBodies, Scope
+    from onnxsmith._rewriting.operator_bodies import OperatorBodies, VisibleTypes
 
 Selection = Callable[[str, str], bool]
 
@@ -138,7 +137,7 @@ class _Inliner:
         del functions[:]
         append_copies(functions, staying)
 
-    def _expand(self, body: GraphProto | FunctionProto, survey: Survey, host: _Host, outer: Scope) -> None:
+    def _expand(self, body: GraphProto | FunctionProto, survey: Survey, host: _Host, outer: VisibleTypes) -> None:
         require_depth(graphs=len(outer.maps) - 1)
         scope = outer.new_child(self._operators.values_of(body) if self._operators else {})
         pending, done = pending_nodes(body, survey)[::-1], []
@@ -181,7 +180,7 @@ class _Inliner:
         return schema if self._operators and schema.record.body and self._selected(domain, op_type) else None
 
     def _body_for(
-        self, callee: PreparedBody | Schema, call: PendingNode, host: _Host, scope: Scope
+        self, callee: PreparedBody | Schema, call: PendingNode, host: _Host, scope: VisibleTypes
     ) -> PreparedBody | None:
         """The body to put in the place of `call`, or None to leave it."""
         if isinstance(callee, PreparedBody):

@@ -13,7 +13,7 @@ from onnxsmith._rewriting.calls import PendingNode, PreparedBody, write_nodes
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated.messages import GraphProto, ModelProto, TypeProto
 
-Scope = ChainMap[str, int]
+VisibleTypes = ChainMap[str, int]
 
 
 class OperatorBodies:
@@ -40,7 +40,7 @@ class OperatorBodies:
         return self._values.get(id(graph), {})
 
     def body_for(
-        self, schema: Schema, call: PendingNode, opsets: Mapping[str, int], scope: Scope
+        self, schema: Schema, call: PendingNode, opsets: Mapping[str, int], scope: VisibleTypes
     ) -> PreparedBody | None:
         """Return the body for a node, or None if there is none, or none yet. Too early an opset is an error."""
         node, inputs, outputs = call.message, call.inputs, call.outputs

@@ -10,7 +10,7 @@ from onnxsmith._core.functions import default_graphs
 from onnxsmith._core.messages import copy_of, require
 from onnxsmith._core.walk import Body, Graph, Survey, all_nodes, defined_names, initializer_names, names_of, top_graphs
 from onnxsmith._rewriting.arguments import quoted
-from onnxsmith._rewriting.copies import copy_of_model
+from onnxsmith._rewriting.models import copy_of_model
 from onnxsmith._rewriting.renaming import Renamer, prefixed, with_prefix
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto
 

@@ -6,7 +6,7 @@ from onnxsmith._core.messages import copy_of, require
 from onnxsmith._core.opset_imports import imported_versions
 from onnxsmith._core.walk import Survey, all_value_names, names_of, training_graphs
 from onnxsmith._rewriting.arguments import quoted
-from onnxsmith._rewriting.copies import copy_of_model
+from onnxsmith._rewriting.models import copy_of_model
 from onnxsmith._rewriting.renaming import FreshNames, Renamer
 from onnxsmith._schemas.registry import find
 from onnxsmith_generated.messages import AttributeProto, GraphProto, ModelProto, TensorProto, ValueInfoProto

@@ -7,13 +7,13 @@ import operator
 from onnxsmith._core.messages import append_copies, require
 from onnxsmith._core.opset_imports import imported_versions, short_domain
 from onnxsmith._core.walk import Survey, refuse_too_deep, top_graphs
+from onnxsmith._rewriting.analysis import Analysis
 from onnxsmith._rewriting.calls import Budget, name_supply
-from onnxsmith._rewriting.conversion.analysis import Analysis
 from onnxsmith._rewriting.conversion.errors import ConvertError, refused
-from onnxsmith._rewriting.conversion.graphs import Plan
+from onnxsmith._rewriting.conversion.graphs import ConversionPlan
 from onnxsmith._rewriting.conversion.ir_version import ir_version_for
 from onnxsmith._rewriting.conversion.scopes import Opsets
-from onnxsmith._rewriting.copies import copy_of_model
+from onnxsmith._rewriting.models import copy_of_model
 from onnxsmith._schemas import registry
 from onnxsmith_generated import ir_features
 from onnxsmith_generated.messages import FunctionProto, ModelProto
@@ -63,11 +63,13 @@ def convert_in_place(
         raise ConvertError(f"the model imports opsets {sorted(set(imported))} of {name}, which has 1 to {known[1]}")
 
     analysis = Analysis(model, sources, constant_defaults)
-    plan = Plan(model, analysis, sources, {domain: target})
+    plan = ConversionPlan(model, analysis, sources, {domain: target})
     if plan.obstacles:
         direction = 1 if imported[0] > target else -1
         others = range(target + direction, imported[0] + direction, direction)
-        nearest = next((each for each in others if not Plan(model, analysis, sources, {domain: each}).obstacles), None)
+        nearest = next(
+            (each for each in others if not ConversionPlan(model, analysis, sources, {domain: each}).obstacles), None
+        )
         advice = f"The nearest opset that can be reached is {nearest}." if nearest else ""
         error = refused(f"opset {target}" + f" of {name}" * bool(domain), plan.obstacles, advice)
         error.nearest_opset = nearest
@@ -84,7 +86,7 @@ def convert_functions(model: ModelProto) -> None:
     sources = _opsets(model)
     targets = {domain: version for opsets in (*reversed(imports), sources) for domain, version in opsets.items()}
     if any(opsets.items() - targets.items() for opsets in imports):
-        plan = Plan(model, Analysis(model, sources, constant_defaults=False), sources, targets)
+        plan = ConversionPlan(model, Analysis(model, sources, constant_defaults=False), sources, targets)
         if plan.obstacles:
             raise refused("the model's opsets", plan.obstacles, "Without convert_version their functions are kept.")
         _apply(plan, model, targets)
@@ -99,11 +101,11 @@ def _opsets(model: ModelProto) -> dict[str, int]:
     return {"": 1} if is_early else _imports(model)
 
 
-def _apply(plan: Plan, model: ModelProto, targets: Opsets) -> None:
-    graphs = top_graphs(model) if plan.edits.changes_values else []
-    plan.edits.apply(name_supply([(graph, Survey(graph)) for graph in graphs]), Budget())
-    plan.edits.drop_orphans(model)
-    plan.edits.set_imports(model, targets)
+def _apply(plan: ConversionPlan, model: ModelProto, targets: Opsets) -> None:
+    graphs = top_graphs(model) if plan.changes.changes_values else []
+    plan.changes.apply(name_supply([(graph, Survey(graph)) for graph in graphs]), Budget())
+    plan.changes.drop_orphans(model)
+    plan.changes.set_imports(model, targets)
     functions = list(plan.functions)
     del model.functions[:]
     append_copies(model.functions, functions)

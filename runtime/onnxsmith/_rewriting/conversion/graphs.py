@@ -13,14 +13,14 @@ from onnxsmith._core.opset_imports import imported_versions, short_domain
 from onnxsmith._core.walk import Survey, subgraphs
 from onnxsmith._inference.frames import Attributes
 from onnxsmith._inference.plans import is_standard
+from onnxsmith._rewriting.analysis import Analysis, ValueTypes
 from onnxsmith._rewriting.calls import Budget, NameSupply, name_supply
-from onnxsmith._rewriting.conversion.analysis import Analysis, ValueTypes
 from onnxsmith._rewriting.conversion.casting import takes_all_types_of
-from onnxsmith._rewriting.conversion.edits import Edits
+from onnxsmith._rewriting.conversion.changes import Changes
 from onnxsmith._rewriting.conversion.errors import Obstacle, Refusal
 from onnxsmith._rewriting.conversion.replacements import Replacement, Replacements
 from onnxsmith._rewriting.conversion.scopes import BodyScope, Opsets
-from onnxsmith._rewriting.edits.models import AnyBody
+from onnxsmith._rewriting.models import AnyBody
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import FunctionProto, ModelProto, NodeProto
@@ -39,7 +39,7 @@ class _Versions:
     by_content: dict[bytes, FunctionProto] = field(default_factory=dict)
 
 
-class Plan:
+class ConversionPlan:
     """The conversion of a model's domains in `targets`, in its graphs and in its functions."""
 
     def __init__(self, model: ModelProto, analysis: Analysis, sources: Opsets, targets: Opsets) -> None:
@@ -51,14 +51,14 @@ class Plan:
         self._replacements: dict[Hashable, Replacements] = {}
         self._budget = Budget()
         self._obstacles: dict[Obstacle, None] = {}
-        self.edits = Edits(self._opsets_after(sources))
+        self.changes = Changes(self._opsets_after(sources))
         """What is to change in the model's own graphs."""
 
         main = BodyScope(analysis, model.graph, sources)
-        self._plan(main, self.edits, f"graph {model.graph.name!r}")
+        self._plan(main, self.changes, f"graph {model.graph.name!r}")
         for info in model.training_info:
             for graph, outer in (info.initialization, None), (info.algorithm, main):
-                self._plan(BodyScope(analysis, graph, sources, outer), self.edits, f"training graph {graph.name!r}")
+                self._plan(BodyScope(analysis, graph, sources, outer), self.changes, f"training graph {graph.name!r}")
         for key, function in self._functions.items():
             if key not in self._versions:
                 self._function_for(function, dict.fromkeys(function.input), None)
@@ -75,10 +75,12 @@ class Plan:
     def _opsets_after(self, before: Opsets) -> dict[str, int]:
         return {"": _DEFAULT_DOMAIN_IF_NEW, **before, **self._targets}
 
-    def _plan(self, scope: BodyScope, edits: Edits, place: str) -> None:
-        key = frozenset(edits.opsets.items())
+    def _plan(self, scope: BodyScope, changes: Changes, place: str) -> None:
+        key = frozenset(changes.opsets.items())
         if key not in self._replacements:
-            self._replacements[key] = Replacements(edits.opsets, lambda inner, fresh: self._now(inner, edits, fresh))
+            self._replacements[key] = Replacements(
+                changes.opsets, lambda inner, fresh: self._now(inner, changes, fresh)
+            )
         replacements = self._replacements[key]
         operators: dict[FunctionKey, Operator | FunctionProto | str | None] = {}
         replaced: dict[int, Replacement] = {}
@@ -87,24 +89,24 @@ class Plan:
             if position in holders:
                 for graph in subgraphs(node):
                     inner = BodyScope(self._analysis, graph, scope.opsets, scope)
-                    self._plan(inner, edits, f"subgraph {graph.name!r} of {place}")
+                    self._plan(inner, changes, f"subgraph {graph.name!r} of {place}")
             if (callee := call_key(node)) not in operators:
-                operators[callee] = self._operator(callee, scope.opsets, edits.opsets)
+                operators[callee] = self._operator(callee, scope.opsets, changes.opsets)
             if (operator := operators[callee]) is None:
                 continue
             if isinstance(operator, FunctionProto):
-                self._call(node, operator, scope, edits)
+                self._call(node, operator, scope, changes)
                 continue
             outcome = operator if isinstance(operator, str) else replacements.of(node, operator, scope)
             if isinstance(outcome, Replacement) and outcome.initializers and isinstance(scope.body, FunctionProto):
-                outcome = f"in a function, opset {edits.opsets['']} has constants of floats only"
+                outcome = f"in a function, opset {changes.opsets['']} has constants of floats only"
             if isinstance(outcome, str):
                 label = node.name or next(iter(node.output), "")
                 self._obstacles[Obstacle(place, label, node.op_type, outcome)] = None
             elif outcome:
                 replaced[position] = outcome
         if replaced:
-            edits.replace(scope, replaced)
+            changes.replace(scope, replaced)
 
     def _operator(self, callee: FunctionKey, before: Opsets, after: Opsets) -> Operator | FunctionProto | str | None:
         """What a kind of node calls, if it may have to change; or why no such node can be converted."""
@@ -124,27 +126,27 @@ class Plan:
             return None if target < withdrawn else f"it was withdrawn in opset {withdrawn}"
         return f"opset {source} has no such operator, so its meaning in opset {target} is not known"
 
-    def _now(self, scope: BodyScope, around: Edits, fresh: NameSupply) -> None:
+    def _now(self, scope: BodyScope, around: Changes, fresh: NameSupply) -> None:
         """Convert a subgraph that a template has written."""
-        edits, earlier = Edits(around.opsets), self._obstacles
+        changes, earlier = Changes(around.opsets), self._obstacles
         self._obstacles = {}
         try:
-            self._plan(scope, edits, "")
+            self._plan(scope, changes, "")
             for obstacle in self._obstacles:
                 raise Refusal(f"spelling it out needs {obstacle.op_type}, and {obstacle.reason}")
         finally:
             self._obstacles = earlier
-        edits.apply(fresh, self._budget)
-        edits.drop_orphans_of(scope.body)
+        changes.apply(fresh, self._budget)
+        changes.drop_orphans_of(scope.body)
 
-    def _call(self, node: NodeProto, function: FunctionProto, scope: BodyScope, edits: Edits) -> None:
+    def _call(self, node: NodeProto, function: FunctionProto, scope: BodyScope, changes: Changes) -> None:
         given = zip(function.input, node.input, strict=False)
         arguments = {formal: scope.type(name) for formal, name in given if name and name not in scope.absent}
         bindings = {attribute.name: attribute for attribute in function.attribute_proto}
         bindings |= {each.name: value for each in node.attribute if (value := scope.resolved(each)) is not None}
         name = self._function_for(function, arguments, bindings)
         if name != node.op_type:
-            edits.calls.append((node, name))
+            changes.calls.append((node, name))
 
     def _function_for(self, function: FunctionProto, arguments: ValueTypes, bindings: Attributes | None) -> str:
         """The name of the function that serves such a call after the conversion."""
@@ -172,15 +174,15 @@ class Plan:
         self._budget.spend(len(function.node) + 1, 0)
         copy = copy_of(function, FunctionProto)
         before = {**self._sources, **imported_versions(function.opset_import)}
-        edits, place = Edits(self._opsets_after(before)), f"function {function.name!r}"
+        changes, place = Changes(self._opsets_after(before)), f"function {function.name!r}"
         scope = BodyScope(self._analysis, copy, before, None, bindings, arguments)
         for graph in default_graphs([copy]):
-            self._plan(BodyScope(self._analysis, graph, before, scope), edits, place)
-        self._plan(scope, edits, place)
+            self._plan(BodyScope(self._analysis, graph, before, scope), changes, place)
+        self._plan(scope, changes, place)
         bodies: list[AnyBody] = [copy, *default_graphs([copy])]
-        edits.apply(name_supply([(body, Survey(body)) for body in bodies]), self._budget)
-        edits.drop_orphans_of(copy)
-        edits.set_imports(copy, self._targets)
+        changes.apply(name_supply([(body, Survey(body)) for body in bodies]), self._budget)
+        changes.drop_orphans_of(copy)
+        changes.set_imports(copy, self._targets)
         return copy
 
 
@@ -207,7 +209,7 @@ def _signature(operator: Operator) -> Hashable:
 
 
 def _extension_at(extension: Operator, target: int) -> Operator | str | None:
-    """What `Plan._operator` gives for an operator that a runtime has added to the default domain."""
+    """What `ConversionPlan._operator` gives for an operator that a runtime has added to the default domain."""
     if registry.find(extension.name, target, extension.domain) is None:
         is_kept = registry.find_extension(extension.name, target, extension.domain)
         return None if is_kept else f"it was withdrawn before opset {target}"

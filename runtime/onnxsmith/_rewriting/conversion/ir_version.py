@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from onnxsmith._core.tensor_search import find_tensors
 from onnxsmith._core.walk import names_of, type_levels
 from onnxsmith._helper.opsets import find_min_ir_version_for
-from onnxsmith._rewriting.edits.models import all_bodies
+from onnxsmith._rewriting.models import all_bodies
 from onnxsmith_generated import ir_features
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import GraphProto, ModelProto, TypeProto

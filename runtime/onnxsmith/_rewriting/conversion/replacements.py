@@ -14,8 +14,8 @@ from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith._rewriting.conversion.nodes import NodeConverter
 from onnxsmith._rewriting.conversion.scopes import BodyScope, NodeScope, Opsets, Reliance
 from onnxsmith._rewriting.conversion.steps import without_trailing_blanks
-from onnxsmith._rewriting.edits.models import keep_only
 from onnxsmith._rewriting.edits.pruning import remove_unused_in
+from onnxsmith._rewriting.models import keep_only
 from onnxsmith._rewriting.renaming import Renamer
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import arity

@@ -16,8 +16,8 @@ from onnxsmith._inference.frames import Attributes, Stored
 from onnxsmith._inference.merging import without_shape
 from onnxsmith._inference.protos import tracked_layout
 from onnxsmith._inference.values import TensorType, ValueType
+from onnxsmith._rewriting.analysis import Analysis, ValueTypes
 from onnxsmith._rewriting.calls import Budget, bind_references
-from onnxsmith._rewriting.conversion.analysis import Analysis, ValueTypes
 from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto, SparseTensorProto
@@ -40,13 +40,13 @@ class Reliance(IntEnum):
     EVERYTHING = 3
 
 
-class Scope:
+class ValueScope:
     """The values of one graph or function, and through `outer` those around it."""
 
     absent: Collection[str] = ()
     """The inputs of a function that its call leaves out."""
 
-    def __init__(self, analysis: Analysis, outer: Scope | None, bindings: Attributes | None) -> None:
+    def __init__(self, analysis: Analysis, outer: ValueScope | None, bindings: Attributes | None) -> None:
         self.analysis, self.outer = analysis, outer
         self.bindings = bindings
         """The attributes that references stand for; None where there is no call to say."""
@@ -117,7 +117,7 @@ class Scope:
         return None if results is None else results[node.output[:].index(name)]
 
 
-class BodyScope(Scope):
+class BodyScope(ValueScope):
     """A graph, or a function in one call."""
 
     def __init__(
@@ -125,7 +125,7 @@ class BodyScope(Scope):
         analysis: Analysis,
         body: GraphProto | FunctionProto,
         opsets: Opsets,
-        outer: Scope | None = None,
+        outer: ValueScope | None = None,
         bindings: Attributes | None = None,
         arguments: ValueTypes | None = None,
     ) -> None:
@@ -208,10 +208,10 @@ class BodyScope(Scope):
             found.add(name)
 
 
-class NodeScope(Scope):
+class NodeScope(ValueScope):
     """One node under names of its own, and the nodes that are written in its place. Notes what they rely on."""
 
-    def __init__(self, around: Scope, actual: Mapping[str, str], bindings: Attributes) -> None:
+    def __init__(self, around: ValueScope, actual: Mapping[str, str], bindings: Attributes) -> None:
         super().__init__(around.analysis, None, bindings)
         self.reliance = Reliance.NOTHING
         self.unread = around.unread

@@ -6,7 +6,7 @@ from typing import Any
 
 from onnxsmith._core.errors import InferenceError
 from onnxsmith._inference.api import infer_shapes_in_place
-from onnxsmith._rewriting.edits.models import all_bodies, is_graph
+from onnxsmith._rewriting.models import all_bodies, is_graph
 from onnxsmith_generated.messages import ModelProto, ValueInfoProto
 
 

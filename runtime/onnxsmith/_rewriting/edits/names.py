@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.functions import default_graphs
 from onnxsmith._core.walk import nested_graphs, top_graphs
-from onnxsmith._rewriting.arguments import quoted
-from onnxsmith._rewriting.edits.models import AnyBody, Model, message_of, own_names, require_text
+from onnxsmith._rewriting.arguments import quoted, require_text
+from onnxsmith._rewriting.edits.editable import Model, message_of
+from onnxsmith._rewriting.models import AnyBody, own_names
 from onnxsmith._rewriting.parts import Part
 from onnxsmith._rewriting.renaming import Renamer
 

@@ -9,8 +9,10 @@ from onnxsmith._core.messages import append_copies
 from onnxsmith._core.order import node_label
 from onnxsmith._core.walk import attribute_graphs, defined_names, graphs_within, names_of
 from onnxsmith._helper.types import make_tensor_value_info
+from onnxsmith._rewriting.arguments import require_text
 from onnxsmith._rewriting.edits.declarations import inferred_declarations
-from onnxsmith._rewriting.edits.models import Model, keep_only, message_of, own_names, require_text
+from onnxsmith._rewriting.edits.editable import Model, message_of
+from onnxsmith._rewriting.models import keep_only, own_names
 from onnxsmith_generated.messages import ModelProto
 
 

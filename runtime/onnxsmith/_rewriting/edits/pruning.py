@@ -9,16 +9,8 @@ from typing import Any
 from onnxsmith._core.functions import called_functions, default_graphs
 from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.walk import Body, all_nodes, captured_names, held_graphs, initializer_names, names_of, top_graphs
-from onnxsmith._rewriting.edits.models import (
-    AnyBody,
-    Model,
-    all_bodies,
-    boundary_names,
-    is_graph,
-    keep_only,
-    message_of,
-    training_names,
-)
+from onnxsmith._rewriting.edits.editable import Model, message_of
+from onnxsmith._rewriting.models import AnyBody, all_bodies, boundary_names, is_graph, keep_only, training_names
 from onnxsmith_generated import ir_features
 from onnxsmith_generated.messages import ModelProto
 

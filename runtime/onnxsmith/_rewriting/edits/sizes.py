@@ -10,13 +10,15 @@ from typing import Any, TypeAlias
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.order import topological_order
 from onnxsmith._core.walk import captured_names, graphs_within, inner_tensor_type, names_of, subgraphs
+from onnxsmith._rewriting.arguments import require_text
 from onnxsmith._rewriting.edits.declarations import SavedDeclarations, infer
-from onnxsmith._rewriting.edits.models import Model, all_bodies, is_graph, message_of, require_text
+from onnxsmith._rewriting.edits.editable import Model, message_of
 from onnxsmith._rewriting.edits.size_trials import Axis, Trial, require_fit, set_size
+from onnxsmith._rewriting.models import all_bodies, is_graph
 from onnxsmith_generated.messages import GraphProto, ModelProto, TensorShapeProto, ValueInfoProto
 
 Size: TypeAlias = int | str
-Place: TypeAlias = tuple[str, int]
+InputAxis: TypeAlias = tuple[str, int]
 
 
 def set_dims(model: Model, sizes: Mapping[Any, Size]) -> None:
@@ -46,7 +48,7 @@ def set_dims(model: Model, sizes: Mapping[Any, Size]) -> None:
         raise
 
 
-def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[Place, Size]) -> None:
+def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[InputAxis, Size]) -> None:
     changes = []
     for value in model.graph.input:
         for number, entry in enumerate(_entries([value])):
@@ -77,7 +79,7 @@ def checked_size(size: Any) -> Size:
     return operator.index(size)
 
 
-def _place(graph: GraphProto, key: object) -> Place:
+def _place(graph: GraphProto, key: object) -> InputAxis:
     """An input's name, and an axis counted from the front."""
     match key:
         case (str(name), int(axis)):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from onnxsmith._core.order import topological_order
-from onnxsmith._rewriting.edits.models import Model, all_bodies, keep_only, message_of
+from onnxsmith._rewriting.edits.editable import Model, message_of
+from onnxsmith._rewriting.models import all_bodies, keep_only
 
 
 def sort(model: Model) -> None:

@@ -95,7 +95,7 @@ def bytes_of(known: ValueType | None) -> int | None:
     return math.prod(sizes) * ELEMENT_TYPES[known.dtype].bits // 8 if is_fixed else None
 
 
-class Folder:
+class ConstantFolder:
     """Computes constants, until those of one model have taken as much memory as they may."""
 
     def __init__(self) -> None:

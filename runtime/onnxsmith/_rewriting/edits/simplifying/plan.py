@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from onnxsmith._inference.values import Shape, TensorType, ValueType
-from onnxsmith._rewriting.edits.models import AnyBody
+from onnxsmith._rewriting.models import AnyBody
 from onnxsmith._tensors.dtypes import Array
 from onnxsmith_generated.messages import GraphProto, NodeProto, TensorProto
 from onnxsmith_generated.records import Operator

@@ -18,13 +18,14 @@ from onnxsmith._inference.keys import operation_key, small_tensor_key
 from onnxsmith._inference.merging import common_type, same_kind
 from onnxsmith._inference.plans import is_standard
 from onnxsmith._inference.values import TensorType, ValueType
-from onnxsmith._rewriting.edits.models import AnyBody, boundary_names, is_graph, own_names, require_text
+from onnxsmith._rewriting.arguments import require_text
 from onnxsmith._rewriting.edits.simplifying import constants
 from onnxsmith._rewriting.edits.simplifying.branches import branch_of, lifted
 from onnxsmith._rewriting.edits.simplifying.no_ops import passed_input
 from onnxsmith._rewriting.edits.simplifying.plan import PlannedGraph, PlannedNode, Value
 from onnxsmith._rewriting.edits.simplifying.proven_types import ProvenTypes, declared_kind, input_type
 from onnxsmith._rewriting.edits.simplifying.targets import TARGETS
+from onnxsmith._rewriting.models import AnyBody, boundary_names, is_graph, own_names
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
@@ -50,7 +51,7 @@ class Planner:
         opsets: dict[str, int],
         functions: set[FunctionKey],
         frozen: set[str],
-        folder: constants.Folder,
+        folder: constants.ConstantFolder,
         lists_weights: bool,
     ) -> None:
         self._body, self._opsets, self._functions = body, opsets, functions

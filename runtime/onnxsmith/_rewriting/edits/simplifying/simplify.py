@@ -5,11 +5,12 @@ from __future__ import annotations
 from onnxsmith._core.functions import default_graphs, function_key
 from onnxsmith._core.walk import captured_names
 from onnxsmith._inference.frames import opset_versions
-from onnxsmith._rewriting.edits.models import AnyBody, Model, all_bodies, is_graph, message_of, training_names
+from onnxsmith._rewriting.edits.editable import Model, message_of
 from onnxsmith._rewriting.edits.pruning import prune
-from onnxsmith._rewriting.edits.simplifying.constants import Folder
+from onnxsmith._rewriting.edits.simplifying.constants import ConstantFolder
 from onnxsmith._rewriting.edits.simplifying.planning import Planner
 from onnxsmith._rewriting.edits.simplifying.writing import Allowance, Outcome, count_readers
+from onnxsmith._rewriting.models import AnyBody, all_bodies, is_graph, training_names
 from onnxsmith_generated import ir_features
 from onnxsmith_generated.messages import ModelProto
 
@@ -29,7 +30,7 @@ def simplify(model: Model) -> None:
     lists_weights = message.ir_version < ir_features.INITIALIZERS_WITHOUT_INPUTS
     bodies: list[tuple[AnyBody, dict[str, int]]] = [(message.graph, opsets)]
     bodies += [(function, opsets | opset_versions(function.opset_import)) for function in message.functions]
-    folder, allowance, outcomes = Folder(), Allowance(message.graph), []
+    folder, allowance, outcomes = ConstantFolder(), Allowance(message.graph), []
     for body, versions in bodies:
         plan = Planner(body, versions, functions, frozen, folder, lists_weights).plan()
         count_readers(plan)

@@ -6,10 +6,10 @@ from onnxsmith._core.messages import append_copies, copy_all
 from onnxsmith._helper.arrays import from_array
 from onnxsmith._helper.types import make_tensor_value_info
 from onnxsmith._inference.protos import read_tensor
-from onnxsmith._rewriting.edits.models import boundary_names, is_graph, keep_only, own_names
 from onnxsmith._rewriting.edits.pruning import forget
 from onnxsmith._rewriting.edits.simplifying.constants import bytes_of, can_store
 from onnxsmith._rewriting.edits.simplifying.plan import PlannedGraph, PlannedNode, Value
+from onnxsmith._rewriting.models import boundary_names, is_graph, keep_only, own_names
 from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, TensorProto
 
 _NODE_BYTES = 64

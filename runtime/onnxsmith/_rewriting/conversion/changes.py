@@ -11,12 +11,12 @@ from onnxsmith._core.walk import names_of
 from onnxsmith._rewriting.calls import Budget, NameSupply, PendingNode, write_nodes
 from onnxsmith._rewriting.conversion.replacements import Replacement, constant_type
 from onnxsmith._rewriting.conversion.scopes import BodyScope, Opsets
-from onnxsmith._rewriting.edits.models import AnyBody, keep_only
 from onnxsmith._rewriting.edits.pruning import remove_unused_in, remove_unused_values
+from onnxsmith._rewriting.models import AnyBody, keep_only
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
 
 
-class Edits:
+class Changes:
     """Changes that wait to be made. Those of a subgraph come before those of the graph around it."""
 
     def __init__(self, opsets: Opsets) -> None:

@@ -1,26 +1,32 @@
-"""What every edit needs of a model: its message, its bodies, and changing a list without copying what stays."""
+"""What every tool needs of a model: a copy, its bodies, and changing a list without copying what stays."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, TypeGuard
 
-from onnxsmith._core.functions import default_graphs
-from onnxsmith._core.messages import is_message, require
-from onnxsmith._core.walk import captured_names, defined_names, nested_graphs, top_graphs, training_graphs
-from onnxsmith._files.open_model import OpenModel
+from onnxsmith._core.functions import default_graphs, refuse_deep_functions
+from onnxsmith._core.messages import copy_of, is_message
+from onnxsmith._core.walk import (
+    captured_names,
+    defined_names,
+    nested_graphs,
+    refuse_too_deep,
+    top_graphs,
+    training_graphs,
+)
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, ValueInfoProto
 
-Model: TypeAlias = ModelProto | OpenModel
 AnyBody: TypeAlias = GraphProto | FunctionProto
 
 
-def message_of(model: Model) -> ModelProto:
-    """Return the message to edit."""
-    message = model.proto if isinstance(model, OpenModel) else require(model, ModelProto)
-    if not message.HasField("graph"):
-        raise ValueError("the model has no graph")
-    return message
+def copy_of_model(model: ModelProto) -> ModelProto:
+    """Return a copy. The caller has checked the main graph's depth."""
+    if model.functions or model.training_info:
+        refuse_deep_functions(model.functions[:])
+        for graph in training_graphs(model.training_info):
+            refuse_too_deep(graph.node)
+    return copy_of(model, ModelProto)
 
 
 def all_bodies(model: ModelProto) -> list[AnyBody]:
@@ -59,12 +65,3 @@ def own_names(body: AnyBody) -> set[str]:
     if is_graph(body):
         return defined_names(body)
     return {*boundary_names(body.input), *(name for node in body.node for name in node.output[:])} - {""}
-
-
-def require_text(names: Iterable[object]) -> None:
-    """Refuse names that could not be written. Protobuf gives bytes for one that is not UTF-8."""
-    for name in names:
-        if isinstance(name, bytes) or (isinstance(name, str) and name != name.encode(errors="ignore").decode()):
-            raise ValueError(f"the name {name!r} is not UTF-8 text")
-        if not isinstance(name, str):
-            raise TypeError(f"a name must be a string, not {name!r}")
