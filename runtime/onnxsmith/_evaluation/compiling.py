@@ -22,7 +22,7 @@ from onnxsmith._evaluation.attributes import attribute_value, check_attributes, 
 from onnxsmith._evaluation.bounds import Bounds, Call
 from onnxsmith._evaluation.computations import Computation, load_kernel, node_form, within_bounds
 from onnxsmith._evaluation.errors import BoundError, EvaluationError, MissingKernelError, at_node
-from onnxsmith._evaluation.running import FRAME, Frame, Program, Step, Stored, Subgraph, read_only
+from onnxsmith._evaluation.running import SCOPE, Program, Step, Stored, Subgraph, ValueScope, read_only
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._helper.types import make_sequence_type_proto, make_tensor_type_proto
 from onnxsmith._inference.keys import LARGEST_KEPT, operation_key, remember, small_tensor_key
@@ -161,20 +161,20 @@ class Compiler:
         if not readers:
             return Computation(kernel.bound(values, call), padding, output_types, operator)
 
-        def with_frame(*inputs: Any) -> Any:
+        def with_scope(*inputs: Any) -> Any:
             read = {name: reader(inputs[-1]) for name, reader in readers.items()}
             return kernel.bound(values | read, call)(*inputs[:-1])
 
-        return Computation(with_frame, [*padding, FRAME], output_types, operator)
+        return Computation(with_scope, [*padding, SCOPE], output_types, operator)
 
-    def _reader(self, attribute: AttributeProto) -> Callable[[Frame], Any]:
-        """Return what gives an attribute's value in a frame, where graphs can be called and weights be read."""
+    def _reader(self, attribute: AttributeProto) -> Callable[[ValueScope], Any]:
+        """Return what gives an attribute's value in a scope, where graphs can be called and weights be read."""
         if attribute.type not in GRAPH_HOLDERS or attribute.ref_attr_name:
-            return lambda frame: attribute_value(attribute, frame.run.read)
+            return lambda scope: attribute_value(attribute, scope.run.read)
         programs = [self.subgraph(graph) for graph in attribute_graphs(attribute)]
         if attribute.type == AttributeProto.GRAPH and programs:
             return partial(Subgraph.within, program=programs[0])
-        return lambda frame: tuple(Subgraph.within(frame, program) for program in programs)
+        return lambda scope: tuple(Subgraph.within(scope, program) for program in programs)
 
     def _call(self, node: NodeProto) -> Computation:
         """A function is compiled when it first runs, so that the bounds hold for that too."""
@@ -189,7 +189,7 @@ class Compiler:
                 self._called[key] = self.function(function, attributes)
             return run_function(self._called[key], inputs[:-1], inputs[-1])
 
-        return Computation(call, [FRAME])
+        return Computation(call, [SCOPE])
 
     def _body(self, operator: Operator, node: NodeProto, output_count: int) -> Computation:
         """A body may depend on the types of the inputs, so it is compiled when they are known."""
@@ -220,21 +220,21 @@ class Compiler:
             program = programs.get(key) or remember(programs, key, compiled(inputs[:-1]))
             return run_function(program, inputs[:-1], inputs[-1], sees_caller=True)
 
-        return Computation(call, [FRAME])
+        return Computation(call, [SCOPE])
 
 
 def run_function(
-    program: Program, inputs: Sequence[Any], caller: Frame, *, sees_caller: bool = False
+    program: Program, inputs: Sequence[Any], caller: ValueScope, *, sees_caller: bool = False
 ) -> tuple[Any, ...]:
     """Run a function. Inputs that are left out at the end are absent."""
     if caller.depth >= MAX_MESSAGE_DEPTH:
         raise BoundError(f"functions call each other more than {MAX_MESSAGE_DEPTH} deep")
     if len(inputs) > len(program.inputs):
         raise EvaluationError(f"it has {len(inputs)} inputs, but the function takes {len(program.inputs)}")
-    frame = Frame(caller.run, {}, caller if sees_caller else None, caller.depth + 1)
-    frame.update(dict.fromkeys(program.inputs))
-    frame.update(zip(program.inputs, inputs, strict=False))
-    return tuple(program.run(frame))
+    scope = ValueScope(caller.run, {}, caller if sees_caller else None, caller.depth + 1)
+    scope.update(dict.fromkeys(program.inputs))
+    scope.update(zip(program.inputs, inputs, strict=False))
+    return tuple(program.run(scope))
 
 
 def _is_read_when_run(attribute: AttributeProto) -> bool:

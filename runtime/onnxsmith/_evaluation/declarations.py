@@ -10,7 +10,7 @@ import numpy as np
 from onnxsmith._core.messages import is_message
 from onnxsmith._core.type_text import dtype_text
 from onnxsmith._evaluation.errors import FeedError, MisshapenFeedError, ShapeAnnotationError
-from onnxsmith._evaluation.running import Frame, Program, read_only
+from onnxsmith._evaluation.running import Program, ValueScope, read_only
 from onnxsmith._tensors import layout
 from onnxsmith._tensors.casting import cast_checked
 from onnxsmith._tensors.dtypes import Array, element_type_of
@@ -111,13 +111,13 @@ class DeclarationCheck:
         self._named: dict[str, int] = {}
         self._declared: dict[Program, dict[str, TypeProto]] = {}
 
-    def __call__(self, program: Program, names: Iterable[str], frame: Frame) -> None:
+    def __call__(self, program: Program, names: Iterable[str], scope: ValueScope) -> None:
         """Check some values, and when a program is first seen, its inputs and weights."""
         if program not in self._declared:
             self._declared[program] = declared_types(program.source) if program.source else {}
             names = [*program.inputs, *program.stored, *names]
         for name in filter(self._declared[program].__contains__, names):
-            tensor, value = self._declared[program][name].tensor_type, frame[name]
+            tensor, value = self._declared[program][name].tensor_type, scope[name]
             if not isinstance(value, np.ndarray):
                 continue
             problem = _type_misfit(value, tensor.elem_type)

@@ -20,7 +20,7 @@ from onnxsmith._evaluation.compiling import Compiler, Override
 from onnxsmith._evaluation.declarations import DeclarationCheck, accepted_feed, declared_types
 from onnxsmith._evaluation.errors import EvaluationError, FeedError
 from onnxsmith._evaluation.op_run import OpRun, class_computation, latest_opsets
-from onnxsmith._evaluation.running import Frame, Program, Run, owned, read_only
+from onnxsmith._evaluation.running import Program, Run, ValueScope, owned, read_only
 from onnxsmith._files.loading import load_from_string
 from onnxsmith._files.open_model import OpenModel, open_model
 from onnxsmith._helper.arrays import Folder, to_array
@@ -167,23 +167,23 @@ class ReferenceEvaluator:
         program = self._program or self._compiled(attributes or {})
         checks_shapes = self._checks_shapes if check_shape_annotations is None else check_shape_annotations
         observers: list[Callable[..., None]] = [self._print] if self.verbose > 1 else []
-        frame = Frame(Run(self._compiler.bounds, self.retrieve_external_data, observers), program.stored)
-        frame.update(self._feeds(program, feed_inputs))
+        scope = ValueScope(Run(self._compiler.bounds, self.retrieve_external_data, observers), program.stored)
+        scope.update(self._feeds(program, feed_inputs))
         if checks_shapes:
             check = DeclarationCheck()
-            check(program, (), frame)
-            observers.append(lambda program, node, frame: check(program, node.output, frame))
+            check(program, (), scope)
+            observers.append(lambda program, node, scope: check(program, node.output, scope))
         wanted = None
         if intermediate or output_names is not None:
             known = dict.fromkeys(
-                [*frame, *program.stored, *(name for step in program.steps for name in step[2] if name)]
+                [*scope, *program.stored, *(name for step in program.steps for name in step[2] if name)]
             )
             for name in output_names or ():
                 if name not in known:
                     raise FeedError(f"there is no value {name!r} to return.{did_you_mean(name, known)}")
             wanted = list(known if intermediate else output_names or ())
         with np.errstate(all="ignore"):
-            values = [*map(owned, program.run(frame, wanted))]
+            values = [*map(owned, program.run(scope, wanted))]
         return dict(zip(wanted or (), values, strict=True)) if intermediate else values
 
     def _feeds(self, program: Program, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -202,11 +202,11 @@ class ReferenceEvaluator:
                 feeds[name] = None
         return feeds
 
-    def _print(self, program: Program, node: NodeProto, frame: Frame) -> None:
+    def _print(self, program: Program, node: NodeProto, scope: ValueScope) -> None:
         inputs, outputs = (", ".join(map(printable, names)) for names in (node.input, node.output))
         print(f"{printable(node.op_type)}({inputs}) -> {outputs}")
         for name in filter(None, node.output if self.verbose > 2 else ()):
-            value = frame[name]
+            value = scope[name]
             summary = f"{value.dtype}{list(value.shape)}" if isinstance(value, np.ndarray) else type(value).__name__
             print(f"  {printable(name)}: {summary}" + f" = {value!r}" * (self.verbose > 3))
 

@@ -17,7 +17,7 @@ from onnxsmith._evaluation.compiling import Compiler
 from onnxsmith._evaluation.computations import Computation
 from onnxsmith._evaluation.declarations import accepted_feed
 from onnxsmith._evaluation.errors import EvaluationTypeError, MissingKernelError
-from onnxsmith._evaluation.running import FRAME, Frame, Run, owned
+from onnxsmith._evaluation.running import SCOPE, Run, ValueScope, owned
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import arity
@@ -170,7 +170,7 @@ def class_computation(
             return instance.run(*arguments, context={name: owned(inputs[-1][name]) for name in captured})
         return instance.run(*arguments)
 
-    return Computation(run, [FRAME])
+    return Computation(run, [SCOPE])
 
 
 class _Standard(OpRun):
@@ -186,11 +186,11 @@ class _Standard(OpRun):
         domain = short_domain(self.op_domain)
         overrides = {(domain, name): _through_body} if self._prefers_body else {}
         program = Compiler(latest_opsets() | {domain: version}, overrides=overrides).node(node)
-        frame = Frame(Run(Bounds()), {})
+        scope = ValueScope(Run(Bounds()), {})
         given = context | dict(zip(program.inputs, args, strict=True))
-        frame.update({name: accepted_feed(name, value, TypeProto()) for name, value in given.items()})
+        scope.update({name: accepted_feed(name, value, TypeProto()) for name, value in given.items()})
         with np.errstate(all="ignore"):
-            return tuple(map(owned, program.run(frame)))
+            return tuple(map(owned, program.run(scope)))
 
 
 def _through_body(node: NodeProto, compiler: Compiler) -> Computation:

@@ -17,11 +17,11 @@ from onnxsmith._tensors import layout
 from onnxsmith._tensors.dtypes import Array, numpy_dtype
 from onnxsmith_generated.messages import NodeProto, SparseTensorProto, TensorProto, TypeProto
 
-FRAME = object()
-"""As the name of an input, it stands for the frame that the node runs in."""
+SCOPE = object()
+"""As the name of an input, it stands for the scope that the node runs in."""
 
 Stored = TensorProto | SparseTensorProto
-Observer = Callable[["Program", NodeProto, "Frame"], None]
+Observer = Callable[["Program", NodeProto, "ValueScope"], None]
 
 
 class Run:
@@ -32,7 +32,7 @@ class Run:
     ) -> None:
         self.bounds, self._read = bounds, read
         self.observers = observers
-        """Each is called after each node, while its inputs and outputs are still in the frame."""
+        """Each is called after each node, while its inputs and outputs are still in the scope."""
         self._iterations = 0
 
     def count_iteration(self) -> None:
@@ -48,12 +48,12 @@ class Run:
         return self._read(tensor)
 
 
-class Frame(dict[Any, Any]):
+class ValueScope(dict[Any, Any]):
     """The values of one graph by name. A weight is read when it is first asked for."""
 
     __slots__ = ("depth", "outer", "run", "stored")
 
-    def __init__(self, run: Run, stored: Mapping[str, Stored], outer: Frame | None = None, depth: int = 0) -> None:
+    def __init__(self, run: Run, stored: Mapping[str, Stored], outer: ValueScope | None = None, depth: int = 0) -> None:
         self.run, self.stored, self.outer = run, stored, outer
         self.depth = depth
         """How many calls of functions lead here."""
@@ -61,7 +61,7 @@ class Frame(dict[Any, Any]):
     def __missing__(self, name: Any) -> Any:
         if not name:
             return None
-        if name is FRAME:
+        if name is SCOPE:
             return self
         if name in self.stored:
             value = self[name] = self.run.read(self.stored[name])
@@ -109,13 +109,13 @@ class Program:
 
     def is_sorted(self) -> bool:
         """Return whether no step uses what only a later one gives."""
-        missing = self._needed_first.difference(self.inputs, self.stored, ["", FRAME])
+        missing = self._needed_first.difference(self.inputs, self.stored, ["", SCOPE])
         return not missing or all(missing.isdisjoint(outputs) for _, _, outputs, _ in self.steps)
 
-    def run(self, frame: Frame, wanted: Sequence[str] | None = None) -> list[Any]:
-        """Run all steps on the inputs in `frame`. Returns the outputs, or else the values named in `wanted`."""
+    def run(self, scope: ValueScope, wanted: Sequence[str] | None = None) -> list[Any]:
+        """Run all steps on the inputs in `scope`. Returns the outputs, or else the values named in `wanted`."""
         last_uses = self._last_uses if wanted is None else self._lifetimes(wanted)[0]
-        fetch, free, observers, ndarray = frame.__getitem__, frame.pop, frame.run.observers, np.ndarray
+        fetch, free, observers, ndarray = scope.__getitem__, scope.pop, scope.run.observers, np.ndarray
         for (computation, inputs, outputs, node), dead in zip(self.steps, last_uses, strict=True):
             arguments: list[Any] = []
             try:
@@ -125,11 +125,11 @@ class Program:
                 if like is not None:
                     dtype = getattr(arguments[like], "dtype", None)
                 if type(result) is ndarray and (dtype is None or result.dtype is dtype) and outputs[0]:
-                    frame[outputs[0]] = result
+                    scope[outputs[0]] = result
                 else:
-                    _store(frame, outputs, computation.results(result, arguments))
+                    _store(scope, outputs, computation.results(result, arguments))
                 for observe in observers:
-                    observe(self, node, frame)
+                    observe(self, node, scope)
             except Exception as error:
                 raise at_node(node, _explained(error, computation, arguments)) from error
             for name in dead:
@@ -142,12 +142,12 @@ class Program:
             raise EvaluationError(f"an output is a weight that cannot be read: {error}") from error
 
 
-def _store(frame: Frame, names: Sequence[str], values: Sequence[Any]) -> None:
+def _store(scope: ValueScope, names: Sequence[str], values: Sequence[Any]) -> None:
     if any(names[len(values) :]):
         raise EvaluationError(f"it has {len(names)} outputs, but gives only {len(values)}")
     for name, value in zip(names, values, strict=False):
         if name:
-            frame[name] = value
+            scope[name] = value
 
 
 def _explained(error: Exception, computation: Computation, arguments: Sequence[Any]) -> Exception:
@@ -160,21 +160,21 @@ class Subgraph(NamedTuple):
     """A graph attribute as a kernel gets it: call it with the graph's inputs for a list of its outputs."""
 
     program: Program
-    weights: Frame
+    weights: ValueScope
     """Holds the graph's own initializers from one iteration to the next."""
 
     @classmethod
-    def within(cls, frame: Frame, program: Program) -> Subgraph:
-        return cls(program, Frame(frame.run, program.stored, frame, frame.depth))
+    def within(cls, scope: ValueScope, program: Program) -> Subgraph:
+        return cls(program, ValueScope(scope.run, program.stored, scope, scope.depth))
 
     def __call__(self, *inputs: Any) -> list[Any]:
         names, weights = self.program.inputs, self.weights
         if len(inputs) > len(names) or not all(name in weights.stored for name in names[len(inputs) :]):
             raise EvaluationError(f"its subgraph has {len(names)} inputs, but gets {len(inputs)}")
         weights.run.count_iteration()
-        frame = Frame(weights.run, {}, weights, weights.depth)
-        frame.update(zip(names, inputs, strict=False))
-        return self.program.run(frame)
+        scope = ValueScope(weights.run, {}, weights, weights.depth)
+        scope.update(zip(names, inputs, strict=False))
+        return self.program.run(scope)
 
     def input_rank(self, position: int) -> int:
         """Return the declared rank of an input, or 0."""
