@@ -62,12 +62,8 @@ def locations_in(path: str, serializer: ProtoSerializer) -> frozenset[str]:
     locations = set()
     for tensor in tensors:
         with suppress(ExternalDataError):
-            locations.add(ExternalDataInfo(tensor).location)
-    cleaned = set()
-    for location in locations:
-        with suppress(ExternalDataError):
-            cleaned.add(clean_location(location))
-    return frozenset(cleaned)
+            locations.add(clean_location(ExternalDataInfo(tensor).location))
+    return frozenset(locations)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -34,8 +34,10 @@ class Output:
 
     def __init__(self, file: File) -> None:
         self._file = file
-        self._has_content = False
+        self._has_content = self._is_empty = False
         self.name = path_of(file)
+        self._given_path = self.name if is_path(file) else None
+        """None for a file object, even if that has a name."""
         self.path: str | None = None
         """The path that data files go beside, if it is or will be a regular file."""
         self.replaceable: str | None = None
@@ -48,13 +50,14 @@ class Output:
             if is_link := stat.S_ISLNK(status.st_mode):
                 status = os.stat(self.name)
             mode, self._has_content = status.st_mode, stat.S_ISREG(status.st_mode) and status.st_size > 0
+            self._is_empty = not status.st_size
         except FileNotFoundError:
-            mode = stat.S_IFREG if is_path(file) else 0
+            mode = stat.S_IFREG if self._given_path else 0
         if stat.S_ISDIR(mode) or not os.path.basename(self.name):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), self.name)
         if stat.S_ISREG(mode) and not _DESCRIPTOR.fullmatch(self.name):
             self.path = self.name
-            if is_path(file):
+            if self._given_path:
                 self.replaceable = _behind_link(self.name) if is_link else self.name
 
     def target_with_data(self) -> str:
@@ -88,23 +91,23 @@ class Output:
 
     def stage(self, staging: Staging, pieces: Sequence[Piece], meter: Meter) -> str | None:
         """Write the file under a temporary name, unless it can only be written directly."""
-        if self.name is None or not is_path(self._file):
+        if (path := self._given_path) is None:
             return None
         if self.replaceable is None:
-            return staging.stage(self.name, pieces, meter, self.name, beside=False) if self._has_content else None
+            return staging.stage(path, pieces, meter, path, beside=False) if self._has_content else None
         # An empty file has nothing to lose, and whoever made it, as `tempfile` does, may hold it open to read it.
-        if not self._has_content and os.path.isfile(self.replaceable) and not os.path.islink(self.replaceable):
+        if self._is_empty and not os.path.islink(self.replaceable):
             return None
         return staging.stage(self.replaceable, pieces, meter, self.replaceable if self._has_content else None)
 
     def finish(self, staging: Staging, staged: str | None, pieces: Sequence[Piece], meter: Meter) -> None:
         """Put in place what `stage` gave."""
-        if self.name is None or not is_path(self._file):
+        if (path := self._given_path) is None:
             _write_to_stream(self._file, pieces, meter)
         elif staged is None:
-            _write_in_place(self.name, pieces, meter)
+            _write_in_place(path, pieces, meter)
         else:
-            staging.replace(staged, self.replaceable or self.name, by_renaming=self.replaceable is not None)
+            staging.replace(staged, self.replaceable or path, by_renaming=self.replaceable is not None)
 
 
 def _write_in_place(path: str, pieces: Sequence[Piece], meter: Meter) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.tensor_search import Trail
 from onnxsmith._core.walk import Body, all_nodes
 from onnxsmith_generated.messages import AttributeProto, ModelProto, TensorProto
@@ -57,7 +58,7 @@ class InlineRule:
             inputs = node.input[:]
             for output in node.output[:]:
                 producers.setdefault(output, []).append(inputs)
-            if node.domain not in ("", "ai.onnx"):
+            if short_domain(node.domain):
                 pending += inputs  # a function or a runtime's own operator may use any of them so
             elif positions := SHAPE_INPUTS.get(node.op_type):
                 pending += [inputs[position] for position in positions if position < len(inputs)]
