@@ -264,6 +264,18 @@ def test_a_data_file_that_was_renamed_is_known_again(a, out, worker):
     assert loaded(out) == model(0)
 
 
+def test_a_tensor_that_is_saved_alone_takes_its_data_where_its_reference_would_not_lead_to_it(a, b, out):
+    weight = load_bare(a).graph.initializer[1]
+    for folder in (a.parent, b.parent, out.parent):
+        onnxsmith.save_tensor(weight, folder / "t.pb")
+        saved = onnxsmith.load_tensor(folder / "t.pb")
+        assert to_array(saved, folder).tobytes() == weights(model(0))[1]
+        assert saved.HasField("raw_data") == (folder != a.parent)
+    data_of(a).unlink()
+    with pytest.raises(ExternalDataError, match="changed or gone"):
+        onnxsmith.save_tensor(weight, b.with_name("t.pb"))
+
+
 def test_a_data_file_can_arrive_after_the_load(a, b, out, tmp_path):
     late = data_of(a).rename(tmp_path / "late")
     bare = load_bare(a)

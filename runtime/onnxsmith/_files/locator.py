@@ -6,13 +6,16 @@ import os
 from contextlib import suppress
 from operator import eq
 
+from onnxsmith._core.messages import copy_of
 from onnxsmith._files import origins
 from onnxsmith._files.errors import ExternalDataError
 from onnxsmith._files.folder import MOST_OPEN_FILES, DataFolder
 from onnxsmith._files.origins import DIGEST_SIZE, Version
-from onnxsmith._files.references import ExternalDataInfo, span_in, tensor_error
+from onnxsmith._files.payloads import has_own_data
+from onnxsmith._files.references import ExternalDataInfo, clear_reference, span_in, tensor_error
 from onnxsmith._files.source import Source, Span
-from onnxsmith._files.stand_ins import store_of
+from onnxsmith._files.stamps import stamps_of
+from onnxsmith._files.stand_ins import is_stand_in, store_of
 from onnxsmith_generated.messages import TensorProto
 
 FORGET = "call `onnxsmith.forget_origins(model)` first"
@@ -122,3 +125,25 @@ def read_external(tensor: TensorProto, base_dir: str | os.PathLike[str] | None) 
     """The bytes of an external tensor, which is not changed."""
     with Locator(None if base_dir is None else DataFolder(base_dir)) as locator:
         return locator.locate(tensor).read()
+
+
+def with_own_data(tensor: TensorProto, path: str | None) -> TensorProto:
+    """An external tensor, or a copy with its data inline if the reference would not lead to that from `path`."""
+    if is_stand_in(tensor):
+        data = None if has_own_data(tensor) else read_external(tensor, None)
+    else:
+        if path is None or not stamps_of(tensor) or has_own_data(tensor):
+            return tensor
+        info = ExternalDataInfo(tensor)
+        if (stamp := origins.stamp_of(tensor, info)) is None:
+            return tensor
+        with Locator(DataFolder.of_model(path)) as locator:
+            span, local = locator.span(tensor, info, stamp, verify=True), locator.local_file(info.location)
+            if local and is_copied_in(local, span, info.offset or 0):
+                return tensor
+            data = span.read()
+    inlined = copy_of(tensor, TensorProto)
+    clear_reference(inlined)
+    if data is not None:
+        inlined.raw_data = data
+    return inlined

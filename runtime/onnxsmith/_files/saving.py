@@ -15,12 +15,11 @@ from onnxsmith._files.errors import ExternalDataError, NameTakenError, TooLargeE
 from onnxsmith._files.formats import File, is_binary, path_of, serializer_for
 from onnxsmith._files.loading import load_model_from_string, naming
 from onnxsmith._files.output import Output
-from onnxsmith._files.payloads import SaveOptions, has_own_data
+from onnxsmith._files.payloads import SaveOptions
 from onnxsmith._files.progress import Meter, Progress
-from onnxsmith._files.references import clear_reference
+from onnxsmith._files.references import EXTERNAL
 from onnxsmith._files.serializers import ProtoSerializer, registry
 from onnxsmith._files.stamps import without_stamps
-from onnxsmith._files.stand_ins import is_stand_in
 from onnxsmith_generated.messages import ModelProto, TensorProto
 
 
@@ -121,14 +120,12 @@ save = save_model
 def save_tensor(proto: TensorProto, f: File, format: str | None = None) -> None:
     """Write a tensor to a path or a file object. At a path, the old file stays whole until the new one is."""
     require(proto, TensorProto)
-    if is_stand_in(proto):
-        from onnxsmith._files.locator import read_external
+    path = path_of(f)
+    if proto.data_location == EXTERNAL:
+        from onnxsmith._files.locator import with_own_data
 
-        proto = TensorProto.FromString(proto.SerializeToString())
-        if not has_own_data(proto):
-            proto.raw_data = read_external(proto, None)
-        clear_reference(proto)
-    write_file(f, serializer_for(path_of(f), format).serialize_proto(without_stamps(proto)))
+        proto = with_own_data(proto, path)
+    write_file(f, serializer_for(path, format).serialize_proto(without_stamps(proto)))
 
 
 def write_file(f: File, data: bytes) -> None:
