@@ -24,7 +24,7 @@ from onnxsmith_generated.structure import TYPE_HOLDERS
 # Python shares the strings of one character, so the first is cheaper. No model has the second as a name.
 _SHORT_END, _RANDOM_END = "\0", f"\0{os.urandom(8).hex()}"
 _BOUNDARY = framed(2047, os.urandom(8))  # a field that no node has
-_ATTRIBUTES, _TYPE = attrgetter("attribute"), attrgetter("type")
+_TYPE = attrgetter("type")
 FEW_NODES = 12
 _BATCH = 512  # nodes, whose copies then stay in the processor's cache
 _LARGEST_NODE = 1 << 16
@@ -62,7 +62,7 @@ class NodeColumns:
         if len(nodes) <= FEW_NODES:
             self._read(nodes[:], with_names)
             return
-        records = records or _serialized(nodes[:])
+        records = records or _serialized(nodes)
         kind = Names if with_notes else NamesAndNotes
         self._parse(records, kind, _SHORT_END, with_names)
         if self.inputs.count(self.end) + self.outputs.count(self.end) > 2 * len(nodes):
@@ -179,22 +179,21 @@ class ColumnCache:
 
 def _serialized(nodes: Sequence[NodeProto]) -> list[bytes]:
     serialize = type(nodes[0]).SerializeToString
-    each: Iterable[bytes] = map(serialize, nodes)
-    if _may_nest(nodes):
-        each = (b"" if _may_nest([node]) else serialize(node) for node in nodes)
-    try:
-        # One at a time, so that a large node's bytes are soon dropped.
-        records = [record if len(record) <= _LARGEST_NODE else b"" for record in each]
-    except (EncodeError, ValueError):  # a node of over 2 GiB
-        records = [b""] * len(nodes)
-    if all(records):
-        return records
-    return [record or _names_only(node) for record, node in zip(records, nodes, strict=True)]
+    records = []
+    for node in nodes:  # quicker than a slice, which would keep an object alive for each
+        for attribute in attributes[:] if (attributes := node.attribute) else ():
+            if attribute.type in _MAY_NEST:
+                records.append(_names_only(node))
+                break
+        else:
+            try:
+                record = serialize(node)
+                records.append(record if len(record) <= _LARGEST_NODE else _names_only(node))
+            except (EncodeError, ValueError):  # a node of over 2 GiB
+                records.append(_names_only(node))
+    return records
 
 
-def _may_nest(nodes: Iterable[NodeProto]) -> bool:
-    held = filter(None, map(_ATTRIBUTES, nodes))
-    return not _MAY_NEST.isdisjoint([attribute.type for attributes in held for attribute in attributes[:]])
 
 
 def _names_only(node: NodeProto) -> bytes:

@@ -28,7 +28,7 @@ from onnxsmith._inference.frames import (
 )
 from onnxsmith._inference.keys import NodeKey, operation_key
 from onnxsmith._inference.node import NOWHERE, Node, Surroundings
-from onnxsmith._inference.plans import Plan, is_standard, make_plan
+from onnxsmith._inference.plans import Plan, is_standard
 from onnxsmith._inference.problems import Finding, Place, Problem
 from onnxsmith._inference.protos import read_tensor, tracked_layout
 from onnxsmith._inference.signature import Signature, signature_of
@@ -370,10 +370,10 @@ class Inference:
                 frame.cache.plans[plan_key] = plan
         signature, site = plan.signature, None
         if signature is not None and signature.is_pure and not plan.graphs:
-            if self.shapes or plan.typing is None or plan.typing.fixed is None:
+            if self.shapes or plan.typing is None or None in plan.typing[0]:
                 results, reusable = self._apply(signature, plan, numbers, frame, NOWHERE, findings)
             else:
-                results, reusable = tuple(map(self.table.number, plan.typing.fixed)), True
+                results, reusable = tuple(map(self.table.number, plan.typing[0])), True
         else:
             site = Site(self, frame, node, index, set(plan.graphs), plan.schema)
             results, reusable = self._apply_at(site, plan, numbers, findings)
@@ -452,7 +452,7 @@ class Inference:
         inputs = list(map(self.table.types.__getitem__, numbers))
         present = list(map(ABSENT.__ne__, numbers)) if ABSENT in numbers else [True] * len(numbers)
         findings += self.check_node(node, attributes, present, schema)
-        return make_plan(node, frame, schema or function, attributes, inputs, present, findings)
+        return Plan(node, frame, schema or function, attributes, inputs, present, findings)
 
     def _call(
         self,

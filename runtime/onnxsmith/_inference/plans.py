@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from onnxsmith._core.functions import function_key
 from onnxsmith._inference.frames import Attributes, Frame, domain_of
@@ -18,54 +17,54 @@ from onnxsmith_generated.structure import GRAPH_HOLDERS
 from onnxsmith_generated.versions import DOMAINS
 
 
-class Plan(NamedTuple):
+class Plan:
     """How to infer a node: by a signature, by a function, or not at all."""
 
-    signature: Signature | None
-    function: FunctionProto | None
-    attributes: Attributes
-    present: Sequence[bool]
-    output_count: int
-    typing: Typing | None
-    graphs: list[str]
-    fits: bool
-    """Whether the node has the inputs, outputs and attributes that the operator needs."""
-    is_open: bool
-    """Whether it refers to the attributes of a call that is not known."""
-    schema: Schema | None
+    __slots__ = (
+        "attributes", "fits", "function", "graphs", "is_open", "output_count", "present", "schema", "signature", "typing",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        node: NodeProto,
+        frame: Frame,
+        operator: Schema | FunctionProto | None,
+        attributes: Attributes,
+        inputs: Sequence[ValueType | None],
+        present: Sequence[bool],
+        findings: list[Finding],
+    ) -> None:
+        """Check a node against its operator. What is wrong is added to `findings`."""
+        self.attributes, self.present = attributes, present
+        self.output_count = count = len(node.output)
+        self.schema: Schema | None = None
+        self.signature: Signature | None = None
+        self.typing: Typing | None = None
+        self.function: FunctionProto | None = None
+        if isinstance(operator, Schema):
+            self.schema, self.signature = operator, signature_of(operator)
+            findings += self.signature.misfits(attributes, present, count)
+            self.typing = self.signature.typing(inputs, count, findings)
+        elif operator is None:
+            version = frame.opsets.get(node.domain)
+            findings += _unknown_operator(node.op_type, domain_of(node), version, registry.revision)
+        else:
+            self.function = operator
+            findings += _call_misfits(operator, node, frame.calls)
+            if node.domain not in frame.opsets:
+                findings.append(_not_imported(node.domain))
+        self.fits = not findings or all(finding.kind not in ("signature", "recursion") for finding in findings)
+        """Whether the node has the inputs, outputs and attributes that the operator needs."""
+        self.graphs: list[str] = []
+        self.is_open = False
+        """Whether it refers to the attributes of a call that is not known."""
+        for name, attribute in attributes.items():
+            if attribute.type in GRAPH_HOLDERS:
+                self.graphs.append(name)
+            if frame.bindings is None and attribute.ref_attr_name:
+                self.is_open = True
 
 
-def make_plan(
-    node: NodeProto,
-    frame: Frame,
-    operator: Schema | FunctionProto | None,
-    attributes: Attributes,
-    inputs: Sequence[ValueType | None],
-    present: Sequence[bool],
-    findings: list[Finding],
-) -> Plan:
-    """Check a node against its operator. What is wrong is added to `findings`."""
-    count = len(node.output)
-    schema = signature = function = typing = None
-    if operator is None:
-        findings += _unknown_operator(node.op_type, domain_of(node), frame.opsets.get(node.domain), registry.revision)
-    elif isinstance(operator, Schema):
-        schema, signature = operator, signature_of(operator)
-        findings += signature.misfits(attributes, present, count)
-        typing = signature.typing(inputs, count, findings)
-    else:
-        function = operator
-        findings += _call_misfits(function, node, frame.calls)
-        if node.domain not in frame.opsets:
-            findings.append(_not_imported(node.domain))
-    graphs, is_open = [], False
-    for name, attribute in attributes.items():
-        if attribute.type in GRAPH_HOLDERS:
-            graphs.append(name)
-        if frame.bindings is None and attribute.ref_attr_name:
-            is_open = True
-    fits = not findings or all(finding.kind not in ("signature", "recursion") for finding in findings)
-    return Plan(signature, function, attributes, present, count, typing, graphs, fits, is_open, schema)
 
 
 def is_standard(domain: str) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.type_text import dtype_text
@@ -23,7 +23,6 @@ from onnxsmith_generated.messages import AttributeProto
 from onnxsmith_generated.records import AttrType, Parameter
 from onnxsmith_generated.rules import RULE_MODULES
 
-_LONGEST_KEY = 64
 _DEEPEST_TYPE = 16
 _KIND_NAMES = {kind.value: kind.name for kind in AttrType}
 
@@ -36,18 +35,10 @@ class _Slot(NamedTuple):
     only: ValueType | None
 
 
-class _Output(NamedTuple):
-    fixed: ValueType | None
-    is_bound: bool
-    slot: _Slot
 
 
-class Typing(NamedTuple):
-    """What the constraints say of a node's outputs."""
-
-    outputs: list[_Output]
-    fixed: list[ValueType] | None
-    """Their types without shapes, if the rule decides none of them."""
+Typing: TypeAlias = tuple[list[ValueType | None], Collection[str | None]]
+"""The type that the constraints give each of a node's outputs, if any, and the variables that its inputs bind."""
 
 
 @lru_cache(512)
@@ -61,7 +52,6 @@ class Signature(Parameters):
     def __init__(self, schema: Schema) -> None:
         super().__init__(record := schema.record)
         self._rule: Rule | None = None
-        self._typings: dict[Hashable, Typing] = {}
         self._users_rule = schema.inference_function
         self._required = [attribute.name for attribute in record.attributes if attribute.required]
         self._inputs, self._outputs = (list(map(self._slot, side)) for side in (record.inputs, record.outputs))
@@ -81,28 +71,34 @@ class Signature(Parameters):
 
     def misfits(
         self, attributes: Mapping[str, AttributeProto], present: Sequence[bool], output_count: int
-    ) -> Iterator[Finding]:
+    ) -> list[Finding]:
         """Where a node's inputs, outputs and attributes are not those of the operator."""
+        found = []
         if len(present) not in self._input_counts:
-            yield _wrong_count("input", len(present), self._input_counts)
+            found.append(_wrong_count("input", len(present), self._input_counts))
         if output_count not in self._output_counts:
-            yield _wrong_count("output", output_count, self._output_counts)
-        if not all(present):
+            found.append(_wrong_count("output", output_count, self._output_counts))
+        if False in present:
             for given, parameter in zip(present, self.record.inputs, strict=False):
                 if not given and parameter.option == "single":
-                    yield Finding("signature", f"input {parameter.name} is required, but its name is empty")
+                    found.append(Finding("signature", f"input {parameter.name} is required, but its name is empty"))
         for name in self._required:
             if name not in attributes:
-                yield Finding("signature", f"attribute {name!r} is required", name)
-        for name, attribute in attributes.items():
-            kind = self.kinds.get(name)
-            if kind is None and (self.record.open_attributes or str(name).startswith("__")):
-                continue  # runtimes ignore the notes that tools leave under such names
-            if kind is None:
+                found.append(Finding("signature", f"attribute {name!r} is required", name))
+        for name in attributes:
+            if (kind := attributes[name].type) != self.kinds.get(name):
+                found += self._attribute_misfits(name, kind)
+        return found
+
+    def _attribute_misfits(self, name: str, given: int) -> Iterator[Finding]:
+        kind = self.kinds.get(name)
+        if kind is None:
+            # Runtimes ignore the notes that tools leave under names that start so.
+            if not (self.record.open_attributes or str(name).startswith("__")):
                 yield Finding("attribute", f"has no attribute {name!r}.{did_you_mean(str(name), self.kinds)}", name)
-            elif attribute.type != kind and attribute.type:  # the first IR version had no `type`
-                found = _KIND_NAMES[attribute.type]
-                yield Finding("signature", f"attribute {name!r} is {found}, but must be {_KIND_NAMES[kind]}", name)
+        elif given:  # the first IR version had no `type`
+            problem = f"attribute {name!r} is {_KIND_NAMES[given]}, but must be {_KIND_NAMES[kind]}"
+            yield Finding("signature", problem, name)
 
     def required_output(self, index: int) -> str | None:
         """The name of the output at `index`, if a node may not leave it empty."""
@@ -111,83 +107,69 @@ class Signature(Parameters):
 
     def typing(self, inputs: Sequence[ValueType | None], output_count: int, findings: list[Finding]) -> Typing:
         """What the constraints say of each output. It depends on the inputs' types only, not on their shapes."""
-        key = (
-            output_count,
-            *[value.dtype if type(value) is TensorType else (_bare(value), not value) for value in inputs],
-        )
-        typing = self._typings.get(key)
-        if typing is None:
-            before = len(findings)
-            bound = self._bind(inputs, findings)
-            slots = _spread(self._outputs, output_count)
-            outputs = [_Output(slot.only or bound.get(slot.variable), slot.variable in bound, slot) for slot in slots]
-            fixed = [output.fixed for output in outputs if output.fixed is not None]
-            typing = Typing(outputs, fixed if len(fixed) == output_count else None)
-            if len(findings) == before and len(key) + output_count <= _LONGEST_KEY:
-                remember(self._typings, key, typing)
-        return typing
+        bound: dict[str | None, ValueType | None] = {}
+        slots = self._inputs if len(inputs) <= len(self._inputs) else _spread(self._inputs, len(inputs))
+        for index, (parameter, allowed, variable, _) in enumerate(slots[: len(inputs)]):
+            value = inputs[index]
+            bare = tensor_of(value.dtype) if type(value) is TensorType and value.dtype else _bare(value)
+            if bare is not None and bare not in allowed:
+                findings.append(Finding("type", f"input {self.label(index)} {_refusal(bare, allowed)}"))
+            if variable is None or (value is None and parameter.option == "optional"):
+                continue
+            earlier = bound.get(variable)
+            if earlier is None:
+                bound[variable] = bare
+            elif bare is not None and bare != earlier and bare in allowed and earlier in allowed:
+                first = next(i for i, other in enumerate(slots) if other.variable == variable and _bare(inputs[i]))
+                made = f"{self.label(first)} made {variable} {_short(earlier)}"
+                message = f"input {self.label(index)} is {_short(bare)}, but {made}. Cast one of them."
+                findings.append(Finding("type", message))
+        fixed: list[ValueType | None] = [None] * output_count
+        for index, slot in enumerate(_spread(self._outputs, output_count)):
+            fixed[index] = slot.only or bound.get(slot.variable)
+        return fixed, bound
 
     def infer(
         self, node: Node, findings: list[Finding], *, shapes: bool, use_rule: bool, typing: Typing | None = None
     ) -> list[ValueType | None]:
         """The types of a node's outputs. What is wrong is added to `findings`."""
-        if typing is None:
-            typing = self.typing(node.inputs, node.output_count, findings)
+        types, bound = typing or self.typing(node.inputs, node.output_count, findings)
         results: Sequence[ValueType | Shape | None] = ()
-        if use_rule and (shapes or self._runs_graphs or any(output.fixed is None for output in typing.outputs)):
+        if use_rule and (shapes or self._runs_graphs or None in types):
             results = self._run_rule(node, findings)
-        outputs: list[ValueType | None] = [None] * node.output_count
-        for index, (fixed, is_bound, slot) in enumerate(typing.outputs):
+        outputs: list[ValueType | None] = []
+        for index, fixed in enumerate(types):
             result: Any = results[index] if index < len(results) else None
             if type(result) is tuple:  # the dimensions that a pattern gives
-                if type(fixed) is TensorType:
-                    # Quicker than the constructor, and this is the commonest kind of output.
-                    outputs[index] = tuple.__new__(TensorType, (fixed.dtype, result, None))
-                    continue
-                result = TensorType(0, result)
-            if type(result) is TensorType and type(fixed) is TensorType and result.dtype == fixed.dtype:
-                outputs[index] = result
-            elif fixed is not None:
-                outputs[index] = _with_type(result, fixed)
-            elif not is_bound:
-                outputs[index] = self._chosen(result, node.dtypes.get(index), slot, findings)
+                result = TensorType(fixed.dtype if type(fixed) is TensorType else 0, result)
+            if fixed is None:
+                outputs.append(self._left_to_rule(node, index, result, bound, findings))
             else:
-                # The input that decides is of unknown type, and the rule may have copied another's.
-                outputs[index] = (
-                    result.with_dtype(node.dtypes.get(index, 0)) if isinstance(result, TensorType) else result
-                )
+                outputs.append(_with_type(result, fixed))
         return outputs
 
-    def _bind(self, inputs: Sequence[ValueType | None], findings: list[Finding]) -> dict[str | None, ValueType | None]:
-        """The type of each variable that an input has; None where that input's type is unknown."""
-        bound: dict[str | None, ValueType | None] = {}
-        slots = _spread(self._inputs, len(inputs))
-        for index, (slot, value) in enumerate(zip(slots, inputs, strict=False)):
-            bare = _bare(value)
-            if bare is not None and bare not in slot.allowed:
-                findings.append(Finding("type", f"input {self.label(index)} {_refusal(bare, slot)}"))
-            if slot.variable is None or (value is None and slot.parameter.option == "optional"):
-                continue
-            earlier = bound.get(slot.variable)
-            if earlier is None:
-                bound[slot.variable] = bare
-            elif bare is not None and bare != earlier and bare in slot.allowed and earlier in slot.allowed:
-                first = next(i for i, other in enumerate(slots) if other.variable == slot.variable and _bare(inputs[i]))
-                made = f"{self.label(first)} made {slot.variable} {_short(earlier)}"
-                message = f"input {self.label(index)} is {_short(bare)}, but {made}. Cast one of them."
-                findings.append(Finding("type", message))
-        return bound
 
-    @staticmethod
-    def _chosen(result: ValueType | None, dtype: int | None, slot: _Slot, findings: list[Finding]) -> ValueType | None:
-        """An output whose type the rule decides."""
+    def _output_slot(self, index: int) -> _Slot | None:
+        return self._outputs[min(index, len(self._outputs) - 1)] if index < self._output_counts[-1] else None
+
+    def _left_to_rule(
+        self, node: Node, index: int, result: ValueType | None, bound: Collection[str | None], findings: list[Finding]
+    ) -> ValueType | None:
+        """An output whose type the constraints do not give."""
+        slot, dtype = self._output_slot(index), node.dtypes.get(index)
+        if slot is None:
+            return None
+        if slot.variable in bound:
+            # The input that decides is of unknown type, and the rule may have copied another's.
+            return result.with_dtype(dtype or 0) if isinstance(result, TensorType) else result
         if dtype is not None:
-            result = _with_type(result, TensorType(dtype))
+            result = _with_type(result, tensor_of(dtype))
         bare = _bare(result)
         if bare is not None and bare not in slot.allowed:
-            findings.append(Finding("type", f"output {slot.parameter.name} {_refusal(bare, slot)}", type_string(bare)))
+            problem = f"output {slot.parameter.name} {_refusal(bare, slot.allowed)}"
+            findings.append(Finding("type", problem, type_string(bare)))
         # A long chain of nodes could otherwise nest containers without end.
-        return result if container_depth(result) < _DEEPEST_TYPE else None
+        return result if type(result) is TensorType or container_depth(result) < _DEEPEST_TYPE else None
 
     def _run_rule(self, node: Node, findings: list[Finding]) -> Sequence[ValueType | Shape | None]:
         try:
@@ -268,15 +250,16 @@ def _bare(value: ValueType | None) -> ValueType | None:
 
 
 def _with_type(result: ValueType | None, fixed: ValueType) -> ValueType | None:
-    if isinstance(result, TensorType) and isinstance(fixed, TensorType):
-        return TensorType(fixed.dtype, result.dims, result.contents if result.dtype in (0, fixed.dtype) else None)
-    return merge_known(fixed, result)
+    if type(result) is not TensorType or type(fixed) is not TensorType:
+        return merge_known(fixed, result)
+    dtype, dims, contents = result
+    return result if dtype == fixed.dtype else TensorType(fixed.dtype, dims, None if dtype else contents)
 
 
 def _short(value: ValueType | None) -> str:
     return dtype_text(value.dtype) if isinstance(value, TensorType) else type_string(value)
 
 
-def _refusal(bare: ValueType, slot: _Slot) -> str:
-    alike = [value for value in slot.allowed if type(value) is type(bare)] or slot.allowed
+def _refusal(bare: ValueType, allowed: Collection[ValueType | None]) -> str:
+    alike = [value for value in allowed if type(value) is type(bare)] or allowed
     return f"is {_short(bare)}, but must be {'one of ' * (len(alike) > 1)}{', '.join(sorted(map(_short, alike)))}"
