@@ -10,7 +10,7 @@ import onnxsmith
 from bench_inference import node_by_node, node_calls
 from caches import forget
 from harness import Job
-from onnxsmith._core.columns import NodeColumns, main_graph_records
+from onnxsmith._core.columns import NodeColumns, main_graph_columns
 from workloads import MODELS, with_data_files
 
 
@@ -34,9 +34,9 @@ def look_up_each(columns):
 def read_file(path):
     """Parses a model, looks its nodes up, and reads its initializers' types and references."""
     data = Path(path).read_bytes()
-    records = main_graph_records(data)
+    columns = main_graph_columns(data)
     graph = onnxsmith.ModelProto.FromString(data).graph
-    look_up_each(NodeColumns(graph.node, records.nodes))
+    look_up_each(columns.nodes)
     for tensor in graph.initializer[:]:
         _ = tensor.name, tensor.data_type, tensor.dims[:], [(item.key, item.value) for item in tensor.external_data[:]]
 

@@ -176,3 +176,53 @@ def test_check_model_as_a_command_reads_standard_input(monkeypatch):
     monkeypatch.setattr("sys.argv", ["check-model", "-"])
     with pytest.raises(ValidationError, match="no operator 'Plus'"):
         commands.check_model()
+
+
+def layers(folder, count=30):
+    """A model whose external tensors differ only in their names and offsets, which are in no order."""
+    model = plain()
+    for index in range(count):
+        tensor = model.graph.initializer.add(name=f"layer{index}", data_type=TensorProto.FLOAT, dims=[2])
+        refer(tensor, location="data", offset=index * 7 % count * 8, length=8)
+    (folder / "data").write_bytes(bytes(count * 8))
+    return model
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "code"),
+    [
+        ("offset", "233", "out-of-range"),
+        ("offset", "1" * 30, "out-of-range"),
+        ("offset", " 233", "out-of-range"),
+        ("offset", "-8", "entry-invalid"),
+        ("offset", "", "entry-invalid"),
+        ("length", "4", "out-of-range"),
+        ("location", "lost", "file-missing"),
+    ],
+)
+@pytest.mark.parametrize("index", [0, 11, 29])
+def test_one_bad_reference_among_many_that_are_alike_is_found(tmp_path, index, key, value, code):
+    model = layers(tmp_path)
+    assert codes(written(model, tmp_path)) == []
+    (tensor,) = (tensor for tensor in model.graph.initializer if tensor.name == f"layer{index}")
+    next(entry for entry in tensor.external_data if entry.key == key).value = value
+    (problem,) = find_problems(written(model, tmp_path))
+    assert (problem.code, f"'layer{index}'" in problem.message) == (f"external-data-{code}", True)
+
+
+def test_tensors_that_are_alike_each_have_their_own_checksum_verified(tmp_path):
+    model = layers(tmp_path)
+    for tensor in model.graph.initializer[-30:]:
+        tensor.external_data.add(key="checksum", value=hashlib.sha1(bytes(8)).hexdigest())
+    (tmp_path / "data").write_bytes(b"\1" + bytes(239))
+    assert codes(written(model, tmp_path)) == ["external-data-checksum-mismatch"]
+
+
+def test_tensors_that_are_alike_each_have_their_spare_bits_checked(tmp_path):
+    model = plain()
+    model.ir_version = onnxsmith.IR_VERSION
+    for offset in range(3):
+        tensor = model.graph.initializer.add(name=f"t{offset}", data_type=TensorProto.FLOAT6E2M3, dims=[1])
+        refer(tensor, location="data", offset=offset, length=1)
+    (tmp_path / "data").write_bytes(b"\xff\0\0")
+    assert codes(written(model, tmp_path)) == ["tensor-data-invalid"]

@@ -208,3 +208,17 @@ def test_the_names_and_arguments_are_those_of_onnx():
         (checker.C.CheckerContext(), onnx.checker.C.CheckerContext()),
     ):
         assert (ours.ir_version, ours.opset_imports) == (theirs.ir_version, theirs.opset_imports)
+
+
+def test_faulty_declarations_are_reported_in_the_order_of_their_initializers():
+    names = [f"w{index}" for index in range(20)]
+    graph = helper.make_graph(
+        [],
+        "g",
+        [],
+        [],
+        [helper.make_tensor(name, TensorProto.INT32, [], [0]) for name in names],
+        value_info=[helper.make_tensor_value_info(name, TensorProto.FLOAT, []) for name in names],
+    )
+    warnings = checker.find_warnings(helper.make_model(graph))
+    assert [warning.message.split("'")[1] for warning in warnings] == names

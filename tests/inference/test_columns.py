@@ -5,7 +5,7 @@ import random
 import pytest
 
 from onnxsmith import GraphProto, NodeProto, TensorProto, ValueInfoProto, checker, helper, parser, printer
-from onnxsmith._core.columns import NodeColumns, declaration_columns, graph_records
+from onnxsmith._core.columns import NodeColumns, declaration_columns, parse_declarations
 from onnxsmith._core.errors import LimitError
 
 NAMES = ["", "x", "\0", "a, b", "ü", "x" * 300]
@@ -40,10 +40,10 @@ def without(node, *fields):
 @pytest.mark.parametrize("seed", range(12))
 def test_columns_agree_with_the_messages(seed, parsed):
     graph = random_graph(seed)
-    records = graph_records(graph.SerializeToString()).nodes if parsed else None
+    nodes = [node.SerializeToString() for node in graph.node] if parsed else graph.node
     columns, noted = (
-        NodeColumns(graph.node, records, with_names=True),
-        NodeColumns(graph.node, records, with_notes=True),
+        NodeColumns(nodes, serialized=parsed, with_names=True),
+        NodeColumns(nodes, serialized=parsed, with_notes=True),
     )
     end = columns.end
     assert not any(end in (*node.input, *node.output) for node in graph.node)
@@ -68,7 +68,7 @@ def test_declarations_are_read_alike_from_bytes_and_messages(odd):
     for records in ([usual, odd, usual], [odd, b"", usual]):
         infos = list(map(ValueInfoProto.FromString, records))
         expected = [info.name for info in infos], [info.type.SerializeToString() for info in infos]
-        assert declaration_columns(infos, records) == declaration_columns(infos) == expected
+        assert parse_declarations(records) == declaration_columns(infos) == expected
 
 
 def test_each_of_many_equal_faulty_nodes_is_reported():

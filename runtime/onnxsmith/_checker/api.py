@@ -69,14 +69,14 @@ def examine(
 ) -> Report:
     """Run every check on a model. A file that cannot be read raises as in `load`."""
     with ExitStack() as cleanup:
-        folder = records = None
+        folder = columns = None
         in_memory = not isinstance(model, str | os.PathLike)
         if isinstance(model, str | os.PathLike):
             if check_external_data_files:
                 folder = cleanup.enter_context(DataFolder.of_model(model))
-            model, records = read_file(os.fsdecode(model), cleanup)
+            model, columns = read_file(os.fsdecode(model), cleanup)
         elif isinstance(model, bytes | bytearray | memoryview):
-            model, records = read_bytes(model, cleanup)
+            model, columns = read_bytes(model, cleanup)
         model = require(model, ModelProto)
         compare_opsets = not skip_opset_compatibility_check
         return collect(
@@ -86,7 +86,7 @@ def examine(
                 shapes=full_check,
                 compare_opsets=compare_opsets,
                 custom_domains=check_custom_domain,
-                records=records,
+                columns=columns,
                 in_memory=in_memory,
             )
         )

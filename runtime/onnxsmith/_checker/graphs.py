@@ -10,6 +10,7 @@ from onnxsmith._checker.fields import about, check_text, empty, missing, repeate
 from onnxsmith._checker.storage import with_data
 from onnxsmith._checker.tensors import Setting, check_sparse_tensor, check_tensor
 from onnxsmith._checker.types import are_sound, check_declarations
+from onnxsmith._checker.weights import are_sound_by_kind
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.functions import call_key
@@ -31,6 +32,7 @@ from onnxsmith_generated.messages import (
     GraphProto,
     NodeProto,
 )
+from onnxsmith_generated.records import Operator
 
 NOT_REGISTERED = "operator-not-registered"
 FED_INPUT, UNFED_INPUT = "fed input with initializer", "unfed input with initializer"
@@ -90,6 +92,8 @@ class Checker(Inference):
         self.called: set[tuple[str, str, str]] = set()
         self.deepest = 0
         self.main_graph: GraphProto | None = None
+        self.main_initializers: Sequence[bytes] = ()
+        """The bytes of its initializers, if it was just read."""
         self.of_training: set[int] = set()
         self.of_devices: set[int] = set()
         """The ids of the problems in those parts of the model."""
@@ -131,20 +135,23 @@ class Checker(Inference):
 
     def check_node(
         self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema | None
-    ) -> Iterator[Finding]:
+    ) -> Sequence[Finding]:
         if schema is not None and node.op_type:
-            yield from _check_operator(node, attributes, present, schema)
+            findings = _check_operator(node, attributes, present, schema.record)
         else:
-            yield from self._check_call(node, attributes)
-        own = node.attribute[:]
-        for attribute in own:
+            findings = [*self._check_call(node, attributes)]
+        if not (own := node.attribute):
+            return findings
+        for attribute in own[:]:
             if attribute.type not in BULKY_KINDS or attribute.ref_attr_name:
-                yield from check_attribute(attribute, self.setting)
+                findings += check_attribute(attribute, self.setting)
         if len(own) > len(attributes):
-            for name in repeated([attribute.name for attribute in own]):
-                yield Finding(MISMATCH, f"attribute {name!r} is given more than once")
-        if self.in_model and attributes:
-            yield from [stray_reference(attribute) for attribute in attributes.values() if attribute.ref_attr_name]
+            for name in repeated(names_of(own)):
+                findings.append(Finding(MISMATCH, f"attribute {name!r} is given more than once"))
+        for attribute in attributes.values() if self.in_model else ():
+            if attribute.ref_attr_name:
+                findings.append(stray_reference(attribute))
+        return findings
 
     def _check_call(self, node: NodeProto, attributes: Attributes) -> Iterator[Finding]:
         """Check a node that has no schema."""
@@ -243,7 +250,8 @@ class Checker(Inference):
             yield Finding("not-ssa", f"two initializers are named {name!r}")
         if "" in names:
             yield missing(f"the name of initializer #{names.index('')}")
-        for tensor in graph.initializer[:]:
+        tensors, records = graph.initializer, self.main_initializers if graph is self.main_graph else ()
+        for tensor in () if records and are_sound_by_kind(tensors, records, self.setting) else tensors[:]:
             if findings := check_tensor(tensor, self.setting):
                 yield from about(f"initializer {tensor.name!r}", findings)
         for sparse in graph.sparse_initializer[:]:
@@ -260,20 +268,22 @@ class Checker(Inference):
 
 
 def _check_operator(
-    node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema
-) -> Iterator[Finding]:
-    operator = schema.record
-    if not all(present) and is_standard(operator.domain) and (inputs := operator.inputs):
+    node: NodeProto, attributes: Attributes, present: Sequence[bool], operator: Operator
+) -> list[Finding]:
+    findings = []
+    if False in present and is_standard(operator.domain) and (inputs := operator.inputs):
         last = inputs[-1]
         if last.option == "variadic" and not all(present[len(inputs) - 1 :]):
-            yield Finding(MISMATCH, f"none of its {last.name} may have an empty name")
+            findings.append(Finding(MISMATCH, f"none of its {last.name} may have an empty name"))
     if operator.deprecated:
-        yield Finding("operator-deprecated", f"{operator.name} is deprecated in this opset. {operator.note}".strip())
+        problem = f"{operator.name} is deprecated in this opset. {operator.note}".strip()
+        findings.append(Finding("operator-deprecated", problem))
     if operator.output_counts and len(node.output) not in operator.output_counts:
         counts = " or ".join(map(str, operator.output_counts))
-        yield Finding(MISMATCH, f"has {len(node.output)} outputs, but takes {counts}")
+        findings.append(Finding(MISMATCH, f"has {len(node.output)} outputs, but takes {counts}"))
     if attributes:
-        yield from check_choices(attributes, operator)
+        findings += check_choices(attributes, operator)
+    return findings
 
 
 def _check_subgraph_inputs(graph: GraphProto, fed_count: int) -> Iterator[Finding]:

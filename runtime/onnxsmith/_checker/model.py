@@ -11,7 +11,7 @@ from onnxsmith._checker.functions import check_function
 from onnxsmith._checker.graphs import Checker, function_place
 from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.tensors import Setting
-from onnxsmith._core.columns import Records
+from onnxsmith._core.columns import GraphColumns
 from onnxsmith._core.depth import MAX_GRAPH_DEPTH
 from onnxsmith._files.binary import ProtobufSerializer
 from onnxsmith._files.folder import DataFolder
@@ -37,10 +37,10 @@ def check_model(
     shapes: bool,
     compare_opsets: bool,
     custom_domains: bool,
-    records: Records | None,
+    columns: GraphColumns | None,
     in_memory: bool,
 ) -> Checker:
-    """Run every check, and return what holds the findings. `records` are the main graph's, if it was just read."""
+    """Run every check, and return what holds the findings. `columns` are the main graph's, if it was just read."""
     setting = Setting(usable_version(model.ir_version), folder, in_memory)
     imports = model.opset_import[:]
     if not imports and setting.ir_version < ir_features.OPSET_IMPORTS:
@@ -50,8 +50,9 @@ def check_model(
     checker.report(_MODEL, _check_header(model))
     if model.HasField("graph"):
         checker.in_model, checker.main_graph = True, model.graph
-        if records:
-            checker.columns.read(model.graph, records)
+        if columns:
+            checker.columns.add(model.graph, columns)
+            checker.main_initializers = columns.initializers
         checker.run_graph(model.graph)
         if model.training_info:
             before = len(checker.problems)

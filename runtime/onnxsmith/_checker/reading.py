@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import io
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
-from onnxsmith._core.columns import FEW_NODES, Records, graph_records, main_graph_records
+from onnxsmith._core.columns import FEW_NODES, GraphColumns, graph_columns, main_graph_columns
+from onnxsmith._files.errors import PARSE_FAILURES
 from onnxsmith._files.formats import is_binary, serializer_for
 from onnxsmith._files.loading import decode, naming
 from onnxsmith._files.skeleton import read_skeleton
@@ -34,24 +35,28 @@ class _Memory(Source):
         view[:] = self._data[offset : offset + len(view)]
 
 
-def read_file(path: str, cleanup: ExitStack) -> tuple[ModelProto, Records | None]:
-    """The model in a file of any format, and the bytes of its main graph's parts if they are of use."""
+def read_file(path: str, cleanup: ExitStack) -> tuple[ModelProto, GraphColumns | None]:
+    """The model in a file of any format, and its main graph's columns if they are of use."""
     with naming(path):
         return _read(Source(path, cleanup.enter_context(io.FileIO(path))), path, cleanup)
 
 
-def read_bytes(data: bytes, cleanup: ExitStack) -> tuple[ModelProto, Records | None]:
+def read_bytes(data: bytes, cleanup: ExitStack) -> tuple[ModelProto, GraphColumns | None]:
     """The same of a model in its binary form."""
     return _read(_Memory(memoryview(data)), None, cleanup)
 
 
-def _read(source: Source, path: str | None, cleanup: ExitStack) -> tuple[ModelProto, Records | None]:
+def _read(source: Source, path: str | None, cleanup: ExitStack) -> tuple[ModelProto, GraphColumns | None]:
     serializer = serializer_for(path, None)
     if is_binary(serializer) and source.is_regular and source.size < _WALK_FROM:
         data = source.read_all()
         source.check_unchanged()
-        return decode(data, serializer, ModelProto()), main_graph_records(data)
+        columns = None
+        # First, so that the model can have the memory that this frees. `decode` explains what does not parse.
+        with suppress(*PARSE_FAILURES):
+            columns = main_graph_columns(data)
+        return decode(data, serializer, ModelProto()), columns
     store = Store(source.whole())
     cleanup.callback(store.close)
     model = read_skeleton(source, serializer, store.token)[0]
-    return model, graph_records(model.graph.SerializeToString()) if len(model.graph.node) > FEW_NODES else None
+    return model, graph_columns(model.graph.SerializeToString()) if len(model.graph.node) > FEW_NODES else None

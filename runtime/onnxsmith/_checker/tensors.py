@@ -83,6 +83,11 @@ def check_tensor(tensor: TensorProto, setting: Setting) -> Sequence[Finding]:
     return findings
 
 
+def is_judged_by_contents(tensor: TensorProto) -> bool:
+    """Whether the check of an external tensor reads its data."""
+    return tensor.data_type in _PADDED or any(entry.key == "checksum" for entry in tensor.external_data[:])
+
+
 def _check_segment(segment: TensorProto.Segment, dims: Sequence[int]) -> Finding | None:
     if not segment.HasField("begin") or not segment.HasField("end"):
         return missing("the begin or end of its segment")

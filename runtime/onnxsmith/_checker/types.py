@@ -67,12 +67,10 @@ def check_type(declared: TypeProto, ir_version: int, *, complete: bool) -> Itera
 
 def are_sound(types: Iterable[bytes], ir_version: int) -> bool:
     """Whether nothing is wrong with any of these serialized types, which need not be complete."""
-    usual = element_types_of(ir_version)
-    for encoded in set(types):
-        is_usual = isinstance(bare := bare_type(encoded), TensorType) and bare.dtype in usual
-        if not is_usual and any(check_type(TypeProto.FromString(encoded), ir_version, complete=False)):
-            return False
-    return True
+    usual, distinct = element_types_of(ir_version), set(types)
+    if all(isinstance(bare, TensorType) and bare.dtype in usual for bare in set(map(bare_type, distinct))):
+        return True
+    return not any(any(check_type(TypeProto.FromString(each), ir_version, complete=False)) for each in distinct)
 
 
 def check_declarations(

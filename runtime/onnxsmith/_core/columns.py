@@ -1,4 +1,4 @@
-"""Many nodes or declarations as a few flat lists.
+"""Many nodes, declarations or tensors as a few flat lists.
 
 Reading one field of one message from Python costs more than protobuf takes to serialize a whole node. So the nodes'
 bytes are joined, and parsed as one message whose fields are lists of names. What that message does not know, it keeps
@@ -8,23 +8,30 @@ in order: each node's operator and attributes.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
-from itertools import repeat
-from operator import attrgetter
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from google.protobuf.message import EncodeError
 
-from onnxsmith._core.walk import names_of, type_levels
+from onnxsmith._core.walk import type_levels
 from onnxsmith._core.wire import framed
-from onnxsmith_generated.columns import EncodedNames, GraphParts, ModelParts, Names, NamesAndNotes, NamesAndTypes
+from onnxsmith_generated.columns import (
+    EncodedNames,
+    GraphParts,
+    ModelParts,
+    Names,
+    NamesAndEntries,
+    NamesAndNotes,
+    NamesAndTypes,
+)
 from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, ValueInfoProto
 from onnxsmith_generated.structure import TYPE_HOLDERS
 
 # Python shares the strings of one character, so the first is cheaper. No model has the second as a name.
 _SHORT_END, _RANDOM_END = "\0", f"\0{os.urandom(8).hex()}"
-_BOUNDARY = framed(2047, os.urandom(8))  # a field that no node has
-_TYPE = attrgetter("type")
+_BOUNDARY = framed(2047, os.urandom(8))  # a field that no node or tensor has
+_NO_MESSAGE = b"\0"  # none starts so
 FEW_NODES = 12
 _BATCH = 512  # nodes, whose copies then stay in the processor's cache
 _LARGEST_NODE = 1 << 16
@@ -38,7 +45,7 @@ class NodeColumns:
     So has each of very few nodes, which are read sooner than they are parsed again.
     """
 
-    __slots__ = ("end", "inputs", "names", "nodes", "operations", "outputs")
+    __slots__ = ("end", "inputs", "names", "operations", "outputs")
 
     end: str
     """Stands after each node's inputs and after its outputs, and is none of them."""
@@ -50,23 +57,16 @@ class NodeColumns:
     """Each node's operator and attributes, serialized. Empty for one that has only its names here."""
 
     def __init__(
-        self,
-        nodes: Sequence[NodeProto],
-        records: list[bytes] | None = None,
-        *,
-        with_names: bool = False,
-        with_notes: bool = False,
+        self, nodes: Sequence[Any], *, serialized: bool = False, with_names: bool = False, with_notes: bool = False
     ) -> None:
-        """`records` are the nodes' bytes, if they are at hand. `with_notes`, `operations` has all but the names."""
-        self.nodes = nodes
-        if len(nodes) <= FEW_NODES:
+        """`nodes` are messages, unless they are `serialized`. `with_notes`, `operations` has all but the names."""
+        if len(nodes) <= FEW_NODES and not serialized:
             self._read(nodes[:], with_names)
             return
-        records = records or _serialized(nodes)
-        kind = Names if with_notes else NamesAndNotes
-        self._parse(records, kind, _SHORT_END, with_names)
-        if self.inputs.count(self.end) + self.outputs.count(self.end) > 2 * len(nodes):
-            self._parse(records, kind, _RANDOM_END, with_names)
+        for end in (_SHORT_END, _RANDOM_END):
+            self._parse(_batches(nodes, serialized), Names if with_notes else NamesAndNotes, end, with_names)
+            if self.inputs.count(end) + self.outputs.count(end) == 2 * len(nodes):
+                break
 
     def _read(self, nodes: Sequence[NodeProto], with_names: bool) -> None:
         end = self.end = _RANDOM_END
@@ -79,18 +79,56 @@ class NodeColumns:
             if with_names and node.HasField("name"):
                 self.names.append(node.name)
 
-    def _parse(self, records: list[bytes], kind: Any, end: str, with_names: bool) -> None:
+    def _parse(self, batches: Iterable[Sequence[bytes]], kind: Any, end: str, with_names: bool) -> None:
         after_each = Names(input=[end], output=[end]).SerializeToString() + _BOUNDARY
         self.end, self.inputs, self.outputs, self.names, self.operations = end, [], [], [], []
-        for start in range(0, len(records), _BATCH):
-            flat = kind.FromString(after_each.join([*records[start : start + _BATCH], b""]))
+        for batch in batches:
+            flat = kind.FromString(after_each.join([*batch, b""]))
             self.inputs += flat.input[:]
             self.outputs += flat.output[:]
             if with_names:
                 self.names += flat.name[:]
-            for field in kind.DESCRIPTOR.fields:
-                flat.ClearField(field.name)
-            self.operations += flat.SerializeToString().split(_BOUNDARY)[:-1]
+            self.operations += _unknown_parts(flat)
+
+
+def _batches(nodes: Sequence[Any], serialized: bool) -> Iterator[Sequence[bytes]]:
+    messages = iter(nodes)
+    for start in range(0, len(nodes), _BATCH):
+        yield nodes[start : start + _BATCH] if serialized else _serialized(islice(messages, _BATCH))
+
+
+def _serialized(nodes: Iterable[NodeProto]) -> list[bytes]:
+    records = []
+    for node in nodes:
+        for attribute in attributes[:] if (attributes := node.attribute) else ():
+            if attribute.type in _MAY_NEST:
+                records.append(_names_only(node))
+                break
+        else:
+            try:
+                record = node.SerializeToString()
+                records.append(record if len(record) <= _LARGEST_NODE else _names_only(node))
+            except (EncodeError, ValueError):  # a node of over 2 GiB
+                records.append(_names_only(node))
+    return records
+
+
+def _names_only(node: NodeProto) -> bytes:
+    # As bytes, since a name that is not UTF-8 cannot be assigned to a field of text.
+    fields = {"input": node.input[:], "output": node.output[:], "name": [node.name] * node.HasField("name")}
+    encoded = {
+        key: [name.encode() if isinstance(name, str) else name for name in names] for key, names in fields.items()
+    }
+    record: bytes = EncodedNames(**encoded).SerializeToString()
+    return record
+
+
+def _unknown_parts(flat: Any) -> list[bytes]:
+    """What is left of each message without the fields that `flat` lists."""
+    for field in flat.DESCRIPTOR.fields:
+        flat.ClearField(field.name)
+    parts: list[bytes] = flat.SerializeToString().split(_BOUNDARY)
+    return parts[:-1]
 
 
 class DeclarationColumns(NamedTuple):
@@ -103,47 +141,70 @@ class DeclarationColumns(NamedTuple):
 _NO_DECLARATIONS = DeclarationColumns([], [])
 
 
-def declaration_columns(infos: Sequence[ValueInfoProto], records: list[bytes] | None = None) -> DeclarationColumns:
-    """Read declarations, from their bytes if those are at hand. Refuses types that nest past the limit."""
-    if records:
-        no_type = b"\0"  # no message starts so
-        after_each = NamesAndTypes(name=[_SHORT_END], type=[no_type]).SerializeToString()
-        flat = NamesAndTypes.FromString(after_each.join([*records, b""]))
-        names, types = flat.name[:], flat.type[:]
-        if _alternates(names, _SHORT_END, len(records)) and _alternates(types, no_type, len(records)):
-            return DeclarationColumns(names[::2], types[::2])
-    if not (infos := infos[:]):
-        return _NO_DECLARATIONS
-    protos = list(map(_TYPE, infos))
-    kind = type(protos[0])
-    if not all(map(kind.HasField, protos, repeat("tensor_type"))):
-        for proto in protos:
+def declaration_columns(infos: Sequence[ValueInfoProto]) -> DeclarationColumns:
+    """Read declarations. Refuses types that nest past the limit."""
+    names, types = [], []
+    for info in infos[:]:
+        if not (proto := info.type).HasField("tensor_type"):
             type_levels(proto)
-    return DeclarationColumns(names_of(infos), list(map(kind.SerializeToString, protos)))
+        names.append(info.name)
+        types.append(proto.SerializeToString())
+    return DeclarationColumns(names, types)
+
+
+def parse_declarations(records: Sequence[bytes]) -> DeclarationColumns:
+    """The same from their bytes."""
+    after_each = NamesAndTypes(name=[_SHORT_END], type=[_NO_MESSAGE]).SerializeToString()
+    flat = NamesAndTypes.FromString(after_each.join([*records, b""]))
+    names, types = flat.name[:], flat.type[:]
+    if _alternates(names, _SHORT_END, len(records)) and _alternates(types, _NO_MESSAGE, len(records)):
+        return DeclarationColumns(names[::2], types[::2])
+    return declaration_columns(list(map(ValueInfoProto.FromString, records)))
 
 
 def _alternates(column: list[Any], end: object, count: int) -> bool:
     """Whether each of `count` messages has one value in a column."""
-    return len(column) == 2 * count and column[1::2].count(end) == count and end not in column[::2]
+    return len(column) == 2 * count and column[1::2] == [end] * count and end not in column[::2]
 
 
-class Records(NamedTuple):
-    """The bytes of each node and `value_info` of a graph."""
+class TensorColumns(NamedTuple):
+    """Some tensors, without their names."""
 
-    nodes: list[bytes]
-    value_info: list[bytes]
-
-
-def graph_records(graph: bytes) -> Records:
-    """Cut up a serialized graph."""
-    parts = GraphParts.FromString(graph)
-    return Records(parts.node[:], parts.value_info[:])
+    entries: list[bytes]
+    """Their `external_data`, serialized, with `end` after each tensor's."""
+    fields: list[bytes]
+    """The rest of each, serialized."""
+    end: bytes = _NO_MESSAGE
 
 
-def main_graph_records(model: bytes) -> Records:
-    """Cut up the main graph of a serialized model."""
-    parts = ModelParts.FromString(model).graph
-    return Records(parts.node[:], parts.value_info[:])
+def tensor_columns(records: Iterable[bytes]) -> TensorColumns:
+    """Read tensors from their bytes."""
+    after_each = NamesAndEntries(external_data=[_NO_MESSAGE]).SerializeToString() + _BOUNDARY
+    flat = NamesAndEntries.FromString(after_each.join([*records, b""]))
+    return TensorColumns(flat.external_data[:], _unknown_parts(flat))
+
+
+class GraphColumns(NamedTuple):
+    """What the bytes of a graph give sooner than its messages do."""
+
+    nodes: NodeColumns
+    value_info: DeclarationColumns
+    initializers: list[bytes]
+
+
+def graph_columns(graph: bytes) -> GraphColumns:
+    """Read a serialized graph."""
+    return _of_parts(GraphParts.FromString(graph))
+
+
+def main_graph_columns(model: bytes) -> GraphColumns:
+    """Read the main graph of a serialized model."""
+    return _of_parts(ModelParts.FromString(model).graph)
+
+
+def _of_parts(parts: Any) -> GraphColumns:
+    nodes = NodeColumns(parts.node, serialized=True, with_names=True)
+    return GraphColumns(nodes, parse_declarations(parts.value_info[:]), parts.initializer[:])
 
 
 class ColumnCache:
@@ -152,21 +213,19 @@ class ColumnCache:
     def __init__(self, *, with_names: bool) -> None:
         self._with_names = with_names
         # By the id of a repeated field, which its entry keeps alive.
-        self._nodes: dict[int, NodeColumns] = {}
+        self._nodes: dict[int, tuple[object, NodeColumns]] = {}
         self._value_info: dict[int, tuple[object, DeclarationColumns]] = {}
 
-    def read(self, graph: GraphProto, records: Records) -> None:
-        """Take a graph's columns from the bytes that it was parsed from, which is quicker than from its messages."""
+    def add(self, graph: GraphProto, columns: GraphColumns) -> None:
+        """Take the columns of the bytes that a graph was parsed from."""
         nodes, infos = graph.node, graph.value_info
-        self._nodes[id(nodes)] = NodeColumns(nodes, records.nodes, with_names=self._with_names)
-        self._value_info[id(infos)] = infos, declaration_columns(infos, records.value_info)
+        self._nodes[id(nodes)], self._value_info[id(infos)] = (nodes, columns.nodes), (infos, columns.value_info)
 
     def of_nodes(self, nodes: Sequence[NodeProto]) -> NodeColumns:
         """The columns of a graph's or function's nodes."""
-        columns = self._nodes.get(id(nodes))
-        if columns is None:
-            columns = self._nodes[id(nodes)] = NodeColumns(nodes, with_names=self._with_names)
-        return columns
+        if id(nodes) not in self._nodes:
+            self._nodes[id(nodes)] = nodes, NodeColumns(nodes, with_names=self._with_names)
+        return self._nodes[id(nodes)][1]
 
     def of_value_info(self, graph: GraphProto) -> DeclarationColumns:
         """The columns of a graph's `value_info`."""
@@ -175,32 +234,3 @@ class ColumnCache:
         if id(infos) not in self._value_info:
             self._value_info[id(infos)] = infos, declaration_columns(infos)
         return self._value_info[id(infos)][1]
-
-
-def _serialized(nodes: Sequence[NodeProto]) -> list[bytes]:
-    serialize = type(nodes[0]).SerializeToString
-    records = []
-    for node in nodes:  # quicker than a slice, which would keep an object alive for each
-        for attribute in attributes[:] if (attributes := node.attribute) else ():
-            if attribute.type in _MAY_NEST:
-                records.append(_names_only(node))
-                break
-        else:
-            try:
-                record = serialize(node)
-                records.append(record if len(record) <= _LARGEST_NODE else _names_only(node))
-            except (EncodeError, ValueError):  # a node of over 2 GiB
-                records.append(_names_only(node))
-    return records
-
-
-
-
-def _names_only(node: NodeProto) -> bytes:
-    # As bytes, since a name that is not UTF-8 cannot be assigned to a field of text.
-    fields = {"input": node.input[:], "output": node.output[:], "name": [node.name] * node.HasField("name")}
-    encoded = {
-        key: [name.encode() if isinstance(name, str) else name for name in names] for key, names in fields.items()
-    }
-    record: bytes = EncodedNames(**encoded).SerializeToString()
-    return record

@@ -41,16 +41,19 @@ def small_shape(dims: Shape | None) -> list[int] | None:
     """`dims` as numbers, if a tensor of that shape is small enough to follow."""
     if dims is None:
         return None
-    sizes = [dim for dim in dims if isinstance(dim, int) and 0 <= dim <= MAX_TRACKED_ELEMENTS]
-    small = len(sizes) == len(dims) and math.prod(filter(None, sizes)) <= MAX_TRACKED_ELEMENTS
-    return sizes if small else None
+    sizes, count = [], 1
+    for dim in dims:
+        if type(dim) is not int or dim < 0 or (count := count * (dim or 1)) > MAX_TRACKED_ELEMENTS:
+            return None
+        sizes.append(dim)
+    return sizes
 
 
 def with_contents(data: TensorType, elements: Iterable[Element | Quotient]) -> TensorType:
     """`data` holding `elements`. Those that its type cannot hold, or only roughly, become unknown."""
     if data.dtype not in ELEMENT_TYPES or small_shape(data.dims) is None:
         return data
-    contents = tuple(_stored(element, data.dtype) for element in elements)
+    contents = tuple([_stored(element, data.dtype) for element in elements])
     return TensorType(data.dtype, data.dims, contents)
 
 
@@ -76,9 +79,10 @@ def pick(data: TensorType, positions: Sequence[Iterable[int]], order: Sequence[i
 
     `order` gives the axes from slowest to fastest, if not as they stand.
     """
-    sizes = small_shape(data.dims)
-    if data.contents is None or sizes is None:
+    if data.contents is None or (sizes := small_shape(data.dims)) is None:
         return None
+    if len(sizes) == 1:
+        return tuple(map(data.contents.__getitem__, positions[0]))
     offsets = [[index * math.prod(sizes[axis + 1 :]) for index in indices] for axis, indices in enumerate(positions)]
     if order:
         offsets = [offsets[axis] for axis in order]
@@ -99,6 +103,6 @@ def repeated(data: TensorType, dims: Shape) -> Contents | None:
 
 def broadcast_elements(inputs: Sequence[TensorType], dims: Shape) -> list[Contents] | None:
     """The elements of each input broadcast to `dims`; None if there is nothing to learn from them."""
-    if all(data.contents is None for data in inputs) or (sizes := small_shape(dims)) is None:
+    if (sizes := small_shape(dims)) is None or all(data.contents is None for data in inputs):
         return None
     return [repeated(data, dims) or (None,) * math.prod(sizes) for data in inputs]

@@ -16,6 +16,7 @@ from onnxsmith._core.errors import LimitError
 from onnxsmith._core.functions import call_key, function_key
 from onnxsmith._core.limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
 from onnxsmith._core.order import CycleError, topological_order
+from onnxsmith._core.tensor_search import BULKY_KINDS
 from onnxsmith._inference.facts import NO_FACTS
 from onnxsmith._inference.frames import (
     Annotation,
@@ -105,11 +106,11 @@ class Inference:
 
     def check_node(
         self, node: NodeProto, attributes: Attributes, present: Sequence[bool], schema: Schema | None
-    ) -> Iterable[Finding]:
+    ) -> Sequence[Finding]:
         """Hook for each distinct node, and each repeat of a faulty one, as it is in the current call."""
         return ()
 
-    def check_bulky_attribute(self, attribute: AttributeProto) -> Iterable[Finding]:
+    def check_bulky_attribute(self, attribute: AttributeProto) -> Sequence[Finding]:
         """Hook for every attribute that holds tensors or graphs, or does not say what it holds."""
         return ()
 
@@ -224,14 +225,13 @@ class Inference:
 
     def _simplified(self, numbers: Sequence[int], frame: Frame) -> Sequence[int]:
         """Types, in the light of the frame's facts."""
-        if frame.facts is NO_FACTS:
+        undecided, known = self.table.undecided, frame.cache.simplified
+        if frame.facts is NO_FACTS or undecided.keys().isdisjoint(numbers):
             return numbers
-        known = frame.cache.simplified
         for number in numbers:
-            if number not in known:
-                value = self.table.types[number]
-                known[number] = number if (result := frame.facts.applied(value)) is value else self.table.number(result)
-        return tuple(map(known.__getitem__, numbers))
+            if number in undecided and number not in known:
+                known[number] = self.table.number(frame.facts.applied(undecided[number]))
+        return tuple(map(known.get, numbers, numbers))
 
     def _read(self, tensor: TensorProto) -> TensorType:
         if not self.shapes:
@@ -269,7 +269,7 @@ class Inference:
             order = _sorted(nodes)
             columns = NodeColumns([nodes[index] for index in order])
         scope, declared, end = frame.scope, frame.declared, columns.end
-        cache, operations = frame.cache.outputs, self._operations
+        cache, operations, settlements = frame.cache.outputs, self._operations, self.table.settlements
         inputs, outputs = iter(columns.inputs), iter(columns.outputs)
         spelled: _Spelling
         for index, encoded, name in zip(order, columns.operations, outputs):  # noqa: B905 - the keyword is slow
@@ -287,29 +287,38 @@ class Inference:
             if results is None:
                 results = self._evaluate(nodes[index], index, frame, key)
                 cache = frame.cache.outputs
-            if names is None and name not in scope and (name not in declared or declared[name] == results):
-                scope[name] = results[0]
-            elif findings := self._define(nodes, index, (name,) if names is None else names, results, frame, shadowed):
+            if names is None and name not in scope:
+                if name not in declared or (claims := declared[name]) == results:
+                    scope[name] = results[0]
+                    continue
+                if number := settlements.get((results, claims)):
+                    scope[name] = number
+                    continue
+            if findings := self._define(nodes, index, (name,) if names is None else names, results, frame, shadowed):
                 self._report(frame, frame.place_of(nodes[index], index), findings)
 
     def _operation(self, node: NodeProto, index: int, frame: Frame, encoded: bytes, spelled: _Spelling) -> int:
         """The number of a node's operation. It is kept for nodes that are `spelled` alike, unless they may differ."""
-        is_shared = bool(encoded)
+        numbers = self._operation_numbers
+        attributes = frame.attributes_of(node) if frame.bindings else node.attribute[:]
+        is_shared, is_plain = bool(encoded), True
+        for attribute in attributes:
+            is_shared &= not attribute.ref_attr_name
+            is_plain &= attribute.type not in BULKY_KINDS
 
         def bulky_key(attribute: AttributeProto) -> Hashable:
             nonlocal is_shared
             if frame.calls and attribute.ref_attr_name:
                 return attribute.name, attribute.ref_attr_name, attribute.type
-            if findings := list(self.check_bulky_attribute(attribute)):
+            if findings := self.check_bulky_attribute(attribute):
                 self._report(frame, frame.place_of(node, index), findings)
             is_tensor = attribute.type == _TENSOR
             is_shared &= is_tensor and not findings
             return (attribute.name, self.table.number(self._read(attribute.t))) if is_tensor else object()
 
-        attributes = frame.attributes_of(node) if frame.bindings else node.attribute[:]
-        key = operation_key(node, len(node.output), attributes, bulky_key)
-        number = self._operation_numbers.setdefault(key, len(self._operation_numbers) + 1)
-        if is_shared and not any(attribute.ref_attr_name for attribute in attributes):
+        key = spelled if is_shared and is_plain else operation_key(node, len(node.output), attributes, bulky_key)
+        number = numbers.setdefault(key, len(numbers) + 1)
+        if is_shared:
             self._operations[spelled] = number
         return number
 
@@ -365,7 +374,7 @@ class Inference:
         plan_key = (operation, *map(self.table.bare.__getitem__, numbers)) if self.shapes else key
         plan: Plan | None = frame.cache.plans.get(plan_key)
         if plan is None:
-            plan = self._plan(node, frame, numbers, schema or frame.schema(node), findings)
+            plan = self._plan(node, frame, numbers, schema, findings)
             if not findings and not plan.graphs and plan.function is None:
                 frame.cache.plans[plan_key] = plan
         signature, site = plan.signature, None
@@ -396,7 +405,8 @@ class Inference:
     ) -> tuple[Sequence[int], bool]:
         """A node's outputs by its operator's rule, and whether they hold for equal nodes."""
         table = self.table
-        inputs = list(map(table.types.__getitem__, self._simplified(numbers, frame)))
+        types = table.types
+        inputs = [types[number] for number in self._simplified(numbers, frame)]
         view = Node(signature, plan.attributes, inputs, plan.present, plan.output_count, surroundings, frame.facts)
         outputs = signature.infer(
             view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
@@ -447,9 +457,10 @@ class Inference:
         # Runtimes prefer the standard's operator to a function of its name.
         if function is not None and not is_standard(domain_of(node)):
             schema = None
-        elif schema is None and function is None and self.knows_extensions:
+        elif (schema := schema or frame.schema(node)) is None and function is None and self.knows_extensions:
             schema = registry.find_extension(node.op_type, frame.opsets.get(node.domain, 0), domain_of(node))
-        inputs = list(map(self.table.types.__getitem__, numbers))
+        types = self.table.types
+        inputs = [types[number] for number in numbers]
         present = list(map(ABSENT.__ne__, numbers)) if ABSENT in numbers else [True] * len(numbers)
         findings += self.check_node(node, attributes, present, schema)
         return Plan(node, frame, schema or function, attributes, inputs, present, findings)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import TypeGuard
 
 from onnxsmith._inference.dims import Dim, Expr, at_least, choices_in, maximum, names_in, substitute, with_offsets
 from onnxsmith._inference.values import TensorType, ValueType
@@ -58,18 +59,11 @@ class Facts:
             self._simplified[dim] = substitute(dim, outcomes) if outcomes else dim
         return self._simplified[dim]
 
-    def applied(self, value: ValueType | None) -> ValueType | None:
-        """A tensor with its dimensions and contents simplified; the same object if there is nothing to simplify."""
-        if not isinstance(value, TensorType) or value.dims is None:
-            return value
-        dtype, dims, contents = value.dtype, value.dims, value.contents
-        for part in dims + contents if contents else dims:
-            if type(part) is Expr and _has_choice(part):
-                break
-        else:
-            return value
+    def applied(self, value: TensorType) -> TensorType:
+        """A tensor with its dimensions and contents simplified."""
+        dtype, dims, contents = value
         contents = contents and tuple(self.simplified(part) if isinstance(part, Expr) else part for part in contents)
-        return TensorType(dtype, tuple(map(self.simplified, dims)), contents)
+        return TensorType(dtype, dims and tuple(map(self.simplified, dims)), contents)
 
     def _outcome(self, kind: str, arguments: list[Dim]) -> Dim | None:
         """The argument that a `min`, a `max` or a broadcast gives, if that is known."""
@@ -102,6 +96,15 @@ def tidied_size(size: Dim) -> Dim:
         if all(substitute(size, {name: 0}) == substitute(candidate, {name: 0}) for name in names_in(size)):
             return candidate
     return size
+
+
+def may_simplify(value: ValueType | None) -> TypeGuard[TensorType]:
+    """Whether a type has a `min` or `max` that facts might decide."""
+    if type(value) is TensorType and value.dims is not None:
+        for part in value.dims + value.contents if value.contents else value.dims:
+            if type(part) is Expr and _has_choice(part):
+                return True
+    return False
 
 
 def _has_choice(dim: Expr) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import math
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
 
 from onnxsmith._core.limits import MAX_RANK
 from onnxsmith._inference.contents import is_real
@@ -65,7 +65,7 @@ class Parameters:
 
     def __init__(self, record: Operator) -> None:
         self.record = record
-        self.positions = {parameter.name: index for index, parameter in enumerate(record.inputs)}
+        self.positions: dict[Key, int] = {parameter.name: index for index, parameter in enumerate(record.inputs)}
         self.kinds = {attribute.name: attribute.code.value for attribute in record.attributes}
         self.defaults = {item.name: item.default for item in record.attributes if item.default is not None}
 
@@ -112,9 +112,8 @@ class Node:
 
     def position(self, key: Key) -> int | None:
         """Where the input `key` stands; None if the node does not have it."""
-        index = key if isinstance(key, int) else self.signature.positions.get(key)
-        found = index is not None and index < len(self.present) and self.present[index]
-        return index if found else None
+        index = key if type(key) is int else self.signature.positions.get(key, sys.maxsize)
+        return index if index < len(self.present) and self.present[index] else None
 
     def has(self, key: Key) -> bool:
         """Whether the node itself gives the input or attribute `key`."""
@@ -127,11 +126,13 @@ class Node:
 
     def tensor(self, key: Key) -> TensorType:
         """An input tensor; nothing is known of an absent one."""
-        index = self.position(key)
-        value = UNKNOWN_TENSOR if index is None else self.inputs[index] or UNKNOWN_TENSOR
-        if not isinstance(value, TensorType):
+        index = key if type(key) is int else self.signature.positions.get(key, sys.maxsize)
+        value = self.inputs[index] if index < len(self.inputs) else None
+        if type(value) is TensorType:
+            return value
+        if value is not None:
             self.fail(f"input {key} is {type_string(value)}, not a tensor")
-        return value
+        return UNKNOWN_TENSOR
 
     def tensors(self, start: int = 0) -> list[TensorType]:
         """The input tensors from position `start` on."""
@@ -140,14 +141,14 @@ class Node:
 
     def shape(self, key: Key, rank: int | None = None) -> Shape:
         """An input's dimensions. With `rank` it is checked, or assumed; without, it is needed."""
-        value = self.tensor(key)
-        if rank is None:
-            return value.shape
-        if value.dims is None:
+        dims = self.tensor(key).dims
+        if dims is None:
+            if rank is None:
+                raise NotKnown
             return self.fresh_shape(rank)
-        if len(value.dims) != rank:
-            self.fail(f"input {key} is {describe(value)}, but must have rank {rank}")
-        return value.dims
+        if rank is not None and len(dims) != rank:
+            self.fail(f"input {key} is {describe(self.tensor(key))}, but must have rank {rank}")
+        return dims
 
     def item(self, key: Key) -> ValueType | None:
         """The type of one item taken from an input sequence."""
@@ -174,7 +175,7 @@ class Node:
             return given if given is None or isinstance(given, tuple) else (given,)
         dtype, dims, contents = self.tensor(key)
         if contents is not None:
-            return without_quotients(contents) if is_real(dtype) else cast("tuple[Element, ...]", contents)
+            return without_quotients(contents) if is_real(dtype) else contents  # type: ignore[return-value]
         if dims is None or len(dims) > 1:
             return None
         length = dims[0] if dims else 1
@@ -182,9 +183,12 @@ class Node:
 
     def ints(self, key: Key) -> tuple[int, ...] | None:
         """Like `values`, but None unless every element is a known whole number."""
-        numbers = self.floats(key)
-        whole = None if numbers is None or not all(map(math.isfinite, numbers)) else tuple(map(int, numbers))
-        return whole if whole == numbers else None
+        values: Any = self.values(key)
+        for value in values or ():
+            if type(value) is not int:
+                is_whole = all(type(each) in _NUMBERS and not each % 1 for each in values)
+                return tuple(map(int, values)) if is_whole else None
+        return values
 
     def floats(self, key: Key) -> tuple[float, ...] | None:
         """Like `values`, but None unless every element is a known number."""
@@ -205,6 +209,8 @@ class Node:
 
     def size(self, element: Element) -> Dim:
         """An element as a dimension: fresh if unknown, refused if negative."""
+        if type(element) is int and element >= 0:
+            return element
         if isinstance(element, float):
             element = None if element % 1 else int(element)
         if element is None:
@@ -255,11 +261,13 @@ class Node:
 
     def broadcast(self, *shapes: Shape) -> Shape:
         """The shape that `shapes` broadcast to, as in numpy."""
-        result: list[Dim] = [1] * max(map(len, shapes))
-        for shape in shapes:
+        result: list[Dim] = [*shapes[0]]
+        for shape in shapes[1:]:
+            if len(shape) > len(result):
+                result[:0] = [1] * (len(shape) - len(result))
             for axis, dim in enumerate(shape, len(result) - len(shape)):
                 other = result[axis]
-                if dim is other or (isinstance(dim, int) and dim in (1, other)):
+                if dim is other or (type(dim) is int and dim in (1, other)):
                     continue
                 if not isinstance(other, int):
                     result[axis] = broadcast_dim(other, dim)

@@ -65,8 +65,6 @@ class Plan:
                 self.is_open = True
 
 
-
-
 def is_standard(domain: str) -> bool:
     """Whether the specification lists all the operators of a domain."""
     return domain in DOMAINS and registry.is_listed(domain)

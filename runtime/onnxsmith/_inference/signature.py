@@ -35,8 +35,6 @@ class _Slot(NamedTuple):
     only: ValueType | None
 
 
-
-
 Typing: TypeAlias = tuple[list[ValueType | None], Collection[str | None]]
 """The type that the constraints give each of a node's outputs, if any, and the variables that its inputs bind."""
 
@@ -147,7 +145,6 @@ class Signature(Parameters):
             else:
                 outputs.append(_with_type(result, fixed))
         return outputs
-
 
     def _output_slot(self, index: int) -> _Slot | None:
         return self._outputs[min(index, len(self._outputs) - 1)] if index < self._output_counts[-1] else None

@@ -37,8 +37,9 @@ def source_types(
         sources[name] = table.number(value if stays else value.element)
     if not sources and not inputs:
         return sources
-    for name in sources and (sources.keys() - inputs.keys()) & declared.keys():
-        sources[name] = table.settled(name, sources[name], declared[name], findings)
+    for name in filter(declared.__contains__, sources):
+        if name not in inputs:
+            sources[name] = table.settled(name, sources[name], declared[name], findings)
     arguments = dict(zip(inputs, given, strict=False))
     for name, stated in inputs.items():
         is_default = name in sources and name not in arguments

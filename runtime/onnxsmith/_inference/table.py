@@ -9,6 +9,7 @@ from typing import TypeAlias
 from onnxsmith._inference.declarations import Declarations
 from onnxsmith._inference.dims import Dim, fresh
 from onnxsmith._inference.encoding import describe
+from onnxsmith._inference.facts import may_simplify
 from onnxsmith._inference.merging import (
     agree,
     core_tensor,
@@ -38,6 +39,10 @@ class TypeTable:
         self.types: list[ValueType | None] = [None, None]
         self.bare = [UNKNOWN, ABSENT]
         """For each number, one that stands for the same type whatever its shape."""
+        self.undecided: dict[int, TensorType] = {}
+        """The types that facts might simplify."""
+        self.settlements: dict[tuple[Sequence[int], tuple[int, ...]], int] = {}
+        """What a node's one output becomes with its declarations, where those have been examined and agree."""
         self.verdicts = Declarations()
         self._shapes = shapes
         self._has_interface = False
@@ -46,7 +51,6 @@ class TypeTable:
         self._declared: dict[bytes, tuple[int, ...]] = {}
         """Each declared type as the one claim of a value, which the values of that type share."""
         self._merged: dict[tuple[int, int], tuple[int, bool]] = {}
-        self._examined: set[tuple[int, tuple[int, ...], bool]] = set()
 
     def number(self, value: ValueType | None) -> int:
         """The number of a type."""
@@ -56,8 +60,10 @@ class TypeTable:
         number = self._numbers.setdefault(value, count)
         if number == count:
             self.types.append(value)
-            kind = value.dtype if isinstance(value, TensorType) else without_shape(value)
+            kind = value.dtype if type(value) is TensorType else without_shape(value)
             self.bare.append(self._first_of_type.setdefault(kind, number))
+            if may_simplify(value):
+                self.undecided[number] = value
         return number
 
     def both(self, first: int, second: int) -> int:
@@ -77,7 +83,7 @@ class TypeTable:
     def declarations(self, names: Sequence[str], types: Sequence[bytes]) -> Declared:
         """The numbers of the serialized `types` that are stated for each name."""
         known = self._declared
-        for encoded in types:
+        for encoded in dict.fromkeys(types):
             if encoded not in known:
                 known[encoded] = (self.number(declared_type(encoded) if self._shapes else bare_type(encoded)),)
         declared = dict(zip(names, map(known.__getitem__, types), strict=True))
@@ -93,22 +99,25 @@ class TypeTable:
         self.verdicts.input_names = names_of(map(self.types.__getitem__, inputs)) - {VARIES.text}
         self.verdicts.output_values = set(outputs)
         self._has_interface = True
+        self._forget_merges()
+
+    def _forget_merges(self) -> None:
         self._merged.clear()
+        self.settlements.clear()
 
     def settled_output(self, name: str, number: int, claims: tuple[int, ...], findings: list[Finding]) -> int:
         """Like `settled`, for a node's output in the main graph, whose declarations may show signs of an edit."""
         verdicts = self.verdicts
-        is_output = name in verdicts.output_values
-        key = number, claims, is_output
-        if key not in self._examined:
-            self._examined.add(key)
-            was_edited = verdicts.edited
-            for claim in claims:
-                if claim != number:
-                    verdicts.examine(self.types[number], self.types[claim], is_output=is_output)
-            if verdicts.edited != was_edited:
-                self._merged.clear()
-        return self.settled(name, number, claims, findings)
+        is_output, was_edited = name in verdicts.output_values, verdicts.edited
+        for claim in claims:
+            if claim != number:
+                verdicts.examine(self.types[number], self.types[claim], is_output=is_output)
+        if verdicts.edited != was_edited:
+            self._forget_merges()
+        result = self.settled(name, number, claims, findings)
+        if not is_output and len(claims) == 1 and self._merged.get((number, claims[0])) == (result, True):
+            self.settlements[(number,), claims] = result
+        return result
 
     def settled(self, name: str, number: int, claims: Iterable[int], findings: list[Finding]) -> int:
         """A value's type merged with its declarations. Those that cannot be right are added to `findings`."""

@@ -60,7 +60,9 @@ class TensorType(NamedTuple):
     @property
     def rank(self) -> int:
         """The number of axes. Ends the rule if that is unknown."""
-        return len(self.shape)
+        if self.dims is None:
+            raise NotKnown
+        return len(self.dims)
 
     def with_shape(self, dims: Iterable[Dim] | None) -> TensorType:
         """A tensor of this element type with other dimensions and unknown contents."""

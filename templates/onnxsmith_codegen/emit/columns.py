@@ -17,7 +17,7 @@ _STRING, _BYTES = FieldDescriptorProto.TYPE_STRING, FieldDescriptorProto.TYPE_BY
 
 def emit_columns(spec: Spec) -> Files:
     fields = {message.name: {member.name: member for member in message.fields} for message in spec.messages}
-    graph, node, info = fields["GraphProto"], fields["NodeProto"], fields["ValueInfoProto"]
+    graph, node, info, tensor = (fields[f"{name}Proto"] for name in ("Graph", "Node", "ValueInfo", "Tensor"))
     file = FileDescriptorProto(name=f"{_PACKAGE}.proto", package=_PACKAGE)
     file.message_type.add(name="ModelParts").field.add(
         name="graph",
@@ -26,11 +26,13 @@ def emit_columns(spec: Spec) -> Files:
         type=FieldDescriptorProto.TYPE_MESSAGE,
         type_name=f".{_PACKAGE}.GraphParts",
     )
-    _declare(file.message_type.add(name="GraphParts"), (graph[name] for name in ("node", "value_info")))
+    _declare(file.message_type.add(name="GraphParts"), (graph[name] for name in ("node", "initializer", "value_info")))
     _declare(file.message_type.add(name="Names"), (node[name] for name in _NAMES))
     _declare(file.message_type.add(name="NamesAndNotes"), (node[name] for name in _NAMES + _NOTES))
     _declare(file.message_type.add(name="EncodedNames"), (node[name] for name in _NAMES), text=_BYTES)
     _declare(file.message_type.add(name="NamesAndTypes"), (info[name] for name in ("name", "type")))
+    entries = (tensor[name] for name in ("name", "external_data"))
+    _declare(file.message_type.add(name="NamesAndEntries"), entries, text=_BYTES)
     return {"columns.py": render("columns.py", package=_PACKAGE, descriptor=file.SerializeToString(deterministic=True))}
 
 

@@ -11,9 +11,10 @@ from onnxsmith._inference.values import Shape
 def expect(node: Node, key: Key, *dims: Dim | None) -> None:
     """Refuse an input that is given and cannot have the shape `dims`, where None is any size."""
     given = node.tensor(key)
-    if given.dims is not None and (
-        len(given.dims) != len(dims)
-        or any(wanted is not None and differ(dim, wanted) for dim, wanted in zip(given.dims, dims, strict=True))
+    if given.dims is None or given.dims == dims:
+        return
+    if len(given.dims) != len(dims) or any(
+        wanted is not None and differ(dim, wanted) for dim, wanted in zip(given.dims, dims, strict=True)
     ):
         listed = ", ".join("?" if dim is None else str(dim) for dim in dims)
         node.fail(f"input {key} is {describe(given)}, but must have the shape [{listed}]")

@@ -9,6 +9,8 @@ from onnxsmith._inference.dims import Dim
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.values import Shape
 
+_SAME = ("SAME_UPPER", "SAME_LOWER")
+
 
 class Window(NamedTuple):
     """A window along one axis."""
@@ -35,11 +37,12 @@ class Window(NamedTuple):
 def windows(node: Node, kernel: Sequence[Dim]) -> list[Window]:
     """The node's window on each axis of `kernel`. With `auto_pad`, `pads` does not count."""
     count = len(kernel)
-    if any(isinstance(size, int) and size < 1 for size in kernel):
-        node.fail(f"the kernel {list(kernel)} must have positive sizes")
+    for size in kernel:
+        if isinstance(size, int) and size < 1:
+            node.fail(f"the kernel {list(kernel)} must have positive sizes")
     strides, dilations = per_axis(node, "strides", count, 1), per_axis(node, "dilations", count, 1)
     pads = per_axis(node, "pads", 2 * count, 0)
-    if pads_to_same(node) or node.attribute("auto_pad") == "VALID":
+    if node.attribute("auto_pad") in (*_SAME, "VALID"):
         pads = (0,) * 2 * count
     return [
         Window((size - 1) * dilations[axis] + 1, strides[axis], pads[axis], pads[count + axis])
@@ -49,20 +52,21 @@ def windows(node: Node, kernel: Sequence[Dim]) -> list[Window]:
 
 def pads_to_same(node: Node) -> bool:
     """Whether the node pads so that only the stride changes an axis's size."""
-    return node.attribute("auto_pad") in ("SAME_UPPER", "SAME_LOWER")
+    return node.attribute("auto_pad") in _SAME
 
 
 def per_axis(node: Node, name: str, count: int, least: int) -> tuple[int, ...]:
     """An attribute of `count` numbers, which are `least` by default and never lower."""
     values: tuple[int, ...] = node.attribute(name) or (least,) * count
-    if len(values) != count or any(value < least for value in values):
+    if len(values) != count or min(values, default=least) < least:
         node.fail(f"{name} is {list(values)}, but must be {count} numbers of at least {least}")
     return values
 
 
 def split_image(node: Node, shape: Shape, channels_last: int) -> tuple[Dim, Dim, Shape]:
     """The batch size, the channels and the spatial sizes."""
-    node.require(len(shape) >= 2, f"the input's shape {list(shape)} lacks a batch or a channel axis")
+    if not len(shape) >= 2:
+        node.fail(f"the input's shape {list(shape)} lacks a batch or a channel axis")
     return (shape[0], shape[-1], shape[1:-1]) if channels_last else (shape[0], shape[1], shape[2:])
 
 

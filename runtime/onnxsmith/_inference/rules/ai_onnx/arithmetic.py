@@ -14,15 +14,15 @@ def arithmetic(node: Node, operation: str) -> TensorType:
     """Like `broadcast`, and computes the elements of small tensors."""
     inputs = node.tensors()
     result = TensorType(0, node.broadcast(*[data.shape for data in inputs]))
+    columns = broadcast_elements(inputs, result.shape)
+    if columns is None:
+        return result
     is_whole = True
     for data in inputs:
         if not is_integral(data.dtype):
             if data.contents is None or not is_real(data.dtype):
                 return result
             is_whole = False
-    columns = broadcast_elements(inputs, result.shape)
-    if columns is None:
-        return result
     elements: list[Element | Quotient]
     if is_whole or operation == "choose":
         elements = [compute(operation, without_quotients(operands)) for operands in zip(*columns, strict=True)]

@@ -40,7 +40,8 @@ def constant_of_shape(node: Node) -> TensorType:
     """One value, repeated to the shape that the input holds."""
     value: TensorType = node.attribute("value", TensorType(TensorProto.FLOAT, (1,)))
     node.set_dtype(value.dtype)
-    node.require(value.shape == (1,), f"value must hold one element, with the shape [1], but has {list(value.shape)}")
+    if value.shape != (1,):
+        node.fail(f"value must hold one element, with the shape [1], but has {list(value.shape)}")
     node.shape(0, 1)
     dims = node.sizes(0)
     return TensorType(value.dtype, dims, repeated(value._replace(dims=()), dims))

@@ -25,7 +25,8 @@ def gather(node: Node) -> TensorType:
     if chosen is None or not isinstance(size, int):
         return data.with_shape(dims)
     for index in chosen:
-        node.require(-size <= index < size, f"index {index} is out of range for axis {axis} of size {size}")
+        if not -size <= index < size:
+            node.fail(f"index {index} is out of range for axis {axis} of size {size}")
     return selection(data, dims, {axis: [index % size for index in chosen]})
 
 
@@ -87,7 +88,7 @@ def _element_operands(node: Node) -> tuple[Shape, Shape]:
     data, indices = node.shape("data", rank), node.shape("indices", rank)
     axis = node.axis(node.attribute("axis"), rank)
     for other, (size, count) in enumerate(zip(data, indices, strict=True)):
-        if other != axis and at_least(count, size + 1):
+        if other != axis and count != size and at_least(count, size + 1):
             node.fail(f"indices {list(indices)} are larger than data {list(data)} on axis {other}")
     for index in node.ints("indices") or ():
         _check_index(node, index, data[axis])
@@ -102,7 +103,8 @@ def _slices(node: Node) -> Shape | None:
     node.require(0 <= shared <= min(len(data) - 1, len(picks)), f"batch_dims {shared} leaves no axis to index")
     if not isinstance(depth, int):
         return None
-    node.require(shared + depth <= len(data), f"tuples of {depth} indices are too long for data {list(data)}")
+    if shared + depth > len(data):
+        node.fail(f"tuples of {depth} indices are too long for data {list(data)}")
     for position, index in enumerate(node.ints("indices") or ()):
         _check_index(node, index, data[shared + position % depth])
     return (*picks, *data[shared + depth :])

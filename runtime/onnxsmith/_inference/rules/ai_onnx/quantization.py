@@ -9,8 +9,7 @@ from onnxsmith._inference.dims import Dim, ceil_div, differ, product
 from onnxsmith._inference.node import Node
 from onnxsmith._inference.rules._checks import expect, positive, replaced
 from onnxsmith._inference.values import TensorType, tensor
-from onnxsmith._tensors.block_formats import BLOCKS
-from onnxsmith_generated.dtypes import ELEMENT_TYPES
+from onnxsmith_generated.dtypes import BLOCK_FORMATS, ELEMENT_TYPES
 from onnxsmith_generated.messages import TensorProto
 
 
@@ -37,8 +36,8 @@ def dequantize_packed(node: Node) -> TensorType:
     expect(node, "x", None)
     node.require(bool(shape := node.attribute("shape")), "shape may not be empty")
     result, name = tensor(node.sizes("shape")), node.attribute("format")
-    node.require(name in BLOCKS, f"the format {name!r} is not known")
-    elements, size = BLOCKS[name]
+    node.require(name in BLOCK_FORMATS, f"the format {name!r} is not known")
+    elements, size = BLOCK_FORMATS[name]
     node.require(shape[-1] % elements == 0, f"the last size is {shape[-1]}, but a block of {name} holds {elements}")
     node.require(prod(shape) < 2**63, f"the elements of {list(shape)} are too many for int64")
     expect(node, "x", prod(shape) // elements * size)

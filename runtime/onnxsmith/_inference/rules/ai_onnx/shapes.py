@@ -69,9 +69,10 @@ def reshape(node: Node) -> TensorType:
     target = node.values("shape")
     if target is None:
         raise NotKnown
-    node.require(target.count(-1) < 2, f"shape {list(target)} has more than one -1")
-    if node.attribute("allowzero"):
-        node.require(not (0 in target and -1 in target), f"with allowzero, shape {list(target)} cannot hold 0 and -1")
+    if target.count(-1) >= 2:
+        node.fail(f"shape {list(target)} has more than one -1")
+    if node.attribute("allowzero") and 0 in target and -1 in target:
+        node.fail(f"with allowzero, shape {list(target)} cannot hold 0 and -1")
     sizes = [_target_size(node, data.dims, target, axis) for axis in range(len(target))]
     known = [size for size in sizes if size is not None]
     if data.dims is not None and len(sizes) - len(known) < 2:
@@ -103,7 +104,8 @@ def _target_size(node: Node, dims: Shape | None, target: tuple[Element, ...], ax
     if element is None or element == -1:
         return None
     if element == 0 and not node.attribute("allowzero"):
-        node.require(dims is None or axis < len(dims), f"shape {list(target)} copies axis {axis}, which data lacks")
+        if dims is not None and axis >= len(dims):
+            node.fail(f"shape {list(target)} copies axis {axis}, which data lacks")
         return None if dims is None else dims[axis]
     if isinstance(element, Expr) and -1 not in target and element not in (dims or ()) and not _is_size(element):
         return None
@@ -139,7 +141,8 @@ def squeeze(node: Node) -> TensorType:
         return _of_rank(node, data, -1)
     dropped = {node.axis(axis, data.rank) for axis in axes}
     for axis in dropped:
-        node.require(not differ(data.shape[axis], 1), f"axis {axis} has size {data.shape[axis]}, not 1")
+        if differ(data.shape[axis], 1):
+            node.fail(f"axis {axis} has size {data.shape[axis]}, not 1")
     return _rearranged(data, tuple(dim for axis, dim in enumerate(data.shape) if axis not in dropped))
 
 
@@ -160,9 +163,10 @@ def transpose(node: Node) -> TensorType:
     data = node.tensor(0)
     perm = node.attribute("perm") or range(data.rank)[::-1]
     dims = node.fresh_shape(len(perm)) if data.dims is None else data.dims
-    node.require(sorted(perm) == list(range(len(dims))), f"perm {list(perm)} does not order {len(dims)} axes")
-    contents = pick(data, [range(size) for size in small_shape(dims) or ()], perm)
-    return TensorType(data.dtype, tuple(dims[axis] for axis in perm), contents)
+    if sorted(perm) != list(range(len(dims))):
+        node.fail(f"perm {list(perm)} does not order {len(dims)} axes")
+    contents = data.contents and pick(data, [range(size) for size in small_shape(dims) or ()], perm)
+    return TensorType(data.dtype, tuple([dims[axis] for axis in perm]), contents)
 
 
 def _of_rank(node: Node, data: TensorType, change: int) -> TensorType:

@@ -15,6 +15,7 @@ from onnxsmith._inference.dims import (
     differ,
     maximum,
     minimum,
+    simpler,
     total,
 )
 from onnxsmith._inference.encoding import INT64_MAX
@@ -32,7 +33,8 @@ def slice_(node: Node) -> TensorType:
     data = node.tensor("data")
     lists = {key: node.values(key) for key in ("starts", "ends", "axes", "steps") if node.has(key)}
     lengths = {len(values) for values in lists.values() if values is not None}
-    node.require(len(lengths) < 2, f"{', '.join(lists)} must have one length, not {sorted(lengths)}")
+    if len(lengths) >= 2:
+        node.fail(f"{', '.join(lists)} must have one length, not {sorted(lengths)}")
     count = max(lengths, default=0)
     axes = node.ints("axes") if "axes" in lists else range(count)
     if axes is None or not lengths:
@@ -98,16 +100,17 @@ def concat(node: Node, start: int = 0, step: int = 1) -> TensorType:
     others = replaced(shapes[0], axis)
     for shape in shapes[1:]:
         rest = replaced(shape, axis)
-        if len(shape) != len(shapes[0]) or (rest != others and any(map(differ, others, rest))):
-            node.fail(f"shapes {list(shapes[0])} and {list(shape)} may differ only on axis {axis}")
-        others = node.unify_shapes(others, rest, "the other axes")
+        if rest != others or len(shape) != len(shapes[0]):
+            if len(shape) != len(shapes[0]) or any(map(differ, others, rest)):
+                node.fail(f"shapes {list(shapes[0])} and {list(shape)} may differ only on axis {axis}")
+            others = tuple(map(simpler, others, rest))
     length = total(shape[axis] for shape in shapes) if len(shapes) == len(parts) else node.fresh()
     dims = (*others[:axis], length, *others[axis:])
     return TensorType(parts[0].dtype, dims, _joined(parts, dims, axis))
 
 
 def _joined(parts: Sequence[TensorType], dims: Shape, axis: int) -> Contents | None:
-    if all(part.contents is None for part in parts) or (sizes := small_shape(dims)) is None:
+    if (sizes := small_shape(dims)) is None or all(part.contents is None for part in parts):
         return None
     if any(part.dtype != parts[0].dtype for part in parts):
         return None
