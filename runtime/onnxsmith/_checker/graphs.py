@@ -225,7 +225,7 @@ class Checker(Inference):
                 yield empty(f"the name of {role} #{names.index('')}")
             if infos:
                 yield from check_declarations(role, infos, self.ir_version, complete=complete)
-        if not are_sound(self.columns.of_value_info(graph).types, self.ir_version):
+        if not are_sound(self.columns.of_declarations(graph.value_info).types, self.ir_version):
             yield from self._check_value_info(graph)
         for name in repeated(fed):
             yield Finding("not-ssa", f"two inputs are named {name!r}")

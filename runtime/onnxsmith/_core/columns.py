@@ -8,7 +8,7 @@ in order: each node's operator and attributes.
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -94,10 +94,11 @@ class NodeColumns:
 def _batches(nodes: Sequence[Any], serialized: bool) -> Iterator[Sequence[bytes]]:
     messages = iter(nodes)
     for start in range(0, len(nodes), _BATCH):
-        yield nodes[start : start + _BATCH] if serialized else _serialized(islice(messages, _BATCH))
+        yield nodes[start : start + _BATCH] if serialized else _serialized(islice(messages, _BATCH), type(nodes[0]))
 
 
-def _serialized(nodes: Iterable[NodeProto]) -> list[bytes]:
+def _serialized(nodes: Iterable[NodeProto], kind: type[NodeProto]) -> list[bytes]:
+    serialize = kind.SerializeToString  # found sooner than on each message
     records = []
     for node in nodes:
         for attribute in attributes[:] if (attributes := node.attribute) else ():
@@ -106,7 +107,7 @@ def _serialized(nodes: Iterable[NodeProto]) -> list[bytes]:
                 break
         else:
             try:
-                record = node.SerializeToString()
+                record = serialize(node)
                 records.append(record if len(record) <= _LARGEST_NODE else _names_only(node))
             except (EncodeError, ValueError):  # a node of over 2 GiB
                 records.append(_names_only(node))
@@ -145,10 +146,11 @@ def declaration_columns(infos: Sequence[ValueInfoProto]) -> DeclarationColumns:
     """Read declarations. Refuses types that nest past the limit."""
     names, types = [], []
     for info in infos[:]:
-        if not (proto := info.type).HasField("tensor_type"):
+        kind = type(proto := info.type)
+        if not kind.HasField(proto, "tensor_type"):
             type_levels(proto)
         names.append(info.name)
-        types.append(proto.SerializeToString())
+        types.append(kind.SerializeToString(proto))
     return DeclarationColumns(names, types)
 
 
@@ -214,12 +216,12 @@ class ColumnCache:
         self._with_names = with_names
         # By the id of a repeated field, which its entry keeps alive.
         self._nodes: dict[int, tuple[object, NodeColumns]] = {}
-        self._value_info: dict[int, tuple[object, DeclarationColumns]] = {}
+        self._declarations: dict[int, tuple[object, DeclarationColumns]] = {}
 
     def add(self, graph: GraphProto, columns: GraphColumns) -> None:
         """Take the columns of the bytes that a graph was parsed from."""
         nodes, infos = graph.node, graph.value_info
-        self._nodes[id(nodes)], self._value_info[id(infos)] = (nodes, columns.nodes), (infos, columns.value_info)
+        self._nodes[id(nodes)], self._declarations[id(infos)] = (nodes, columns.nodes), (infos, columns.value_info)
 
     def of_nodes(self, nodes: Sequence[NodeProto]) -> NodeColumns:
         """The columns of a graph's or function's nodes."""
@@ -227,10 +229,10 @@ class ColumnCache:
             self._nodes[id(nodes)] = nodes, NodeColumns(nodes, with_names=self._with_names)
         return self._nodes[id(nodes)][1]
 
-    def of_value_info(self, graph: GraphProto) -> DeclarationColumns:
-        """The columns of a graph's `value_info`."""
-        if not (infos := graph.value_info):
+    def of_declarations(self, infos: Sequence[ValueInfoProto]) -> DeclarationColumns:
+        """The columns of a graph's inputs, outputs or `value_info`."""
+        if not infos:
             return _NO_DECLARATIONS
-        if id(infos) not in self._value_info:
-            self._value_info[id(infos)] = infos, declaration_columns(infos)
-        return self._value_info[id(infos)][1]
+        if id(infos) not in self._declarations:
+            self._declarations[id(infos)] = infos, declaration_columns(infos)
+        return self._declarations[id(infos)][1]

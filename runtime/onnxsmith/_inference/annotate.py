@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
-from onnxsmith._core.columns import DeclarationColumns, declaration_columns
+from onnxsmith._core.columns import ColumnCache
 from onnxsmith._core.walk import attribute_graphs, initializer_names, inner_tensor_type, names_of
 from onnxsmith._core.wire import framed, header
 from onnxsmith._inference.declarations import Role
@@ -16,7 +16,7 @@ from onnxsmith._inference.dims import PLACEHOLDER_PREFIX, Expr
 from onnxsmith._inference.encoding import encode_type, is_size, plain_name
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.expressions import FRESH
-from onnxsmith._inference.frames import Route
+from onnxsmith._inference.frames import Annotation, Route
 from onnxsmith._inference.merging import core_tensor, is_complete, without_shape
 from onnxsmith._inference.protos import declared_type, read_type
 from onnxsmith._inference.table import TypeTable
@@ -36,8 +36,8 @@ def annotate(main: GraphProto, inference: Inference) -> None:
     namer = _Namer(table, written)
     writer = _Writer(table, namer)
     graphs = [
-        _read(_graph_at(main, route), inference.columns.of_value_info(source), values, table, is_main=not route)
-        for source, values, route in reversed(inference.annotations)
+        _read(_graph_at(main, annotation.route), annotation, inference.columns, table)
+        for annotation in reversed(inference.annotations)
     ]
     for encoded, number, _ in dict.fromkeys(itertools.chain.from_iterable(graph.entries for graph in graphs)):
         if number is not None:
@@ -64,20 +64,20 @@ def _graph_at(graph: GraphProto, route: Route) -> GraphProto:
     return graph
 
 
-def _read(
-    graph: GraphProto, inner: DeclarationColumns, values: dict[str, int], table: TypeTable, *, is_main: bool
-) -> _Graph:
-    inputs, outputs = [] if is_main else graph.input[:], graph.output[:]
-    before, after = declaration_columns(inputs), declaration_columns(outputs)
-    names, types = before.names + inner.names + after.names, before.types + inner.types + after.types
+def _read(graph: GraphProto, annotation: Annotation, columns: ColumnCache, table: TypeTable) -> _Graph:
+    """`graph` is the annotation's, or a copy of it."""
+    source, values, route = annotation
+    inputs, inner, outputs = map(columns.of_declarations, (source.input, source.value_info, source.output))
+    names, types = inner.names + outputs.names, inner.types + outputs.types
+    infos = graph.value_info[:] + graph.output[:]
+    undeclared = _without(values, ["", *names, *inputs.names, *initializer_names(graph)])
     roles: Iterable[Role] = itertools.repeat("subgraph")
-    if is_main:
+    if route:
+        names, types, infos = inputs.names + names, inputs.types + types, graph.input[:] + infos
+    else:
         results = table.verdicts.output_values
         roles = ["output" if name in results else "value" for name in names]
-    entries = list(zip(types, map(values.get, names), roles, strict=False))
-    undeclared = _without(values, [*names, *names_of(graph.input[:]), *initializer_names(graph)])
-    infos = [*inputs, *graph.value_info[:], *outputs]
-    return _Graph(graph, infos, entries, undeclared)
+    return _Graph(graph, infos, list(zip(types, map(values.get, names), roles, strict=False)), undeclared)
 
 
 def _without(values: dict[str, int], names: Iterable[str]) -> dict[str, int]:

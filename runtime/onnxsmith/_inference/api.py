@@ -63,7 +63,7 @@ def infer_shapes(
     require(model, ModelProto)
     # Both refuse the nesting that would overflow protobuf's stack in the copy.
     inference = inference_of(model, None, options)
-    for part in (*model.functions, *model.training_info):
+    for part in (*model.functions[:], *model.training_info[:]):
         find_tensors(part)
     result = copy_of(model, ModelProto)
     annotate(result.graph, inference)

@@ -26,6 +26,7 @@ Spelling: TypeAlias = Callable[[Expr], int | str | None]
 
 INT64_MAX = 2**63 - 1
 _Dimension = TensorShapeProto.Dimension
+_TENSOR_TYPE = TypeProto.TENSOR_TYPE_FIELD_NUMBER
 
 
 def plain_name(dim: Expr) -> str | None:
@@ -50,9 +51,9 @@ def describe(value: ValueType | None) -> str:
 
 def encode_type(value: ValueType | None, name: Spelling = plain_name) -> bytes:
     """The serialized `TypeProto`."""
+    if type(value) is TensorType:
+        return _encode_tensor(_TENSOR_TYPE, value, name)
     match value:
-        case TensorType():
-            return _encode_tensor(TypeProto.TENSOR_TYPE_FIELD_NUMBER, value, name)
         case SparseType():
             return _encode_tensor(TypeProto.SPARSE_TENSOR_TYPE_FIELD_NUMBER, value.element, name)
         case SequenceType():

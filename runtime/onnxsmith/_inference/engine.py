@@ -11,7 +11,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from onnxsmith._core.columns import ColumnCache, NodeColumns, declaration_columns
+from onnxsmith._core.columns import ColumnCache, NodeColumns
 from onnxsmith._core.errors import LimitError
 from onnxsmith._core.functions import call_key, function_key
 from onnxsmith._core.limits import MAX_INFERRED_NODES, MAX_MESSAGE_DEPTH
@@ -184,12 +184,15 @@ class Inference:
         if not frame.trials:
             self.check_graph(graph, frame.place)
         scope = frame.scope
-        inner, (output_names, output_types) = self.columns.of_value_info(graph), declaration_columns(graph.output)
+        inputs, inner = self.columns.of_declarations(graph.input), self.columns.of_declarations(graph.value_info)
+        output_names, output_types = self.columns.of_declarations(graph.output)
         declared = frame.declared = self.table.declarations(inner.names + output_names, inner.types + output_types)
         findings: list[Finding] = []
-        sources = source_types(graph, self.table, self._read, given, declared, findings, overridable=self.overridable)
+        sources = source_types(
+            graph, inputs, self.table, self._read, given, declared, findings, overridable=self.overridable
+        )
         if not frame.depth and self.shapes:
-            self.table.set_interface([sources.get(info.name, UNKNOWN) for info in graph.input[:]], output_names)
+            self.table.set_interface([sources.get(name, UNKNOWN) for name in inputs.names], output_names)
         for name in filter(scope.__contains__, declared):
             if name and name not in sources:
                 sources[name] = self.table.settled(name, scope[name], declared[name], findings)

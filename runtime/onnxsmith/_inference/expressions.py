@@ -42,12 +42,13 @@ class Expr:
     In `text`, a fresh dimension reads `?` and a number, and a name that is no identifier is quoted.
     """
 
-    __slots__ = ("_terms", "atom", "floor", "text")
+    __slots__ = ("_terms", "atom", "floor", "name", "text")
 
     def __init__(self, terms: _Terms | None, text: str, atom: Atom | None, floor: int | None) -> None:
         self._terms = terms
         self.text = text
         self.atom = atom  # set if the expression is nothing else
+        self.name = None if atom is None else atom.name  # the user's name, if the expression is just that
         self.floor = floor  # set for a number plus products of sizes, whose bounds need no proof
 
     @property
@@ -56,11 +57,6 @@ class Expr:
         if self._terms is None:
             self._terms = {(self.atom,): 1} if self.atom else {}
         return self._terms
-
-    @property
-    def name(self) -> str | None:
-        """The user's name, if the expression is just that."""
-        return None if self.atom is None else self.atom.name
 
     @property
     def is_fresh(self) -> bool:

@@ -19,6 +19,7 @@ LARGEST_KEPT = 1024
 """Bytes of an attribute in a cache that outlives the call. A tree ensemble's would keep megabytes alive."""
 
 _MOST_KEPT = 8192
+_TENSOR = AttributeProto.TENSOR
 _T = TypeVar("_T")
 
 
@@ -39,7 +40,7 @@ def operation_key(
 
 def small_tensor_key(attribute: AttributeProto) -> bytes | None:
     """An attribute, serialized, if it holds a scalar or a short vector."""
-    if attribute.type != AttributeProto.TENSOR:
+    if attribute.type != _TENSOR:
         return None
     dims = attribute.t.dims
     is_small = not dims or (len(dims) == 1 and dims[0] <= MAX_TRACKED_ELEMENTS)

@@ -31,10 +31,11 @@ def infer_model(model: ModelProto, folder: str | None, options: Options) -> None
 
 def inference_of(model: ModelProto, folder: str | None, options: Options) -> Inference:
     """The finished inference of `model`, which is not changed."""
-    refuse_opsets_out_of_range([model, *model.functions])
+    functions = model.functions[:]
+    refuse_opsets_out_of_range([model, *functions])
     inference = Inference(
         opset_versions(model.opset_import[:]),
-        model.functions[:],
+        functions,
         ir_version=model.ir_version,
         constant_defaults=options.constant_defaults,
         load=loader(folder),
@@ -47,13 +48,15 @@ def inference_of(model: ModelProto, folder: str | None, options: Options) -> Inf
 def refuse_opsets_out_of_range(owners: Iterable[ModelProto | FunctionProto]) -> None:
     """Raise for a version that no operator can have, whatever the mode."""
     for owner in owners:
-        for entry in owner.opset_import:
+        for entry in owner.opset_import[:]:
             if not 0 <= entry.version <= LARGEST_VERSION:
                 raise InferenceError(f"version {entry.version} of domain {entry.domain!r} is out of range")
 
 
 def refuse(inference: Inference, *, check_type: bool, strict_mode: bool) -> None:
     """Raise the problems that the caller asked to hear of."""
+    if not inference.problems:
+        return
     if recursions := [problem for problem in inference.problems if problem.kind == "recursion"]:
         raise ContradictionError(summary(recursions))
     problems = [

@@ -183,11 +183,11 @@ class Node:
 
     def ints(self, key: Key) -> tuple[int, ...] | None:
         """Like `values`, but None unless every element is a known whole number."""
-        values: Any = self.values(key)
+        values: tuple[Any, ...] | None = self.values(key)
         for value in values or ():
             if type(value) is not int:
-                is_whole = all(type(each) in _NUMBERS and not each % 1 for each in values)
-                return tuple(map(int, values)) if is_whole else None
+                numbers = self.floats(key)
+                return None if numbers is None or any(each % 1 for each in numbers) else tuple(map(int, numbers))
         return values
 
     def floats(self, key: Key) -> tuple[float, ...] | None:

@@ -20,10 +20,6 @@ from onnxsmith_generated.versions import DOMAINS
 class Plan:
     """How to infer a node: by a signature, by a function, or not at all."""
 
-    __slots__ = (
-        "attributes", "fits", "function", "graphs", "is_open", "output_count", "present", "schema", "signature", "typing",
-    )  # fmt: skip
-
     def __init__(
         self,
         node: NodeProto,

@@ -62,7 +62,8 @@ def infer_node_messages(
     for name in node.input[:]:
         operand: _Operand = None
         if name:
-            operand = encoded = input_types[name].SerializeToString()
+            proto = input_types[name]
+            operand = encoded = type(proto).SerializeToString(proto)
             if input_data and name in input_data:
                 operand = encoded, read_tensor(input_data[name])
         operands.append(operand)
@@ -73,7 +74,7 @@ def infer_node_messages(
         known = _by_template(signature, node, operation, operands) if is_plain else None
         if known is None:
             data = {name: read_tensor(tensor) for name, tensor in (input_data or {}).items()}
-            types = {name: _input_type(read_type(proto), data.get(name)) for name, proto in input_types.items()}
+            types = {name: _input_type(read_type(each), data.get(name)) for name, each in input_types.items()}
             inference = Inference(opset_versions(opset_imports or ()) or _newest_opsets(schema), ir_version=ir_version)
             results = inference.run_node(node, types, schema, {**(input_data or {}), **(sparse_data or {})})
             if inference.problems:

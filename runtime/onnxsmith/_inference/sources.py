@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from onnxsmith._core.columns import declaration_columns
+from onnxsmith._core.columns import DeclarationColumns
 from onnxsmith._inference.problems import Finding
 from onnxsmith._inference.protos import read_sparse_tensor
 from onnxsmith._inference.table import Declared, TypeTable
@@ -14,6 +14,7 @@ from onnxsmith_generated.messages import GraphProto, TensorProto
 
 def source_types(
     graph: GraphProto,
+    input_columns: DeclarationColumns,
     table: TypeTable,
     read: Callable[[TensorProto], TensorType],
     given: Sequence[ValueType | None],
@@ -27,7 +28,7 @@ def source_types(
     `given` is what a subgraph's node passes in, and `declared` what its `value_info` and outputs state.
     If initializers are `overridable`, one that is also an input is only a default.
     """
-    inputs = table.declarations(*declaration_columns(infos)) if (infos := graph.input) else {}
+    inputs = table.declarations(*input_columns) if input_columns.names else {}
     sources = {tensor.name: table.number(read(tensor)) for tensor in graph.initializer[:]}
     for sparse in graph.sparse_initializer[:]:
         name, value = sparse.values.name, read_sparse_tensor(sparse)

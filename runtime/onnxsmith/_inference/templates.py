@@ -5,7 +5,7 @@ The rule runs once, on stand-ins. What it finds holds for any sizes, and so for 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -43,9 +43,9 @@ def form_of(proto: TypeProto) -> Form:
         return read_type(proto), ()
     sizes, names = [], []
     for dim in dims:
-        sizes.append(size := read_size(dim))
+        sizes.append(size := None if (name := dim.dim_param) else read_size(dim))
         if size is None:
-            names.append(name if isinstance(name := dim.dim_param, str) and name else None)
+            names.append(name if name and isinstance(name, str) else None)
     return _Outline(tensor.elem_type, tuple(sizes)), names
 
 
@@ -87,19 +87,28 @@ class ShapeTemplate(NamedTuple):
     """The outputs of a node, in terms of stand-ins."""
 
     outputs: Sequence[TensorType]
-    stand_ins: Sequence[str]
+    positions: Mapping[str, int]
+    """Of each stand-in, among the names."""
 
-    def filled(self, names: Iterable[Name]) -> list[bytes]:
+    def filled(self, names: Sequence[Name]) -> list[bytes]:
         """The serialized outputs of a node whose distinct open dimensions have these `names`."""
-        given = dict(zip(self.stand_ins, names))  # noqa: B905 - the keyword is slow
 
         def spelled(dim: Expr) -> int | Name:
+            position = self.positions.get(dim.text)
+            if position is not None:
+                return names[position]
             if is_name(dim):
-                return given.get(dim.text)
-            size = substitute(dim, {text: named(name) if name else fresh() for text, name in given.items()})
-            return size if isinstance(size, int) else plain_name(size)
+                return None
+            return _calculated(dim, *names)
 
         return [encode_type(output, spelled) for output in self.outputs]
+
+
+@lru_cache(1024)
+def _calculated(dim: Expr, *names: Name) -> int | Name:
+    used = [(position, name) for position, name in enumerate(names) if _stand_in(position).text in dim.text]
+    size = substitute(dim, {_stand_in(position).text: named(name) if name else fresh() for position, name in used})
+    return size if isinstance(size, int) else plain_name(size)
 
 
 def make_template(signature: Signature, node: Node, count: int) -> ShapeTemplate | None:
@@ -114,6 +123,6 @@ def make_template(signature: Signature, node: Node, count: int) -> ShapeTemplate
     tensors = [value for value in outputs if isinstance(value, TensorType)]
     if findings or len(tensors) < len(outputs):
         return None
-    texts = [_stand_in(index).text for index in range(count)]
-    made = fresh_names_of(map(without_contents, tensors)).difference(texts)
-    return ShapeTemplate(tensors, texts) if all(name[1:].isdigit() for name in made) else None
+    positions = {_stand_in(index).text: index for index in range(count)}
+    made = fresh_names_of(map(without_contents, tensors)).difference(positions)
+    return ShapeTemplate(tensors, positions) if all(name[1:].isdigit() for name in made) else None
