@@ -171,3 +171,21 @@ def test_a_narrow_float_keeps_an_infinity_that_it_can_hold():
 
 def test_an_operator_may_follow_an_empty_domain():
     assert parser.parse_node("y = .Abs(x)") == parser.parse_node("y = Abs(x)")
+
+
+@pytest.mark.parametrize("name", ["w", "a/b", "a, b", 'a"b', "a\\b", "é", "a) = B (", "#@ ", "x" * 255, "x" * 256])
+def test_lines_that_repeat_read_as_their_tokens_do(name):
+    name = '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    values = f"float[N, 2] {name},\n float[?] u,\n untyped,\n float[N, 2] v,\n float[] last,\n"
+    nodes = f"""[{name}] {name}, z, "" = Split <axis: int = 1> (x, {name}, "")
+        [""] a = Split <axis: int = 1> ({name})
+        b = Tag <text: string = "("> ()
+        c = Tag <text: string = "> ()\n"> (b)
+        d = Tag # (not these)\n (c)
+        """
+    function = f"f (x) => (y) <{values}> {{\n{nodes * 2}}}"
+    text = f"g ({values}) => ({values}) <{values} int64[1] {name} = {{7}},\n {values}> {{\n{nodes * 2}}} {function}"
+    by_tokens = re.sub(r"(\)|[a-z\"],)\n(?!\")", r"\1 # ends the line\n", text).replace(" = {7}", "={7}")
+    model = parser.parse_model(text)
+    assert len(model.graph.node) == len(model.functions[0].node) == 10
+    assert model.SerializeToString() == parser.parse_model(by_tokens).SerializeToString()

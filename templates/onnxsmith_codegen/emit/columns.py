@@ -10,6 +10,8 @@ from onnxsmith_codegen.emit.rendering import Files, render
 from onnxsmith_codegen.model import Field, Spec
 
 _PACKAGE = "columns"
+_BODY = ("node", "value_info")
+_VALUES = ("initializer", "input", "output")
 _NAMES = ("input", "output", "name")
 _NOTES = ("doc_string", "metadata_props", "device_configurations")
 _STRING, _BYTES = FieldDescriptorProto.TYPE_STRING, FieldDescriptorProto.TYPE_BYTES
@@ -26,7 +28,8 @@ def emit_columns(spec: Spec) -> Files:
         type=FieldDescriptorProto.TYPE_MESSAGE,
         type_name=f".{_PACKAGE}.GraphParts",
     )
-    _declare(file.message_type.add(name="GraphParts"), (graph[name] for name in ("node", "initializer", "value_info")))
+    _declare(file.message_type.add(name="GraphParts"), (graph[name] for name in _BODY + _VALUES))
+    _declare(file.message_type.add(name="FunctionParts"), (fields["FunctionProto"][name] for name in _BODY))
     _declare(file.message_type.add(name="Names"), (node[name] for name in _NAMES))
     _declare(file.message_type.add(name="NamesAndNotes"), (node[name] for name in _NAMES + _NOTES))
     _declare(file.message_type.add(name="EncodedNames"), (node[name] for name in _NAMES), text=_BYTES)

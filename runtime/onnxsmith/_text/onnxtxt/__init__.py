@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from onnxsmith._core.messages import is_message
-from onnxsmith._files import stamps
 from onnxsmith._files.serializers import EXTENSIONS
+from onnxsmith._files.stamps import without_stamps
 from onnxsmith._text.onnxtxt import reader, writer
+from onnxsmith._text.onnxtxt.value_writer import Stamped
 from onnxsmith_generated.messages import FunctionProto, GraphProto, ModelProto, NodeProto
 
 _Proto = TypeVar("_Proto", bound=Message)
@@ -26,9 +27,10 @@ def to_text(proto: ModelProto | GraphProto | FunctionProto | NodeProto) -> str:
     Raises ValueError for a name that is not UTF-8, and for nesting past the limit.
     """
     _our_class(proto)
-    text = writer.write(proto)
-    # Stamps would show as notes of unknown fields. Looking for those is quicker than searching every model.
-    return writer.write(stamps.without_stamps(proto)) if stamps.TAG.hex() in text else text
+    try:
+        return writer.write(proto)
+    except Stamped:  # meeting one is quicker than searching every model
+        return writer.write(without_stamps(proto))
 
 
 class OnnxtxtSerializer:

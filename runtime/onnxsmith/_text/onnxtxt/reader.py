@@ -6,22 +6,20 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from onnxsmith._core.errors import ParseError
 from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
 from onnxsmith._core.walk import refuse_deep_messages
 from onnxsmith._schemas import registry
 from onnxsmith._text import source
-from onnxsmith._text.onnxtxt import notes
-from onnxsmith._text.onnxtxt.scanner import WORD
+from onnxsmith._text.onnxtxt import lines, notes
 from onnxsmith._text.onnxtxt.syntax import (
     ATTRIBUTE_TYPES,
     HEADER_FIELDS,
-    NODE_NAMES,
     SINGLE_OF,
     TYPE_NAMES,
     TYPE_WORDS,
-    bytes_without,
 )
-from onnxsmith._text.onnxtxt.value_reader import PLAIN_TENSOR_TYPE, ValueReader
+from onnxsmith._text.onnxtxt.value_reader import ValueReader
 from onnxsmith_generated.messages import (
     AttributeProto,
     FunctionProto,
@@ -29,17 +27,11 @@ from onnxsmith_generated.messages import (
     ModelProto,
     NodeProto,
     TypeProto,
-    ValueInfoProto,
 )
 from onnxsmith_generated.structure import LIST_TYPES, VALUE_FIELDS
 
 _Proto = TypeVar("_Proto", ModelProto, GraphProto, FunctionProto, NodeProto)
 
-_NAME = rf'(?:"[^"\\,\n]*"|{WORD})'
-_NAMES = rf"{_NAME}(?:, {_NAME})*"
-# A node as printers lay it out: alone on its line, with no attributes or notes to follow.
-_NODE_LINE = re.compile(rf"(?:\[({_NAME})\] )?({_NAMES}) = ([^\n(]{{1,500}})\(({_NAMES})?\)\n\s*(?=[^\s<#])")
-_DECLARATION = re.compile(rf"({PLAIN_TENSOR_TYPE.pattern}) ({_NAME}),\s*(?=[^\s#])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ANY_VERSION = 2**31 - 1
 
@@ -72,9 +64,8 @@ class _Reader(ValueReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._opsets: dict[str, int] = {}
-        # The text of an operator with its attributes, and a serialized node of just those.
-        self._calls: dict[str, bytes] = {}
-        self._call_span = (0, 0)
+        self._calls: lines.Known = {}
+        self._types: lines.Known = {}
 
     def model(self, proto: ModelProto) -> None:
         self._header(proto)
@@ -108,11 +99,11 @@ class _Reader(ValueReader):
     def graph(self, proto: GraphProto) -> None:
         proto.name = self.name("the name of a graph")
         if self.token != "=>":
-            self._values("(", ")", proto.input, proto.initializer)
+            self._values("(", ")", proto, "input", proto.initializer)
         self.expect("=>")
-        self._values("(", ")", proto.output)
+        self._values("(", ")", proto, "output")
         if self.token == "<":
-            self._values("<", ">", proto.value_info, proto.initializer)
+            self._values("<", ">", proto, "value_info", proto.initializer)
         self._body(proto)
 
     def function(self, proto: FunctionProto) -> None:
@@ -127,7 +118,7 @@ class _Reader(ValueReader):
         self.expect("=>")
         self._parameters(proto.output, proto)
         if self.token == "<":
-            self._values("<", ">", proto.value_info)
+            self._values("<", ">", proto, "value_info")
         self._body(proto)
 
     def _parameters(self, names: Any, function: FunctionProto) -> None:
@@ -140,43 +131,37 @@ class _Reader(ValueReader):
             else:
                 names.append(self.name("a name or a type"))
 
-    def _values(self, opening: str, closing: str, values: Any, initializers: Any = None) -> None:
+    def _values(self, opening: str, closing: str, body: Any, field: str, initializers: Any = None) -> None:
         self.expect(opening)
+        values = getattr(body, field)
         while not self.accept(closing):
-            if self._known_values(values.add):
-                continue
-            start = self.start
-            element = value = values.add()
-            if self.token in TYPE_WORDS:
-                self.type(value.type)
-                value.name = "" if self.token == "=" else self.name()
-            else:
-                value.name = self.name(f"a type, a name or {closing!r}")
-                if self.at_name or self.token == "[":
-                    self.seek(start)
-                    self.expected("a type")
-            if initializers is not None and self.accept("="):
-                element = initializers.add()
-                self.tensor(element, value.type, value.name, start)
-                if opening == "<":  # only an input is declared as well as given
-                    del values[-1]
+            element = self.plain_initializer(initializers) if opening == "<" and initializers is not None else None
+            if element is None:
+                if self.skip_to(lines.read_declarations(self.text, self.start, body, field, self._types)):
+                    continue
+                element = self._value(values, initializers, closing)
             more = self.accept(",")
             self.apply(notes.read(self), element)
             if not more:
                 self.end_item(closing)
 
-    def _known_values(self, add: Callable[[], ValueInfoProto]) -> bool:
-        """Read the values whose type was met before and that have no notes, and tell whether there were any."""
-        position, types = self.start, self.tensor_types
-        while (declared := _DECLARATION.match(self.text, position)) and declared[1] in types:
-            value = add()
-            value.name = declared[2].strip('"')
-            value.type.MergeFromString(types[declared[1]])
-            position = declared.end()
-        if position == self.start:
-            return False
-        self.seek(position)
-        return True
+    def _value(self, values: Any, initializers: Any, closing: str) -> Any:
+        """Read a declaration or an initializer, and return it."""
+        start, value = self.start, values.add()
+        if self.token in TYPE_WORDS:
+            self.type(value.type)
+            value.name = "" if self.token == "=" else self.name()
+        else:
+            value.name = self.name(f"a type, a name or {closing!r}")
+            if self.at_name or self.token == "[":
+                self.seek(start)
+                self.expected("a type")
+        if initializers is None or not self.accept("="):
+            return value
+        self.tensor(tensor := initializers.add(), value.type, value.name, start)
+        if closing == ">":  # only an input is declared as well as given
+            del values[-1]
+        return tensor
 
     def _body(self, proto: GraphProto | FunctionProto) -> None:
         self.expect("{")
@@ -184,38 +169,24 @@ class _Reader(ValueReader):
         while not self.accept("}"):
             if self.kind == "end":
                 self.expected("a node or '}'")
-            line = self._known_nodes(proto.node.add)
-            if self.token == "}":
-                continue
-            node = proto.node.add()
-            self.node(node)
-            if line and line.span(3) == self._call_span:
-                self._calls[line[3]] = bytes_without(node, NODE_NAMES)
+            if not self.skip_to(lines.read_nodes(self.text, self.start, proto, self._calls, self._call_alone)):
+                self.node(proto.node.add())
         self.apply(changes, proto)
-
-    def _known_nodes(self, add: Callable[[], NodeProto]) -> re.Match[str] | None:
-        """Read the lines whose operator and attributes were met before. Most lines are such."""
-        text, position, calls = self.text, self.start, self._calls
-        while (line := _NODE_LINE.match(text, position)) and line[3] in calls:
-            name, outputs, call, inputs = line.groups()
-            node = add()
-            node.MergeFromString(calls[call])
-            if name:
-                node.name = name.strip('"')
-            node.output.extend(outputs.replace('"', "").split(", "))
-            if inputs:
-                node.input.extend(inputs.replace('"', "").split(", "))
-            position = line.end()
-        if position != self.start:
-            self.seek(position)
-        return line
 
     def node(self, proto: NodeProto) -> None:
         if self.accept("["):
             proto.name = "" if self.token == "]" else self.name("the name of the node")
             self.expect("]")
         self._names(proto.output, "=")
-        start = self.start
+        self._call(proto)
+        self.expect("(")
+        self._names(proto.input, ")")
+        if not proto.attribute:
+            self._attributes(proto)
+        self.apply(notes.read(self), proto)
+
+    def _call(self, proto: NodeProto) -> None:
+        """Read an operator, and the attributes that stand before the inputs."""
         self.accept(".")  # after an empty domain
         *domain, proto.op_type = self.dotted_name("an operator")
         if domain or self.sets_empty:
@@ -223,12 +194,20 @@ class _Reader(ValueReader):
         if self.accept(":"):
             proto.overload = self.name("the name of an overload")
         self._attributes(proto)
-        self._call_span = (start, self.start)
-        self.expect("(")
-        self._names(proto.input, ")")
-        if not proto.attribute:
-            self._attributes(proto)
-        self.apply(notes.read(self), proto)
+
+    def _call_alone(self, text: str) -> NodeProto | None:
+        """Return a node without names if the text is just a call. Otherwise `node` will read it in its place."""
+        node, whole, position = NodeProto(), self.text, self.previous
+        self.text = text + "("  # which a comment would hide
+        try:
+            self.seek(0)
+            self._call(node)
+            return node if self.start == len(text) else None
+        except ParseError:
+            return None
+        finally:
+            self.text = whole
+            self.seek(position)
 
     def _names(self, names: Any, closing: str) -> None:
         while not self.accept(closing):

@@ -14,12 +14,13 @@ NOTE_MARK = "#@ "
 
 _TOKEN = re.compile(
     rf"""\s*(?:\#(?!@\ )[^\n]*\s*)*(?:
-        (?P<word>{WORD})
+        (?P<mark>[][(){{}}<>,:]|=>?)
+      | (?P<word>{WORD})
       | (?P<string>{QUOTED})
       | (?P<integer>[-+]?[0-9]+(?![0-9.eE]))
       | (?P<decimal>[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[-+](?i:infinity|inf|nan))
       | (?P<note>\#[^\n]*)
-      | (?P<mark>=>|.)
+      | (?P<other>.)
       | (?P<end>\Z)
     )""",
     re.VERBOSE | re.DOTALL,
@@ -52,6 +53,13 @@ class Scanner:
         self.token = match[kind]
         self.previous = offset
         self.start, self.end = match.span(kind)
+
+    def skip_to(self, offset: int) -> bool:
+        """Move past what was read by other means, and tell whether there was anything."""
+        if offset == self.start:
+            return False
+        self.seek(offset)
+        return True
 
     def take(self) -> str:
         """Return the token and move past it."""

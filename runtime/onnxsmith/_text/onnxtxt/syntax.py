@@ -1,8 +1,5 @@
 """The words of onnxtxt that reader and writer share."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from onnxsmith_generated.dtypes import BY_TEXT
 from onnxsmith_generated.messages import AttributeProto, TensorProto
 from onnxsmith_generated.structure import LIST_TYPES
@@ -29,15 +26,3 @@ HEADER_FIELDS = {
     ),
     "FunctionProto": ("domain", "overload", "opset_import", "doc_string"),
 }
-
-NODE_NAMES = ("name", "input", "output")
-
-
-def bytes_without(message: Any, fields: Iterable[str]) -> bytes:
-    """Serialize the other fields. But for their names, most nodes and values of a graph repeat an earlier one."""
-    rest = type(message)()
-    rest.CopyFrom(message)
-    for field in fields:
-        rest.ClearField(field)
-    serialized: bytes = rest.SerializeToString()
-    return serialized

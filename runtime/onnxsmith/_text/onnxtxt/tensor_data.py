@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from onnxsmith._tensors import casting, codec, fields, layout
-from onnxsmith._tensors.dtypes import Array, numpy_dtype
+from onnxsmith._tensors.dtypes import Array, element_type_of, numpy_dtype
 from onnxsmith._text import floats, number_lists
 from onnxsmith._text.source import excerpt
 from onnxsmith_generated.dtypes import ELEMENT_TYPES, ElementType
@@ -71,6 +71,8 @@ def _round_decimals(listed: str, element: ElementType) -> Array:
 
 def _check_integers(entries: Array, element: ElementType, tensor: TensorProto) -> Array:
     """Refuse what the type cannot hold, and pack narrow elements that are listed one by one."""
+    if element.bits == 8 * entries.itemsize:
+        return entries  # reading has seen to it
     least, greatest = casting.integer_range(element)
     one_by_one = False
     if layout.is_packed_in_field(element):
@@ -116,8 +118,8 @@ def _read_quickly(piece: str, dtype: np.dtype[np.generic]) -> Array | None:
     except ValueError:
         return None
     if dtype.kind != "f":
-        limits = np.iinfo(dtype.name)
-        fits = max(limits.min, -_EXACT) <= values.min() <= values.max() <= min(limits.max, _EXACT)
+        least, greatest = casting.integer_range(element_type_of(dtype))
+        fits = max(least, -_EXACT) <= values.min() <= values.max() <= min(greatest, _EXACT)
         return values.astype(dtype) if fits else None
     with np.errstate(over="ignore"):
         result = values.astype(dtype)
@@ -133,18 +135,17 @@ def _read_quickly(piece: str, dtype: np.dtype[np.generic]) -> Array | None:
 
 
 def _read_one_by_one(piece: str, offset: int, dtype: np.dtype[np.generic]) -> Array:
-    read = {"float32": floats.read_float32, "float64": floats.read_float64}.get(dtype.name, int)
-    limits = np.iinfo(dtype.name) if read is int else None
-    literals = piece.split(",")
-    values = np.empty(len(literals), dtype)
-    for at, literal in enumerate(literals):
+    read = int if dtype.kind != "f" else floats.read_float32 if dtype.itemsize == 4 else floats.read_float64
+    least, greatest = casting.integer_range(element_type_of(dtype))
+    values = []
+    for literal in piece.split(","):
         try:
             if "_" in literal or not literal.isascii():
                 raise ValueError(literal)
             value = read(literal)
-            if limits and not limits.min <= value <= limits.max:
+            if read is int and not least <= value <= greatest:
                 raise OverflowError(literal)
-            values[at] = value
+            values.append(value)
         except (ValueError, OverflowError) as error:
             wanted = "an integer" if read is int else "a number"
             if isinstance(error, OverflowError):
@@ -153,7 +154,7 @@ def _read_one_by_one(piece: str, offset: int, dtype: np.dtype[np.generic]) -> Ar
             blanks = len(literal) - len(literal.lstrip())
             raise NumberError(f"expected {wanted}, found {found}", offset + blanks) from None
         offset += len(literal) + 1
-    return values
+    return np.array(values, dtype)
 
 
 def listing(tensor: TensorProto, *, raw: bool) -> tuple[str, bool]:
@@ -170,14 +171,17 @@ def listing(tensor: TensorProto, *, raw: bool) -> tuple[str, bool]:
     if element.kind == "bool":
         array = array.view(np.uint8) != 0
     entries = codec.field_entries(array, element)
+    listed = number_lists.write(entries)
     if entries.dtype.kind == "f":
-        exact = not any(map(floats.has_payload, np.unique(_nan_bits(entries)).view(entries.dtype).tolist()))
+        exact = "nan" not in listed or not any(map(floats.has_payload, _distinct_nans(entries)))
     elif raw:
         exact = codec.encode_raw(array).tobytes() == stored
     else:
         exact = np.array_equal(entries, np.array(stored, numpy_dtype(element.storage)))
-    return number_lists.write(entries), exact and entries.size > 0
+    return listed, exact and entries.size > 0
 
 
-def _nan_bits(entries: Array) -> Array:
-    return entries[np.isnan(entries)].view(f"u{entries.itemsize}")
+def _distinct_nans(entries: Array) -> list[float]:
+    bits = entries[np.isnan(entries)].view(f"u{entries.itemsize}")
+    nans: list[float] = np.unique(bits).view(entries.dtype).tolist()
+    return nans

@@ -9,13 +9,12 @@ from typing import Any
 
 from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
 from onnxsmith._text.fidelity import too_deep_at
-from onnxsmith._text.onnxtxt import notes
+from onnxsmith._text.onnxtxt import lines, notes
 from onnxsmith._text.onnxtxt.scanner import QUOTED, Scanner
 from onnxsmith._text.onnxtxt.syntax import ELEMENT_CODES, TYPE_WORDS
 from onnxsmith_generated.messages import TensorProto, TypeProto
 
 _STRING_PAIR = re.compile(rf"\[\s*{QUOTED}\s*:", re.DOTALL)
-PLAIN_TENSOR_TYPE = re.compile(r"\w+\[[\w, ?]*\]")
 _COMMENT_OR_END = re.compile(r"#[^\n]*|\}")
 
 
@@ -28,7 +27,6 @@ class ValueReader(Scanner):
         self.raw_by_default = notes.RAW in defaults
         self.sets_empty = notes.UNSET not in defaults
         self.depth = self.deepest = 0
-        self.tensor_types: dict[str, bytes] = {}
 
     @contextmanager
     def nested(self, messages: int) -> Iterator[None]:
@@ -51,7 +49,7 @@ class ValueReader(Scanner):
 
     def type(self, proto: TypeProto) -> None:
         if self.token in ELEMENT_CODES:
-            self._known_tensor_type(proto)
+            self._tensor_type(proto.tensor_type)
             return
         if self.token not in TYPE_WORDS:
             self.expected("a type")
@@ -86,17 +84,6 @@ class ValueReader(Scanner):
                 name = "" if self.token == ")" else ".".join(self.dotted_name("a name"))
             proto.name = name
 
-    def _known_tensor_type(self, proto: TypeProto) -> None:
-        """Graphs repeat their types, so the text of each is read once."""
-        plain = PLAIN_TENSOR_TYPE.match(self.text, self.start)
-        if plain and plain[0] in self.tensor_types:
-            proto.MergeFromString(self.tensor_types[plain[0]])
-            self.seek(plain.end())
-        else:
-            self._tensor_type(proto.tensor_type)
-            if plain:
-                self.tensor_types[plain[0]] = proto.SerializeToString()
-
     def _tensor_type(self, proto: TypeProto.Tensor | TypeProto.SparseTensor) -> None:
         proto.SetInParent()
         if code := self.element_code():
@@ -119,6 +106,21 @@ class ValueReader(Scanner):
             self.fail("expected a tensor type with a number for each dimension", start)
         proto.dims.extend([dim.dim_value for dim in shape.dim])
         proto.data_type = declared.tensor_type.elem_type
+        self._data(proto, name)
+
+    def plain_initializer(self, initializers: Any) -> TensorProto | None:
+        """Read an initializer if its type and name are written plainly, without the tokens of those."""
+        line = lines.INITIALIZER.match(self.text, self.start)
+        if line is None or line[1] not in ELEMENT_CODES:
+            return None
+        proto: TensorProto = initializers.add()
+        proto.dims.extend([int(size) for size in line[2].split(", ")])
+        proto.data_type = ELEMENT_CODES[line[1]]
+        self.seek(line.end())
+        self._data(proto, line[3])
+        return proto
+
+    def _data(self, proto: TensorProto, name: str) -> None:
         if name or self.sets_empty:
             proto.name = name
         if self.token == "[":

@@ -13,6 +13,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.walk import refuse_deep_messages
+from onnxsmith._files.stamps import stamps_of, tensors_of
 from onnxsmith._text import fidelity, textproto
 from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.notes import Change
@@ -21,6 +22,10 @@ from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import TensorProto, TypeProto
 
 _NO_TYPE = "undefined[]"
+
+
+class Stamped(Exception):
+    """A tensor has a stamp, which would show as an unknown field."""
 
 
 def quoted(text: str) -> str:
@@ -88,6 +93,8 @@ class FieldPath(NamedTuple):
         for field, _ in part.ListFields():
             if field.name != keep:
                 part.ClearField(field.name)
+        if any(map(stamps_of, tensors_of(part))):
+            raise Stamped
         wire = part.SerializeToString()
         if keep is not None:  # the unknown fields come last, and get a change of their own
             part.ClearField(keep)
@@ -200,9 +207,10 @@ def _tensor_type(proto: Any, place: FieldPath) -> str:
         return f"{text}[]"
     shape, dims = place.at("shape"), []
     shape.rest(proto.shape, ("dim",))
-    for index, dim in enumerate(proto.shape.dim):
+    for index, dim in enumerate(proto.shape.dim[:]):
+        require_depth(shape.depth + 1)
         kind = dim.WhichOneof("value")
         dims.append("?" if kind is None else str(dim.dim_value) if kind == "dim_value" else named(dim.dim_param))
-        if not index or len(dim.ListFields()) > bool(kind) or UnknownFieldSet(dim):
+        if len(dim.ListFields()) > bool(kind) or UnknownFieldSet(dim):
             shape.at("dim", index).rest(dim, ("dim_value", "dim_param"))
     return f"{text}[{', '.join(dims)}]" if dims else text

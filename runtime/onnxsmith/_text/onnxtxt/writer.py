@@ -9,13 +9,14 @@ from itertools import count
 from typing import Any
 
 from onnxsmith._core.columns import NodeColumns
-from onnxsmith._core.walk import attribute_graphs
+from onnxsmith._core.walk import attribute_graphs, names_of
+from onnxsmith._core.wire import record_at
 from onnxsmith._text import fidelity, floats
 from onnxsmith._text.float_fields import write_float_field
 from onnxsmith._text.onnxtxt import notes
 from onnxsmith._text.onnxtxt.notes import Change
 from onnxsmith._text.onnxtxt.scanner import FLOAT_WORDS, NOTE_MARK
-from onnxsmith._text.onnxtxt.syntax import HEADER_FIELDS, NODE_NAMES, SINGLE_OF, TYPE_NAMES, TYPE_WORDS, bytes_without
+from onnxsmith._text.onnxtxt.syntax import HEADER_FIELDS, SINGLE_OF, TYPE_NAMES, TYPE_WORDS
 from onnxsmith._text.onnxtxt.value_writer import (
     FieldPath,
     ValueWriter,
@@ -31,8 +32,12 @@ from onnxsmith_generated.structure import VALUE_FIELDS
 _STEP = "   "
 _WIDTH = 100
 _SMALL_NODE = 1000
+_BATCH = 256  # nodes, whose columns then stay in the processor's cache
 _SAMPLED_NODES = 256
 _NOT_WORD = re.compile(r"[^A-Za-z0-9_]")
+
+_Item = tuple[str, str]
+"""A declaration or an initializer as text, and the note that follows its comma."""
 
 
 def write(proto: Any) -> str:
@@ -65,18 +70,19 @@ def _own_lines(changes: list[Change], indent: str) -> str:
     return "".join([f"\n{indent}{NOTE_MARK}{change}" for change in changes])
 
 
-def _value_name(name: str) -> str:
-    return quoted(name) if name in TYPE_WORDS else named(name)
+def _value_names(names: list[str]) -> list[str]:
+    return [quoted(name) if name in TYPE_WORDS else name for name in _all_named(names)]
 
 
-def _needs_escapes(names: list[str]) -> bool:
-    letters = "".join(names)
-    return not letters.isascii() or '"' in letters or "\\" in letters
+def _without_name(declaration: bytes) -> bytes:
+    """The name is the first field."""
+    return declaration[record_at(declaration, 0)[2] :]
 
 
 def _all_named(names: list[str]) -> list[str]:
     """Like `named` for each, without a call for each."""
-    if _needs_escapes(names):
+    letters = "".join(names)
+    if not letters.isascii() or '"' in letters or "\\" in letters:
         return list(map(named, names))
     return [name if name.isidentifier() else f'"{name}"' for name in names]
 
@@ -85,11 +91,9 @@ def _listed(column: list[str], end: str, nodes: int) -> list[str]:
     """Return the names of each of so many `nodes` in a column, with commas between them."""
     if len(column) == 2 * nodes and column[1::2].count(end) == nodes:
         return _all_named(column[::2])
-    if not _needs_escapes(column):
-        texts = [end if name == end else f", {name}" if name.isidentifier() else f', "{name}"' for name in column]
-        listed = "".join(texts).split(end)
-        if len(listed) == nodes + 1:  # unless a name has `end` in it
-            return [names[2:] for names in listed[:-1]]
+    listed = ", ".join(_all_named(column)).split(named(end))[:-1]
+    if len(listed) == nodes:  # unless a name has `end` in it
+        return [names.strip(", ") for names in listed]
     rest = iter(column)
     return [", ".join(map(named, iter(rest.__next__, end))) for _ in range(nodes)]
 
@@ -109,7 +113,7 @@ class _Writer(ValueWriter):
         self.parts: list[str] = []
         # By depth and bytes without names. Graphs repeat themselves, so each is worked out once.
         self._calls: defaultdict[int, dict[bytes, tuple[str, str]]] = defaultdict(dict)
-        self._declarations: dict[tuple[int, bytes] | None, tuple[str, list[Change]]] = {}
+        self._declarations: dict[tuple[int, bytes] | None, _Item] = {}
 
     def model(self, proto: ModelProto, place: FieldPath, indent: str) -> None:
         said = self._header(proto, place)
@@ -143,7 +147,7 @@ class _Writer(ValueWriter):
         declared = []
         for initializer in proto.initializer:
             own = place.element()
-            declared.append((self.tensor(initializer, own, is_initializer=True), own.changes))
+            declared.append((self.tensor(initializer, own, is_initializer=True), _trailing(own.changes)))
         self._body(proto, declared, place, indent)
 
     def function(self, proto: FunctionProto, place: FieldPath, indent: str) -> None:
@@ -154,44 +158,44 @@ class _Writer(ValueWriter):
             for index, attribute in enumerate(proto.attribute_proto):
                 texts.append(self._attribute(attribute, place.at("attribute_proto", index), indent + _STEP))
             self.parts.append(f"<{', '.join(texts)}> ")
-        inputs, outputs = (", ".join(map(_value_name, names)) for names in (proto.input, proto.output))
+        inputs, outputs = (", ".join(_value_names(names[:])) for names in (proto.input, proto.output))
         self.parts.append(f"({inputs}) => ({outputs})")
         said += ("name", "input", "output", "attribute", "attribute_proto", "value_info", "node")
         place.rest(proto, said, ("name",))
         self._body(proto, [], place, indent)
 
-    def _values(self, values: Any, place: FieldPath) -> list[tuple[str, list[Change]]]:
-        items, known = [], self._declarations
-        for value in values:
-            name = value.name
-            is_plain = name and value.type.HasField("tensor_type")
-            key = (place.depth, bytes_without(value, ("name",))) if is_plain else None
+    def _values(self, values: Any, place: FieldPath) -> list[_Item]:
+        items, known, values = [], self._declarations, values[:]
+        for value, name in zip(values, _value_names(names_of(values)), strict=True):
+            is_plain = name != '""' and value.type.HasField("tensor_type")
+            key = (place.depth, _without_name(value.SerializeToString())) if is_plain else None
             if key is None or key not in known:
                 own = place.element()
                 text = f"{self.type(value.type, own.at('type'))} " if value.HasField("type") else ""
                 own.rest(value, ("name", "type"), ("name",))
-                known[key] = text, own.changes
-            text, changes = known[key]
-            items.append((text + _value_name(name), changes))
+                known[key] = text, _trailing(own.changes)
+            text, note = known[key]
+            items.append((text + name, note))
         return items
 
-    def _list(self, opening: str, closing: str, items: list[tuple[str, list[Change]]], indent: str) -> None:
-        if opening == "(" and sum(_WIDTH if changes else len(text) for text, changes in items) < _WIDTH:
+    def _list(self, opening: str, closing: str, items: list[_Item], indent: str) -> None:
+        if opening == "(" and sum(_WIDTH if note else len(text) for text, note in items) < _WIDTH:
             self.parts.append(f"({', '.join(text for text, _ in items)})")
             return
+        before, (last, last_note) = f"\n{indent}{_STEP}", items[-1]
         self.parts.append(opening)
-        for number, (text, changes) in enumerate(items, 1):
-            self.parts += (f"\n{indent}{_STEP}", text, "," * (number < len(items)) + _trailing(changes))
-        self.parts.append(f"\n{indent}{closing}")
+        self.parts += [f"{before}{text},{note}" for text, note in items[:-1]]
+        self.parts.append(f"{before}{last}{last_note}\n{indent}{closing}")
 
-    def _body(self, proto: Any, declared: list[tuple[str, list[Change]]], place: FieldPath, indent: str) -> None:
+    def _body(self, proto: Any, declared: list[_Item], place: FieldPath, indent: str) -> None:
         if declared := declared + self._values(proto.value_info, place):
             self.parts.append(" ")
             self._list("<", ">", declared, indent)
         inner = indent + _STEP
         self.parts.append(" {" + _own_lines(place.changes, inner))
-        if proto.node:
-            self._nodes(proto.node, place.element(), inner, "\n" + inner)
+        nodes = proto.node
+        for start in range(0, len(nodes), _BATCH):
+            self._nodes(nodes[start : start + _BATCH], place.element(), inner, "\n" + inner)
         self.parts.append(f"\n{indent}}}")
 
     def node(self, proto: NodeProto, place: FieldPath, indent: str) -> None:
@@ -232,7 +236,7 @@ class _Writer(ValueWriter):
         elif texts:
             operator += f" <{', '.join(texts)}>"
         implied = ("op_type", "domain") if node.domain or self.sets_empty else ("op_type",)
-        place.rest(node, (*NODE_NAMES, "overload", "attribute", *implied), implied)
+        place.rest(node, ("name", "input", "output", "overload", "attribute", *implied), implied)
         return operator, after + _trailing(place.changes)
 
     def _attribute(self, proto: AttributeProto, place: FieldPath, indent: str) -> str:
