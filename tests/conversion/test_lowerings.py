@@ -100,7 +100,7 @@ def test_a_recurrent_layout_becomes_transposes(op_type, gates):
     [
         ("bhqd,bhkd->bhqk", ["N, 2, 3, 4", "N, 2, 5, 4"]),
         ("abc,cd", ["2, N, 4", "4, 3"]),
-        ("...ij,...j->...i", ["N, 2, 3, 4", "2, 4"]),
+        ("...ij,...j->...i", ["N, 2, 3, 4", "1, 2, 4"]),
         ("i,j->ji", ["3", "N"]),
         ("i,i", ["N", "N"]),
         ("abc,bcd->da", ["2, 3, N", "3, N, 5"]),
@@ -296,3 +296,26 @@ def test_an_unknown_input_has_the_type_of_the_output_that_shares_its_variable(dt
     check(converted)
     x = np.full(2, 3, dtype)
     assert_same(outputs(converted, {"x": x}), [np.zeros_like(x)])
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "node"),
+    [
+        (13, 10, "y = ReduceMax<axes = [-4]>(x)"),
+        (13, 10, "y = Concat<axis = -5>(x, x)"),
+        (13, 12, "y = Softmax<axis = 4>(x)"),
+        (12, 13, "y = Softmax<axis = -5>(x)"),
+    ],
+)
+def test_an_axis_out_of_range_does_not_become_another(source, target, node):
+    with pytest.raises(ConvertError, match=r"it is not valid: .*-?[45]"):
+        convert_version(model_at(source, one(node, X3, Y3)), target)
+
+
+def test_nodes_that_differ_only_in_their_constants_get_their_own():
+    nodes = "a = Clip(x, zero) b = Clip(a, minus_zero) c = Clip(b, half) y = Clip(c, zero)"
+    model = model_at(11, one(nodes, X, constants="float zero = {0}, float minus_zero = {-0.0}, float half = {0.5}"))
+    lows = [
+        next(each.f for each in node.attribute if each.name == "min") for node in convert_version(model, 10).graph.node
+    ]
+    assert list(map(str, lows)) == ["0.0", "-0.0", "0.5", "0.0"]

@@ -138,7 +138,7 @@ def test_added_outputs_have_their_types_and_nothing_else_is_declared():
     ("name", "problem"),
     [
         ("twise", "Did you mean 'twice'"),
-        ("inner", "inside 'then_branch' of the If node that gives 'y'"),
+        ("inner", "inside then_branch of the If node that gives 'y'"),
         ("result", "inside function 'F'"),
     ],
 )

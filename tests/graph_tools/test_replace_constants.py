@@ -83,3 +83,9 @@ def test_an_opset_without_the_operator_is_refused(opset, use_range, needed):
 def test_a_message_of_onnx_gives_one_of_ours():
     model = model_of(EVERYWHERE)
     assert replace(onnx.load_from_string(model.SerializeToString()), 3) == replace(model, 3)
+
+
+def test_rising_values_fill_an_empty_shape():
+    model = model_of("g (int64[2] shape) => (float[?, ?] y) { y = ConstantOfShape(shape) }")
+    [result] = runtime_outputs(replace(model, use_range=True), {"shape": np.array([3, 0])})
+    assert result.shape == (3, 0)

@@ -11,11 +11,11 @@ import numpy as np
 
 from onnxsmith._core.messages import adopt, append_copies, copy_of, is_message
 from onnxsmith._core.opset_imports import imported_versions, short_domain
-from onnxsmith._core.type_text import dtype_text
 from onnxsmith._core.walk import names_of, nested_graphs, top_graphs
 from onnxsmith._helper.arrays import from_array
 from onnxsmith._helper.graphs import make_node
 from onnxsmith._helper.opsets import make_opsetid
+from onnxsmith._rewriting.constants import can_give
 from onnxsmith._rewriting.models import AnyBody, all_bodies, is_graph, keep_only, own_names, training_names
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
@@ -29,6 +29,7 @@ from onnxsmith_generated.messages import (
     OperatorSetIdProto,
     TensorProto,
 )
+from onnxsmith_generated.records import Operator
 from onnxsmith_generated.versions import DOMAINS
 
 _Proto = TypeVar("_Proto", ModelProto, GraphProto, FunctionProto)
@@ -168,12 +169,9 @@ class _Dummies:
         return nodes
 
     def _replaces(self, dtype: int, dims: Sequence[int]) -> bool:
-        if prod(dims) <= self._threshold:
-            return False
-        record = self._record(_FILL)
-        return f"tensor({dtype_text(dtype)})" in record.types[record.outputs[0].type]
+        return prod(dims) > self._threshold and can_give(self._record(_FILL).name, self._opset, dtype)
 
-    def _record(self, op_type: str) -> Any:
+    def _record(self, op_type: str) -> Operator:
         schema = registry.find(op_type, self._opset, "")
         if schema is None:
             raise RuntimeError(f"the dummy values need {op_type}: {registry.explain_missing(op_type, self._opset, '')}")
@@ -202,7 +200,7 @@ class _Dummies:
         flat = step("Div", step("Cast", step("Range", zero, count, one), to=wide), step("Cast", count, to=wide))
         if dtype != wide:
             flat = step("Cast", flat, to=dtype)
-        keeps_zeros = {"allowzero": 1} if "allowzero" in self._record("Reshape").attributes else {}
+        keeps_zeros = {each.name: 1 for each in self._record("Reshape").attributes if each.name == "allowzero"}
         return [*nodes, _add(body, "Reshape", [flat, shape], output, **keeps_zeros)]
 
 

@@ -6,18 +6,15 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
-from onnxsmith._core.depth import require_depth
-from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.functions import called_functions, refuse_deep_functions
 from onnxsmith._core.messages import append_copies, require
-from onnxsmith._core.order import node_label
-from onnxsmith._core.walk import Survey, all_value_names, attribute_graphs, defined_names, names_of
-from onnxsmith._helper.types import make_tensor_value_info
+from onnxsmith._core.walk import Survey, all_value_names, names_of
 from onnxsmith._rewriting.arguments import quoted
+from onnxsmith._rewriting.named_values import explain_missing, stored_declarations
 from onnxsmith._rewriting.parts import Part, producers, select
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith_generated import ir_features
-from onnxsmith_generated.messages import ModelProto, NodeProto, ValueInfoProto
+from onnxsmith_generated.messages import ModelProto, ValueInfoProto
 
 
 class Extractor:
@@ -79,36 +76,13 @@ class Extractor:
         if len(set(names)) < len(names):
             repeated = [name for name, count in Counter(names).items() if count > 1]
             raise ValueError(f"the {role} names repeat {quoted(repeated)}")
-        return [self._declaration(name) for name in names]
-
-    def _declaration(self, name: str) -> ValueInfoProto:
-        if name in self.value_infos:
-            return self.value_infos[name]
-        if (tensor := self.initializers.get(name)) is not None:
-            return make_tensor_value_info(name, tensor.data_type, tensor.dims)
-        for sparse in self._whole.sparse_initializer:
-            if sparse.values.name == name:
-                return make_tensor_value_info(name, sparse.values.data_type, sparse.dims)
-        if name in self.outmap:
-            raise ValueError(f"the type of {name!r} is not known. Run shape inference, or add it to value_info.")
-        if scope := _subgraph_with(name, self._whole.node):
-            raise ValueError(f"{name!r} is inside {scope}. Only values of the main graph can be cut at.")
-        known = [*self.value_infos, *self.outmap, *self.initializers]
-        raise ValueError(f"graph {self.graph.name!r} has no value {name!r}.{did_you_mean(name, known)}")
-
-
-def _subgraph_with(name: str, nodes: Sequence[NodeProto], depth: int = 0) -> str | None:
-    """Says which subgraph of these nodes defines a value, if any does."""
-    require_depth(graphs=depth)
-    for node in nodes:
-        for attribute in node.attribute:
-            for graph in attribute_graphs(attribute):
-                scope = f"{attribute.name} of {node_label(node)}"
-                if name in defined_names(graph):
-                    return scope
-                if inner := _subgraph_with(name, graph.node, depth + 1):
-                    return f"{inner} in {scope}"
-    return None
+        undeclared = {name for name in names if name not in self.value_infos}
+        stored = stored_declarations(self._whole, undeclared) if undeclared else {}
+        for name in names:
+            if name in undeclared and name not in stored:
+                unknown = f"the type of {name!r} is not known. Run shape inference, or add it to value_info."
+                raise ValueError(unknown if name in self.outmap else explain_missing(self.model, name))
+        return [stored[name] if name in stored else self.value_infos[name] for name in names]
 
 
 def refuse_replacing(input_path: str | os.PathLike[str], output_path: str | os.PathLike[str]) -> None:

@@ -17,7 +17,7 @@ from onnxsmith_generated.records import Operator, Parameter
 
 # Runtimes have kernels for these most often. Each has the bits of an integer that it holds exactly.
 _WIDE_TYPES = {"int32": 31, "int64": 63, "uint32": 32, "uint64": 64, "float": 24, "double": 53}
-_BY_TYPE_STRING = {f"tensor({text})": element for text, element in BY_TEXT.items()}
+BY_TYPE_STRING = {f"tensor({text})": element for text, element in BY_TEXT.items()}
 
 
 def _allowed(operator: Operator, parameter: Parameter) -> Sequence[str]:
@@ -81,7 +81,7 @@ def with_casts(
     before = [_cast(name, wide[name], wider[name]) for name in wide if name in node.input]
     after = []
     for name in filter(wide.__contains__, node.output):
-        if (element := _BY_TYPE_STRING.get(scope.type_string(name))) is None:
+        if (element := BY_TYPE_STRING.get(scope.type_string(name))) is None:
             raise Refusal("the type of its output is not known")
         after.append(_cast(wide[name], name, element))
     inner = NodeProto(op_type=node.op_type, domain=node.domain, attribute=node.attribute)
@@ -97,7 +97,7 @@ def _holder(kinds: set[str], operator: Operator, parameter: Parameter) -> Elemen
     for text, bits in _WIDE_TYPES.items():
         wide = BY_TEXT[text]
         if f"tensor({text})" in _allowed(operator, parameter) and all(
-            _holds(wide, bits, _BY_TYPE_STRING.get(kind), widens_integers) for kind in kinds
+            _holds(wide, bits, BY_TYPE_STRING.get(kind), widens_integers) for kind in kinds
         ):
             return wide
     return None

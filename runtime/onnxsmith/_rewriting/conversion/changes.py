@@ -9,7 +9,7 @@ from onnxsmith._core.messages import append_copies
 from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.walk import names_of
 from onnxsmith._rewriting.calls import Budget, NameSupply, PendingNode, write_nodes
-from onnxsmith._rewriting.conversion.replacements import Replacement, constant_type
+from onnxsmith._rewriting.conversion.replacements import Replacement
 from onnxsmith._rewriting.conversion.scopes import BodyScope, Opsets
 from onnxsmith._rewriting.edits.pruning import remove_unused_in, remove_unused_values
 from onnxsmith._rewriting.models import AnyBody, keep_only
@@ -88,7 +88,7 @@ def _written(
     can_share = not any(each.holds_graphs for each in made)
     shared: dict[str, str] = {}
     for position, pending in enumerate(made):
-        if constant_type(pending.message):
+        if position in replacement.constants:
             name, tensor = pending.outputs[0], pending.message.attribute[0].t
             if can_share and name not in old.output:
                 shared[name] = constants.setdefault(tensor.SerializeToString(), name)

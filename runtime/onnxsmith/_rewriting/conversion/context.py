@@ -11,11 +11,12 @@ from onnxsmith._core.errors import SchemaError
 from onnxsmith._core.limits import MAX_RANK
 from onnxsmith._core.walk import names_of
 from onnxsmith._helper.attributes import get_attribute_value
-from onnxsmith._inference.dims import at_least, differ
+from onnxsmith._inference.dims import differ
 from onnxsmith._inference.values import OptionalType, TensorType, without_quotients
+from onnxsmith._rewriting.conversion.casting import BY_TYPE_STRING
 from onnxsmith._rewriting.conversion.errors import Refusal
-from onnxsmith._rewriting.conversion.scopes import NodeScope, Reliance
-from onnxsmith_generated.dtypes import BY_TEXT
+from onnxsmith._rewriting.conversion.scopes import NodeScope
+from onnxsmith._rewriting.no_change import is_zero_only_with
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto
 from onnxsmith_generated.records import Conversion, Operator, Parameter
 
@@ -108,7 +109,7 @@ class Context(NodeContext):
         return self._scope.type_string(self._actual[name]) if name in self._actual else ""
 
     def dtype(self, name: str, assumed: int = 0) -> int:
-        element = BY_TEXT.get(self._spelled_type(name).removeprefix("tensor(").removesuffix(")"))
+        element = BY_TYPE_STRING.get(self._spelled_type(name))
         self.require(element or assumed, f"the element type of {name} is not known")
         return element.code if element else assumed
 
@@ -156,7 +157,6 @@ class Context(NodeContext):
         return name in self._actual and self._scope.is_read(self._actual[name])
 
     def results_differ(self, first: str, second: str, position: int) -> bool:
-        self._scope.rely_on(Reliance.EVERYTHING)
         self._scope.type(self._actual[self.input_names[0]])  # has the subgraphs inferred
         shapes = []
         for graph in (self._attributes[name].g for name in (first, second)):
@@ -169,9 +169,7 @@ class Context(NodeContext):
         return isinstance(size, int)
 
     def zero_only_with(self, size: Any, other: Any) -> bool:
-        if size is None or isinstance(size, int):
-            return bool(size) or (size == 0 and other == 0)
-        return at_least(size, 1) or bool(self.whole_ratio(size, other))
+        return size is not None and is_zero_only_with(size, 1 if other is None else other)
 
     def whole_ratio(self, size: Any, other: Any) -> int:
         if size is None or other is None or other == 0 or isinstance(size, int) != isinstance(other, int):

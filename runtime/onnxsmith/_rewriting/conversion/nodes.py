@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 from onnxsmith._bodies.expansion import NoBodyError, default_attributes, serialized_body
 from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.walk import subgraphs
-from onnxsmith._helper.attributes import make_attribute
 from onnxsmith._inference.encoding import type_message
 from onnxsmith._rewriting.calls import Budget, NameSupply, PendingNode, PreparedBody, write_nodes
-from onnxsmith._rewriting.conversion.casting import input_types, takes_all_types_of, with_casts
+from onnxsmith._rewriting.constants import can_give, constant_node
+from onnxsmith._rewriting.conversion.casting import BY_TYPE_STRING, input_types, takes_all_types_of, with_casts
 from onnxsmith._rewriting.conversion.context import expansion
 from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith._rewriting.conversion.scopes import BodyScope, NodeScope, Opsets, may_describe_shape
 from onnxsmith._rewriting.conversion.steps import Crossing, without_trailing_blanks
+from onnxsmith._rewriting.no_change import copies_or_casts
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import arity
@@ -47,8 +48,8 @@ class NodeConverter:
         self._scope, self._targets, self._convert_graph = scope, targets, convert_graph
         self._fresh = NameSupply(FreshNames(scope.actual), FreshNames(()))
         self._depth = 0
-        self.copies: set[str] = set()
-        """The outputs of the written nodes that only pass a value on."""
+        self.copies: list[NodeProto] = []
+        """The written nodes that only pass a value on."""
 
     def converted(self, node: NodeProto, operator: Operator, origin: Operator | None = None) -> list[NodeProto]:
         """Return the nodes for one of this operator version. `origin` is a version that its types are known to suit."""
@@ -176,14 +177,14 @@ class NodeConverter:
         self._scope.add(node, own_opsets)
         if self._is_foldable(node) and (results := self._scope.evaluated(node, own_opsets, small=True)):
             return self._constants(node, results)
-        if self._is_copy(node, domain):
-            self.copies.add(node.output[0])
-            return [NodeProto(op_type="Identity", input=node.input[:1], output=node.output)]
+        # With the type of a cast spelled out, a constant can be folded.
+        if copies_or_casts(operator) and operator.body:
+            with suppress(Refusal):
+                return self._spelled_out(node, operator)
+        if copies_or_casts(operator) and self._keeps_type(node):
+            self.copies.append(NodeProto(op_type="Identity", input=node.input[:1], output=node.output))
+            return self.copies[-1:]
         try:
-            # With the type spelled out, a constant can be folded, and a cast to the same type dropped.
-            if (domain, node.op_type) == ("", "CastLike"):
-                with suppress(Refusal):
-                    return self._spelled_out(node, operator)
             for graph in subgraphs(node):
                 self._convert_graph(BodyScope(self._scope.analysis, graph, opsets, self._scope), self._fresh)
             return self.converted(node, operator)
@@ -199,13 +200,13 @@ class NodeConverter:
             for name in filter(None, node.input)
         )
 
-    def _is_copy(self, node: NodeProto, domain: str) -> bool:
-        if domain or node.op_type not in ("Identity", "Cast") or any(each.ref_attr_name for each in node.attribute):
+    def _keeps_type(self, node: NodeProto) -> bool:
+        """Whether a node's result has the type of its first input, and the target can copy such a value."""
+        if any(attribute.ref_attr_name for attribute in node.attribute):
             return False
         kind = self._scope.type_string(node.input[0])
-        identity = registry.find("Identity", self._targets[""], "")
-        can_copy = identity is not None and any(kind in allowed for allowed in identity.record.types.values())
-        return can_copy and kind == self._scope.type_string(node.output[0]) and kind.startswith("tensor(")
+        can_copy = kind in BY_TYPE_STRING and can_give("Identity", self._targets[""], BY_TYPE_STRING[kind].code)
+        return can_copy and kind == self._scope.type_string(node.output[0])
 
     def _constants(self, node: NodeProto, results: Sequence[Array]) -> list[NodeProto]:
         from onnxsmith._helper.arrays import from_array
@@ -213,8 +214,7 @@ class NodeConverter:
         constants = []
         for name, array in zip(node.output, results, strict=True):
             self._scope.add_constant(name, array)
-            value = make_attribute("value", from_array(array))
-            constants.append(NodeProto(op_type="Constant", output=[name], attribute=[value]))
+            constants.append(constant_node(name, from_array(array)))
         return constants
 
 

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import NamedTuple
 
+from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.tensor_search import BULKY_KINDS
 from onnxsmith._core.type_text import dtype_text
 from onnxsmith._inference.keys import operation_key, small_tensor_key
 from onnxsmith._rewriting.calls import NameSupply, PreparedBody
+from onnxsmith._rewriting.constants import can_give
 from onnxsmith._rewriting.conversion.context import value_names
 from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith._rewriting.conversion.nodes import NodeConverter
-from onnxsmith._rewriting.conversion.scopes import BodyScope, NodeScope, Opsets, Reliance
+from onnxsmith._rewriting.conversion.scopes import BodyScope, NodeScope, Opsets, Question
 from onnxsmith._rewriting.conversion.steps import without_trailing_blanks
 from onnxsmith._rewriting.edits.pruning import remove_unused_in
-from onnxsmith._rewriting.models import keep_only
 from onnxsmith._rewriting.renaming import Renamer
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import arity
@@ -23,8 +24,6 @@ from onnxsmith_generated import ir_features
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto
 from onnxsmith_generated.records import Operator
-
-_NOT_CACHED = object()
 
 
 class Replacement(NamedTuple):
@@ -37,8 +36,14 @@ class Replacement(NamedTuple):
     """The position of the node that takes over the name and the metadata; -1 if there are no nodes."""
     unread: Sequence[int]
     """The positions of the node's inputs that nothing reads any more."""
+    constants: Collection[int]
+    """The positions of the nodes that give a tensor which they hold."""
     initializers: Collection[int]
-    """The positions of the constants whose types the target's Constant lacks."""
+    """Those of them whose types the target's Constant lacks."""
+
+
+Outcome = Replacement | str | None
+"""What stands for a node, or why nothing can, or None if it stays as it is."""
 
 
 class Replacements:
@@ -46,31 +51,30 @@ class Replacements:
 
     def __init__(self, targets: Opsets, convert_graph: Callable[[BodyScope, NameSupply], None]) -> None:
         self._targets, self._convert_graph = targets, convert_graph
-        self._known: dict[Hashable, Replacement | str | None] = {}
-        self._reliances: dict[Hashable, set[Reliance]] = {}
+        self._known: dict[Hashable, dict[tuple[tuple[Question, int], ...], dict[Hashable, Outcome]]] = {}
+        """By a node's operation, the questions about its values at some positions, and the answers."""
 
-    def of(self, node: NodeProto, operator: Operator, scope: BodyScope) -> Replacement | str | None:
-        """Return what stands for a node, or why nothing can, or None if it stays as it is."""
+    def of(self, node: NodeProto, operator: Operator, scope: BodyScope) -> Outcome:
+        """Return what becomes of a node."""
         inputs, outputs = node.input[:], node.output[:]
         if scope.absent:
             inputs = ["" if name in scope.absent else name for name in inputs]
         names = inputs + outputs
-        key: Hashable = operator.since, operation_key(node, len(outputs), node.attribute, _bulky_key), *map(bool, names)
-        if any(attribute.ref_attr_name for attribute in node.attribute):
-            key = object()
-        for reliance in self._reliances.get(key, ()):
-            known = self._known.get(_with_surroundings(key, names, scope, reliance), _NOT_CACHED)
-            if known is not _NOT_CACHED:
-                return known  # type: ignore[return-value]
+        key = operator.since, operation_key(node, len(outputs), node.attribute, _bulky_key), *map(bool, names)
+        known = {} if any(each.ref_attr_name for each in node.attribute) else self._known.setdefault(key, {})
+        for questions, outcomes in known.items():
+            if (answers := tuple(ask(scope, names[position]) for ask, position in questions)) in outcomes:
+                return outcomes[answers]
         isolated, own_scope = _isolated(node, inputs, operator, scope)
         try:
-            result: Replacement | str | None = self._converted(node, isolated, operator, own_scope)
+            outcome: Outcome = self._converted(node, isolated, operator, own_scope)
         except Refusal as refusal:
-            result = str(refusal)
-        if own_scope.reliance < Reliance.EVERYTHING:
-            self._reliances.setdefault(key, set()).add(own_scope.reliance)
-            self._known[_with_surroundings(key, names, scope, own_scope.reliance)] = result
-        return result
+            outcome = str(refusal)
+        positions = {name: position for position, name in enumerate(isolated.input)}
+        positions |= {name: position for position, name in enumerate(isolated.output, len(inputs))}
+        questions = tuple((ask, positions[name]) for ask, name in own_scope.answers)
+        known.setdefault(questions, {})[tuple(own_scope.answers.values())] = outcome
+        return outcome
 
     def _converted(
         self, node: NodeProto, isolated: NodeProto, operator: Operator, scope: NodeScope
@@ -79,22 +83,36 @@ class Replacements:
         nodes = converter.converted(isolated, operator, operator)
         if len(nodes) == 1 and nodes[0] is isolated and self._has_room(node, operator):
             return None
+        self._refuse_hidden_fault(isolated, operator, nodes, scope)
+        nodes, names = _without_copies(nodes, converter.copies, scope.actual)
         graph = GraphProto(node=nodes, output=[{"name": name} for name in isolated.output if name])
-        _drop_copies(graph, converter.copies, scope.actual)
+        if names:
+            Renamer(names).graph(graph)
         remove_unused_in(graph)
         kept = graph.node[:]
         inputs, outputs = value_names(operator, len(isolated.input), len(isolated.output))
-        read = {name for each in kept for name in each.input}
+        read, results = {name for each in kept for name in each.input}, set(outputs)
         heirs = [position for position, each in enumerate(kept) if each.op_type == node.op_type]
-        heirs = heirs or [position for position, each in enumerate(kept) if not set(each.output).isdisjoint(outputs)]
+        heirs = heirs or [position for position, each in enumerate(kept) if not results.isdisjoint(each.output)]
+        dtypes = {position: dtype for position, each in enumerate(kept) if (dtype := self._constant_type(each))}
         return Replacement(
             PreparedBody(FunctionProto(name=operator.name, input=inputs, output=outputs, node=kept)),
             len(inputs),
             len(outputs),
             heirs[-1] if heirs else -1,
             [position for position, name in enumerate(isolated.input) if name and name not in read],
-            {position for position, each in enumerate(kept) if self._needs_initializer(each)},
+            dtypes.keys(),
+            {position for position, dtype in dtypes.items() if self._needs_initializer(dtype)},
         )
+
+    def _refuse_hidden_fault(
+        self, node: NodeProto, operator: Operator, written: Sequence[NodeProto], scope: NodeScope
+    ) -> None:
+        """A faulty node, such as one with an axis out of range, must not become nodes that compute something."""
+        if scope.answers and scope.analysis.problems:
+            fault = scope.fault([node], {**self._targets, operator.domain: operator.since})
+            if fault and not scope.fault(written, self._targets):
+                raise Refusal(f"it is not valid: {fault}")
 
     def _has_room(self, node: NodeProto, operator: Operator) -> bool:
         """Whether the target's version takes as many inputs and outputs as the node lists, blank ones included."""
@@ -104,31 +122,24 @@ class Replacements:
         fits = len(node.input) <= arity(wanted.inputs)[1] and count <= arity(wanted.outputs)[1]
         return fits and count in (wanted.output_counts or [count])
 
-    def _needs_initializer(self, node: NodeProto) -> bool:
-        code = constant_type(node)
-        schema = registry.find("Constant", self._targets[""], "")
-        if not code or schema is None or f"tensor({dtype_text(code)})" in schema.record.types["T"]:
+    def _constant_type(self, node: NodeProto) -> int:
+        """The element type of the tensor that a node holds and gives; 0 for any other node."""
+        domain = short_domain(node.domain)
+        schema = registry.find(node.op_type, self._targets.get(domain, 0), domain)
+        return (
+            node.attribute[0].t.data_type if schema and schema.record.simplify == "constant" and node.attribute else 0
+        )
+
+    def _needs_initializer(self, dtype: int) -> bool:
+        if can_give("Constant", self._targets[""], dtype):
             return False
-        if ELEMENT_TYPES[code].since_ir > ir_features.OPSET_IMPORTS:
-            raise Refusal(f"opset {self._targets['']} has no constants of {dtype_text(code)}")
+        if dtype not in ELEMENT_TYPES or ELEMENT_TYPES[dtype].since_ir > ir_features.OPSET_IMPORTS:
+            raise Refusal(f"opset {self._targets['']} has no constants of {dtype_text(dtype)}")
         return True
-
-
-def constant_type(node: NodeProto) -> int:
-    """Return the element type of a constant that the conversion has made, and 0 for any other node."""
-    return node.attribute[0].t.data_type if node.op_type == "Constant" and node.attribute else 0
 
 
 def _bulky_key(attribute: AttributeProto) -> Hashable:
     return small_tensor_key(attribute) or object()
-
-
-def _with_surroundings(key: Hashable, names: Sequence[str], scope: BodyScope, reliance: Reliance) -> Hashable:
-    if reliance == Reliance.NOTHING:
-        return key
-    if reliance == Reliance.ELEMENT_TYPES:
-        return key, reliance, *map(scope.type_string, names)
-    return key, reliance, *map(scope.type, names), *map(scope.is_computed, names)
 
 
 def _isolated(
@@ -158,11 +169,24 @@ def _isolated(
     return isolated, NodeScope(scope, actual, bindings)
 
 
-def _drop_copies(graph: GraphProto, copies: Collection[str], interface: Collection[str]) -> None:
-    """Let the two ends of each copy have one name, unless both are the node's own inputs and outputs."""
-    for node in graph.node[:] if copies else ():
-        if node.op_type == "Identity" and (result := node.output[0]) in copies:
-            source = node.input[0]
-            if result not in interface or source not in interface:
-                keep_only(graph.node, [each for each in graph.node if each is not node])
-                Renamer({source: result} if result in interface else {result: source}).graph(graph)
+def _without_copies(
+    nodes: Sequence[NodeProto], copies: Sequence[NodeProto], interface: Collection[str]
+) -> tuple[list[NodeProto], dict[str, str]]:
+    """The nodes that stay, and the names that join the ends of each copy. Two values of the interface stay apart."""
+    names: dict[str, str] = {}
+
+    def final(name: str) -> str:
+        while name in names:
+            name = names[name]
+        return name
+
+    kept, is_copy = [], set(map(id, copies))
+    for node in nodes:
+        source, result = (final(node.input[0]), node.output[0]) if id(node) in is_copy else ("", "")
+        if source == result or (source in interface and result in interface):
+            kept.append(node)
+        elif result in interface:
+            names[source] = result
+        else:
+            names[result] = source
+    return kept, {name: final(name) for name in names}

@@ -2,42 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from enum import IntEnum
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from onnxsmith._core.limits import MAX_FOLDED_ELEMENTS
 from onnxsmith._core.messages import copy_of
 from onnxsmith._core.walk import all_nodes, captured_names, names_of, nested_graphs, subgraphs
+from onnxsmith._inference.contents import is_integral
 from onnxsmith._inference.encoding import type_string
 from onnxsmith._inference.frames import Attributes, Stored
-from onnxsmith._inference.merging import without_shape
+from onnxsmith._inference.merging import without_contents, without_shape
 from onnxsmith._inference.protos import tracked_layout
 from onnxsmith._inference.values import TensorType, ValueType
 from onnxsmith._rewriting.analysis import Analysis, ValueTypes
 from onnxsmith._rewriting.calls import Budget, bind_references
+from onnxsmith._rewriting.constants import fixed_shape, inferred_array
 from onnxsmith._rewriting.conversion.errors import Refusal
-from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto, SparseTensorProto
 
 if TYPE_CHECKING:
     from onnxsmith._tensors.dtypes import Array
 
 Opsets = Mapping[str, int]
+_Answer = TypeVar("_Answer", bound=Hashable)
+Question = Callable[["BodyScope", str], Hashable]
+"""Something that a conversion asks about one value."""
 
 _LONGEST_CHAIN = 32  # of nodes that compute a constant
-
-
-class Reliance(IntEnum):
-    """How much of a node's surroundings its conversion has asked for, and so which other nodes it serves."""
-
-    NOTHING = 0
-    ELEMENT_TYPES = 1
-    TYPES = 2
-    """With shapes, the contents that inference follows, and which values are computed."""
-    EVERYTHING = 3
 
 
 class ValueScope:
@@ -75,9 +68,11 @@ class ValueScope:
         """Return a value's elements if it is small and the same in every run."""
         if name not in self._constants:
             self._constants[name] = None  # ends a cycle
-            known = _tracked_array(value := self.type(name))
-            is_wanted = known is None and depth < _LONGEST_CHAIN and _is_small(value)
-            self._constants[name] = self._compute(name, depth) if is_wanted else known
+            if _is_small(value := self.type(name)):
+                known = inferred_array(value)
+                self._constants[name] = (
+                    self._compute(name, depth) if known is None and depth < _LONGEST_CHAIN else known
+                )
         return self._constants[name]
 
     def resolved(self, attribute: AttributeProto) -> AttributeProto | None:
@@ -209,11 +204,14 @@ class BodyScope(ValueScope):
 
 
 class NodeScope(ValueScope):
-    """One node under names of its own, and the nodes that are written in its place. Notes what they rely on."""
+    """One node under names of its own, and the nodes that are written in its place.
 
-    def __init__(self, around: ValueScope, actual: Mapping[str, str], bindings: Attributes) -> None:
+    It notes what they ask of the values around. Any equal node that gets the same answers is converted the same.
+    """
+
+    def __init__(self, around: BodyScope, actual: Mapping[str, str], bindings: Attributes) -> None:
         super().__init__(around.analysis, None, bindings)
-        self.reliance = Reliance.NOTHING
+        self.answers: dict[tuple[Question, str], Hashable] = {}
         self.unread = around.unread
         self.actual = actual
         """What each input and output of the node is called around it."""
@@ -224,24 +222,24 @@ class NodeScope(ValueScope):
         self._waiting: list[tuple[NodeProto, Opsets]] = []
         self._types: ValueTypes = {}
 
-    def rely_on(self, reliance: Reliance) -> None:
-        self.reliance = max(self.reliance, reliance)
+    def _ask(self, question: Callable[[BodyScope, str], _Answer], name: str) -> _Answer:
+        answer = self.answers[question, name] = question(self._around, self.actual[name])
+        return answer
 
     def add(self, node: NodeProto, opsets: Opsets) -> None:
         """Take note of a written node. It is inferred when a type is next asked for."""
         self._waiting.append((node, opsets))
         # A value that is made again means the same, and its first maker says most about it.
-        self._made = dict.fromkeys(node.output, (node, opsets)) | self._made
+        for name in node.output:
+            self._made.setdefault(name, (node, opsets))
 
     def add_constant(self, name: str, array: Array) -> None:
         self._constants[name] = array
         self.folded.add(name)
 
     def type(self, name: str) -> ValueType | None:
-        if name in self.actual:
-            self.rely_on(Reliance.TYPES)
-            if (known := self._around.type(self.actual[name])) is not None or name not in self._made:
-                return known
+        if name in self.actual and ((known := self._ask(_type, name)) is not None or name not in self._made):
+            return known
         waiting, self._waiting = self._waiting, []
         for node, opsets in waiting:
             given = {read: self.type(read) for read in {*node.input, *captured_names(subgraphs(node))} if read}
@@ -252,24 +250,31 @@ class NodeScope(ValueScope):
     def type_string(self, name: str) -> str:
         if name not in self.actual or name in self._made:
             return super().type_string(name)
-        self.rely_on(Reliance.ELEMENT_TYPES)
-        return self._around.type_string(self.actual[name])
+        return self._ask(BodyScope.type_string, name)
 
     def is_read(self, name: str) -> bool:
-        self.rely_on(Reliance.EVERYTHING)
-        return name not in self.actual or self._around.is_read(self.actual[name])
+        return name not in self.actual or self._ask(BodyScope.is_read, name)
 
     def is_computed(self, name: str) -> bool:
         if name in self._made:
             return name not in self.folded and bool(self._made[name][0].input)
-        self.rely_on(Reliance.TYPES)
-        return name in self.actual and self._around.is_computed(self.actual[name])
+        return name in self.actual and self._ask(BodyScope.is_computed, name)
 
     def _compute(self, name: str, depth: int) -> Array | None:
         if name in self._made:
             return self._output(name, *self._made[name], depth)
-        self.rely_on(Reliance.EVERYTHING)
-        return self._around.constant(self.actual[name], depth) if name in self.actual else None
+        if name not in self.actual:
+            return None
+        self._ask(_elements, name)
+        return self._around.constant(self.actual[name])
+
+    def fault(self, nodes: Sequence[NodeProto], opsets: Opsets) -> str:
+        """Return what inference finds wrong with the shapes of these nodes, if anything."""
+        made = {name for node in nodes for name in node.output}
+        given = {name: self.type(name) for name in self.actual if name not in made}
+        known = len(self.analysis.problems)
+        self.analysis.of_nodes(nodes, opsets, given, self.bindings)
+        return next((problem.message for problem in self.analysis.problems[known:] if problem.kind == "shape"), "")
 
     def required(self, name: str, parameter: str) -> Array:
         """Return the elements of an input, or refuse the node."""
@@ -283,6 +288,20 @@ class NodeScope(ValueScope):
 _AT_RUN_TIME = "is known only at run time"
 
 
+def _type(scope: BodyScope, name: str) -> ValueType | None:
+    """A value's type without any floats that it holds, so that nodes with other scales are alike."""
+    known = scope.type(name)
+    return without_contents(known) if isinstance(known, TensorType) and not is_integral(known.dtype) else known
+
+
+def _elements(scope: BodyScope, name: str) -> Hashable:
+    """A constant's elements, or why it cannot be read."""
+    array = scope.constant(name)
+    if array is None:
+        return scope.unread.get(name)
+    return array.dtype, array.shape, tuple(array.flat) if array.dtype.kind == "O" else array.tobytes()
+
+
 def type_string_of(value: ValueType | None) -> str:
     """Return a type as schemas spell it, or nothing if a part of it is not known."""
     return _spelled(value.dtype if isinstance(value, TensorType) else without_shape(value))
@@ -294,37 +313,12 @@ def _spelled(kind: int | ValueType | None) -> str:
     return "" if "?" in text else text
 
 
-def _numeric_shape(value: ValueType | None) -> Sequence[int] | None:
-    if not isinstance(value, TensorType) or value.dims is None:
-        return None
-    sizes = [dim for dim in value.dims if isinstance(dim, int) and dim >= 0]
-    return sizes if len(sizes) == len(value.dims) else None
-
-
 def may_describe_shape(value: ValueType | None) -> bool:
     """Whether a value is a few integers or fewer floats, and so no weight."""
-    shape = _numeric_shape(value)
-    return shape is not None and isinstance(value, TensorType) and bool(tracked_layout(value.dtype, tuple(shape)))
+    shape = fixed_shape(value)
+    return shape is not None and isinstance(value, TensorType) and bool(tracked_layout(value.dtype, shape))
 
 
 def _is_small(value: ValueType | None) -> bool:
-    shape = _numeric_shape(value)
+    shape = fixed_shape(value)
     return shape is not None and prod(filter(None, shape)) <= MAX_FOLDED_ELEMENTS
-
-
-def _tracked_array(value: ValueType | None) -> Array | None:
-    """The integers that a type alone gives away."""
-    if not isinstance(value, TensorType) or not _is_small(value) or value.dtype not in ELEMENT_TYPES:
-        return None
-    shape = _numeric_shape(value) or ()
-    contents = () if 0 in shape else value.contents
-    if contents is None or not all(isinstance(element, int) for element in contents):
-        return None
-    import numpy as np
-
-    from onnxsmith._tensors.dtypes import numpy_dtype
-
-    try:
-        return np.array(contents, numpy_dtype(value.dtype)).reshape(shape)
-    except (ValueError, OverflowError):
-        return None  # a damaged tensor

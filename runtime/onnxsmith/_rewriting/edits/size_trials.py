@@ -9,10 +9,9 @@ from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.order import node_label
 from onnxsmith._core.walk import inner_tensor_type, names_of
 from onnxsmith._inference.dims import contradict, product
-from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
-from onnxsmith._inference.model import loader
 from onnxsmith._inference.values import Shape, TensorType
+from onnxsmith._rewriting.analysis import Analysis
 from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import ModelProto, TensorShapeProto
 
@@ -37,22 +36,22 @@ class Trial:
 
     def __init__(self, model: ModelProto) -> None:
         opsets, inputs = opset_versions(model.opset_import), set(names_of(model.graph.input))
-        inference = Inference(opsets, model.functions, ir_version=model.ir_version, load=loader(None))
-        inference.run_graph(model.graph)
+        analysis = Analysis(model)
+        graphs = analysis.of_model()
         self._problems = {
             str(problem.place): problem.message
-            for problem in reversed(inference.problems)
+            for problem in reversed(analysis.problems)
             if problem.kind == "shape" or (problem.kind == "declaration" and problem.subject in inputs)
         }
         shapes = {
             name: value.dims
-            for annotation in inference.annotations
-            for name, number in annotation.values.items()
-            if isinstance(value := inference.table.types[number], TensorType) and value.dims is not None
+            for _, types in graphs
+            for name, value in types.items()
+            if isinstance(value, TensorType) and value.dims is not None
         }
         self._reshapes: dict[str, tuple[Shape, Shape]] = {}
-        for annotation in reversed(inference.annotations):
-            for node in annotation.graph.node:
+        for graph, _ in reversed(graphs):
+            for node in graph.node:
                 schema = registry.find(node.op_type, opsets.get(node.domain, 0), short_domain(node.domain))
                 ends = [*node.input[:1], *node.output[:1]]
                 if schema and schema.record.simplify == "reshape" and sum(name in shapes for name in ends) == 2:

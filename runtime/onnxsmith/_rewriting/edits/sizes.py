@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any, TypeAlias
 
 from onnxsmith._core.errors import did_you_mean
@@ -36,9 +37,8 @@ def set_dims(model: Model, sizes: Mapping[Any, Size]) -> None:
     if not isinstance(sizes, Mapping):
         raise TypeError(f"expected a mapping from dimensions to sizes, got {type(sizes).__name__}")
     by_name = {key: checked_size(size) for key, size in sizes.items() if isinstance(key, str)}
-    by_axis = {
-        _place(message.graph, key): checked_size(size) for key, size in sizes.items() if not isinstance(key, str)
-    }
+    inputs = {value.name: value for value in message.graph.input}
+    by_axis = {_input_axis(inputs, key): checked_size(size) for key, size in sizes.items() if not isinstance(key, str)}
     _require_known(message, by_name)
     before = SavedDeclarations(message)
     try:
@@ -57,10 +57,11 @@ def _set(model: ModelProto, by_name: Mapping[str, Size], by_axis: Mapping[InputA
             if new is not None and new != old:
                 changes.append(Axis(value.name, number, entry, old, new))
     clear_stale(model.graph, [axis for axis in changes if (axis.input, axis.number) in by_axis])
-    for entry in _entries(_derived(model)):
+    mentions = _mentioning(by_name)
+    for entry in _entries(_derived(model)) if by_name else ():
         if entry.dim_param in by_name:
             set_size(entry, by_name[entry.dim_param])
-        elif _mentions(entry, by_name):
+        elif mentions(entry.dim_param):
             entry.ClearField("value")
     original = Trial(model)
     for axis in changes:
@@ -79,11 +80,10 @@ def checked_size(size: Any) -> Size:
     return operator.index(size)
 
 
-def _place(graph: GraphProto, key: object) -> InputAxis:
+def _input_axis(inputs: Mapping[str, ValueInfoProto], key: object) -> InputAxis:
     """An input's name, and an axis counted from the front."""
     match key:
         case (str(name), int(axis)):
-            inputs = {value.name: value for value in graph.input}
             if name not in inputs:
                 raise ValueError(f"the model has no input {name!r}.{did_you_mean(name, map(str, inputs))}")
             rank = len(_entries([inputs[name]]))
@@ -115,10 +115,17 @@ def _derived(model: ModelProto) -> Iterator[ValueInfoProto]:
             yield from (*body.output, *(body.input if position else ()))
 
 
-def _mentions(entry: TensorShapeProto.Dimension, names: Iterable[str]) -> bool:
-    """Whether a declared size is one of these names, or a formula in them."""
-    text = str(entry.dim_param)
-    return any(name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
+def _mentioning(names: Collection[str]) -> Callable[[str], bool]:
+    """Tells whether a declared size is one of these names, or a formula in them."""
+    others = [re.escape(name) for name in map(str, names) if not re.fullmatch(r"\w+", name)]
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(others)})(?!\w)")
+
+    @cache
+    def mentions(size: str) -> bool:
+        text = str(size)
+        return any(word in names for word in re.findall(r"\w+", text)) or bool(others and pattern.search(text))
+
+    return mentions
 
 
 def clear_stale(graph: GraphProto, changes: list[Axis]) -> None:
@@ -135,8 +142,8 @@ def clear_stale(graph: GraphProto, changes: list[Axis]) -> None:
                 stale += (*inner.input, *inner.output, *inner.value_info)
     values = [*graph.output, *graph.value_info]
     stale += (value for value, name in zip(values, names_of(values), strict=True) if name in reached)
-    names = [axis.old for axis in changes if isinstance(axis.old, str)]
+    mentions = _mentioning({axis.old for axis in changes if isinstance(axis.old, str)})
     has_numbers = any(isinstance(axis.old, int) for axis in changes)
     for entry in _entries(stale):
-        if (has_numbers and entry.HasField("dim_value")) or _mentions(entry, names):
+        if (has_numbers and entry.HasField("dim_value")) or mentions(entry.dim_param):
             entry.ClearField("value")

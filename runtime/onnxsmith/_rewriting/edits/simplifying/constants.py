@@ -9,7 +9,6 @@ from contextlib import suppress
 import numpy as np
 
 from onnxsmith._core.limits import MAX_FOLDED_BYTES, MAX_FOLDED_TOTAL
-from onnxsmith._core.type_text import dtype_text
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.errors import EvaluationError
 from onnxsmith._evaluation.folding import fold_node
@@ -17,8 +16,8 @@ from onnxsmith._helper.arrays import from_array, to_array
 from onnxsmith._inference.contents import is_integral
 from onnxsmith._inference.protos import read_tensor, tracked_layout
 from onnxsmith._inference.values import TensorType, ValueType
+from onnxsmith._rewriting.constants import can_give, fixed_shape, inferred_array
 from onnxsmith._rewriting.edits.simplifying.plan import PlannedGraph, PlannedNode, Value
-from onnxsmith._schemas import registry
 from onnxsmith._tensors.dtypes import Array, element_type_of
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 from onnxsmith_generated.messages import AttributeProto, TensorProto
@@ -79,20 +78,15 @@ def can_store(plan: PlannedGraph, value: Value) -> bool:
     """Whether a body can hold a computed value, as an initializer or else in a node."""
     if value.array is None or value.is_hidden or not isinstance(value.type, TensorType):
         return False
-    if plan.takes_initializers:
-        return True
-    schema = registry.find("Constant", plan.opsets.get("", 0), "")
-    allowed = schema.record.types[schema.record.outputs[0].type] if schema else ()
-    return f"tensor({dtype_text(value.type.dtype)})" in allowed
+    return plan.takes_initializers or can_give("Constant", plan.opsets.get("", 0), value.type.dtype)
 
 
 def bytes_of(known: ValueType | None) -> int | None:
     """The size of a tensor of numbers whose shape is fixed."""
-    if not isinstance(known, TensorType) or known.dims is None or known.dtype == TensorProto.STRING:
+    shape = fixed_shape(known)
+    if shape is None or not isinstance(known, TensorType) or known.dtype == TensorProto.STRING:
         return None
-    sizes = [dim for dim in known.dims if isinstance(dim, int)]
-    is_fixed = len(sizes) == len(known.dims) and known.dtype in ELEMENT_TYPES
-    return math.prod(sizes) * ELEMENT_TYPES[known.dtype].bits // 8 if is_fixed else None
+    return math.prod(shape) * ELEMENT_TYPES[known.dtype].bits // 8 if known.dtype in ELEMENT_TYPES else None
 
 
 class ConstantFolder:
@@ -125,13 +119,6 @@ class ConstantFolder:
 
 def _take_inferred(value: Value) -> bool:
     """Make a constant of a value whose every element inference knows as a number."""
-    known = value.type
-    if not isinstance(known, TensorType) or known.contents is None or not is_integral(known.dtype):
-        return False
-    sizes = [dim for dim in known.shape if isinstance(dim, int)]
-    kind = ELEMENT_TYPES[known.dtype]
-    if kind.library != "numpy" or not all(isinstance(element, int) for element in known.contents):
-        return False
-    with suppress(OverflowError, ValueError):
-        value.array = np.array(known.contents, kind.numpy).reshape(sizes)
+    if isinstance(value.type, TensorType) and value.type.contents is not None:
+        value.array = inferred_array(value.type)
     return value.array is not None

@@ -9,6 +9,7 @@ from onnxsmith._inference.merging import is_complete, without_contents
 from onnxsmith._inference.values import TensorType
 from onnxsmith._rewriting.edits.simplifying.constants import elements_of
 from onnxsmith._rewriting.edits.simplifying.plan import PlannedNode, Value
+from onnxsmith._rewriting.no_change import copies_or_casts
 from onnxsmith_generated.records import Operator
 
 
@@ -17,26 +18,21 @@ def passed_input(step: PlannedNode, operator: Operator, result: Value) -> Value 
     inputs = dict(zip((parameter.name for parameter in operator.inputs), step.inputs, strict=False))
     for name, argument, number in operator.no_op:
         source = inputs.get(name)
-        if source is None or not _is_like(operator, name, source, result):
+        if source is None or not _is_like(operator, source, result):
             continue
         if not argument or _holds(step, source, inputs.get(argument), argument, number):
             return source
     return None
 
 
-def _is_like(operator: Operator, name: str, source: Value, result: Value) -> bool:
-    if [each.option for each in (*operator.inputs, *operator.outputs)] == [
-        "single",
-        "single",
-    ] and not operator.attributes:
-        return True  # nothing could make it differ
+def _is_like(operator: Operator, source: Value, result: Value) -> bool:
+    keeps_shape = copies_or_casts(operator)
+    if keeps_shape and operator.inputs[0].type == operator.outputs[0].type:
+        return True
     if not (isinstance(source.type, TensorType) and is_complete(source.type)):
         return False
-    if source.type.dims is None:
-        # Only a change of the element type needs no shape to judge.
-        variable = next(each.type for each in operator.inputs if each.name == name)
-        return variable != operator.outputs[0].type and source.type == result.type
-    return without_contents(source.type) == without_contents(result.type)
+    is_same = without_contents(source.type) == without_contents(result.type)
+    return is_same and (keeps_shape or source.type.dims is not None)
 
 
 def _holds(step: PlannedNode, source: Value, given: Value | None, argument: str, number: float | None) -> bool:

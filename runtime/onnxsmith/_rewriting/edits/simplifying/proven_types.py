@@ -7,11 +7,11 @@ from collections.abc import Hashable, Sequence
 from onnxsmith._core.limits import MAX_RANK
 from onnxsmith._inference.dims import Dim, Expr, at_least, fresh
 from onnxsmith._inference.engine import Inference
-from onnxsmith._inference.expressions import terms_of
 from onnxsmith._inference.merging import fresh_names_of, without_shape
 from onnxsmith._inference.protos import read_type
 from onnxsmith._inference.values import Element, Shape, TensorType, Types, ValueType, without_quotients
 from onnxsmith._rewriting.edits.simplifying.plan import PlannedNode
+from onnxsmith._rewriting.no_change import is_zero_only_with
 from onnxsmith_generated.messages import ValueInfoProto
 
 
@@ -76,7 +76,7 @@ class ProvenTypes:
             elif size is None or not (-1 in target or size in (dims or ()) or at_least(size, 0)):
                 doubtful.append(axis)
                 sizes.append(fresh())
-            elif allow_zero or at_least(size, 1) or _is_zero_with(copied, size):
+            elif allow_zero or is_zero_only_with(size, copied):
                 sizes.append(size)
             else:
                 doubtful.append(axis)
@@ -86,11 +86,3 @@ class ProvenTypes:
             if all(isinstance(size, int | Expr) and at_least(size, 1) for size in others):
                 sizes[doubtful[0]] = -1
         return tuple(sizes)
-
-
-def _is_zero_with(dim: Dim, size: Expr) -> bool:
-    """Whether `dim` is 0 whenever `size` is."""
-    if dim == size or dim == 0:
-        return True
-    factors, *more = terms_of(size)
-    return not more and all(set(factors) <= set(term) for term in terms_of(dim))

@@ -6,11 +6,12 @@ from onnxsmith._core.messages import append_copies, copy_all
 from onnxsmith._helper.arrays import from_array
 from onnxsmith._helper.types import make_tensor_value_info
 from onnxsmith._inference.protos import read_tensor
+from onnxsmith._rewriting.constants import constant_node
 from onnxsmith._rewriting.edits.pruning import forget
 from onnxsmith._rewriting.edits.simplifying.constants import bytes_of, can_store
 from onnxsmith._rewriting.edits.simplifying.plan import PlannedGraph, PlannedNode, Value
 from onnxsmith._rewriting.models import boundary_names, is_graph, keep_only, own_names
-from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, TensorProto
+from onnxsmith_generated.messages import GraphProto
 
 _NODE_BYTES = 64
 """About what a node takes in a file, so that a constant this small costs nothing."""
@@ -103,7 +104,8 @@ class Outcome:
             inner.write(lists_weights)
         names = own_names(body).union(*map(own_names, branches))
         present = {id(node): node for node in body.node}
-        nodes = [] if self._plan.takes_initializers else copy_all(body.node, map(_constant_node, self._tensors))
+        in_nodes = () if self._plan.takes_initializers else self._tensors
+        nodes = copy_all(body.node, [constant_node(tensor.name, tensor) for tensor in in_nodes])
         for step in self._steps:
             _rewire(step)
             nodes += [step.node] if id(step.node) in present else copy_all(body.node, [step.node])
@@ -122,11 +124,6 @@ class Outcome:
                         body.input, [make_tensor_value_info(t.name, t.data_type, t.dims) for t in self._tensors]
                     )
         forget(body, names - own_names(body))
-
-
-def _constant_node(tensor: TensorProto) -> NodeProto:
-    value = AttributeProto(name="value", type=AttributeProto.TENSOR, t=tensor)
-    return NodeProto(op_type="Constant", output=[tensor.name], attribute=[value])
 
 
 def _rewire(step: PlannedNode) -> None:
