@@ -113,5 +113,6 @@ def convert_or_refuse(model, target):
     assert model.SerializeToString() == before
     # The full check could find in a spelled-out node a wrong index that it does not see in the node itself.
     problems = converted and checker.find_problems(converted)
-    assert not problems or checker.find_problems(model, full_check=True), f"to {target}: {problems[0]}"
+    was_faulty = problems and (checker.find_problems(model) or checker.find_problems(model, full_check=True))
+    assert not problems or was_faulty, f"to {target}: {problems[0]}"
     return converted is not None

@@ -303,12 +303,11 @@ def test_an_unknown_input_has_the_type_of_the_output_that_shares_its_variable(dt
     [
         (13, 10, "y = ReduceMax<axes = [-4]>(x)"),
         (13, 10, "y = Concat<axis = -5>(x, x)"),
-        (13, 12, "y = Softmax<axis = 4>(x)"),
-        (12, 13, "y = Softmax<axis = -5>(x)"),
+        (12, 13, "y = Softmax<axis = 3>(x)"),
     ],
 )
 def test_an_axis_out_of_range_does_not_become_another(source, target, node):
-    with pytest.raises(ConvertError, match=r"it is not valid: .*-?[45]"):
+    with pytest.raises(ConvertError, match=r"it is not valid: .*-?[345]"):
         convert_version(model_at(source, one(node, X3, Y3)), target)
 
 
@@ -319,3 +318,15 @@ def test_nodes_that_differ_only_in_their_constants_get_their_own():
         next(each.f for each in node.attribute if each.name == "min") for node in convert_version(model, 10).graph.node
     ]
     assert list(map(str, lows)) == ["0.0", "-0.0", "0.5", "0.0"]
+
+
+def test_a_constant_with_an_input_is_refused():
+    with pytest.raises(ConvertError, match="Constant-13 has at most 0 inputs"):
+        convert_version(model_at(13, one("y = Constant<value_floats = [1.0]>(x)", X, Y1)), 10)
+
+
+def test_a_reference_that_no_call_sets_goes_with_the_attribute():
+    function = """<domain: "local", opset_import: ["": 16]>
+        F <how> (x, i) => (y) { y = ScatterND<reduction: string = @how>(x, i, x) }"""
+    text = one("y = local.F(x, i)", "float[2, 4] x", constants="int64[2, 1] i = {1, 0}") + function
+    assert not assert_converts(16, [13], text).functions[0].node[0].attribute

@@ -89,3 +89,15 @@ def test_rising_values_fill_an_empty_shape():
     model = model_of("g (int64[2] shape) => (float[?, ?] y) { y = ConstantOfShape(shape) }")
     [result] = runtime_outputs(replace(model, use_range=True), {"shape": np.array([3, 0])})
     assert result.shape == (3, 0)
+
+
+def test_constants_of_one_name_do_not_become_nodes_of_one_name():
+    nodes = " ".join(f"[{name}] {y} = Constant<value_floats = [1., 2.]>()" for name, y in ("ta", "tb", "uc"))
+    replaced = replace(model_of(f"g () => (float[2] a, float[2] b, float[2] c) {{ {nodes} }}"), 1)
+    assert results(replaced, {}) == [[0.5, 0.5]] * 3
+    assert [node.name for node in replaced.graph.node if node.name] == ["u"]
+
+
+def test_a_fill_of_no_known_type_stays():
+    model = model_of("g (int64[2] shape) => (float[?, ?] y) { y = ConstantOfShape<value = 1>(shape) }")
+    assert replace(model) == model

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from math import prod
@@ -123,8 +124,12 @@ class _Dummies:
         for body in bodies:
             nodes = body.node[:]
             order = self._replace_initializers(body) if is_graph(body) else []
+            counts = Counter(names_of(nodes))
             for node in nodes:
-                order += self._replacement(body, node) or [node]
+                replacement = self._replacement(body, node)
+                if replacement and node.name and counts[node.name] == 1:  # runtimes let only constants share a name
+                    replacement[-1].name = node.name
+                order += replacement or [node]
             keep_only(body.node, order)
 
     def _replace_initializers(self, graph: GraphProto) -> list[NodeProto]:
@@ -152,7 +157,8 @@ class _Dummies:
         output, nodes = node.output[0], []
         if schema is registry.find(_FILL, self._opset, "") and node.input:
             dtype = node.attribute[0].t.data_type if node.attribute else TensorProto.FLOAT
-            nodes = self._values(body, node.input[0], output, dtype)
+            if can_give(_FILL, self._opset, dtype):
+                nodes = self._values(body, node.input[0], output, dtype)
         elif schema.record.simplify == "constant" and node.attribute:
             value = node.attribute[0]
             dtype, dims = value.t.data_type, value.t.dims[:]
@@ -164,8 +170,6 @@ class _Dummies:
             if dtype and self._replaces(dtype, dims):
                 shape = self._constant(body, dims, f"{output}__SHAPE")
                 nodes = [shape, *self._values(body, shape.output[0], output, dtype)]
-        if nodes and node.name:
-            nodes[-1].name = node.name
         return nodes
 
     def _replaces(self, dtype: int, dims: Sequence[int]) -> bool:

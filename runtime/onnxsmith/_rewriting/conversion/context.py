@@ -34,7 +34,8 @@ def value_names(operator: Operator, input_count: int, output_count: int) -> tupl
 
 def _names(parameters: tuple[Parameter, ...], count: int) -> list[str]:
     names = [parameter.name for parameter in parameters if parameter.option != "variadic"]
-    return (names + [f"{parameters[-1].name}_{index}" for index in range(count - len(names))])[:count]
+    last = parameters[-1].name if parameters else "extra"  # more values than parameters are refused later
+    return (names + [f"{last}_{index}" for index in range(count - len(names))])[:count]
 
 
 def expansion(conversion: Conversion, node: NodeProto, operator: Operator, scope: NodeScope) -> FunctionProto | None:

@@ -30,6 +30,9 @@ from onnxsmith_generated.versions import WITHDRAWN_OPERATORS
 _DEFAULT_DOMAIN_IF_NEW = 13
 """The opset that a model without the default domain imports for the nodes that it gains: one that runtimes share."""
 
+_Callee = Operator | FunctionProto | str | None
+"""What a kind of node calls, if it may have to change; or why no such node can be converted."""
+
 
 @dataclass
 class _Versions:
@@ -49,6 +52,7 @@ class ConversionPlan:
         self._function_names = FreshNames(function.name for function in self._functions.values())
         self._calling: list[FunctionKey] = []
         self._replacements: dict[Hashable, Replacements] = {}
+        self._operators: dict[Hashable, dict[FunctionKey, _Callee]] = {}
         self._budget = Budget()
         self._obstacles: dict[Obstacle, None] = {}
         self.changes = Changes(self._opsets_after(sources))
@@ -82,7 +86,7 @@ class ConversionPlan:
                 changes.opsets, lambda inner, fresh: self._now(inner, changes, fresh)
             )
         replacements = self._replacements[key]
-        operators: dict[FunctionKey, Operator | FunctionProto | str | None] = {}
+        operators = self._operators.setdefault((frozenset(scope.opsets.items()), key), {})
         replaced: dict[int, Replacement] = {}
         holders = Survey(scope.body).holders
         for position, node in enumerate(scope.body.node[:]):
@@ -108,8 +112,7 @@ class ConversionPlan:
         if replaced:
             changes.replace(scope, replaced)
 
-    def _operator(self, callee: FunctionKey, before: Opsets, after: Opsets) -> Operator | FunctionProto | str | None:
-        """What a kind of node calls, if it may have to change; or why no such node can be converted."""
+    def _operator(self, callee: FunctionKey, before: Opsets, after: Opsets) -> _Callee:
         domain, op_type = short_domain(callee[0]), callee[1]
         source, target = before.get(domain), after.get(domain)
         schema = None if source is None else registry.find(op_type, source, domain)

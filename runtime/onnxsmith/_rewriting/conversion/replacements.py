@@ -8,6 +8,7 @@ from typing import NamedTuple
 from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.tensor_search import BULKY_KINDS
 from onnxsmith._core.type_text import dtype_text
+from onnxsmith._core.walk import names_of
 from onnxsmith._inference.keys import operation_key, small_tensor_key
 from onnxsmith._rewriting.calls import NameSupply, PreparedBody
 from onnxsmith._rewriting.constants import can_give
@@ -115,12 +116,13 @@ class Replacements:
                 raise Refusal(f"it is not valid: {fault}")
 
     def _has_room(self, node: NodeProto, operator: Operator) -> bool:
-        """Whether the target's version takes as many inputs and outputs as the node lists, blank ones included."""
+        """Whether the target's version takes all that the node lists: blank values, and references left unset."""
         schema = registry.find(operator.name, self._targets[operator.domain], operator.domain)
         assert schema
         wanted, count = schema.record, len(node.output)
         fits = len(node.input) <= arity(wanted.inputs)[1] and count <= arity(wanted.outputs)[1]
-        return fits and count in (wanted.output_counts or [count])
+        lost = {each.name for each in operator.attributes} - {each.name for each in wanted.attributes}
+        return fits and lost.isdisjoint(names_of(node.attribute)) and count in (wanted.output_counts or [count])
 
     def _constant_type(self, node: NodeProto) -> int:
         """The element type of the tensor that a node holds and gives; 0 for any other node."""
@@ -151,8 +153,7 @@ def _isolated(
     actual, bindings = {}, {}
     formals = value_names(operator, *map(len, sides))
     for field, names, own_names in zip((isolated.input, isolated.output), sides, formals, strict=True):
-        # More values than parameters are refused later.
-        for name, own in zip(names, [*own_names, *["?"] * len(names)], strict=False):
+        for name, own in zip(names, own_names, strict=True):
             field.append(name and own)
             if name:
                 actual[own] = name
