@@ -330,3 +330,8 @@ def test_a_reference_that_no_call_sets_goes_with_the_attribute():
         F <how> (x, i) => (y) { y = ScatterND<reduction: string = @how>(x, i, x) }"""
     text = one("y = local.F(x, i)", "float[2, 4] x", constants="int64[2, 1] i = {1, 0}") + function
     assert not assert_converts(16, [13], text).functions[0].node[0].attribute
+
+
+def test_an_equation_that_is_no_string_is_refused():
+    with pytest.raises(ConvertError, match="'equation' is of the wrong type"):
+        convert_version(model_at(12, one("y = Einsum<equation = 1.5>(x)", X)), 11)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -16,11 +17,13 @@ from onnxsmith._core.type_text import shaped_text
 from onnxsmith._core.walk import nested_graphs
 from onnxsmith._files.destination import FileNames
 from onnxsmith._files.encoding import Deferred
+from onnxsmith._files.folder import DataFolder
 from onnxsmith._files.loading import load_model
+from onnxsmith._files.locator import Locator
 from onnxsmith._files.payloads import SaveOptions, has_own_data
 from onnxsmith._files.references import ExternalDataInfo, external_tensors, implied_length, set_reference, tensor_error
 from onnxsmith._files.saving import write_model
-from onnxsmith._helper.arrays import to_array
+from onnxsmith._helper.arrays import external_array
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._tensors.codec import encode_raw
 from onnxsmith._tensors.dtypes import Array, element_type_of
@@ -124,7 +127,8 @@ class ModelContainer:
 def _take_arrays(model: ModelProto, path: _Path, present: Mapping[str, Array]) -> dict[str, Array]:
     """Read the tensors that are in files, point them at their arrays, and return all arrays."""
     absent = [t for t in external_tensors(model) if ExternalDataInfo(t).location not in present and not has_own_data(t)]
-    values = [to_array(tensor, os.path.dirname(path)) for tensor in absent]
+    with Locator(DataFolder(os.path.dirname(path))) as locator:
+        values = [external_array(tensor, io.BytesIO(locator.locate(tensor).read())) for tensor in absent]
     arrays, locations = dict(present), FreshNames(present)
     for number, (tensor, array) in enumerate(zip(absent, values, strict=True)):
         location = locations.like(f"#t{number}")

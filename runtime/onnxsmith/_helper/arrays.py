@@ -38,7 +38,11 @@ def to_array(tensor: TensorProto | SparseTensorProto, base_dir: Folder = None) -
 
     if has_own_data(tensor):
         return codec.decode(tensor)
-    stream = io.BytesIO(read_external(tensor, base_dir))
+    return external_array(tensor, io.BytesIO(read_external(tensor, base_dir)))
+
+
+def external_array(tensor: TensorProto, stream: io.BytesIO) -> Array:
+    """Return the values of an external tensor, given the bytes that it refers to."""
     try:
         return codec.decode_owned(stream, tensor.data_type, tensor.dims[:])
     except ValueError as error:

@@ -65,6 +65,7 @@ class Context(NodeContext):
     def __init__(self, operator: Operator, node: NodeProto, scope: NodeScope, opset: int) -> None:
         super().__init__(operator, node, (), opset)
         self._scope = scope
+        self._kinds = {attribute.name: attribute.code for attribute in operator.attributes}
         self._attributes = {
             attribute.name: value for attribute in node.attribute if (value := scope.resolved(attribute)) is not None
         }
@@ -90,6 +91,7 @@ class Context(NodeContext):
         if attribute is None:
             return None
         self.require(not attribute.ref_attr_name, f"attribute {name!r} refers to one of an enclosing function")
+        self.require(attribute.type == self._kinds[name], f"attribute {name!r} is of the wrong type")
         if attribute.type != AttributeProto.TENSOR:
             return get_attribute_value(attribute)
         from onnxsmith._helper.arrays import to_array
