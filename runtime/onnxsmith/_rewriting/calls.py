@@ -114,42 +114,55 @@ class Budget:
 class PreparedBody:
     """A function, with what all its calls have in common worked out once. The function is never changed."""
 
+    __slots__ = ("_declared", "_function", "_inputs", "_nodes", "_outputs", "_unshared", "defaults", "keys", "size")
+
     def __init__(self, function: FunctionProto) -> None:
-        self.name = function.name
-        self.defaults = {attribute.name: attribute for attribute in function.attribute_proto[:]}
+        self._function = function
         self._inputs, self._outputs = function.input[:], function.output[:]
+        self.size = function.ByteSize()
+        defaults = function.attribute_proto
+        self.defaults = {attribute.name: attribute for attribute in defaults[:]} if defaults else {}
         self._nodes: list[PendingNode] = []
-        self._locals: list[str] = []
         self._unshared: list[int] = []
         """The positions of the nodes that each call needs its own copy of."""
         self.keys: list[FunctionKey] = []
         """What each node calls, at any depth."""
-        nested: list[GraphProto] = []
         for node in function.node[:]:
-            key, outputs, attributes = call_key(node), node.output[:], node.attribute[:]
-            if holds_graphs := bool(attributes) and may_hold_graphs(attributes):
-                nested += subgraphs(node)
-            if holds_graphs or node.device_configurations or any(map(_REFERENCE, attributes)):
+            holds_graphs = refers = False
+            if attributes := node.attribute[:]:
+                holds_graphs, refers = may_hold_graphs(attributes), any(map(_REFERENCE, attributes))
+            if holds_graphs or refers or node.device_configurations:
                 self._unshared.append(len(self._nodes))
-            self._nodes.append(PendingNode(key, node, node.input[:], outputs, node.name, holds_graphs))
-            self._locals += filter(None, outputs)
+            key = call_key(node)
+            self._nodes.append(PendingNode(key, node, node.input[:], node.output[:], node.name, holds_graphs))
             self.keys.append(key)
-        if nested:
-            self.keys += [call_key(node) for graph in graphs_within(nested) for node in graph.node]
-        self._declared = function.value_info and _declarations(function, set(self._locals).difference(self._outputs))
-        self.node_count, self.size = len(self.keys) + 1, function.ByteSize()
-        imported = imported_versions(function.opset_import[:])
-        used = {domain and short_domain(domain) for domain, _, _ in self.keys}
-        self.opsets = imported if used.issuperset(imported) else {key: imported[key] for key in imported if key in used}
-        # An output that repeats an input or another output becomes an Identity node, of whatever version.
+            if holds_graphs:
+                self.keys += [call_key(inner) for graph in graphs_within(subgraphs(node)) for inner in graph.node]
+        self._declared = _declarations(function) if function.value_info else ()
+
+    def needs_only(self, opsets: Mapping[str, int]) -> bool:
+        """Whether the function plainly goes where these opsets are imported, as most do."""
+        for opset in self._function.opset_import[:]:
+            if opsets.get(opset.domain) != opset.version:
+                return False
+        return "" in opsets
+
+    def used_opsets(self) -> dict[str, int]:
+        """Return the imports that its nodes use."""
+        used = {short_domain(domain) for domain, _, _ in self.keys}
+        imported = imported_versions(self._function.opset_import)
+        return {domain: version for domain, version in imported.items() if domain in used}
+
+    def identity_opset(self) -> dict[str, int]:
+        """An output that repeats an input or another output becomes an Identity node, for which any version will do."""
         repeats = len({*self._inputs, *self._outputs}) < len(self._inputs) + len(self._outputs)
-        self.fallback_opsets = {"": imported.get("", DEFAULT_OPSET)} if repeats else {}
+        return {"": imported_versions(self._function.opset_import).get("", DEFAULT_OPSET)} if repeats else {}
 
     def instantiate(
         self, call: PendingNode, suffix: str, fresh: NameSupply, budget: Budget, value_info: Any
     ) -> list[PendingNode]:
         """Return nodes that do what `call` does, and append the declarations of their inner values to `value_info`."""
-        budget.spend(self.node_count, self.size)
+        budget.spend(len(self.keys) + 1, self.size)
         inputs, outputs = call.inputs, call.outputs
         if len(inputs) != len(self._inputs) or len(outputs) != len(self._outputs):
             inputs = self._padded(call.name, "inputs", inputs, self._inputs)
@@ -162,21 +175,15 @@ class PreparedBody:
             elif actual:
                 names[formal] = actual
         new_value, new_node = fresh
-        for name in self._locals:
-            if name not in names:
-                names[name] = new_value.like(f"{name}{suffix}")
-        renamed = names.get
-        nodes = [
-            PendingNode(
-                node.callee,
-                node.message,
-                [*map(renamed, node.inputs, node.inputs)],
-                [*map(renamed, node.outputs, node.outputs)],
-                node.name and new_node.like(f"{node.name}{suffix}"),
-                node.holds_graphs,
-            )
-            for node in self._nodes
-        ]
+        for node in self._nodes:
+            for name in node.outputs:
+                if name not in names and name:
+                    names[name] = new_value.like(f"{name}{suffix}")
+        nodes, renamed = [], names.get
+        for node in self._nodes:
+            inputs, outputs = [*map(renamed, node.inputs, node.inputs)], [*map(renamed, node.outputs, node.outputs)]
+            name = node.name and new_node.like(f"{node.name}{suffix}")
+            nodes.append(PendingNode(node.callee, node.message, inputs, outputs, name, node.holds_graphs))
         for position in self._unshared:
             self._specialize(nodes[position], call.message, names, suffix, fresh, budget)
         if self._declared:
@@ -204,7 +211,7 @@ class PreparedBody:
     def _padded(self, call_name: str, what: str, actual: list[str], formal: list[str]) -> list[str]:
         if any(actual[len(formal) :]):
             raise CallError(
-                f"node {call_name!r} has {len(actual)} {what}, but function {self.name!r} has {len(formal)}"
+                f"node {call_name!r} has {len(actual)} {what}, but function {self._function.name!r} has {len(formal)}"
             )
         return actual + [""] * (len(formal) - len(actual))
 
@@ -237,7 +244,8 @@ def bind_references(node: NodeProto, arguments: Mapping[str, AttributeProto], bu
     return brought
 
 
-def _declarations(function: FunctionProto, inner: set[str]) -> Sequence[ValueInfoProto]:
+def _declarations(function: FunctionProto) -> Sequence[ValueInfoProto]:
+    inner = {name for node in function.node for name in node.output if name}.difference(function.output)
     declared = [copy_of(value, ValueInfoProto) for value in function.value_info[:] if value.name in inner]
     for value in declared:
         _forget_dimension_names(value.type)

@@ -170,9 +170,9 @@ class _Inliner:
 
     def _callee(self, key: FunctionKey, host: _Host) -> PreparedBody | Schema | None:
         prepared = self._bodies.get(key)
-        if prepared is None and self._operators is None:
-            return None
         domain, op_type = short_domain(key[0]), key[1]
+        if self._operators is None and not (prepared and registry.history(op_type, domain)):
+            return prepared
         schema = registry.find(op_type, host.opsets.get(domain, 0), domain)
         # Where a function has the name of a standard operator, runtimes take the operator.
         if schema is None or (prepared and not registry.is_listed(domain)):
@@ -189,20 +189,17 @@ class _Inliner:
             prepared = self._operators.body_for(callee, call, host.opsets, scope) if self._operators else None
         if prepared is None:
             return None
-        is_new = prepared not in host.admitted
-        if (prepared.defaults and _may_need_default(call.message, prepared, host)) or (
-            is_new and prepared is callee and not _fits_opsets(prepared, host)
-        ):
+        if prepared.defaults and _may_need_default(call.message, prepared, host):
             self._declined = True
             return None
-        if is_new:
-            host.admitted.add(prepared)
-            host.add_imports(prepared.fallback_opsets | prepared.opsets)
+        if prepared not in host.admitted and not prepared.needs_only(host.opsets):
+            used = prepared.used_opsets()
+            if prepared is callee and any(host.opsets.get(domain, wanted) != wanted for domain, wanted in used.items()):
+                self._declined = True
+                return None
+            host.add_imports(prepared.identity_opset() | used)
+        host.admitted.add(prepared)
         return prepared
-
-
-def _fits_opsets(prepared: PreparedBody, host: _Host) -> bool:
-    return all(host.opsets.get(domain, version) == version for domain, version in prepared.opsets.items())
 
 
 def _may_need_default(call: NodeProto, prepared: PreparedBody, host: _Host) -> bool:
@@ -215,16 +212,17 @@ def _may_need_default(call: NodeProto, prepared: PreparedBody, host: _Host) -> b
 
 def _totals(bodies: dict[FunctionKey, PreparedBody]) -> dict[FunctionKey, tuple[int, int]]:
     """The nodes and bytes that a call of each function expands to. Refuses recursion."""
-    callees = {key: list(filter(bodies.__contains__, prepared.keys)) for key, prepared in bodies.items()}
+    totals = {key: (len(prepared.keys) + 1, prepared.size) for key, prepared in bodies.items()}
+    callers = [key for key, prepared in bodies.items() if not totals.keys().isdisjoint(prepared.keys)]
+    callees = {key: list(filter(totals.__contains__, bodies[key].keys)) for key in callers}
     try:
-        order = list(TopologicalSorter(callees).static_order() if any(callees.values()) else callees)
+        order = list(TopologicalSorter(callees).static_order())
     except CycleError as error:
         cycle = " -> ".join(repr(name) for _, name, _ in reversed(error.args[1]))
         raise ValidationError(f"functions may not call themselves, but these do: {cycle}") from None
-    totals: dict[FunctionKey, tuple[int, int]] = {}
     for key in order:
-        nodes, size = bodies[key].node_count, bodies[key].size
-        for callee in callees[key]:
+        nodes, size = totals[key]
+        for callee in callees.get(key, ()):
             nodes += totals[callee][0]
             size += totals[callee][1]
         totals[key] = min(nodes, MAX_INLINED_NODES + 1), min(size, MAX_MESSAGE_BYTES + 1)
