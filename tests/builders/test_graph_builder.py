@@ -349,6 +349,14 @@ def test_a_ready_made_subgraph_runs_and_is_checked(g, op, x):
         g.build()
 
 
+def test_new_names_avoid_those_of_a_ready_made_subgraph(g, op, x):
+    names = [f"constant_{number}" for number in range(8)]
+    nodes = "".join(f"{name} = Neg(x) " for name in names)
+    branch = onnxsmith.parser.parse_graph(f"branch () => (float[N, 4] {names[-1]}) {{ {nodes} }}")
+    g.output(op.Add(op.If(g.input("flag", bool, []), then_branch=branch, else_branch=branch)[0], 1.0))
+    np.testing.assert_array_equal(run(g, x=X, flag=np.array(True))[0], 1 - X)
+
+
 def test_nesting_stops_where_the_model_could_not_be_read(g, op, x):
     flag = g.input("flag", bool, [])
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from onnxsmith._builder.draft import Block, Draft, DraftValue
 from onnxsmith._builder.operands import CONVERSION_ERRORS, as_value
-from onnxsmith._core.walk import defined_names, nested_graphs
+from onnxsmith._core.walk import defined_names, graphs_within
 from onnxsmith._inference.dims import fresh
 from onnxsmith._inference.encoding import describe
 from onnxsmith._inference.merging import instantiate
@@ -89,7 +89,7 @@ class Tracer:
             if _is_graph(value) or (isinstance(value, list) and value and _is_graph(value[0])):
                 self._draft.holds_messages = True
                 for graph in value if isinstance(value, list) else [value]:
-                    self._draft.space.names.update(*map(defined_names, nested_graphs(graph)))
+                    self._draft.space.names.update(*map(defined_names, graphs_within([graph])))
         return {name: block for name, (_, block, _) in self._traces.items()} or None
 
     def discard(self) -> None:

@@ -90,7 +90,7 @@ class _Writer:
             for value in inputs:
                 if value.tensor is not None:
                     initializers[value] = value.tensor
-            if operation.function is not None:
+            if operation.function is not None and id(operation.function) not in self.functions:
                 self.functions |= {id(each): each for each in (*operation.function.callees, operation.function)}
             if subgraphs:
                 for attribute in node.attribute:
