@@ -289,6 +289,17 @@ def test_draw_around_what_has_no_box(cli, folder):
     assert "no node reads 'unused'" in cli("draw", "e.onnxtxt", "-o", "g.svg", "--around", "unused", code=2)
 
 
+def test_draw_shows_a_constant_of_another_domain_as_a_node(cli, folder):
+    (folder / "e.onnxtxt").write_text(
+        """<ir_version: 10, opset_import: ["": 21, "my": 1]> g () => (float y) {
+            k = my.Constant <seed = 2> ()
+            y = Abs (k)
+        }"""
+    )
+    cli("draw", "e.onnxtxt", "-o", "g.svg")
+    assert drawn("g.svg")[0][:2] == [["my.Constant", "seed = 2"], ["Abs"]]
+
+
 def test_draw_does_not_follow_a_link_to_the_model(cli):
     os.link("m.onnx", "g.svg")
     assert "would replace it" in cli("draw", "m.onnx", "-o", "g.svg", code=2)

@@ -131,5 +131,5 @@ def _change(before: Operator | None, after: Operator) -> str:
             if changed := [text for text in these if text not in those]:
                 sentences.append(f"{variable} {verb} {_types(changed)}.")
     return " ".join(sentences) or (
-        "Its shapes change." if after.types == before.types else "The type variables change."
+        "How it is inferred or computed changes." if after.types == before.types else "The type variables change."
     )

@@ -9,10 +9,12 @@ from typing import Literal, NamedTuple
 from onnxsmith._cli.terminal import UsageError
 from onnxsmith._cli.wording import shortened, tensor_text, value_text
 from onnxsmith._core.errors import did_you_mean, printable
+from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.type_text import shaped_text, type_text
 from onnxsmith._core.walk import captured_names, graphs_within, subgraphs
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._helper.attributes import get_attribute_value
+from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import AttributeProto, GraphProto, NodeProto, TensorProto
 
 _LONGEST_LINE = 64
@@ -69,7 +71,11 @@ def box_counts(graph: GraphProto) -> Iterator[int]:
 
 
 def _is_constant(node: NodeProto) -> bool:
-    return node.op_type == "Constant" and bool(node.attribute and node.output)
+    if node.input or not (node.attribute and node.output):
+        return False
+    return any(
+        schema.record.simplify == "constant" for schema in registry.history(node.op_type, short_domain(node.domain))
+    )
 
 
 def _box(kind: Kind, lines: list[str]) -> Box:
