@@ -189,3 +189,14 @@ def test_lines_that_repeat_read_as_their_tokens_do(name):
     model = parser.parse_model(text)
     assert len(model.graph.node) == len(model.functions[0].node) == 10
     assert model.SerializeToString() == parser.parse_model(by_tokens).SerializeToString()
+
+
+def test_the_default_domain_gives_attribute_types_under_either_name():
+    model = parser.parse_model('<opset_import: ["ai.onnx": 10]> g () => () { y = Pad <value = 1> (x) }')
+    assert model.graph.node[0].attribute[0].type == AttributeProto.FLOAT
+
+
+def test_an_error_has_its_place_and_its_problem_apart():
+    with pytest.raises(parser.ParseError) as caught:
+        parser.parse_node("y =\n  Relu x")
+    assert (caught.value.line, caught.value.column, caught.value.problem) == (2, 8, "expected '(', found 'x'")

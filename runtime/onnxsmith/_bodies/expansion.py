@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from importlib import import_module
@@ -17,8 +16,6 @@ from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProt
 from onnxsmith_generated.records import Operator, Parameter
 
 _Lines = tuple[tuple[str, int, str], ...]
-
-_PLACE = re.compile(r"line ([0-9]+), column ([0-9]+): ")
 
 
 class NoBodyError(ValueError):
@@ -108,14 +105,13 @@ def parsed_lines(title: str, lines: _Lines) -> FunctionProto:
 
 def _located(error: ParseError, title: str, lines: _Lines) -> SchemaError:
     """The parser's error, at the line of the template that gave the text."""
-    _, row, column, problem = _PLACE.split(str(error), maxsplit=1)
     rows = [(source, number, part) for source, number, text in lines for part in text.split("\n")]
-    index = min(int(row) - 2, len(rows) - 1)
+    index = min(error.line - 2, len(rows) - 1)
     # A bracket that is left open is noticed only on the next line.
-    if column == "1" and index > 0 and rows[index - 1][2].count("(") > rows[index - 1][2].count(")"):
+    if error.column == 1 and index > 0 and rows[index - 1][2].count("(") > rows[index - 1][2].count(")"):
         index -= 1
     source, number, text = rows[index]
-    return SchemaError(f"{source}:{number}: {title} is not valid onnxtxt: {problem}. The line is: {text}")
+    return SchemaError(f"{source}:{number}: {title} is not valid onnxtxt: {error.problem}. The line is: {text}")
 
 
 def _value_names(parameters: Sequence[Parameter], count: int) -> dict[str, list[str]]:

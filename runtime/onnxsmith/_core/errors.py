@@ -25,6 +25,18 @@ class ContradictionError(ValidationError, InferenceError):
 class ParseError(Exception):
     """Text does not follow ONNX's textual syntax."""
 
+    line = column = 0
+    """Where the mistake is, counted from 1."""
+    problem = ""
+    """The message without the place."""
+
+    @classmethod
+    def at(cls, line: int, column: int, problem: str) -> "ParseError":
+        """The error for a mistake at a place."""
+        error = cls(f"line {line}, column {column}: {problem}")
+        error.line, error.column, error.problem = line, column, problem
+        return error
+
 
 class LimitError(ValueError):
     """An input is larger or nested deeper than a stated limit."""

@@ -10,27 +10,15 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from onnxsmith._core.depth import too_deep
-from onnxsmith._core.errors import LimitError
 from onnxsmith._core.walk import all_messages
 from onnxsmith._files.stamps import forget_origins
-from onnxsmith._text.source import place
 from onnxsmith_generated.messages import AttributeProto
-from onnxsmith_generated.structure import TYPE_HOLDERS, VALUE_FIELDS
 
 _FLOATS = (FieldDescriptor.TYPE_FLOAT, FieldDescriptor.TYPE_DOUBLE)
 
-FLAT_ATTRIBUTES = frozenset(VALUE_FIELDS) - TYPE_HOLDERS
-"""The types of attributes that are safe to copy or serialize. Others could nest deep enough to crash protobuf."""
 
-
-class Obstacle(Exception):
+class Unwritable(Exception):
     """A writer met something that its format cannot hold."""
-
-
-def too_deep_at(text: str, offset: int) -> LimitError:
-    """Return the error for text that nests past the limit."""
-    return LimitError(f"{place(text, offset)}: {too_deep()}")
 
 
 def is_repeated(field: Any) -> bool:
@@ -82,7 +70,7 @@ def write_faithfully(
     """
     try:
         return write(root).encode()
-    except (Obstacle, TypeError):
+    except (Unwritable, TypeError):
         refuse_broken_strings(root, form)
     copy = type(root)()
     copy.CopyFrom(root)

@@ -35,7 +35,6 @@ _NOT_FINITE_VALUES = {quoted.strip('"'): float(text) for text, quoted in _NOT_FI
 _LARGEST_SHORT = "3.4028235e+38"
 _LARGEST_EXACT = repr(floats.read_float32(_LARGEST_SHORT))
 _FITS_NOTHING = 400
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_BASE64 = re.compile(r"[^\w\s+/=-]", re.ASCII)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
@@ -68,14 +67,14 @@ class JsonSerializer:
             offset = source.first_too_deep(text, "[{", "}]", 2 * MAX_MESSAGE_DEPTH + 2)
             if offset is None:
                 raise
-            raise fidelity.too_deep_at(text, offset) from None
+            raise source.too_deep_at(text, offset) from None
         except _Misfit as misfit:
             offset = _locate(text, misfit.steps)
             if not misfit.args:
-                raise fidelity.too_deep_at(text, offset) from None
-            raise JsonError(f"{source.place(text, offset)}: {misfit}") from None
+                raise source.too_deep_at(text, offset) from None
+            raise JsonError.at(*source.place(text, offset), str(misfit)) from None
         except json.JSONDecodeError as error:
-            raise JsonError(f"{source.place(text, error.pos)}: not valid JSON: {error.msg}") from None
+            raise JsonError.at(*source.place(text, error.pos), f"not valid JSON: {error.msg}") from None
         except (ValueError, json_format.ParseError) as error:
             raise JsonError(str(error)) from None
         return proto
@@ -92,7 +91,7 @@ def _formatter(field: Any) -> Formatter:
             text = write_float_field(values, single=field.type == field.TYPE_FLOAT)
             if "n" in text:
                 if not all(map(_is_plain, values)):
-                    raise fidelity.Obstacle
+                    raise fidelity.Unwritable
                 text = _NOT_FINITE_TEXT.sub(lambda match: _NOT_FINITE[match[0]], text)
             if field.type == field.TYPE_FLOAT:
                 text = text.replace(_LARGEST_SHORT, _LARGEST_EXACT)
@@ -246,7 +245,7 @@ def _fill(message: Any, members: Any, depth: int) -> None:
             raise misfit.inside(2 * position + 1) from None
         except (ValueError, TypeError, KeyError, OverflowError):
             # Looking such text up among an enum's names would be a SystemError in protobuf.
-            if isinstance(value, str) and _SURROGATE.search(value):
+            if isinstance(value, str) and source.SURROGATE.search(value):
                 raise _Misfit(f"{source.excerpt(value)} has an unpaired surrogate").inside(2 * position + 1) from None
             try:
                 json_format.ParseDict({key: value}, message)

@@ -2,7 +2,10 @@
 
 import re
 
-from onnxsmith._core.errors import ParseError
+from onnxsmith._core.depth import too_deep
+from onnxsmith._core.errors import LimitError, ParseError
+
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 _EXCERPT = 40
 _PROBLEM = 200
@@ -17,17 +20,20 @@ def decode(serialized: bytes | str) -> str:
         return str(serialized, "utf-8-sig")
     except UnicodeDecodeError as error:
         before = str(error.object[: error.start], "utf-8")
-        raise ParseError(
-            f"{place(before, len(before))}: the text is not UTF-8. "
-            "If it was saved as UTF-16 or in another encoding, save it again as UTF-8."
+        raise ParseError.at(
+            *place(before, len(before)),
+            "the text is not UTF-8. If it was saved as UTF-16 or in another encoding, save it again as UTF-8.",
         ) from None
 
 
-def place(text: str, offset: int) -> str:
+def place(text: str, offset: int) -> tuple[int, int]:
     """Return the line and column of `offset`, both counted from 1."""
-    line = text.count("\n", 0, offset) + 1
-    column = offset - text.rfind("\n", 0, offset)
-    return f"line {line}, column {column}"
+    return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+
+
+def too_deep_at(text: str, offset: int) -> LimitError:
+    """Return the error for text that nests past the limit."""
+    return LimitError(str(ParseError.at(*place(text, offset), str(too_deep()))))
 
 
 def excerpt(text: str) -> str:

@@ -67,14 +67,13 @@ def _use_library(parse: Callable[[str, Message], object], text: str, message: Me
     if text.count("{") + text.count("<") > MAX_MESSAGE_DEPTH:
         offset = source.first_too_deep(text, "{<", ">}", MAX_MESSAGE_DEPTH)
         if offset is not None:
-            raise fidelity.too_deep_at(text, offset)
+            raise source.too_deep_at(text, offset)
     try:
         parse(text, message)
     except text_format.ParseError as error:
         problem = source.shorten(_LIBRARY_PLACE.sub("", str(error)))
-        line, column = error.GetLine(), error.GetColumn()
-        where = f"line {line}, column {column}" if line else source.place(text, len(text))
-        raise TextprotoError(f"{where}: {problem}") from None
+        where = (error.GetLine(), error.GetColumn()) if error.GetLine() else source.place(text, len(text))
+        raise TextprotoError.at(*where, problem) from None
 
 
 def _escape_bytes(data: bytes) -> str:
@@ -99,7 +98,7 @@ def _formatter(field: Any) -> Formatter:
         def write_floats(values: Sequence[float], separator: str) -> str:
             text = write_float_field(values, single=field.type == field.TYPE_FLOAT)
             if "nan" in text and any(map(floats.has_payload, values)):
-                raise fidelity.Obstacle
+                raise fidelity.Unwritable
             return text.replace(", ", separator)
 
         return write_floats

@@ -13,6 +13,10 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from onnxsmith._core.depth import require_depth
 from onnxsmith._text import fidelity
+from onnxsmith_generated.structure import TYPE_HOLDERS, VALUE_FIELDS
+
+# Attributes of other types could nest so deep that serializing them would crash protobuf.
+_FLAT_ATTRIBUTES = frozenset(VALUE_FIELDS) - TYPE_HOLDERS
 
 Formatter = Callable[[Sequence[Any], str], str]
 """From a field's values and a separator, to text."""
@@ -34,7 +38,7 @@ def write_bool(value: bool) -> str:
 
 
 def _flat_attribute_bytes(attribute: Any) -> bytes | None:
-    return attribute.SerializeToString() if attribute.type in fidelity.FLAT_ATTRIBUTES else None
+    return attribute.SerializeToString() if attribute.type in _FLAT_ATTRIBUTES else None
 
 
 def _tensor_type_bytes(proto: Any) -> bytes | None:
@@ -60,7 +64,7 @@ class TreeWriter(ABC):
     def message(self, message: Message, depth: int, level: int) -> None:
         require_depth(depth)
         if UnknownFieldSet(message):
-            raise fidelity.Obstacle
+            raise fidelity.Unwritable
         self.fields(message.ListFields(), depth, level)
 
     def fields(self, fields: Sequence[tuple[FieldDescriptor, Any]], depth: int, level: int) -> None:

@@ -7,17 +7,16 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from onnxsmith._core.errors import LimitError
-from onnxsmith._text import fidelity, textproto
+from onnxsmith._core.errors import LimitError, ParseError
+from onnxsmith._text import textproto
 from onnxsmith._text.onnxtxt.scanner import NOTE_MARK, QUOTED, Scanner
-from onnxsmith._text.source import excerpt
+from onnxsmith._text.source import excerpt, too_deep_at
 from onnxsmith_generated.messages import TensorProto
 
 DEFAULTS = "defaults:"
 RAW, TYPED, UNSET, WIRE = "raw", "typed", "unset", "wire"
 
 _CHANGE = re.compile(rf'\s*((?:\.\w+(?:\[[0-9]{{1,9}}\])?)*)\s*((?:[^;"]+|{QUOTED}|".*)*);?')
-_PLACE = re.compile(r"^line [0-9]+, column [0-9]+: ")
 _STEP = re.compile(r"\.(\w+)(?:\[([0-9]+)\])?")
 
 
@@ -70,9 +69,9 @@ def apply(changes: list[Change], element: Any, scanner: Scanner) -> None:
         try:
             _act(_follow(element, change.path), change.action)
         except LimitError:
-            raise fidelity.too_deep_at(scanner.text, change.offset) from None
-        except (ValueError, DecodeError, textproto.TextprotoError) as error:
-            problem = _PLACE.sub("", str(error))
+            raise too_deep_at(scanner.text, change.offset) from None
+        except (ValueError, DecodeError, ParseError) as error:
+            problem = error.problem if isinstance(error, ParseError) else error
             scanner.fail(f"in a {NOTE_MARK!r} note: {problem}", change.offset)
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from onnxsmith._core.errors import ParseError
 from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
+from onnxsmith._core.opset_imports import LARGEST_VERSION, imported_versions, short_domain
 from onnxsmith._core.walk import refuse_deep_messages
 from onnxsmith._schemas import registry
 from onnxsmith._text import source
@@ -32,9 +32,6 @@ from onnxsmith_generated.structure import LIST_TYPES, VALUE_FIELDS
 
 _Proto = TypeVar("_Proto", ModelProto, GraphProto, FunctionProto, NodeProto)
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_ANY_VERSION = 2**31 - 1
-
 
 def read(serialized: bytes | str, proto: _Proto) -> _Proto:
     """Fill the empty `proto` from onnxtxt, and return it."""
@@ -43,7 +40,7 @@ def read(serialized: bytes | str, proto: _Proto) -> _Proto:
     if "\r" in text and text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n")
     reader = _Reader(text)
-    if not text.isascii() and (surrogate := _SURROGATE.search(text)):
+    if not text.isascii() and (surrogate := source.SURROGATE.search(text)):
         reader.fail("expected a character, found half of a surrogate pair", surrogate.start())
     rules: dict[type, Callable[[Any], None]] = {
         ModelProto: reader.model,
@@ -92,7 +89,7 @@ class _Reader(ValueReader):
             else:
                 is_text = isinstance(getattr(proto, field), str)
                 setattr(proto, field, self.string() if is_text else self.integer())
-        opsets = {opset.domain: opset.version for opset in proto.opset_import}
+        opsets = imported_versions(proto.opset_import)
         if opsets != self._opsets:
             self._opsets, self._calls = opsets, {}
 
@@ -303,7 +300,8 @@ class _Reader(ValueReader):
 
     def _schema_type(self, name: str, node: NodeProto | None) -> int:
         if node is not None:
-            schema = registry.find(node.op_type, self._opsets.get(node.domain, _ANY_VERSION), node.domain)
+            domain = short_domain(node.domain)
+            schema = registry.find(node.op_type, self._opsets.get(domain, LARGEST_VERSION), domain)
             for attribute in schema.record.attributes if schema else ():
                 if attribute.name == name:
                     return ATTRIBUTE_TYPES[attribute.kind]

@@ -151,5 +151,4 @@ class Scanner:
         self.fail(f"expected {what}, found {found}")
 
     def fail(self, problem: str, offset: int | None = None) -> NoReturn:
-        where = place(self.text, self.start if offset is None else offset)
-        raise ParseError(f"{where}: {problem}") from None
+        raise ParseError.at(*place(self.text, self.start if offset is None else offset), problem) from None

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
-from onnxsmith._text.fidelity import too_deep_at
 from onnxsmith._text.onnxtxt import lines, notes
 from onnxsmith._text.onnxtxt.scanner import QUOTED, Scanner
 from onnxsmith._text.onnxtxt.syntax import ELEMENT_CODES, TYPE_WORDS
+from onnxsmith._text.source import too_deep_at
 from onnxsmith_generated.messages import TensorProto, TypeProto
 
 _STRING_PAIR = re.compile(rf"\[\s*{QUOTED}\s*:", re.DOTALL)

@@ -80,7 +80,7 @@ class FieldPath(NamedTuple):
             if field.name not in said:
                 try:
                     self.change(textproto.write_field(field, value, self.depth))
-                except fidelity.Obstacle:
+                except fidelity.Unwritable:
                     self._wire(message, field.name)
         if UnknownFieldSet(message):
             self._wire(message, None)
