@@ -125,6 +125,26 @@ def test_weights_are_read_when_needed_and_values_are_freed_after_their_last_use(
     assert total[0] == count and peak < 5 * total.nbytes
 
 
+@pytest.mark.parametrize(("is_open", "reads"), [(False, [1, 2, 2, 2]), (True, [1, 2, 3, 4])])
+def test_from_the_second_run_on_weights_are_kept_unless_they_are_on_disk(tmp_path, is_open, reads):
+    model = parsed("g (float[1] x) => (float[] y, float[] w) { y = Add(x, w) }")
+    model.graph.initializer.append(numpy_helper.from_array(ones := np.ones(1 << 13, np.float32), "w"))
+    onnxsmith.save(model, tmp_path / "model.onnx")
+
+    class Counting(ReferenceEvaluator):
+        count = 0
+
+        def retrieve_external_data(self, initializer):
+            self.count += 1
+            return super().retrieve_external_data(initializer)
+
+    evaluator = Counting(tmp_path / "model.onnx" if is_open else model)
+    for expected in reads:
+        assert_same(results := evaluator.run(None, {"x": floats(1)}), [ones + 1, ones])
+        results[1][...] = 0
+        assert evaluator.count == expected
+
+
 def test_a_value_lives_until_the_subgraph_that_captures_it_has_run():
     branches = "then_branch = t () => (p) { p = Neg(a) }, else_branch = e () => (a) {}"
     model = parsed(f"g (c, x) => (y) {{ a = Abs(x) b = Relu(a) y = If<{branches}>(c) }}")

@@ -44,7 +44,7 @@ class ReferenceEvaluator:
     """
 
     proto: Evaluable
-    """What is evaluated. Weights are read from it during each run, so do not change it."""
+    """What is evaluated. Weights are read from it during a run, so do not change it."""
 
     def __init__(
         self,
@@ -73,6 +73,9 @@ class ReferenceEvaluator:
         # What refers to attributes is compiled when `run` has them.
         is_open = not is_message(self.proto, ModelProto) and self.has_linked_attribute
         self._program = None if is_open else self._compiled({})
+        self._has_run = False
+        self._kept: dict[int, tuple[TensorProto, Array]] = {}
+        """Decoded weights by the `id` of their message, which is held so that it keeps that."""
 
     def _overrides(self) -> dict[tuple[str, str], Override]:
         run_params = {"verbose": self.verbose, "evaluator_cls": self._inner, "read": self.retrieve_external_data}
@@ -151,6 +154,14 @@ class ReferenceEvaluator:
                     return held
         return to_array(initializer, self._base_dir)
 
+    def _kept_weight(self, tensor: Any) -> Array:
+        """Only what the message itself holds is kept: weights in files may not fit in memory together."""
+        if not is_message(tensor, TensorProto) or tensor.data_location == TensorProto.EXTERNAL:
+            return self.retrieve_external_data(tensor)
+        if id(tensor) not in self._kept:
+            self._kept[id(tensor)] = tensor, read_only(self.retrieve_external_data(tensor))
+        return self._kept[id(tensor)][1]
+
     def run(
         self,
         output_names: Sequence[str] | None,
@@ -167,7 +178,10 @@ class ReferenceEvaluator:
         program = self._program or self._compiled(attributes or {})
         checks_shapes = self._checks_shapes if check_shape_annotations is None else check_shape_annotations
         observers: list[Callable[..., None]] = [self._print] if self.verbose > 1 else []
-        scope = ValueScope(Run(self._compiler.bounds, self.retrieve_external_data, observers), program.stored)
+        # One run needs the memory of only a few weights. Whoever runs again pays with memory for not decoding again.
+        read = self._kept_weight if self._has_run and self._program else self.retrieve_external_data
+        self._has_run = True
+        scope = ValueScope(Run(self._compiler.bounds, read, observers), program.stored)
         scope.update(self._feeds(program, feed_inputs))
         if checks_shapes:
             check = DeclarationCheck()
