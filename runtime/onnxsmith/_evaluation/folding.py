@@ -14,7 +14,7 @@ from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler
 from onnxsmith._evaluation.declarations import accepted_feed
 from onnxsmith._evaluation.errors import EvaluationError, at_node
-from onnxsmith._evaluation.running import Run, ValueScope, owned
+from onnxsmith._evaluation.running import Program, Run, ValueScope, owned
 from onnxsmith._helper.arrays import Folder, to_array
 from onnxsmith_generated.messages import FunctionProto, NodeProto, TypeProto
 
@@ -43,8 +43,13 @@ def fold_node(
     program = compiler.node(node)
     if len(inputs) != len(program.inputs):
         raise at_node(node, EvaluationError(f"it has {len(program.inputs)} inputs, but gets {len(inputs)} values"))
-    scope = ValueScope(Run(bounds, partial(to_array, base_dir=base_dir)), {})
-    given = [*(captured or {}).items(), *zip(program.inputs, inputs, strict=True)]
+    return run_node(program, inputs, captured or {}, Run(bounds, partial(to_array, base_dir=base_dir)))
+
+
+def run_node(program: Program, inputs: Sequence[Any], captured: Mapping[str, Any], run: Run) -> list[Any]:
+    """Run the program of one node on a caller's values."""
+    scope = ValueScope(run, {})
+    given = [*captured.items(), *zip(program.inputs, inputs, strict=True)]
     scope.update({name: accepted_feed(name, value, TypeProto()) for name, value in given if name})
     with np.errstate(all="ignore"):
         return [*map(owned, program.run(scope))]

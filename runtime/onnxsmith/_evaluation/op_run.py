@@ -15,9 +15,9 @@ from onnxsmith._evaluation.attributes import as_attribute, attribute_value, defa
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.compiling import Compiler
 from onnxsmith._evaluation.computations import Computation
-from onnxsmith._evaluation.declarations import accepted_feed
 from onnxsmith._evaluation.errors import EvaluationTypeError, MissingKernelError
-from onnxsmith._evaluation.running import SCOPE, Run, ValueScope, owned
+from onnxsmith._evaluation.folding import run_node
+from onnxsmith._evaluation.running import SCOPE, Run, owned
 from onnxsmith._helper.arrays import to_array
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import arity
@@ -186,11 +186,7 @@ class _Standard(OpRun):
         domain = short_domain(self.op_domain)
         overrides = {(domain, name): _through_body} if self._prefers_body else {}
         program = Compiler(latest_opsets() | {domain: version}, overrides=overrides).node(node)
-        scope = ValueScope(Run(Bounds()), {})
-        given = context | dict(zip(program.inputs, args, strict=True))
-        scope.update({name: accepted_feed(name, value, TypeProto()) for name, value in given.items()})
-        with np.errstate(all="ignore"):
-            return tuple(map(owned, program.run(scope)))
+        return tuple(run_node(program, args, context, Run(Bounds())))
 
 
 def _through_body(node: NodeProto, compiler: Compiler) -> Computation:
