@@ -38,6 +38,8 @@ class Call(NamedTuple):
 
     output_count: int
     bounds: Bounds
+    generators: dict[float | None, np.random.RandomState] | None = None
+    """Those that this node has drawn from in this run, by seed."""
 
     def reserve(self, shape: Iterable[int], itemsize: int) -> None:
         """Raise BoundError if an array of this shape would be too large."""
@@ -55,9 +57,12 @@ class Call(NamedTuple):
         self.reserve([length], _ARRAY_OVERHEAD)
 
     def generator(self, seed: float | None) -> np.random.RandomState:
-        """Return a source of random numbers, which with a seed gives the same ones in each run."""
+        """Return a source of random numbers, which with a seed starts anew in each run and goes on in a loop."""
         self.bounds.require_random()
-        return np.random.RandomState(None if seed is None else int(seed) % 2**32)
+        generators = {} if self.generators is None else self.generators
+        if seed not in generators:
+            generators[seed] = np.random.RandomState(None if seed is None else int(seed) % 2**32)
+        return generators[seed]
 
 
 def _extent(shape: Iterable[int]) -> int:

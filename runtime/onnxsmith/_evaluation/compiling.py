@@ -54,6 +54,8 @@ class Compiler:
     """How many graphs lie around."""
     _called: dict[Hashable, Program] = field(default_factory=dict)
     """Each local function, for each set of attributes that it has been called with."""
+    _computations: dict[Hashable, Computation] = field(default_factory=dict)
+    """Those that equal nodes share, if they may depend on `functions` or `overrides`."""
 
     def graph(self, graph: GraphProto) -> Program:
         stored: dict[str, Stored] = {tensor.name: tensor for tensor in graph.initializer[:]}
@@ -86,7 +88,7 @@ class Compiler:
         return Program(*self._steps([nodes[position] for position in order]), *interface)
 
     def _steps(self, nodes: Sequence[NodeProto]) -> tuple[list[Step], dict[int, Collection[str]]]:
-        known = {} if self.functions or self.overrides else _shared_computations
+        known = self._computations if self.functions or self.overrides else _shared_computations
         settings_key = (*self.opsets.items(), self.bounds, registry.revision)
         settings = _settings.get(settings_key) or remember(_settings, settings_key, object())
         steps: list[Step] = []
@@ -101,17 +103,19 @@ class Compiler:
                     computation = self._computation(node)
                 except Exception as error:
                     raise at_node(node, error) from error
-                if "" not in outputs and self._is_shareable(node, parts):
+                if "" not in outputs and self._is_shareable(node, parts, computation.operator):
                     remember(known, key, computation)
                 elif graphs := subgraphs(node):
                     captures[len(steps)] = captured_names(graphs)
             steps.append((computation, inputs + computation.padding, outputs or [""], node))
         return steps, captures
 
-    def _is_shareable(self, node: NodeProto, parts: Sequence[Any]) -> bool:
+    def _is_shareable(self, node: NodeProto, parts: Sequence[Any], operator: Operator | None) -> bool:
         """Whether the node's key is short, and says all that its computation depends on."""
         if None in parts or (self.overrides and (short_domain(node.domain), node.op_type) in self.overrides):
             return False
+        if operator and operator.determinism == "random":
+            return False  # each has a generator of its own
         is_short = sum([len(part) for part in parts if type(part) is bytes]) <= LARGEST_KEPT
         return is_short and not any(map(_is_read_when_run, node.attribute[:]))
 
@@ -158,12 +162,15 @@ class Compiler:
                 readers[attribute.name] = self._reader(attribute)
             else:
                 values[attribute.name] = read_only(attribute_value(attribute, to_array))
-        if not readers:
+        if not readers and operator.determinism != "random":
             return Computation(kernel.bound(values, call), padding, output_types, operator)
+        this_node = object()
 
         def with_scope(*inputs: Any) -> Any:
-            read = {name: reader(inputs[-1]) for name, reader in readers.items()}
-            return kernel.bound(values | read, call)(*inputs[:-1])
+            scope = inputs[-1]
+            read = {name: reader(scope) for name, reader in readers.items()}
+            in_this_run = Call(call.output_count, call.bounds, scope.run.generators[this_node])
+            return kernel.bound(values | read, in_this_run)(*inputs[:-1])
 
         return Computation(with_scope, [*padding, SCOPE], output_types, operator)
 
@@ -220,7 +227,7 @@ class Compiler:
             program = programs.get(key) or remember(programs, key, compiled(inputs[:-1]))
             return run_function(program, inputs[:-1], inputs[-1], sees_caller=True)
 
-        return Computation(call, [SCOPE])
+        return Computation(call, [SCOPE], operator=operator)
 
 
 def run_function(

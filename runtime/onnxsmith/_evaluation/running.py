@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -33,6 +34,8 @@ class Run:
         self.bounds, self._read = bounds, read
         self.observers = observers
         """Each is called after each node, while its inputs and outputs are still in the scope."""
+        self.generators: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
+        """For each node, what `Call.generators` holds."""
         self._iterations = 0
 
     def count_iteration(self) -> None:

@@ -40,10 +40,14 @@ def string_normalizer(x: Array, *, case_change_action: str, is_case_sensitive: i
 def regex_full_match(x: Array, *, pattern: str | None, call: Call) -> Array:
     if call.bounds.max_iterations is not None:
         raise BoundError("Python may take exponential time to match a pattern, so it does not run with max_iterations")
-    # As in RE2, \w, \d and \s stand for ASCII alone.
-    if re.search(r"\[:\^?[a-z]+:\]", pattern or ""):
+    pattern = pattern or ""
+    if re.search(r"\[:\^?[a-z]+:\]", pattern):
         raise ValueError(f"Python's regular expressions lack the named classes in {pattern!r}")
-    match = re.compile(pattern or "", re.ASCII).fullmatch
+    # In RE2, \w, \d, \s and \b know ASCII alone, but case is ignored in all scripts. Python has one flag for both.
+    has_classes = re.search(r"(?i)\\[wdsb]", pattern)
+    if has_classes and re.search(r"\(\?[a-z]*i", pattern) and not pattern.isascii():
+        raise ValueError(f"Python cannot ignore the case of letters outside ASCII beside the classes in {pattern!r}")
+    match = re.compile(pattern, re.ASCII if has_classes else 0).fullmatch
     return np.array([match(text) is not None for text in x.flat], bool).reshape(x.shape)
 
 
