@@ -2,6 +2,7 @@
 
 import math
 import random
+import tracemalloc
 from statistics import NormalDist
 
 import ml_dtypes
@@ -11,7 +12,7 @@ import pytest
 from evaluation.comparing import assert_same, evaluate, parsed
 from evaluation.makers import tree_ensemble
 from onnxsmith.defs import get_schema
-from onnxsmith.reference import EvaluationError
+from onnxsmith.reference import EvaluationError, ReferenceEvaluator
 from onnxsmith.reference.ops import load_op
 from onnxsmith_generated.dtypes import BLOCK_FORMATS
 from rules.nodes import ML, floats
@@ -38,6 +39,56 @@ def test_narrow_floats_are_rounded_once(dtype):
 def test_expm1_keeps_the_sign_of_a_zero_where_numpy_does_not(monkeypatch):
     monkeypatch.setattr(np, "expm1", lambda x: np.exp(x) - 1)
     assert np.signbit(compute("Expm1", floats(-0.0, 0.0, -1, 1))).tolist() == [True, False, True, False]
+
+
+@pytest.mark.parametrize("largest", [0, 1])
+@pytest.mark.parametrize("special", [0, np.inf, np.nan])
+def test_a_few_extremes_of_a_long_axis_are_the_first_of_the_whole_order(largest, special):
+    x = np.random.default_rng(0).integers(-40, 40, (2, 200, 3)).astype(np.float32)
+    x[0, ::50] = special
+    values, indices = compute("TopK", x, [200], axis=1, largest=largest)
+    for count in (1, 7):
+        assert_same(
+            [*compute("TopK", x, [count], axis=1, largest=largest)], [values[:, :count], indices[:, :count]], 0, 0
+        )
+
+
+def test_gathering_from_a_transposed_tensor_does_not_copy_it():
+    x = np.arange(10**6, dtype=np.float32).reshape(100, 100, 100).T
+    compute("Gather", x, 0)
+    tracemalloc.start()
+    taken = compute("Gather", x, [[-1, 3]], axis=-2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_same(taken, x.take([[-1, 3]], 1), 0, 0)
+    assert peak < x.nbytes / 10
+
+
+def test_many_draws_from_many_classes_take_the_room_of_each_and_not_of_their_product():
+    model = parsed("g (float[1, N] x) => (int32[1, S] y) { y = Multinomial <sample_size = 20000> (x) }")
+    logits = np.where(np.arange(20_000) == 1234, 0, -np.inf).astype(np.float32)
+    assert (evaluate(model, {"x": logits[None]}, max_bytes=1 << 20)[0] == 1234).all()
+
+
+@pytest.mark.parametrize("draw", ["RandomUniformLike", "Bernoulli"])
+def test_a_seeded_draw_differs_between_iterations_but_not_between_runs_or_equal_nodes(draw):
+    model = parsed(f"""g (float[64] p) => (float[3, 64] rows, float[64] a, float[64] b) <int64 n = {{3}}> {{
+        rows = Loop <body = step (int64 i, bool c) => (bool c, float[64] row) {{ row = {draw} <seed = 1.0> (p) }}> (n, "")
+        a = {draw} <seed = 1.0> (p)
+        b = {draw} <seed = 1.0> (p) }}""")
+    evaluator, feeds = ReferenceEvaluator(model), {"p": np.full(64, 0.5, np.float32)}
+    rows, a, b = evaluator.run(None, feeds)
+    assert len({row.tobytes() for row in rows}) == 3
+    assert_same([*evaluator.run(None, feeds), a, b], [rows, a, b, rows[0], rows[0]], 0, 0)
+
+
+def test_a_pattern_ignores_case_in_all_scripts_or_is_refused():
+    model = parsed('g (string[3] x) => (bool[3] y) { y = RegexFullMatch <pattern = "(?i)école"> (x) }')
+    feeds = {"x": np.array(["ÉCOLE", "école", "ecole"], object)}
+    assert evaluate(model, feeds)[0].tolist() == runtime_outputs(model, feeds)[0].tolist() == [True, True, False]
+    assert compute("RegexFullMatch", ["é", "e"], pattern=r"\w").tolist() == [False, True]
+    with pytest.raises(EvaluationError, match="cannot ignore the case"):
+        compute("RegexFullMatch", ["É1"], pattern=r"(?i)é\d")
 
 
 def test_integers_keep_all_their_digits():

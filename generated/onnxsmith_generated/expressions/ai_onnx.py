@@ -11,11 +11,11 @@ from onnxsmith_generated.expression_helpers import highest, lowest, reduce, redu
 
 
 def Relu_1(X: Any) -> Any:
-    return np.maximum(X, 0)
+    return X.clip(0, highest(X.dtype))
 
 
 def LeakyRelu_1(X: Any, alpha: Any) -> Any:
-    return np.where(X < 0, alpha * X, X)
+    return np.maximum(X, alpha * X) if 0 < alpha <= 1 else np.where(X < 0, alpha * X, X)
 
 
 def PRelu_7(X: Any, slope: Any) -> Any:
@@ -43,11 +43,11 @@ def Swish_24(X: Any, alpha: Any) -> Any:
 
 
 def HardSwish_14(X: Any) -> Any:
-    return X * np.minimum(np.maximum(X / 6 + 0.5, 0), 1)
+    return X * (X / 6 + 0.5).clip(0, 1)
 
 
 def Mish_18(X: Any) -> Any:
-    return X * np.tanh(np.logaddexp(X, 0))
+    return X * np.tanh(np.log1p(np.exp(X)))
 
 
 def Sigmoid_1(X: Any) -> Any:
@@ -55,11 +55,11 @@ def Sigmoid_1(X: Any) -> Any:
 
 
 def HardSigmoid_1(X: Any, alpha: Any, beta: Any) -> Any:
-    return np.minimum(np.maximum(alpha * X + beta, 0), 1)
+    return (alpha * X + beta).clip(0, 1)
 
 
 def Softplus_1(X: Any) -> Any:
-    return np.logaddexp(X, 0)
+    return X.clip(0, np.inf) + np.log1p(np.exp(-np.abs(X)))
 
 
 def Softsign_1(input: Any) -> Any:
@@ -127,11 +127,11 @@ def Max_1(*data_0: Any) -> Any:
 
 
 def Clip_1(input: Any, max: Any, min: Any) -> Any:
-    return np.minimum(input if min is None else np.maximum(input, min), highest(input.dtype) if max is None else max)
+    return input.clip(lowest(input.dtype) if min is None else min, highest(input.dtype) if max is None else max)
 
 
 def Clip_11(input: Any, min: Any, max: Any) -> Any:
-    return np.minimum(input if min is None else np.maximum(input, min), highest(input.dtype) if max is None else max)
+    return input.clip(lowest(input.dtype) if min is None else min, highest(input.dtype) if max is None else max)
 
 
 def Ceil_1(X: Any) -> Any:

@@ -13,8 +13,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def widen(value: Any) -> Any:
     """Return an array of float16, or of one of ml_dtypes' types, as float32. Anything else stays as it is."""
-    is_narrow = isinstance(value, np.ndarray) and value.itemsize < 4 and value.dtype.kind in "fV"
-    return value.astype(np.float32) if is_narrow else value
+    return value.astype(np.float32) if _is_narrow(value) else value
+
+
+def _is_narrow(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.itemsize < 4 and value.dtype.kind in "fV"
 
 
 def widened(kernel: _Function) -> _Function:
@@ -22,7 +25,7 @@ def widened(kernel: _Function) -> _Function:
 
     @wraps(kernel)
     def wide(*inputs: Any, **attributes: Any) -> Any:
-        if getattr(inputs[0], "itemsize", 4) < 4:
+        if _is_narrow(inputs[0]):
             return kernel(*map(widen, inputs), **attributes)
         return kernel(*inputs, **attributes)
 

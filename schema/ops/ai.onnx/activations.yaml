@@ -10,7 +10,7 @@ Relu:
   types: {T: floats_ir3}
   attributes:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  expression: np.maximum(X, 0)
+  expression: X.clip(0, highest(X.dtype))
   changes:
     6:
       note: Drops `consumed_inputs`.
@@ -37,7 +37,7 @@ LeakyRelu:
   attributes:
     alpha: {type: float, default: 0.01, doc: Slope below zero.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  expression: np.where(X < 0, alpha * X, X)
+  expression: np.maximum(X, alpha * X) if 0 < alpha <= 1 else np.where(X < 0, alpha * X, X)
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
@@ -216,7 +216,7 @@ HardSwish:
   outputs:
     Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
-  expression: X * np.minimum(np.maximum(X / 6 + 0.5, 0), 1)
+  expression: X * (X / 6 + 0.5).clip(0, 1)
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -228,7 +228,7 @@ Mish:
   outputs:
     Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
-  expression: X * np.tanh(np.logaddexp(X, 0))
+  expression: X * np.tanh(np.log1p(np.exp(X)))
   changes:
     22: {types: {T: floats_ir4}}
 
@@ -269,7 +269,7 @@ HardSigmoid:
     alpha: {type: float, default: 0.2, doc: Slope of the ramp.}
     beta: {type: float, default: 0.5, doc: Height of the ramp at zero.}
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
-  expression: np.minimum(np.maximum(alpha * X + beta, 0), 1)
+  expression: (alpha * X + beta).clip(0, 1)
   changes:
     6:
       note: Drops `consumed_inputs` and declares differentiability.
@@ -289,7 +289,7 @@ Softplus:
   outputs:
     Y: {type: T, differentiable: true, shape: same_as(X), doc: The activations.}
   types: {T: floats_ir3}
-  expression: np.logaddexp(X, 0)
+  expression: X.clip(0, np.inf) + np.log1p(np.exp(-np.abs(X)))
   changes:
     22: {types: {T: floats_ir4}}
 

@@ -500,7 +500,7 @@ Clip:
     consumed_inputs: {type: ints, doc: "A hint about buffer reuse, with no effect on the result."}
     max: {type: float, doc: Scalar upper bound; none if absent.}
     min: {type: float, doc: Scalar lower bound; none if absent.}
-  expression: np.minimum(input if min is None else np.maximum(input, min), highest(input.dtype) if max is None else max)
+  expression: input.clip(lowest(input.dtype) if min is None else min, highest(input.dtype) if max is None else max)
   changes:
     6:
       note: Drops `consumed_inputs`. The bounds default to the ends of the float32 range.

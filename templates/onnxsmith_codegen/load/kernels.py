@@ -32,7 +32,7 @@ _NUMPY = """
     sqrt square squeeze stack std subtract sum swapaxes take take_along_axis tan tanh tensordot tile trace transpose
     tril triu trunc uint8 uint16 uint32 uint64 var where zeros_like linalg.det linalg.inv linalg.norm linalg.solve
 """.split()  # noqa: SIM905
-_ARRAY_MEMBERS = ("T", "astype", "dtype", "kind", "ndim", "reshape", "shape", "size")
+_ARRAY_MEMBERS = ("T", "astype", "clip", "dtype", "kind", "ndim", "reshape", "shape", "size")
 _SYNTAX = (
     *(ast.BinOp, ast.BoolOp, ast.Call, ast.Compare, ast.Constant, ast.IfExp, ast.List, ast.Slice, ast.Subscript),
     *(ast.Tuple, ast.UnaryOp, ast.keyword, ast.boolop, ast.cmpop, ast.expr_context, ast.operator, ast.unaryop),

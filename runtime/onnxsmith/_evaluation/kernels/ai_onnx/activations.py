@@ -40,7 +40,9 @@ def log_softmax(x: Array, *, axis: int) -> Array:
     shifted = _below_the_peak(x, axis)
     # The peak's own 1 stays out of the sum, or it would swallow the small terms.
     is_peak = shifted == 0
-    others = np.where(is_peak, 0, np.exp(shifted)).sum(axis, keepdims=True)
+    shares = np.exp(shifted)
+    shares -= is_peak
+    others = shares.sum(axis, keepdims=True)
     shifted -= np.log1p(others + (is_peak.sum(axis, x.dtype, keepdims=True) - 1))
     return shifted
 

@@ -43,18 +43,19 @@ def sequence_at(sequence: list[Array], position: Array) -> Array:
     return sequence[_position(position, sequence)]
 
 
-def sequence_insert(sequence: list[Array], tensor: Array, position: Array | None) -> list[Array]:
+def sequence_insert(sequence: list[Array], tensor: Array, position: Array | None, *, call: Call) -> list[Array]:
     index = len(_items(sequence)) if position is None else _position(position, sequence, may_append=True)
-    result = SizedList(sequence, value_bytes(sequence) + value_bytes([tensor]))
-    result.insert(index, tensor)
-    return result
+    result = sequence + [tensor]  # noqa: RUF005 - one allocation, of the right size
+    result.insert(index, result.pop())
+    if call.bounds.max_bytes is None:
+        return result
+    return SizedList(result, value_bytes(sequence) + value_bytes([tensor]))
 
 
-def sequence_erase(sequence: list[Array], position: Array | None) -> list[Array]:
-    index = _position(np.array(-1) if position is None else position, sequence)
-    result = SizedList(sequence, value_bytes(sequence) - value_bytes([sequence[index]]))
-    del result[index]
-    return result
+def sequence_erase(sequence: list[Array], position: Array | None, *, call: Call) -> list[Array]:
+    result = _items(sequence).copy()
+    erased = result.pop(_position(np.array(-1) if position is None else position, sequence))
+    return result if call.bounds.max_bytes is None else SizedList(result, value_bytes(sequence) - value_bytes([erased]))
 
 
 def sequence_map(sequence: list[Array], *others: Any, body: Subgraph, call: Call) -> tuple[list[Array], ...]:

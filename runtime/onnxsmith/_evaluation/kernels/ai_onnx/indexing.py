@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from onnxsmith._evaluation.bounds import Call
-from onnxsmith._evaluation.kernels._arguments import axis_of, on_axis
+from onnxsmith._evaluation.kernels._arguments import along, axis_of, on_axis
 from onnxsmith._evaluation.precision import widen
 from onnxsmith._tensors.dtypes import Array
 
@@ -19,7 +19,9 @@ def gather(data: Array, indices: Array, *, axis: int, call: Call) -> Array:
         raise ValueError("a scalar has no axis to gather along")
     if call.bounds.max_bytes is not None:
         call.reserve([*indices.shape, *np.delete(data.shape, axis)], data.itemsize)
-    return np.asarray(data.take(indices, axis), data.dtype)
+    # `take` is quicker, but first copies all of an array that is not contiguous.
+    taken = data.take(indices, axis) if data.flags.c_contiguous else data[along(axis_of(axis, data.ndim), indices)]
+    return np.asarray(taken, data.dtype)
 
 
 def _element_index(data: Array, indices: Array, axis: int) -> tuple[Array, ...]:

@@ -40,7 +40,10 @@ def _quantized(values: Array, zero_point: Array | int, dtype: np.dtype[np.generi
     if element.bits > 16:
         return saturate_cast(np.rint(values).astype(np.float64) + zero_point, dtype)
     least, greatest = integer_range(element)
-    return np.asarray(np.fmin(np.fmax(np.rint(values) + zero_point, least), greatest), dtype)
+    codes = np.asarray(np.rint(values) + zero_point)
+    codes.clip(least, greatest, out=codes)
+    np.copyto(codes, least, where=np.isnan(codes))
+    return codes.astype(dtype)
 
 
 def quantize_linear(

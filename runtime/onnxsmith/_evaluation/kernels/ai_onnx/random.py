@@ -37,10 +37,12 @@ def random_uniform_like(
 @widened
 def multinomial(x: Array, *, dtype: int, sample_size: int, seed: float | None, call: Call) -> Array:
     batch, classes = x.shape
-    call.reserve([batch, sample_size, classes], 8)
-    bounds = np.exp(x - x.max(1, keepdims=True)).cumsum(1, np.float64)
-    draws = call.generator(seed).uniform(size=(batch, sample_size, 1)) * bounds[:, None, -1:]
-    return np.asarray((draws >= bounds[:, None, :-1]).sum(2).astype(dtype_of(dtype)))
+    call.reserve([batch, max(sample_size, classes)], 8)
+    totals = np.exp(x - x.max(1, keepdims=True)).cumsum(1, np.float64)
+    draws = call.generator(seed).uniform(size=(batch, sample_size)) * totals[:, -1:]
+    for row, limits in zip(draws, totals[:, :-1], strict=True):
+        row[:] = limits.searchsorted(row, "right")
+    return np.asarray(draws, dtype_of(dtype))
 
 
 def dropout(

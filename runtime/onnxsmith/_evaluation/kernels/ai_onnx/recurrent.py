@@ -2,34 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from onnxsmith._evaluation.bounds import Call
+from onnxsmith._evaluation.computations import load_kernel
 from onnxsmith._evaluation.kernels._arguments import Floats, Strings
 from onnxsmith._evaluation.kernels._products import matrix_product
 from onnxsmith._evaluation.kernels.ai_onnx.slicing import reverse_sequence
 from onnxsmith._evaluation.precision import widened
+from onnxsmith._schemas import registry
 from onnxsmith._tensors.dtypes import Array
 
 _Activation = Callable[[Array], Array]
 
-# Each function of x, with the defaults of the alpha and the beta that it takes.
-_ACTIVATIONS: dict[str, tuple[Callable[..., Any], tuple[float, ...]]] = {
-    "relu": (lambda x: np.maximum(x, 0), ()),
-    "tanh": (np.tanh, ()),
-    "sigmoid": (lambda x: 1 / (1 + np.exp(-x)), ()),
-    "softsign": (lambda x: x / (1 + np.abs(x)), ()),
-    "softplus": (lambda x: np.logaddexp(x, 0), ()),
-    "leakyrelu": (lambda alpha, x: np.where(x < 0, alpha * x, x), (0.01,)),
-    "thresholdedrelu": (lambda alpha, x: np.where(x > alpha, x, 0), (1.0,)),
-    "elu": (lambda alpha, x: np.where(x < 0, alpha * np.expm1(x), x), (1.0,)),
-    "affine": (lambda alpha, beta, x: alpha * x + beta, (1.0, 0.0)),
-    "scaledtanh": (lambda alpha, beta, x: alpha * np.tanh(beta * x), (1.0, 1.0)),
-    "hardsigmoid": (lambda alpha, beta, x: np.clip(alpha * x + beta, 0, 1), (0.2, 0.5)),
+_OPERATORS = ("Elu", "HardSigmoid", "LeakyRelu", "Relu", "Sigmoid", "Softplus", "Softsign", "Tanh", "ThresholdedRelu")
+"""The activations that compute what the operator of that name does, with its defaults."""
+_OTHERS: dict[str, tuple[Callable[..., Any], dict[str, float]]] = {
+    "affine": (lambda x, alpha, beta: alpha * x + beta, {"alpha": 1.0, "beta": 0.0}),
+    "scaledtanh": (lambda x, alpha, beta: alpha * np.tanh(beta * x), {"alpha": 1.0, "beta": 1.0}),
 }
 
 
@@ -47,14 +41,22 @@ class _Cell(NamedTuple):
 
 def _activations(names: Strings, alphas: Floats | None, betas: Floats | None) -> list[_Activation]:
     """Each function takes the next alpha and the next beta, if it has one."""
-    supplies = iter(alphas or ()), iter(betas or ())
+    supplies = {"alpha": iter(alphas or ()), "beta": iter(betas or ())}
     functions: list[_Activation] = []
     for name in names:
-        if name.lower() not in _ACTIVATIONS:
-            raise ValueError(f"there is no activation {name!r}")
-        function, defaults = _ACTIVATIONS[name.lower()]
-        functions.append(partial(function, *map(next, supplies, defaults)))
+        function, defaults = _activation(name)
+        functions.append(partial(function, **{key: next(supplies[key], defaults[key]) for key in defaults}))
     return functions
+
+
+def _activation(name: str) -> tuple[Callable[..., Any], Mapping[str, Any]]:
+    for operator in _OPERATORS:
+        if operator.lower() == name.lower():
+            kernel = load_kernel(registry.history(operator, "")[-1])
+            return kernel.function, kernel.defaults
+    if name.lower() not in _OTHERS:
+        raise ValueError(f"there is no activation {name!r}")
+    return _OTHERS[name.lower()]
 
 
 def _layer(
@@ -84,6 +86,7 @@ def _layer(
     functions = _activations(activations or list(usual_activations) * count, activation_alpha, activation_beta)
     biases = np.zeros((count, 2, gates), x.dtype) if bias is None else bias.reshape(count, 2, gates)
     lengths = np.full(batch, time) if lengths is None else lengths.reshape(batch)
+    distinct_lengths = set(lengths.tolist())
     backward = partial(reverse_sequence, sequence_lens=lengths, batch_axis=1, time_axis=0)
     y, last = np.zeros((time, count, batch, hidden), x.dtype), np.zeros((len(initial), count, batch, hidden), x.dtype)
     for index in range(count):
@@ -95,10 +98,11 @@ def _layer(
             np.zeros((batch, hidden), x.dtype) if state is None else state[index].reshape(batch, hidden)
             for state in initial
         ]
-        for moment in range(int(lengths.max(initial=0))):
+        for moment in range(max(distinct_lengths, default=0)):
             states = step(cell, driven[moment], *states)
             y[moment, index] = states[0]
-            if (ending := lengths == moment + 1).any():
+            if moment + 1 in distinct_lengths:
+                ending = lengths == moment + 1
                 last[:, index, ending] = [state[ending] for state in states]
         y[:, index][np.arange(time)[:, None] >= lengths] = 0
         if is_reversed:
@@ -166,14 +170,16 @@ def lstm(
 ) -> tuple[Array, ...]:
     def step(cell: _Cell, driven: Array, h: Array, c: Array) -> list[Array]:
         f, g, squash = cell.activations
-        entry, out, forget, candidate = (
-            (driven + h @ cell.recurrence + cell.bias).reshape(len(h), 4, h.shape[1]).swapaxes(0, 1)
-        )
-        to_entry, to_out, to_forget = (0, 0, 0) if peepholes is None else peepholes[cell.direction].reshape(3, -1)
-        entry = f(cell.clipped(entry + to_entry * c))
-        forget = 1 - entry if input_forget else f(cell.clipped(forget + to_forget * c))
-        c = forget * c + entry * g(cell.clipped(candidate))
-        return [f(cell.clipped(out + to_out * c)) * squash(c), c]
+        gates = (driven + h @ cell.recurrence + cell.bias).reshape(len(h), 4, h.shape[1]).swapaxes(0, 1)
+        if peepholes is None:
+            entry, out, forget = f(cell.clipped(gates[:3]))
+        else:
+            to_entry, to_out, to_forget = peepholes[cell.direction].reshape(3, -1)
+            entry, forget = f(cell.clipped(gates[0] + to_entry * c)), f(cell.clipped(gates[2] + to_forget * c))
+        c = (1 - entry if input_forget else forget) * c + entry * g(cell.clipped(gates[3]))
+        if peepholes is not None:
+            out = f(cell.clipped(gates[1] + to_out * c))
+        return [out * squash(c), c]
 
     inputs = x, w, r, bias, sequence_lens
     return _layer(step, ["Sigmoid", "Tanh", "Tanh"], inputs, [initial_h, initial_c], call=call, **attributes)

@@ -31,13 +31,30 @@ def top_k(x: Array, k: Array | int, *, axis: int, largest: int) -> tuple[Array, 
     count, axis = scalar(k), axis_of(axis, x.ndim)
     if not 0 <= count <= x.shape[axis]:
         raise ValueError(f"k is {count}, but the axis has {x.shape[axis]} elements")
-    if largest:
-        # Sorting the reverse and reading it backward keeps equal elements in their order.
-        order = x.shape[axis] - 1 - np.flip(np.argsort(np.flip(x, axis), axis, "stable"), axis)
+    rows = np.moveaxis(x, axis, -1)
+    if 0 < count < rows.shape[-1] // 8 and not (x != x).any():
+        places = _contenders(rows, count, largest)
+        indices = np.take_along_axis(places, _order(np.take_along_axis(rows, places, -1), largest), -1)
     else:
-        order = np.argsort(x, axis, "stable")
-    indices = order[along(axis, slice(count))].copy()
+        indices = _order(rows, largest)[..., :count].copy()
+    indices = np.moveaxis(indices, -1, axis)
     return np.take_along_axis(x, indices, axis), indices
+
+
+def _order(rows: Array, descending: int) -> Array:
+    """Equal elements keep their order. Downward, that takes sorting the reverse and reading it backward."""
+    if descending:
+        return rows.shape[-1] - 1 - np.argsort(rows[..., ::-1], kind="stable")[..., ::-1]
+    return np.argsort(rows, kind="stable")
+
+
+def _contenders(rows: Array, count: int, largest: int) -> Array:
+    """Where the `count` extremes of each row are, found without sorting. Of equal elements, the first ones count."""
+    rank = -count if largest else count - 1
+    last = np.partition(rows, rank)[..., rank, None]
+    chosen, is_tied = rows > last if largest else rows < last, rows == last
+    chosen |= is_tied & (is_tied.cumsum(-1) <= count - np.count_nonzero(chosen, -1, keepdims=True))
+    return np.flatnonzero(chosen).reshape(*rows.shape[:-1], count) % rows.shape[-1]
 
 
 @widened

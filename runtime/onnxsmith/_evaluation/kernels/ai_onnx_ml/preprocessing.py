@@ -28,9 +28,9 @@ def feature_vectorizer(*inputs: Array, inputdimensions: Ints, call: Call) -> Arr
     return result
 
 
-def _by_feature(values: Floats, x: Array) -> Array:
+def _by_feature(values: Floats, x: Array, dtype: Any = None) -> Array:
     """One value for all features, or one for each."""
-    return np.broadcast_to(np.array(values), x.shape)
+    return np.broadcast_to(np.array(values, dtype), x.shape)
 
 
 def imputer(
@@ -62,5 +62,5 @@ def normalizer(x: Array, *, norm: str) -> Array:
 def scaler(x: Array, *, offset: Floats | None, scale: Floats | None) -> Array:
     # Trees that follow compare with thresholds, so the rounding must be that of the input's own type.
     dtype: Any = np.float64 if x.dtype == np.float64 else np.float32
-    shift, factor = (_by_feature(values, x).astype(dtype) for values in (offset or [0], scale or [1]))
-    return np.asarray((x.astype(dtype) - shift) * factor)
+    shift, factor = (_by_feature(values, x, dtype) for values in (offset or [0], scale or [1]))
+    return np.asarray((x.astype(dtype, copy=False) - shift) * factor)
