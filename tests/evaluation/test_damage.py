@@ -1,13 +1,16 @@
 """Whatever a model holds, a run under bounds ends soon, with a result or a documented error."""
 
 import random
+from contextlib import suppress
 
 import pytest
+from google.protobuf.message import DecodeError
 
 from evaluation.makers import MAKERS
 from inference.test_mutations import FLOATS, MUTATIONS, NUMBERS
-from onnxsmith import ModelProto, numpy_helper
+from onnxsmith import ModelProto, load, numpy_helper
 from support import operator_cases
+from support.architectures import EXPORTS, exported, feeds
 from support.damage import damaged, variant
 from support.evaluating import run_within_bounds
 
@@ -37,8 +40,21 @@ def mutant(seed):
         model = ModelProto.FromString(rng.choice(MAKERS)(rng).SerializeToString())
     else:
         model = variant(cases[seed % len(cases)], rng)
-    if rng.random() < 0.25:
-        return damaged(model, rng)[0]
+    return mutated(model, rng)
+
+
+def with_another_byte(model, rng):
+    """This reaches what no setter allows, such as a name that is not UTF-8."""
+    while True:
+        data = bytearray(model.SerializeToString())
+        data[rng.randrange(min(len(data), 50_000))] = rng.randrange(256)
+        with suppress(DecodeError, UnicodeDecodeError):
+            return ModelProto.FromString(bytes(data))
+
+
+def mutated(model, rng):
+    if (choice := rng.random()) < 0.4:
+        return damaged(model, rng)[0] if choice < 0.25 else with_another_byte(model, rng)
     for change in rng.choices([*MUTATIONS, *[change_one_number, change_one_element] * 6], k=rng.randint(1, 2)):
         change(rng, model, rng.choice(model.graph.node))
     return model
@@ -48,3 +64,14 @@ def mutant(seed):
 def test_a_damaged_model_runs_or_gets_a_documented_error_in_little_memory(seeds):
     ran = sum(run_within_bounds(mutant(seed)) for seed in seeds)
     assert 0.2 < ran / len(seeds) < 0.9
+
+
+def damaged_export(seed):
+    name, kind = EXPORTS[seed % len(EXPORTS)]
+    return mutated(load(exported(name, kind)), random.Random(seed)), feeds(name)[0]
+
+
+@pytest.mark.heavy
+def test_a_damaged_export_runs_or_gets_a_documented_error_in_little_memory():
+    ran = sum(run_within_bounds(*damaged_export(seed)) for seed in range(2000))
+    assert 200 < ran < 1800

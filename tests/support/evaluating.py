@@ -1,11 +1,14 @@
 """Feeding any model to the evaluator under its bounds, for the seeded test and the fuzzer."""
 
+import io
 import tracemalloc
+from contextlib import redirect_stdout, suppress
 
 import numpy as np
 
 from onnxsmith import LimitError, helper
 from onnxsmith.reference import EvaluationError, ReferenceEvaluator
+from onnxsmith.reference.shape_annotation_checker import ShapeAnnotationError
 from onnxsmith_generated.dtypes import ELEMENT_TYPES
 
 MAX_BYTES, MAX_ITERATIONS = 1 << 20, 50
@@ -29,13 +32,17 @@ def sample_feed(declared, rng):
         return numbers.astype(str) if dtype.kind == "O" else numbers.astype(np.float32).astype(dtype)
 
 
-def run_within_bounds(model):
+def run_within_bounds(model, feeds=None):
     """Whether the model runs. Only a documented error may stop it, and the memory stays near the bound."""
     rng = np.random.default_rng(0)
-    feeds = {value.name: sample_feed(value.type, rng) for value in model.graph.input}
+    feeds = feeds or {value.name: sample_feed(value.type, rng) for value in model.graph.input}
     tracemalloc.start()
     try:
-        ReferenceEvaluator(model, max_bytes=MAX_BYTES, max_iterations=MAX_ITERATIONS).run(None, feeds)
+        evaluator = ReferenceEvaluator(model, max_bytes=MAX_BYTES, max_iterations=MAX_ITERATIONS)
+        evaluator.run(None, feeds)
+        evaluator.verbose = 3
+        with redirect_stdout(io.StringIO()), suppress(ShapeAnnotationError):
+            evaluator.run([*evaluator.output_names, *evaluator.input_names], feeds, check_shape_annotations=True)
     except (EvaluationError, LimitError) as error:
         cause = error
         while cause := cause.__cause__:
