@@ -11,6 +11,7 @@ from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.types import check_declarations
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.errors import did_you_mean
+from onnxsmith._core.functions import function_key
 from onnxsmith._core.walk import Body, attribute_graphs, names_of
 from onnxsmith._inference.frames import domain_of, opset_versions
 from onnxsmith._inference.problems import Finding, Place
@@ -36,7 +37,7 @@ def check_function(checker: Checker, function: FunctionProto, shared_opsets: dic
         check_defaults(checker, function, place, opsets)
         declared.update(names_of(defaults))
     # A call has shown all that a run without one would, but for the attributes that it left out.
-    if declared or (function.domain, function.name, function.overload) not in checker.called:
+    if declared or function_key(function) not in checker.called:
         checker.run_function(function)
     pending: list[tuple[Body, Place]] = [(function, place)]
     for body, place in pending:

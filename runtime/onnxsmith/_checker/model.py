@@ -13,6 +13,7 @@ from onnxsmith._checker.opsets import check_imports
 from onnxsmith._checker.tensors import Setting
 from onnxsmith._core.columns import GraphColumns
 from onnxsmith._core.depth import MAX_GRAPH_DEPTH
+from onnxsmith._core.functions import function_key
 from onnxsmith._files.binary import ProtobufSerializer
 from onnxsmith._files.folder import DataFolder
 from onnxsmith._inference.frames import opset_versions
@@ -73,7 +74,7 @@ def _check_functions(checker: Checker, functions: Sequence[FunctionProto], compa
     shared = dict(checker.opsets)
     seen = set()
     for function in functions:
-        identity = function.domain, function.name, function.overload
+        identity = function_key(function)
         if identity in seen:
             problem = f"domain {function.domain!r} has two functions of this name and overload"
             checker.report(function_place(function), [Finding("function-invalid", problem)])

@@ -304,8 +304,8 @@ class Inference:
         """The number of a node's operation. It is kept for nodes that are `spelled` alike, unless they may differ."""
         numbers = self._operation_numbers
         attributes = frame.attributes_of(node) if frame.bindings else node.attribute[:]
-        is_shared, is_plain = bool(encoded), True
-        for attribute in attributes:
+        is_shared = is_plain = bool(encoded)
+        for attribute in attributes if encoded else ():
             is_shared &= not attribute.ref_attr_name
             is_plain &= attribute.type not in BULKY_KINDS
 
@@ -408,8 +408,7 @@ class Inference:
     ) -> tuple[Sequence[int], bool]:
         """A node's outputs by its operator's rule, and whether they hold for equal nodes."""
         table = self.table
-        types = table.types
-        inputs = [types[number] for number in self._simplified(numbers, frame)]
+        inputs = list(map(table.types.__getitem__, self._simplified(numbers, frame)))
         view = Node(signature, plan.attributes, inputs, plan.present, plan.output_count, surroundings, frame.facts)
         outputs = signature.infer(
             view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
@@ -462,8 +461,7 @@ class Inference:
             schema = None
         elif (schema := schema or frame.schema(node)) is None and function is None and self.knows_extensions:
             schema = registry.find_extension(node.op_type, frame.opsets.get(node.domain, 0), domain_of(node))
-        types = self.table.types
-        inputs = [types[number] for number in numbers]
+        inputs = list(map(self.table.types.__getitem__, numbers))
         present = list(map(ABSENT.__ne__, numbers)) if ABSENT in numbers else [True] * len(numbers)
         findings += self.check_node(node, attributes, present, schema)
         return Plan(node, frame, schema or function, attributes, inputs, present, findings)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.type_text import dtype_text
@@ -27,7 +28,8 @@ _DEEPEST_TYPE = 16
 _KIND_NAMES = {kind.value: kind.name for kind in AttrType}
 
 
-class _Slot(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Slot:
     parameter: Parameter
     allowed: frozenset[ValueType | None]
     variable: str | None
@@ -106,13 +108,13 @@ class Signature(Parameters):
     def typing(self, inputs: Sequence[ValueType | None], output_count: int, findings: list[Finding]) -> Typing:
         """What the constraints say of each output. It depends on the inputs' types only, not on their shapes."""
         bound: dict[str | None, ValueType | None] = {}
-        slots = self._inputs if len(inputs) <= len(self._inputs) else _spread(self._inputs, len(inputs))
-        for index, (parameter, allowed, variable, _) in enumerate(slots[: len(inputs)]):
-            value = inputs[index]
+        slots = _spread(self._inputs, len(inputs))
+        for index, slot in enumerate(slots):
+            value, allowed, variable = inputs[index], slot.allowed, slot.variable
             bare = tensor_of(value.dtype) if type(value) is TensorType and value.dtype else _bare(value)
             if bare is not None and bare not in allowed:
                 findings.append(Finding("type", f"input {self.label(index)} {_refusal(bare, allowed)}"))
-            if variable is None or (value is None and parameter.option == "optional"):
+            if variable is None or (value is None and slot.parameter.option == "optional"):
                 continue
             earlier = bound.get(variable)
             if earlier is None:
@@ -234,6 +236,8 @@ def _function_of(named: records.Rule) -> Rule:
 
 def _spread(slots: list[_Slot], count: int) -> list[_Slot]:
     """The slot of each of `count` values, as far as there are any."""
+    if count == len(slots):
+        return slots
     if count > len(slots) > 0 and slots[-1].parameter.option == "variadic":
         return slots + slots[-1:] * (count - len(slots))
     return slots[:count]
