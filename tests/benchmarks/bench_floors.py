@@ -1,7 +1,9 @@
-"""Bare loops that do only the unavoidable part of a job, against onnx's whole job. None of them checks anything."""
+"""Parts of a job against onnx's whole job: bare loops, and the real call with some of its work taken away."""
 
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import onnx
 import onnx.inliner
@@ -11,6 +13,11 @@ from bench_inference import node_by_node, node_calls
 from caches import forget
 from harness import Job
 from onnxsmith._core.columns import NodeColumns, main_graph_columns
+from onnxsmith._inference.annotate import annotate
+from onnxsmith._inference.engine import Inference
+from onnxsmith._inference.frames import opset_versions
+from onnxsmith._inference.signature import Signature
+from onnxsmith._inference.values import tensor_of
 from workloads import MODELS, with_data_files
 
 
@@ -51,6 +58,50 @@ def copy_with_types(model, added):
     copy.CopyFrom(model)
     copy.graph.MergeFromString(added)
     return copy
+
+
+class Replay(Inference):
+    """Inference in which no rule runs: a node that misses the cache gets the answer of an earlier run."""
+
+    def __init__(self, model, answers):
+        super().__init__(opset_versions(model.opset_import))
+        self.answers = answers
+
+    def _evaluate(self, node, index, frame, key):
+        if index not in self.answers:
+            results = super()._evaluate(node, index, frame, key)
+            self.answers[index] = [self.table.types[number] for number in results], key in frame.cache.outputs
+            return results
+        types, is_cached = self.answers[index]
+        results = tuple(map(self.table.number, types))
+        if is_cached:
+            frame.cache.outputs[key] = results
+        return results
+
+
+def infer_without_rules(model):
+    """`infer_shapes` of a model without subgraphs, if rules and the checks of nodes took no time."""
+    answers = {}
+
+    def infer():
+        (inference := Replay(model, answers)).run_graph(model.graph)
+        (copy := onnxsmith.ModelProto()).CopyFrom(model)
+        annotate(copy.graph, inference)
+        return copy
+
+    infer()
+    return infer
+
+
+@contextmanager
+def check_without_operators(model):
+    """`check_model`, if holding a node against its operator took no time, as generated code might at best."""
+    typing = [tensor_of(onnxsmith.TensorProto.FLOAT)], ()
+    with (
+        mock.patch.multiple(Signature, typing=lambda *_: typing, misfits=lambda *_: ()),
+        mock.patch("onnxsmith._checker.graphs._check_operator", lambda *_: []),
+    ):
+        yield partial(onnxsmith.checker.check_model, model)
 
 
 def fields_of(node):
@@ -97,10 +148,15 @@ def jobs():
         inferred = onnxsmith.shape_inference.infer_shapes(ours).graph.value_info[len(ours.graph.value_info) :]
         bare = partial(copy_with_types, ours, onnxsmith.GraphProto(value_info=inferred).SerializeToString())
         for name, data_prop in (("infer_shapes", False), ("infer_shapes, data_prop", True)):
-            yield floor(name, label, bare, partial(onnx.shape_inference.infer_shapes, theirs, data_prop=data_prop))
+            whole = partial(onnx.shape_inference.infer_shapes, theirs, data_prop=data_prop)
+            yield floor(name, label, bare, whole)
+            yield floor(f"{name}, no rules", label, infer_without_rules(ours), whole)
     for label in ("ten nodes", "1,000 functions"):
         ours, theirs = (package.load_model_from_string(MODELS[label]()) for package in (onnxsmith, onnx))
-        yield floor("check_model", label, partial(read_fields, ours), partial(onnx.checker.check_model, theirs))
+        whole = partial(onnx.checker.check_model, theirs)
+        yield floor("check_model", label, partial(read_fields, ours), whole)
+        with check_without_operators(ours) as check:
+            yield floor("check_model, no operators", label, check, whole)
     inline = partial(onnx.inliner.inline_local_functions, theirs)
     yield floor("inline_local_functions", label, partial(copy_bodies, ours), inline)
     bare = partial(pass_types_on, node_calls("piper", onnxsmith))

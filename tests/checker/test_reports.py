@@ -222,3 +222,13 @@ def test_faulty_declarations_are_reported_in_the_order_of_their_initializers():
     )
     warnings = checker.find_warnings(helper.make_model(graph))
     assert [warning.message.split("'")[1] for warning in warnings] == names
+
+
+def test_a_full_check_finds_what_is_wrong_with_any_shapes_in_a_branch_that_never_runs():
+    model = parse("""g (float[2] a) => (float[2] y) <bool taken = {1}> {
+        y = If(taken) <
+            then_branch = first () => (float[2] p) { p = Relu(a) },
+            else_branch = second () => (float[2] q) { t = Cast<to = 0>(a) q = Neg(a) }
+        > }""")
+    (problem,) = find_problems(model)
+    assert find_problems(model, full_check=True) == [problem]

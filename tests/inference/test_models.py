@@ -229,6 +229,8 @@ def test_an_external_shape_is_read_only_where_its_file_is_known(tmp_path, output
     onnx.save(onnx.load_from_string(model.SerializeToString()), path, save_as_external_data=True, size_threshold=0)
     unloaded = onnx.load(path, load_external_data=False)
     assert types_in(shape_inference.infer_shapes(unloaded, **STRICT).graph)["y"] == "float[unk__0,unk__1]"
+    bare = onnxsmith.load(path, load_external_data=False)
+    assert types_in(shape_inference.infer_shapes(bare, **STRICT).graph)["y"] == "float[3,2]"
     with onnxsmith.open_model(path) as opened:
         shape_inference.infer_shapes_in_place(opened.proto)
         assert types_in(opened.proto.graph)["y"] == "float[3,2]"
@@ -253,3 +255,12 @@ def test_weights_are_not_read():
         tracemalloc.stop()
     assert types_in(model.graph)["y"] == f"float[{1 << 20}]"
     assert peak < 1 << 20
+
+
+def test_an_external_shape_is_not_read_from_a_file_that_has_changed(tmp_path):
+    model = parse("g (float[6] x) => (y) { y = Reshape(x, s) }")
+    model.graph.initializer.append(numpy_helper.from_array(np.array([3, 2]), "s"))
+    onnxsmith.save(model, tmp_path / "in.onnx", save_as_external_data=True, size_threshold=0, location="data")
+    bare = onnxsmith.load(tmp_path / "in.onnx", load_external_data=False)
+    (tmp_path / "data").write_bytes(np.array([1, 6]).tobytes())
+    assert types_in(shape_inference.infer_shapes(bare, **STRICT).graph)["y"] == "float[unk__0,unk__1]"

@@ -10,7 +10,7 @@ from onnxsmith._checker.fields import about
 from onnxsmith._checker.graphs import Checker, enclosing, place_of
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.walk import Body, all_nodes, attribute_graphs, captured_names, initializer_names, names_of
-from onnxsmith._inference.problems import Finding, Place
+from onnxsmith._inference.problems import Finding, Place, subgraph_place
 from onnxsmith_generated.messages import AttributeProto, FunctionProto
 
 _REFERENCE = "attribute-reference-invalid"
@@ -36,7 +36,7 @@ def check_defaults(checker: Checker, function: FunctionProto, place: Place, opse
                     checker.report(place_of(body_place, node, index, opsets), findings)
                 for graph in attribute_graphs(attribute):
                     sources = dict.fromkeys([*names_of(graph.input), *initializer_names(graph)])
-                    inner = Place(attribute.name, place_of(body_place, node, index, opsets))
+                    inner = subgraph_place(attribute.name, place_of(body_place, node, index, opsets))
                     check_uses(graph, inner, visible.new_child(sources))
             visible.update(dict.fromkeys(node.output[:]))
 

@@ -14,7 +14,7 @@ from onnxsmith._core.errors import did_you_mean
 from onnxsmith._core.functions import function_key
 from onnxsmith._core.walk import Body, attribute_graphs, names_of
 from onnxsmith._inference.frames import domain_of, opset_versions
-from onnxsmith._inference.problems import Finding, Place
+from onnxsmith._inference.problems import Finding, Place, subgraph_place
 from onnxsmith._schemas import registry
 from onnxsmith_generated.messages import FunctionProto, NodeProto
 
@@ -49,7 +49,7 @@ def check_function(checker: Checker, function: FunctionProto, shared_opsets: dic
                     findings.append(Finding("attribute-reference-invalid", problem + did_you_mean(target, declared)))
                 for graph in attribute_graphs(attribute)[:]:
                     require_depth(graphs=len(enclosing(place)))
-                    pending.append((graph, Place(attribute.name, place_of(place, node, index, opsets))))
+                    pending.append((graph, subgraph_place(attribute.name, place_of(place, node, index, opsets))))
             if findings:
                 checker.report(place_of(place, node, index, opsets), findings)
 

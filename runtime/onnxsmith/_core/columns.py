@@ -33,7 +33,7 @@ _SHORT_END, _RANDOM_END = "\0", f"\0{os.urandom(8).hex()}"
 _BOUNDARY = framed(2047, os.urandom(8))  # a field that no node or tensor has
 _NO_MESSAGE = b"\0"  # none starts so
 FEW_NODES = 12
-_BATCH = 512  # nodes, whose copies then stay in the processor's cache
+BATCH = 512  # messages, whose copies then stay in the processor's cache
 _LARGEST_NODE = 1 << 16
 # Protobuf crashes on serializing what nests too deep, and a subgraph may hold weights.
 _MAY_NEST = TYPE_HOLDERS | {AttributeProto.UNDEFINED}
@@ -93,8 +93,8 @@ class NodeColumns:
 
 def _batches(nodes: Sequence[Any], serialized: bool) -> Iterator[Sequence[bytes]]:
     messages = iter(nodes)
-    for start in range(0, len(nodes), _BATCH):
-        yield nodes[start : start + _BATCH] if serialized else _serialized(islice(messages, _BATCH), type(nodes[0]))
+    for start in range(0, len(nodes), BATCH):
+        yield nodes[start : start + BATCH] if serialized else _serialized(islice(messages, BATCH), type(nodes[0]))
 
 
 def _serialized(nodes: Iterable[NodeProto], kind: type[NodeProto]) -> list[bytes]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
-from onnxsmith._core.columns import ColumnCache
+from onnxsmith._core.columns import BATCH, ColumnCache
 from onnxsmith._core.walk import attribute_graphs, initializer_names, inner_tensor_type, names_of
 from onnxsmith._core.wire import framed, header
 from onnxsmith._inference.declarations import Role
@@ -157,14 +157,13 @@ class _Writer:
                 info.type.ParseFromString(after)
 
     def _add(self, graph: GraphProto, values: dict[str, int]) -> None:
-        """One parse of all the entries is much quicker than adding them one by one."""
-        try:
-            names = list(map(str.encode, values))
-        except TypeError:  # a name that is not UTF-8 comes as bytes, and could not be written
-            self._add(graph, {name: number for name, number in values.items() if isinstance(name, str)})
-        else:
-            frames = map(self._entry_frame, map(len, names), values.values())
-            graph.MergeFromString(b"".join(map(bytes.join, names, frames)))
+        """Parsing many entries at once is much quicker than adding them one by one."""
+        names, numbers = iter(values), iter(values.values())
+        while batch := list(itertools.islice(names, BATCH)):
+            # A name that is not UTF-8 comes as bytes, and could not be written. It gets no entry.
+            encoded = [name.encode() if type(name) is str else b"" for name in batch]
+            frames = map(self._entry_frame, map(len, encoded), numbers)
+            graph.MergeFromString(b"".join(map(bytes.join, encoded, frames)))
 
     @cached_property
     def _entry_frame(self) -> Callable[[int, int], tuple[bytes, ...]]:
@@ -179,7 +178,7 @@ class _Writer:
         @cache
         def frame(name_length: int, number: int) -> tuple[bytes, ...]:
             after = type_field(number)
-            return () if after is None else (_entry_header(name_length, len(after)), after)
+            return () if after is None or not name_length else (_entry_header(name_length, len(after)), after)
 
         return frame
 

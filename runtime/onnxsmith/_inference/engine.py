@@ -28,15 +28,16 @@ from onnxsmith._inference.frames import (
     opset_versions,
 )
 from onnxsmith._inference.keys import NodeKey, operation_key
+from onnxsmith._inference.merging import without_shape
 from onnxsmith._inference.node import NOWHERE, Node, Surroundings
 from onnxsmith._inference.plans import Plan, is_standard
 from onnxsmith._inference.problems import Finding, Place, Problem
-from onnxsmith._inference.protos import read_tensor, tracked_layout
+from onnxsmith._inference.reading import Reader, with_stored_data
 from onnxsmith._inference.signature import Signature, signature_of
 from onnxsmith._inference.site import Site
 from onnxsmith._inference.sources import source_types
 from onnxsmith._inference.table import ABSENT, UNKNOWN, TypeTable
-from onnxsmith._inference.values import TensorType, Types, ValueType, tensor_of
+from onnxsmith._inference.values import Types, ValueType
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated import ir_features
@@ -82,7 +83,7 @@ class Inference:
         ir_version: int = IR_VERSION,
         constant_defaults: bool = False,
         shapes: bool = True,
-        load: Callable[[TensorProto], TensorProto] | None = None,
+        load: Callable[[TensorProto], TensorProto] = with_stored_data,
     ) -> None:
         self.opsets = opsets
         self.functions = {function_key(function): function for function in functions}
@@ -90,7 +91,7 @@ class Inference:
         self.overridable = ir_version >= ir_features.INITIALIZERS_WITHOUT_INPUTS and not constant_defaults
         """Whether an initializer that is also an input is only a default, whose contents decide nothing."""
         self.shapes = shapes
-        self.load = load
+        self._reader = Reader(load, shapes=shapes)
         self.table = TypeTable(shapes=shapes)
         self.columns = ColumnCache(with_names=self.needs_node_names)
         self.problems: list[Problem] = []
@@ -189,7 +190,7 @@ class Inference:
         declared = frame.declared = self.table.declarations(inner.names + output_names, inner.types + output_types)
         findings: list[Finding] = []
         sources = source_types(
-            graph, inputs, self.table, self._read, given, declared, findings, overridable=self.overridable
+            graph, inputs, self.table, self._reader.type_of, given, declared, findings, overridable=self.overridable
         )
         if not frame.depth and self.shapes:
             self.table.set_interface([sources.get(name, UNKNOWN) for name in inputs.names], output_names)
@@ -220,34 +221,11 @@ class Inference:
         if not frame.trials and not frame.calls:
             # What a late node shows holds of the earlier values too.
             numbers = () if frame.facts is NO_FACTS else tuple(set(values.values()))
-            if (simplified := self._simplified(numbers, frame)) != numbers:
+            if (simplified := frame.simplified(numbers, self.table)) != numbers:
                 renumbered = dict(zip(numbers, simplified, strict=True))
                 values = {name: renumbered[number] for name, number in values.items()}
             self.annotations.append(Annotation(graph, values, frame.route))
-        return [self.table.types[number] for number in self._simplified(outputs, frame)]
-
-    def _simplified(self, numbers: Sequence[int], frame: Frame) -> Sequence[int]:
-        """Types, in the light of the frame's facts."""
-        undecided, known = self.table.undecided, frame.cache.simplified
-        if frame.facts is NO_FACTS or undecided.keys().isdisjoint(numbers):
-            return numbers
-        for number in numbers:
-            if number in undecided and number not in known:
-                known[number] = self.table.number(frame.facts.applied(undecided[number]))
-        return tuple(map(known.get, numbers, numbers))
-
-    def _read(self, tensor: TensorProto) -> TensorType:
-        if not self.shapes:
-            return tensor_of(tensor.data_type)
-        value = read_tensor(tensor)
-        if value.contents is not None or value.dims is None or tracked_layout(value.dtype, value.dims) is None:
-            return value
-        return value if (loaded := self._loaded(tensor)) is tensor else read_tensor(loaded)
-
-    def _loaded(self, tensor: TensorProto) -> TensorProto:
-        if self.load is None or tensor.data_location != TensorProto.EXTERNAL:
-            return tensor
-        return tensor if tracked_layout(tensor.data_type, tuple(tensor.dims)) is None else self.load(tensor)
+        return [self.table.types[number] for number in frame.simplified(outputs, self.table)]
 
     def _outputs(self, names: Iterable[str], frame: Frame) -> list[int]:
         numbers = []
@@ -317,7 +295,7 @@ class Inference:
                 self._report(frame, frame.place_of(node, index), findings)
             is_tensor = attribute.type == _TENSOR
             is_shared &= is_tensor and not findings
-            return (attribute.name, self.table.number(self._read(attribute.t))) if is_tensor else object()
+            return (attribute.name, self.table.number(self._reader.type_of(attribute.t))) if is_tensor else object()
 
         key = spelled if is_shared and is_plain else operation_key(node, len(node.output), attributes, bulky_key)
         number = numbers.setdefault(key, len(numbers) + 1)
@@ -350,20 +328,6 @@ class Inference:
             elif (schema := frame.schema(nodes[index])) and (wanted := signature_of(schema).required_output(position)):
                 findings.append(Finding("signature", f"output {wanted} is required, but its name is empty"))
         return findings
-
-    def _resolved(self, node: NodeProto, frame: Frame) -> Attributes:
-        """A node's attributes, with references to those of the call replaced, and small tensors loaded."""
-        attributes = {}
-        for attribute in node.attribute[:]:
-            name = attribute.name
-            if frame.bindings is not None and (reference := attribute.ref_attr_name):
-                if reference not in frame.bindings:
-                    continue
-                attribute = frame.bindings[reference]
-            if self.shapes and attribute.type == _TENSOR and (loaded := self._loaded(held := attribute.t)) is not held:
-                attribute = AttributeProto(name=name, type=attribute.type, t=loaded)
-            attributes[name] = attribute
-        return attributes
 
     def _evaluate(
         self, node: NodeProto, index: int, frame: Frame, key: NodeKey, schema: Schema | None = None
@@ -408,16 +372,18 @@ class Inference:
     ) -> tuple[Sequence[int], bool]:
         """A node's outputs by its operator's rule, and whether they hold for equal nodes."""
         table = self.table
-        inputs = list(map(table.types.__getitem__, self._simplified(numbers, frame)))
+        inputs = list(map(table.types.__getitem__, frame.simplified(numbers, self.table)))
         view = Node(signature, plan.attributes, inputs, plan.present, plan.output_count, surroundings, frame.facts)
         outputs = signature.infer(
             view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
         )
         if view.facts is not frame.facts and not findings:
             frame.learn(view.facts)
+        if findings and frame.dead and signature.is_pure:
+            findings += _whatever_the_shapes(signature, plan, inputs)
         # Without shapes, the sizes that a rule left open are not kept.
         reusable = view.reusable or (not self.shapes and signature.is_pure)
-        return self._simplified(tuple(map(table.number, outputs)), frame), reusable
+        return frame.simplified(tuple(map(table.number, outputs)), self.table), reusable
 
     def _apply_at(
         self, site: Site, plan: Plan, numbers: Sequence[int], findings: list[Finding]
@@ -427,7 +393,7 @@ class Inference:
         results: Sequence[int] = (UNKNOWN,) * plan.output_count
         reusable = True
         if plan.signature is not None:
-            inputs = list(map(table.types.__getitem__, self._simplified(numbers, frame)))
+            inputs = list(map(table.types.__getitem__, frame.simplified(numbers, self.table)))
             results, reusable = self._apply(plan.signature, plan, numbers, frame, site, findings)
             if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:
                 from onnxsmith._inference.bodies import body_for  # slow to import, and seldom needed
@@ -454,7 +420,7 @@ class Inference:
     def _plan(
         self, node: NodeProto, frame: Frame, numbers: Sequence[int], schema: Schema | None, findings: list[Finding]
     ) -> Plan:
-        attributes = self._resolved(node, frame)
+        attributes = self._reader.attributes_of(node, frame.bindings)
         function = self.functions.get(call_key(node)) if self.functions else None
         # Runtimes prefer the standard's operator to a function of its name.
         if function is not None and not is_standard(domain_of(node)):
@@ -497,6 +463,14 @@ class Inference:
         # A function's `value_info` speaks of one call at best, and its names are not the model's.
         self._nodes(function.node, frame, {})
         return [UNKNOWN if number == ABSENT else number for number in self._outputs(function.output[:], frame)]
+
+
+def _whatever_the_shapes(signature: Signature, plan: Plan, inputs: Types) -> list[Finding]:
+    """What a rule refuses by element types and attributes alone. That counts even in a branch that never runs."""
+    view = Node(signature, plan.attributes, list(map(without_shape, inputs)), plan.present, plan.output_count, NOWHERE)
+    findings: list[Finding] = []
+    signature.infer(view, findings, shapes=False, use_rule=plan.fits and not plan.is_open, typing=plan.typing)
+    return [finding._replace(of_shape=False) for finding in findings if finding.of_shape]
 
 
 def _sorted(nodes: Sequence[NodeProto]) -> Sequence[int]:

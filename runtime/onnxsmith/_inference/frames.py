@@ -11,6 +11,7 @@ from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS, imported_version
 from onnxsmith._inference.facts import NO_FACTS, Facts
 from onnxsmith._inference.keys import NodeKey
 from onnxsmith._inference.problems import Place
+from onnxsmith._inference.table import TypeTable
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated.messages import (
@@ -92,6 +93,16 @@ class Frame:
     def learn(self, facts: Facts) -> None:
         """Take up new facts. Answers that use them hold only here, so they get a cache of their own."""
         self.facts, self.cache = facts, NodeCache(plans=self.cache.plans)
+
+    def simplified(self, numbers: Sequence[int], table: TypeTable) -> Sequence[int]:
+        """Types, in the light of the facts."""
+        undecided, known = table.undecided, self.cache.simplified
+        if self.facts is NO_FACTS or undecided.keys().isdisjoint(numbers):
+            return numbers
+        for number in numbers:
+            if number in undecided and number not in known:
+                known[number] = table.number(self.facts.applied(undecided[number]))
+        return tuple(map(known.get, numbers, numbers))
 
     def schema(self, node: NodeProto) -> Schema | None:
         """The version of a node's operator that the opsets select."""

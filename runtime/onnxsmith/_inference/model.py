@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from onnxsmith._core.errors import ContradictionError, InferenceError
@@ -11,7 +12,8 @@ from onnxsmith._inference.annotate import annotate
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import opset_versions
 from onnxsmith._inference.problems import Problem, summary
-from onnxsmith_generated.messages import FunctionProto, ModelProto, TensorProto
+from onnxsmith._inference.reading import with_stored_data
+from onnxsmith_generated.messages import FunctionProto, ModelProto
 
 _CONTRADICTIONS = {"undefined", "import", "signature", "outputs", "shape", "declaration", "naming"}
 
@@ -38,7 +40,7 @@ def inference_of(model: ModelProto, folder: str | None, options: Options) -> Inf
         functions,
         ir_version=model.ir_version,
         constant_defaults=options.constant_defaults,
-        load=loader(folder),
+        load=partial(with_stored_data, folder=folder),
     )
     inference.run_graph(model.graph)
     refuse(inference, check_type=options.check_type, strict_mode=options.strict_mode)
@@ -71,22 +73,3 @@ def refuse(inference: Inference, *, check_type: bool, strict_mode: bool) -> None
 def _prevents_typing(problem: Problem) -> bool:
     """A wrong type, or values that the signature has no place for. A problem with an attribute has a subject."""
     return problem.kind == "type" or (problem.kind == "signature" and not problem.subject)
-
-
-def loader(folder: str | None) -> Callable[[TensorProto], TensorProto]:
-    """What reads small external tensors for `Inference`: those in `folder`, and those of an open model."""
-
-    def load(tensor: TensorProto) -> TensorProto:
-        from onnxsmith._files.errors import ExternalDataError
-        from onnxsmith._files.locator import read_external
-        from onnxsmith._files.stand_ins import is_stand_in
-
-        if folder is None and not is_stand_in(tensor):
-            return tensor
-        try:
-            data = read_external(tensor, folder or "")
-        except ExternalDataError:
-            return tensor  # its contents stay unknown; reporting lost weights is the checker's job
-        return TensorProto(data_type=tensor.data_type, dims=tensor.dims, raw_data=data)
-
-    return load

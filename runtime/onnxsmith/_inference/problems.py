@@ -28,6 +28,11 @@ class Place(NamedTuple):
         return f"node {node} ({repr(self.op_type)[1:-1]}{version})" + (f" in {where}" if where else "")
 
 
+def subgraph_place(attribute: str, node: Place) -> Place:
+    """The place of the graph in a node's attribute."""
+    return Place(attribute if str(attribute).isidentifier() else repr(attribute), node)
+
+
 class Finding(NamedTuple):
     """Something wrong, before it is known where. `subject` names the value or attribute, if any.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from onnxsmith._core.walk import attribute_graphs
 from onnxsmith._inference.frames import Annotation, Frame, Stored, SubgraphStep
-from onnxsmith._inference.problems import Place, Problem
+from onnxsmith._inference.problems import Place, Problem, subgraph_place
 from onnxsmith._inference.values import Contradiction, NotKnown, Types, ValueType
 from onnxsmith._schemas.schema import Schema
 from onnxsmith_generated.messages import GraphProto, NodeProto
@@ -118,6 +118,6 @@ class Site:
     ) -> Types:
         if self._place is None:
             self._place = self.frame.place_of(self.node, self.index, self.schema)
-        place = Place(name if str(name).isidentifier() else repr(name), self._place)
+        place = subgraph_place(name, self._place)
         inner = self.frame.inside(graph, place, step, trial=trial, dead=dead)
         return self.inference.run_in_frame(graph, inner, inputs)

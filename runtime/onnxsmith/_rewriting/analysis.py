@@ -13,7 +13,7 @@ from onnxsmith._inference.problems import Problem
 from onnxsmith._inference.values import ValueType
 from onnxsmith._rewriting.calls import Budget, bind_references
 from onnxsmith_generated import ir_features
-from onnxsmith_generated.messages import GraphProto, ModelProto, NodeProto, TensorProto
+from onnxsmith_generated.messages import GraphProto, ModelProto, NodeProto
 
 ValueTypes = dict[str, ValueType | None]
 
@@ -101,16 +101,5 @@ class Analysis:
                 self._model.functions[:],
                 ir_version=self._model.ir_version,
                 constant_defaults=self._constant_defaults,
-                load=_loaded,
             )
         return self._inferences[key]
-
-
-def _loaded(tensor: TensorProto) -> TensorProto:
-    """A small external tensor with its data, if that can be had. A node that needs it says why not."""
-    from onnxsmith._helper.arrays import from_array, to_array
-
-    try:
-        return from_array(to_array(tensor))
-    except ValueError:
-        return tensor
