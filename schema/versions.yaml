@@ -4,6 +4,9 @@ default_opset: 28
 # Domains that the checker and inference know, but that `defs` lists only on request.
 unlisted_domains: [com.microsoft]
 
+# Domains that releases do not list, each with the domain whose opsets it shares.
+previews: {ai.onnx.preview: ai.onnx, ai.onnx.preview.training: ai.onnx.training}
+
 # Experimental operators of the default domain that old models may hold. They have no schema.
 withdrawn:
   before: 10

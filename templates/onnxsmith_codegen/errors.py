@@ -1,7 +1,7 @@
 """Mistakes in a schema, reported with their place."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -42,3 +42,10 @@ def unknown(place: SourceLine, what: str, name: str, known: Iterable[str]) -> Sp
     listed = f" Expected one of: {', '.join(spellings.values())}." if spellings else ""
     hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else listed
     return SpecError(place, f"unknown {what} {name!r}.{hint}")
+
+
+def require_known(place: SourceLine, what: str, name: str, known: Collection[str]) -> str:
+    """Return `name`, if it is among those that exist."""
+    if name not in known:
+        raise unknown(place, what, name, known)
+    return name

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from onnxsmith_codegen.errors import SourceLine
@@ -24,6 +26,11 @@ RuleNeeds = Mapping[str, Mapping[str, Any]]
 def domain_in_models(name: str) -> str:
     """The spelling that nodes and opset imports use for a domain."""
     return "" if name == DEFAULT_DOMAIN else name
+
+
+def without_tensor(type_string: str) -> str:
+    """The schema's short spelling: `seq(float)` for `seq(tensor(float))`."""
+    return re.sub(r"\btensor\((\w+)\)", r"\1", type_string)
 
 
 @dataclass(frozen=True)
@@ -281,6 +288,14 @@ class Domain:
     def name_in_models(self) -> str:
         return domain_in_models(self.name)
 
+    @cached_property
+    def by_subject(self) -> dict[str, list[Operator]]:
+        """In lower case, since a subject names a module and file systems may ignore case."""
+        groups: dict[str, list[Operator]] = {}
+        for operator in self.operators:
+            groups.setdefault(operator.subject.lower(), []).append(operator)
+        return groups
+
 
 @dataclass(frozen=True)
 class Departure:
@@ -308,6 +323,8 @@ class Spec:
     block_formats: tuple[BlockFormat, ...]
     typesets: tuple[TypeSet, ...]
     releases: tuple[Release, ...]
+    previews: Mapping[str, list[str]]
+    """For a domain as models spell it, those that share its opsets."""
     default_opset: int
     withdrawn: tuple[tuple[str, int], ...]
     """Each operator that has no schema any more, with the first opset that lacks it."""

@@ -49,7 +49,9 @@ def write_package(files: Files, package: Path) -> list[str]:
 def _require_generated(package: Path) -> None:
     """Refuse to replace a folder of someone's own work."""
     contents = _read(package)
-    if contents and not any(HEADER.encode() in data.partition(b"\n")[0] for data in contents.values()):
+    # Only the top counts: a folder that has a generated one somewhere inside it is not generated itself.
+    headers = (data.partition(b"\n")[0] for name, data in contents.items() if "/" not in name)
+    if contents and not any(HEADER.encode() in header for header in headers):
         raise SpecError(package, "this folder holds files that were not generated. Choose a new or empty one.")
 
 

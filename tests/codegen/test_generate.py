@@ -192,3 +192,11 @@ def test_a_folder_of_other_work_is_not_replaced(tmp_path):
     with pytest.raises(SpecError, match="not generated"):
         write_package({"a.py": HEADER}, tmp_path)
     assert contents(tmp_path) == {"mine.py": b"precious"}
+
+
+def test_a_folder_that_only_holds_a_generated_one_is_not_replaced(tmp_path):
+    write_package({"a.py": HEADER}, tmp_path / "operators")
+    (tmp_path / "manual.md").write_text("precious")
+    with pytest.raises(SpecError, match="not generated"):
+        write_package({"a.py": HEADER}, tmp_path)
+    assert (tmp_path / "manual.md").read_text() == "precious"

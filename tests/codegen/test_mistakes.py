@@ -168,6 +168,12 @@ def test_aliases_cannot_multiply_without_bound(reader, path):
         reader.read("my.domain", [read_document(path)])
 
 
+def test_aliases_cannot_nest_past_the_limit(path):
+    path.write_text("\n".join(["l0: &l0 [a]", *(f"l{i + 1}: &l{i + 1} [[[[*l{i}]]]]" for i in range(100))]))
+    with pytest.raises(SpecError, match=":6: nested deeper than the limit"):
+        read_document(path)
+
+
 def test_utf16_is_named(reader, path):
     path.write_text(OPERATOR, encoding="utf-16")
     with pytest.raises(SpecError, match="not UTF-8"):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS
 from onnxsmith_generated.messages import IR_VERSION, OperatorSetIdProto
-from onnxsmith_generated.versions import DOMAINS, RELEASES
+from onnxsmith_generated.versions import DOMAINS, PREVIEWS, RELEASES
 
 VersionRowType = tuple[str, int, int, int] | tuple[str, int, int, int, int]
 VersionTableType = list[VersionRowType]
@@ -23,10 +23,8 @@ def _first_ir_versions() -> VersionMapType:
     first: VersionMapType = {}
     for release in RELEASES:
         for released, version in release.opsets.items():
-            for domain in DOMAINS.values():
-                # A preview is released with the domain that it is a preview of.
-                if domain.full_name.replace(".preview", "") == DOMAINS[released].full_name:
-                    first.setdefault((domain.full_name, version), release.ir_version)
+            for name in DOMAINS[released].full_name, *PREVIEWS.get(released, ()):
+                first.setdefault((name, version), release.ir_version)
     # An opset that is newer than the last release goes with the newest IR.
     for released, version in RELEASES[-1].opsets.items():
         for later in range(version + 1, DOMAINS[released].latest + 1):

@@ -12,27 +12,6 @@ from onnxsmith_codegen.model import Attribute, Domain, Operator, OperatorVersion
 
 _RECORDS = ("Attribute", "Body", "Conversion", "Kernel", "Operator", "Parameter", "Rule", "Step")
 _RESERVED = (*_RECORDS, "typesets", "tuple", "float", "range", "Dims", "ShapeContext")
-_OPERATOR_DEFAULTS: Mapping[str, object] = {
-    "note": "",
-    "inputs": (),
-    "outputs": (),
-    "attributes": (),
-    "types": {},
-    "shape": None,
-    "propagates": False,
-    "determinism": "deterministic",
-    "deprecated": False,
-    "experimental": False,
-    "body": None,
-    "kernel": None,
-    "step": None,
-    "output_counts": (),
-    "outputs_counted_by": (),
-    "control_results": 0,
-    "no_op": (),
-    "simplify": "",
-    "open_attributes": False,
-}
 
 
 @dataclass(frozen=True)
@@ -57,9 +36,8 @@ def emit_operators(domains: Sequence[Domain], typesets: Sequence[TypeSet], packa
         index[domain.name_in_models] = {}
         bodies, kernels = BodyEmitter(domain, package, folder), KernelEmitter(domain, package, folder)
         files |= bodies.files() | kernels.files()
-        subjects = identifiers(operator.subject.lower() for operator in domain.operators)
-        for subject, module in subjects.items():
-            operators = [operator for operator in domain.operators if operator.subject.lower() == subject]
+        for subject, module in identifiers(domain.by_subject).items():
+            operators = domain.by_subject[subject]
             functions = identifiers((operator.name for operator in operators), _RESERVED)
             definitions = [_definition(op, functions[op.name], typesets, bodies, kernels) for op in operators]
             files[f"operators/{folder}/__init__.py"] = render("package.py", doc=f"The operators of {domain.name}.")
@@ -99,7 +77,7 @@ def _definition(
 ) -> Definition:
     definition = Definition(function, {}, {})
     constructor = "Operator"
-    previous = _OPERATOR_DEFAULTS
+    previous: Mapping[str, object] | None = None
     for version in operator.versions:
         fields = _fields(version, typesets) | {"body": version.body and bodies.record(version.body)}
         fields["kernel"] = kernels.record(version)
@@ -109,9 +87,16 @@ def _definition(
             statements, name = tuple(shape_statements(version)), f"_{function}_{version.since}"
             name = definition.shape_functions.setdefault(statements, name)
             fields["shape"] = call("Rule", name, module=Code("__name__"), is_compiled=True)
+        previous = previous or _record_defaults(fields)
         definition.versions[version.since] = call(constructor, **_differing(fields, previous))
         constructor, previous = f"v{version.since}._replace", fields
     return definition
+
+
+def _record_defaults(fields: Mapping[str, object]) -> dict[str, object]:
+    """What need not be said of a first version. A record's fields are empty by default."""
+    empty = {key: value for key, value in fields.items() if not value and key != "domain"}
+    return empty | {"determinism": "deterministic"}
 
 
 def _differing(fields: Mapping[str, object], baseline: Mapping[str, object]) -> dict[str, object]:

@@ -44,8 +44,8 @@ def emit_opsets(domains: Sequence[Domain]) -> Files:
 def _emit_builders(domain: Domain, folder: str, files: Files) -> dict[tuple[str, int], str]:
     """Add a module for each subject to `files`. Returns `module.function` for each operator and version."""
     builders: dict[tuple[str, int], str] = {}
-    for subject, name in identifiers(operator.subject.lower() for operator in domain.operators).items():
-        module = BuilderModule([operator for operator in domain.operators if operator.subject.lower() == subject])
+    for subject, name in identifiers(domain.by_subject).items():
+        module = BuilderModule(domain.by_subject[subject])
         if module.functions:
             # With the underscore, no method in a class body can hide the module.
             files[f"{folder}/_{name}.py"] = module.render(f"Builders of {domain.name}: {subject.replace('_', ' ')}.")

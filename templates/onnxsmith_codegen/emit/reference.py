@@ -7,7 +7,7 @@ from typing import Any
 
 from onnxsmith_codegen.emit.rendering import Files, render_page
 from onnxsmith_codegen.emit.source import literal
-from onnxsmith_codegen.model import Attribute, Operator, OperatorVersion, Parameter, Spec, TypeSet
+from onnxsmith_codegen.model import Attribute, Operator, OperatorVersion, Parameter, Spec, TypeSet, without_tensor
 
 
 def emit_reference(spec: Spec) -> Files:
@@ -63,7 +63,7 @@ def _text(prose: str) -> str:
 
 
 def _listed(members: tuple[str, ...]) -> str:
-    return ", ".join(re.sub(r"\btensor\((\w+)\)", r"\1", member) for member in members)
+    return ", ".join(map(without_tensor, members))
 
 
 def _allowed(types: TypeSet) -> str:
@@ -97,4 +97,4 @@ def _history(operator: Operator) -> Iterator[tuple[int, str]]:
         retyped = [
             f"{name} becomes {_allowed(types)}." for name, types in after.types if (name, types) not in before.types
         ]
-        yield after.since, " ".join([_text(after.note), *retyped]).strip() or "Its shapes change."
+        yield after.since, " ".join([_text(after.note), *retyped]).strip() or "How it is inferred or computed changes."

@@ -56,9 +56,8 @@ def emit_views(domains: Sequence[Domain]) -> Files:
         homes: dict[str, str] = {}
         names = identifiers((operator.name for operator in domain.operators), _RESERVED)
         taken = set(names.values())
-        for subject, module in identifiers(operator.subject.lower() for operator in domain.operators).items():
-            operators = [operator for operator in domain.operators if operator.subject.lower() == subject]
-            families = [_family(operator, names[operator.name], taken) for operator in operators]
+        for subject, module in identifiers(domain.by_subject).items():
+            families = [_family(operator, names[operator.name], taken) for operator in domain.by_subject[subject]]
             doc = f"Views of {domain.name}: {subject.replace('_', ' ')}."
             files[f"{folder}/_{module}.py"] = render("views.py", doc=doc, families=families)
             for family in families:

@@ -16,7 +16,7 @@ from onnxsmith_codegen.load.protos import compile_protos, find_constant, find_en
 from onnxsmith_codegen.load.rules import RuleNames, read_needs
 from onnxsmith_codegen.load.steps import require_steps
 from onnxsmith_codegen.load.typesets import TypeNames
-from onnxsmith_codegen.load.versions import read_features, read_releases
+from onnxsmith_codegen.load.versions import read_features, read_previews, read_releases
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, Spec
 
 
@@ -42,7 +42,7 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
         reads_steps=not facts_only,
     )
     versions = read_document(schema / "versions.yaml").record(
-        ["default_opset", "unlisted_domains", "withdrawn", "ir_features", "releases"]
+        ["default_opset", "unlisted_domains", "previews", "withdrawn", "ir_features", "releases"]
     )
     withdrawn = versions["withdrawn"].record(["before", "operators"])
     newest_ir = None if facts_only else find_constant(descriptors, "IR_VERSION", protos)
@@ -59,6 +59,7 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
         block_formats=read_block_formats(schema / "block_formats.yaml"),
         typesets=typesets,
         releases=releases,
+        previews=read_previews(versions["previews"], released),
         default_opset=versions["default_opset"].integer(1, released[DEFAULT_DOMAIN]),
         withdrawn=tuple((name.text(), withdrawn["before"].integer(1)) for name in withdrawn["operators"].items()),
         ir_features=tuple(read_features(versions["ir_features"])),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jinja2 import nodes
 
-from onnxsmith_codegen.errors import SourceLine, SpecError, unknown, warn
+from onnxsmith_codegen.errors import SourceLine, SpecError, require_known, unknown, warn
 from onnxsmith_codegen.load.templates import Macros, RoutineReader, Use, check_name, parse_template
 from onnxsmith_codegen.model import DEFAULT_DOMAIN, Domain, ElementType, Operator, OperatorVersion, domain_in_models
 from onnxsmith_codegen.routines import (
@@ -102,7 +102,7 @@ class _DomainReader:
     def _found(self, named: Conversion | None) -> Conversion | None:
         if named is None or "." in named.name:
             return named
-        _require_known(named.name, "conversion", self.conversions, named.place)
+        require_known(named.place, "conversion", named.name, self.conversions)
         return self.conversions[named.name]
 
     def _block(self, node: nodes.CallBlock, reader: RoutineReader, place: SourceLine) -> Routine:
@@ -192,7 +192,7 @@ class _DomainReader:
         if '"' in text:
             raise SpecError(place, "a string must end on the line where it starts.")
         for reference in re.findall(r"@(\w+)(?![\w\0])", text):
-            _require_known(reference, "attribute", _attribute_names(versions), place)
+            require_known(place, "attribute", reference, _attribute_names(versions))
         node = _NODE.match(text)
         if node is None or (re.search(r"\)\s*=>", text[node.end() - 1 :]) and not node["attributes"]):
             return
@@ -202,7 +202,7 @@ class _DomainReader:
             raise SpecError(place, f'{name} is of another domain. Add imports={{"{domain}": VERSION}} to the body.')
         called = versions if is_conversion and name == SELF else _find(self.known[domain], name, place).versions
         for attribute in _ATTRIBUTE_NAME.findall(node["attributes"] or ""):
-            _require_known(attribute, f"attribute of {name}", _attribute_names(called), place)
+            require_known(place, f"attribute of {name}", attribute, _attribute_names(called))
 
 
 def _options(call: nodes.Call, keys: Collection[str], place: SourceLine) -> tuple[str, dict[str, object]]:
@@ -215,13 +215,13 @@ def _options(call: nodes.Call, keys: Collection[str], place: SourceLine) -> tupl
             place, 'start a body as in {% body "Name", fixed=[1] %}, and a conversion with its name.'
         ) from None
     for key in options:
-        _require_known(key, "key", keys, place)
+        require_known(place, "key", key, keys)
     return str(name), options
 
 
 def _find(domain: Domain, name: str, place: SourceLine) -> Operator:
     operators = {operator.name: operator for operator in domain.operators}
-    _require_known(name, "operator", operators, place)
+    require_known(place, "operator", name, operators)
     return operators[name]
 
 
@@ -229,11 +229,6 @@ def _opset(opset: object, domain: Domain, place: SourceLine) -> int:
     if not isinstance(opset, int) or not 1 <= opset <= domain.latest:
         raise SpecError(place, f"{domain.name} has opsets 1 to {domain.latest}, not {opset!r}.")
     return opset
-
-
-def _require_known(name: str, what: str, known: Collection[str], place: SourceLine) -> None:
-    if name not in known:
-        raise unknown(place, what, name, known)
 
 
 def _attribute_names(versions: Sequence[OperatorVersion]) -> set[str]:
@@ -255,7 +250,7 @@ def _check_values(lines: Sequence[Use], versions: Sequence[OperatorVersion], pla
     for node, line in matches:
         for name in map(str.strip, node["inputs"].split(",")):
             if name and "\0" not in name:
-                _require_known(name, "value", known, line)
+                require_known(line, "value", name, known)
     for output in (output for version in versions for output in version.outputs):
         if output.name not in defined:
             raise SpecError(place, f"no node of this body gives the output {output.name!r}.")
@@ -286,6 +281,7 @@ def _check_query(
     }
     # A conversion knows the types of outputs too, and may name one of the values of a variadic parameter.
     values = {*inputs, *outputs, *(f"{name}_0" for name in inputs)} if is_conversion else inputs
-    _require_known(subject, *subjects.get(query, ("input", values)), place)
+    what, known = subjects.get(query, ("input", values))
+    require_known(place, what, subject, known)
     if query == "attribute" and not (attributes[subject].kind in _READABLE_KINDS or attributes[subject].choices):
         raise SpecError(place, f"only numbers and strings with choices can be read. Pass this on as @{subject}.")

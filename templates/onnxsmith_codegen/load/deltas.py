@@ -7,7 +7,7 @@ from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.limits import MAX_VERSION
 from onnxsmith_codegen.load.document import Entry, plain
 
-_DEFINITION = (
+DEFINITION_KEYS = (
     *("inputs", "outputs", "output_counts", "outputs_counted_by", "control_results"),
     *("types", "attributes", "open_attributes", "bodiless", "shape", "propagates"),
     *("expression", "kernel"),
@@ -32,7 +32,7 @@ def _entries(section: Any) -> list[Any]:
 
 def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
     """Yield each version's number, note and whole definition."""
-    first = dict(operator.record(["doc", "since"], [*_DEFINITION, "convert", "changes"]))
+    first = dict(operator.record(["doc", "since"], [*DEFINITION_KEYS, "convert", "changes"]))
     first.pop("convert", None)  # it belongs to one step, and is not inherited
     since = first.pop("since").integer(1, MAX_VERSION)
     changes = first.pop("changes").mapping() if "changes" in first else {}
@@ -43,7 +43,7 @@ def whole_versions(operator: Entry) -> Iterator[tuple[int, str, Entry]]:
         if version <= since:
             raise change.error(f"version {version} must be later than version {since} above it.")
         since = version
-        delta = dict(change.record([], ["note", "convert", "doc", *_DEFINITION, *_ORDERS]))
+        delta = dict(change.record([], ["note", "convert", "doc", *DEFINITION_KEYS, *_ORDERS]))
         delta.pop("convert", None)
         if "note" not in delta and not explains_itself(plain(change)):
             raise change.error(f"version {version} needs a note that says what changed.")

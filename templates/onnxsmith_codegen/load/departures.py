@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from onnxsmith_codegen.load.document import Entry, read_document
+from onnxsmith_codegen.load.document import items_in, read_document
 from onnxsmith_codegen.model import Departure, Domain
 
 
@@ -20,17 +20,13 @@ def read_departures(path: Path, domains: Sequence[Domain]) -> Iterator[Departure
         record = entry.record([], ["codes", "operators", "attributes", "when", "passes_full_check"])
         if "codes" not in record and "when" not in record:
             raise entry.error("a departure needs `codes` or `when`.")
-        operators = tuple(name.choice("operator", known) for name in _listed(record, "operators"))
+        operators = tuple(name.choice("operator", known) for name in items_in(record, "operators"))
         attributes = {name for operator in operators for name in known[operator]}
         yield Departure(
-            codes=tuple(code.text() for code in _listed(record, "codes")),
+            codes=tuple(code.text() for code in items_in(record, "codes")),
             excluded_codes=() if "codes" in record else corrupt,
             operators=operators,
-            attributes=tuple(name.choice("attribute", attributes) for name in _listed(record, "attributes")),
+            attributes=tuple(name.choice("attribute", attributes) for name in items_in(record, "attributes")),
             when=record["when"].text() if "when" in record else "",
             passes_full_check="passes_full_check" not in record or record["passes_full_check"].flag(),
         )
-
-
-def _listed(record: dict[str, Entry], key: str) -> list[Entry]:
-    return record[key].items() if key in record else []

@@ -6,7 +6,7 @@ Scalars stay text until the reader says what it expects, so `N`, `no` and `1.10`
 from __future__ import annotations
 
 import struct
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from onnxsmith_codegen.errors import SourceLine, SpecError, unknown
+from onnxsmith_codegen.errors import SourceLine, SpecError, require_known, unknown
 from onnxsmith_codegen.limits import MAX_ALIASED_ENTRIES, MAX_DEPTH
 
 PLACEHOLDER = "TODO"
@@ -50,9 +50,7 @@ class Entry:
         return self.text().strip()
 
     def choice(self, what: str, known: Collection[str]) -> str:
-        if self.text() not in known:
-            raise unknown(self.place, what, self.text(), known)
-        return self.text()
+        return require_known(self.place, what, self.text(), known)
 
     def flag(self) -> bool:
         if str(self.value).lower() not in ("true", "false"):
@@ -113,6 +111,29 @@ class Entry:
         return any(name == key and a.place == b.place and isinstance(a.value, str) for (_, a), (name, b) in pairs)
 
 
+SCALAR_READERS: dict[str, Callable[[Entry], int | float | str]] = {
+    "int": Entry.integer,
+    "float": Entry.real,
+    "string": Entry.text,
+}
+"""By the type of an attribute."""
+
+
+def flag_in(record: Mapping[str, Entry], key: str) -> bool:
+    """A flag that is false when absent."""
+    return key in record and record[key].flag()
+
+
+def items_in(record: Mapping[str, Entry], key: str) -> list[Entry]:
+    """A list that is empty when absent."""
+    return record[key].items() if key in record else []
+
+
+def mapping_in(record: Mapping[str, Entry], key: str) -> dict[str, Entry]:
+    """A mapping that is empty when absent."""
+    return record[key].mapping() if key in record else {}
+
+
 def plain(entry: Entry) -> Any:
     """An entry's value without the places."""
     if isinstance(entry.value, dict):
@@ -163,10 +184,9 @@ class _TreeBuilder:
 
     def _entry(self, event: events.NodeEvent, depth: int) -> Entry:
         place = SourceLine(self._path, event.start_mark.line + 1)
-        if depth > MAX_DEPTH:
-            raise SpecError(place, f"nested deeper than the limit of {MAX_DEPTH}.")
+        _require_depth(depth, place)
         if isinstance(event, events.AliasEvent):
-            return self._alias(event.anchor, place)
+            return self._alias(event.anchor, place, depth)
         before = self._written + self._aliased
         self._written += 1
         if isinstance(event, events.ScalarEvent):
@@ -179,13 +199,12 @@ class _TreeBuilder:
             self._anchors[event.anchor] = entry, self._written + self._aliased - before
         return entry
 
-    def _alias(self, anchor: str, place: SourceLine) -> Entry:
-        if anchor not in self._anchors:
-            raise unknown(place, "anchor", anchor, self._anchors)
-        entry, size = self._anchors[anchor]
+    def _alias(self, anchor: str, place: SourceLine, depth: int) -> Entry:
+        entry, size = self._anchors[require_known(place, "anchor", anchor, self._anchors)]
         self._aliased += size
         if self._aliased > MAX_ALIASED_ENTRIES:
             raise SpecError(place, f"aliases expand past the limit of {MAX_ALIASED_ENTRIES:,} entries.")
+        _require_depth(depth + _height(entry), place)
         return entry
 
     def _children(self, depth: int) -> Iterator[Entry]:
@@ -203,6 +222,16 @@ class _TreeBuilder:
             # A nested block starts below its key, and the key's line is the one that people look for.
             pairs[key.text()] = replace(next(children), place=key.place)
         return _with_merge_key_resolved(pairs) if _MERGE_KEY in pairs else pairs
+
+
+def _height(entry: Entry) -> int:
+    children = entry.value.values() if isinstance(entry.value, dict) else entry.value
+    return 0 if isinstance(children, str) or not children else 1 + max(map(_height, children))
+
+
+def _require_depth(depth: int, place: SourceLine) -> None:
+    if depth > MAX_DEPTH:
+        raise SpecError(place, f"nested deeper than the limit of {MAX_DEPTH}.")
 
 
 def _with_merge_key_resolved(pairs: dict[str, Entry]) -> dict[str, Entry]:

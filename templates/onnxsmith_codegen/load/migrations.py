@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from onnxsmith_codegen.errors import SourceLine, unknown
-from onnxsmith_codegen.load.document import Entry, plain
+from onnxsmith_codegen.errors import SourceLine, require_known
+from onnxsmith_codegen.load.document import Entry, mapping_in, plain
 from onnxsmith_codegen.load.patterns import spelled
 from onnxsmith_codegen.load.rules import RuleCall, read_call
 from onnxsmith_codegen.model import Migrations
@@ -35,7 +35,7 @@ def migrated(version: Entry, migrations: Migrations) -> Entry:
         return Entry(_Patterns(record, call, keys).applied(), version.place)
     implied = _entry(keys, rule.place).mapping()
     if "outputs_counted_by" in implied:
-        own = {*(name for key in ("inputs", "attributes") if key in record for name in record[key].mapping())}
+        own = {*mapping_in(record, "inputs"), *mapping_in(record, "attributes")}
         counters = [entry for entry in implied["outputs_counted_by"].items() if entry.text() in own]
         implied["outputs_counted_by"] = Entry(counters, rule.place)
     renamed = Entry(keys["shape"] + rule.finished().removeprefix(call.function), rule.place)
@@ -47,7 +47,7 @@ class _Patterns:
 
     def __init__(self, record: Mapping[str, Entry], call: RuleCall, keys: Mapping[str, Any]) -> None:
         self._record, self._call, self._keys, self._rule = record, call, keys, record["shape"]
-        self._sections = {name: dict(record[name].mapping()) if name in record else {} for name in _SECTIONS}
+        self._sections = {name: dict(mapping_in(record, name)) for name in _SECTIONS}
         self._inputs, self._attributes = list(self._sections["inputs"]), self._sections["attributes"]
         self._absent: Mapping[str, str] = keys.get("absent", {})
         self._named: dict[str, list[str]] = {"inputs": self._inputs}
@@ -83,21 +83,21 @@ class _Patterns:
             if kind in ("input", "inputs"):
                 self._named[name] = [self._input(str(argument)) for argument in arguments]
             elif kind == "attributes":
-                self._named[name] = [self._known("attribute", str(each), list(self._attributes)) for each in arguments]
+                self._named[name] = [
+                    require_known(self._rule.place, "attribute", str(each), list(self._attributes))
+                    for each in arguments
+                ]
             elif isinstance(kind, dict):
-                self._texts[name] = self._filled(kind[self._known("argument", str(arguments[0]), list(kind))])
+                self._texts[name] = self._filled(
+                    kind[require_known(self._rule.place, "argument", str(arguments[0]), list(kind))]
+                )
             elif arguments:
                 number = Entry(str(arguments[0]), self._rule.place).integer(0, 64)
                 self._texts[name] = ", ".join(f"D_{axis}" for axis in range(number)) if kind == "rank" else str(number)
 
-    def _known(self, what: str, name: str, known: Sequence[str]) -> str:
-        if name not in known:
-            raise unknown(self._rule.place, what, name, known)
-        return name
-
     def _input(self, key: str) -> str:
         is_position = key.isdecimal() and int(key) < len(self._inputs)
-        return self._inputs[int(key)] if is_position else self._known("input", key, self._inputs)
+        return self._inputs[int(key)] if is_position else require_known(self._rule.place, "input", key, self._inputs)
 
     def _selected_inputs(self) -> Iterator[tuple[str, Any]]:
         rest = dict.fromkeys(self._inputs)

@@ -1,12 +1,12 @@
 """Read and validate the operators of one domain."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.load.deltas import whole_versions
-from onnxsmith_codegen.load.document import Entry
+from onnxsmith_codegen.load.document import SCALAR_READERS, Entry, flag_in, items_in, mapping_in
 from onnxsmith_codegen.load.kernels import read_kernel
 from onnxsmith_codegen.load.migrations import migrated
 from onnxsmith_codegen.load.rules import RuleNames
@@ -25,20 +25,6 @@ from onnxsmith_codegen.model import (
     TypeSet,
     domain_in_models,
 )
-
-_SCALAR_READERS: dict[str, Callable[[Entry], Scalar]] = {
-    "int": Entry.integer,
-    "float": Entry.real,
-    "string": Entry.text,
-}
-
-
-def _flag(record: Mapping[str, Entry], key: str) -> bool:
-    return key in record and record[key].flag()
-
-
-def _section(record: Mapping[str, Entry], key: str) -> dict[str, Entry]:
-    return record[key].mapping() if key in record else {}
 
 
 @dataclass(frozen=True)
@@ -62,7 +48,7 @@ class OperatorReader:
                     raise entry.error(f"{name} is already defined at {operators[name].versions[0].place}.")
                 wholes = list(whole_versions(entry))
                 attributes = dict.fromkeys(
-                    key for *_, whole in wholes for key in _section(whole.mapping(), "attributes")
+                    key for *_, whole in wholes for key in mapping_in(whole.mapping(), "attributes")
                 )
                 versions = [self._version(name, domain, attributes, *version) for version in wholes]
                 stepped = with_steps(versions, entry, standard=self.standard) if self.reads_steps else versions
@@ -75,43 +61,43 @@ class OperatorReader:
         record = migrated(entry, self.migrations).mapping()
         if "doc" not in record:
             raise entry.error("an operator's doc cannot be removed.")
-        types = {variable: self.types.resolve(allowed) for variable, allowed in _section(record, "types").items()}
+        types = {variable: self.types.resolve(allowed) for variable, allowed in mapping_in(record, "types").items()}
         determinism, counts = record.get("determinism"), record.get("output_counts")
-        outputs = tuple(self._parameters(_section(record, "outputs"), types, "dtype"))
+        outputs = tuple(self._parameters(mapping_in(record, "outputs"), types, "dtype"))
         version = OperatorVersion(
             name=name,
             domain=domain_in_models(domain),
             since=since,
             doc=record["doc"].finished(),
             note=note,
-            inputs=tuple(self._parameters(_section(record, "inputs"), types, "decides_shape")),
+            inputs=tuple(self._parameters(mapping_in(record, "inputs"), types, "decides_shape")),
             outputs=outputs,
-            attributes=tuple(self._attribute(*item) for item in _section(record, "attributes").items()),
+            attributes=tuple(self._attribute(*item) for item in mapping_in(record, "attributes").items()),
             types=tuple(types.items()),
             shape=self._rule(record),
             determinism=determinism.choice("determinism", ["random", "unknown"]) if determinism else "deterministic",
-            deprecated=_flag(record, "deprecated"),
-            experimental=_flag(record, "experimental"),
-            open_attributes=_flag(record, "open_attributes"),
+            deprecated=flag_in(record, "deprecated"),
+            experimental=flag_in(record, "experimental"),
+            open_attributes=flag_in(record, "open_attributes"),
             place=entry.place,
             output_counts=_output_counts(counts, outputs) if counts else (),
-            bodiless=_flag(record, "bodiless"),
-            propagates=_flag(record, "propagates"),
+            bodiless=flag_in(record, "bodiless"),
+            propagates=flag_in(record, "propagates"),
             no_op=tuple(
-                read_no_op(case, _section(record, "inputs"), _section(record, "attributes"))
-                for case in (record["no_op"].items() if "no_op" in record else ())
+                read_no_op(case, mapping_in(record, "inputs"), mapping_in(record, "attributes"))
+                for case in items_in(record, "no_op")
             ),
             simplify=read_treatment(record["simplify"]) if "simplify" in record else "",
             outputs_counted_by=_counters(record),
             control_results=record["control_results"].integer(minimum=0) if "control_results" in record else 0,
             kernel=read_kernel(record, domain, all_attributes, standard=self.standard),
         )
-        return with_patterns(version, _section(record, "inputs"), _section(record, "outputs"), self.types.dtypes)
+        return with_patterns(version, mapping_in(record, "inputs"), mapping_in(record, "outputs"), self.types.dtypes)
 
     def _rule(self, record: Mapping[str, Entry]) -> Rule | None:
         if "shape" not in record:
             return None
-        return self.rules.resolve(record["shape"], _section(record, "inputs"), _section(record, "attributes"))
+        return self.rules.resolve(record["shape"], mapping_in(record, "inputs"), mapping_in(record, "attributes"))
 
     def _parameters(
         self, entries: Mapping[str, Entry], types: Mapping[str, TypeSet], *keys: str
@@ -120,7 +106,7 @@ class OperatorReader:
             record = entry.record(
                 ["type", "doc"], ["optional", "variadic", "min", "mixed", "differentiable", "shape", *keys]
             )
-            optional, variadic = _flag(record, "optional"), _flag(record, "variadic")
+            optional, variadic = flag_in(record, "optional"), flag_in(record, "variadic")
             if variadic and optional:
                 raise entry.error(f"{name!r} cannot be both optional and variadic. Write `min: 0`.")
             if variadic and position < len(entries):
@@ -134,9 +120,9 @@ class OperatorReader:
                 doc=record["doc"].finished(),
                 option="variadic" if variadic else "optional" if optional else "single",
                 min_arity=record["min"].integer(minimum=0) if "min" in record else 1,
-                homogeneous=not _flag(record, "mixed"),
+                homogeneous=not flag_in(record, "mixed"),
                 differentiable=record["differentiable"].flag() if "differentiable" in record else None,
-                decides_shape=_flag(record, "decides_shape"),
+                decides_shape=flag_in(record, "decides_shape"),
             )
 
     def _parameter_type(self, entry: Entry, types: Mapping[str, TypeSet]) -> str:
@@ -154,7 +140,7 @@ class OperatorReader:
         record = entry.record(["type", "doc"], ["required", "default", "choices", "min"])
         kind = record["type"].choice("attribute type", self.attribute_kinds)
         choices = _choices(name, kind, entry)
-        if _flag(record, "required") and "default" in record:
+        if flag_in(record, "required") and "default" in record:
             raise entry.error(f"{name!r} cannot both be required and have a default.")
         if "min" in record and kind != "int":
             raise record["min"].error(f"only an int attribute has a `min`, and {name!r} is {kind}.")
@@ -165,7 +151,7 @@ class OperatorReader:
             name=name,
             kind=kind,
             doc=record["doc"].finished(),
-            required=_flag(record, "required"),
+            required=flag_in(record, "required"),
             default=_default(kind, record["default"], choices) if "default" in record else None,
             choices=choices,
             minimum=minimum,
@@ -179,9 +165,8 @@ def _output_counts(entry: Entry, outputs: Sequence[Parameter]) -> tuple[int, ...
 
 
 def _counters(record: Mapping[str, Entry]) -> tuple[str, ...]:
-    known = [*_section(record, "attributes"), *_section(record, "inputs")]
-    entries = record["outputs_counted_by"].items() if "outputs_counted_by" in record else ()
-    return tuple(entry.choice("attribute or input", known) for entry in entries)
+    known = [*mapping_in(record, "attributes"), *mapping_in(record, "inputs")]
+    return tuple(entry.choice("attribute or input", known) for entry in items_in(record, "outputs_counted_by"))
 
 
 def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...] | tuple[int, ...]:
@@ -204,7 +189,7 @@ def _choices(name: str, kind: str, attribute: Entry) -> tuple[str, ...] | tuple[
 
 
 def _default(kind: str, entry: Entry, choices: Sequence[Scalar]) -> Scalar | tuple[Scalar, ...]:
-    read = _SCALAR_READERS.get(kind.removesuffix("s"))
+    read = SCALAR_READERS.get(kind.removesuffix("s"))
     if read is None:
         raise entry.error(f"an attribute of type {kind} cannot have a default.")
     items = entry.items() if kind.endswith("s") else [entry]

@@ -6,12 +6,12 @@ import ast
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from onnxsmith_codegen.errors import SourceLine, SpecError, unknown, warn
-from onnxsmith_codegen.load.document import Entry, plain, read_text
+from onnxsmith_codegen.load.document import Entry, flag_in, plain, read_text
+from onnxsmith_codegen.load.runtime_source import folders_of, public_functions
 from onnxsmith_codegen.model import Domain, NamedRule, Rule, RuleNeeds
 
 _PACKAGE = "onnxsmith._inference.rules"
@@ -62,10 +62,7 @@ class RuleNames:
     def __init__(self, needs: RuleNeeds | None = None, earlier: Collection[str] = ()) -> None:
         self._needs, self._earlier = needs or {}, earlier
         self._functions: dict[str, tuple[str, ast.FunctionDef]] = {}
-        runtime, *inner = _PACKAGE.split(".")
-        found = find_spec(runtime)
-        for root in (found and found.submodule_search_locations) or ():
-            folder = Path(root, *inner)
+        for folder in folders_of(_PACKAGE):
             for path in sorted(folder.rglob("[!_]*.py")):
                 self._scan(path, ".".join(path.relative_to(folder).with_suffix("").parts))
 
@@ -77,16 +74,11 @@ class RuleNames:
         )
 
     def _scan(self, path: Path, module: str) -> None:
-        try:
-            statements = ast.parse(read_text(path)).body
-        except SyntaxError as error:
-            raise SpecError(SourceLine(path, error.lineno or 1), f"{error.msg}.") from None
-        for statement in statements:
-            if isinstance(statement, ast.FunctionDef) and not statement.name.startswith("_"):
-                if statement.name in self._functions:
-                    other, _ = self._functions[statement.name]
-                    raise SpecError(SourceLine(path, statement.lineno), f"{other} also has a rule {statement.name!r}.")
-                self._functions[statement.name] = module, statement
+        for function in public_functions(path):
+            if function.name in self._functions:
+                other, _ = self._functions[function.name]
+                raise SpecError(SourceLine(path, function.lineno), f"{other} also has a rule {function.name!r}.")
+            self._functions[function.name] = module, function
 
     def resolve(self, entry: Entry, inputs: Mapping[str, Entry], attributes: Collection[str]) -> Rule:
         """The rule that `entry` names, after checking that an operator with these inputs and attributes suits it."""
@@ -118,7 +110,7 @@ def warn_of_missing_functions(domains: Sequence[Domain], package: Path) -> None:
 
 def _input_keys(inputs: Mapping[str, Entry]) -> list[str]:
     """The names and positions by which a rule can find an input. None looks far into a variadic one."""
-    is_open = any("variadic" in entry.mapping() for entry in inputs.values())
+    is_open = any(flag_in(entry.mapping(), "variadic") for entry in inputs.values())
     return [*inputs, *map(str, range(len(inputs) + 16 * is_open))]
 
 

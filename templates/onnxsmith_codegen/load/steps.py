@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from onnxsmith_codegen.errors import SpecError, unknown
+from onnxsmith_codegen.errors import SpecError, require_known
 from onnxsmith_codegen.limits import MAX_VERSION
-from onnxsmith_codegen.load.document import Entry
+from onnxsmith_codegen.load.document import SCALAR_READERS, Entry, flag_in, items_in, mapping_in
 from onnxsmith_codegen.model import Attribute, Domain, OperatorVersion, Scalar
 from onnxsmith_codegen.routines import Conversion, Step
 
 _KEYS = ("moved", "was", "renamed", "negative_axes", "ignored", "widen_integers", "up", "down")
-_READERS = {"int": Entry.integer, "float": Entry.real}
 
 
 def with_steps(versions: Sequence[OperatorVersion], operator: Entry, *, standard: bool) -> Iterator[OperatorVersion]:
@@ -21,7 +20,7 @@ def with_steps(versions: Sequence[OperatorVersion], operator: Entry, *, standard
         below = record["below"].integer(first.since + 1, MAX_VERSION) if "below" in record else 0
         first = replace(first, step=Step(down=_conversion(record["down"], standard), below=below))
     yield first
-    changes = operator.mapping().get("changes", Entry(None, operator.place)).mapping().values()
+    changes = mapping_in(operator.mapping(), "changes").values()
     for old, new, change in zip(versions, later, changes, strict=False):
         stated = change.mapping().get("convert")
         if stated or not new.note:
@@ -60,7 +59,7 @@ def _step(old: OperatorVersion, new: OperatorVersion, entry: Entry, standard: bo
         ),
         negative_axes=_listed(record, "negative_axes", "attribute", before.keys() & after.keys()),
         ignored=_listed(record, "ignored", "added or removed attribute", before.keys() ^ after.keys()),
-        widen_integers="widen_integers" in record and record["widen_integers"].flag(),
+        widen_integers=flag_in(record, "widen_integers"),
         up=_conversion(record["up"], standard) if "up" in record else None,
         down=_conversion(record["down"], standard) if "down" in record else None,
     )
@@ -89,22 +88,20 @@ def _beyond_derivation(old: OperatorVersion, new: OperatorVersion, step: Step) -
 
 
 def _named(record: Mapping[str, Entry], key: str, what: str, known: Collection[str]) -> Iterator[tuple[str, Entry]]:
-    for name, entry in record[key].mapping().items() if key in record else ():
-        if name not in known:
-            raise unknown(entry.place, what, name, known)
-        yield name, entry
+    for name, entry in mapping_in(record, key).items():
+        yield require_known(entry.place, what, name, known), entry
 
 
 def _listed(record: Mapping[str, Entry], key: str, what: str, known: Collection[str]) -> tuple[str, ...]:
-    return tuple(entry.choice(what, known) for entry in record[key].items()) if key in record else ()
+    return tuple(entry.choice(what, known) for entry in items_in(record, key))
 
 
 def _value(attribute: Attribute, entry: Entry) -> Scalar:
     if attribute.kind == "string":
         return _choice(attribute, entry)
-    if attribute.kind not in _READERS:
+    if attribute.kind not in SCALAR_READERS:
         raise entry.error(f"`was` takes a number or a string, and {attribute.name!r} is {attribute.kind}.")
-    return _READERS[attribute.kind](entry)
+    return SCALAR_READERS[attribute.kind](entry)
 
 
 def _choice(attribute: Attribute, entry: Entry) -> str:

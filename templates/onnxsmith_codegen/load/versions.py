@@ -1,9 +1,9 @@
 """Read the tables of releases and of the file format's features."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from onnxsmith_codegen.load.document import Entry
-from onnxsmith_codegen.model import DEFAULT_DOMAIN, Release
+from onnxsmith_codegen.model import DEFAULT_DOMAIN, Release, domain_in_models
 
 
 def read_releases(table: Entry, newest_ir: int | None) -> Iterator[Release]:
@@ -22,6 +22,14 @@ def read_releases(table: Entry, newest_ir: int | None) -> Iterator[Release]:
         if newest_ir is not None and ir_version > newest_ir:
             raise record["ir"].error(f"IR_VERSION is still {newest_ir} in the .proto files. Raise it there first.")
         yield Release(name, ir_version, tuple(opsets.items()))
+
+
+def read_previews(table: Entry, released: Collection[str]) -> dict[str, list[str]]:
+    """For each released domain, its previews."""
+    previews: dict[str, list[str]] = {}
+    for name, entry in table.mapping().items():
+        previews.setdefault(domain_in_models(entry.choice("released domain", released)), []).append(name)
+    return previews
 
 
 def read_features(table: Entry) -> Iterator[tuple[str, int]]:

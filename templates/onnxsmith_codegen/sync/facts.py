@@ -1,12 +1,11 @@
 """An operator version's facts as a tree, in the shape of its YAML but with one spelling for each value."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from onnxsmith_codegen.model import Attribute, OperatorVersion, Parameter, Scalar
+from onnxsmith_codegen.model import Attribute, OperatorVersion, Parameter, Scalar, without_tensor
 from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree
 
 
@@ -65,11 +64,6 @@ def _attribute(attribute: Attribute) -> Tree:
 def _text(value: Scalar) -> str:
     """Float attributes have 32 bits, so a float gets the fewest digits that give those bits back."""
     return str(np.float32(value) if isinstance(value, float) else value)
-
-
-def without_tensor(type_string: str) -> str:
-    """The schema's short spelling: `seq(float)` for `seq(tensor(float))`."""
-    return re.sub(r"\btensor\((\w+)\)", r"\1", type_string)
 
 
 def difference(old: Mapping[str, object], new: Mapping[str, object]) -> Tree:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from onnxsmith_codegen.load.deltas import explains_itself, whole_versions
+from onnxsmith_codegen.load.deltas import DEFINITION_KEYS, explains_itself, whole_versions
 from onnxsmith_codegen.load.document import PLACEHOLDER, Entry, plain
 from onnxsmith_codegen.model import Operator
 from onnxsmith_codegen.sync.facts import Described, applied, difference, facts_of, losses, without
@@ -11,12 +11,7 @@ from onnxsmith_codegen.sync.report import Report
 from onnxsmith_codegen.sync.type_names import TypeSpeller
 from onnxsmith_codegen.sync.yaml_edit import ORDERED, Tree, same
 
-_KEY_ORDER = (
-    *("note", "doc", "since", "convert", "inputs", "input_order", "outputs", "output_order", "output_counts"),
-    *("outputs_counted_by", "control_results", "types", "attributes", "open_attributes", "shape", "propagates"),
-    *("expression", "kernel"),
-    *("determinism", "deprecated", "experimental", "changes"),
-)
+_KEY_ORDER = ("note", "doc", "since", "convert", "inputs", "input_order", "outputs", "output_order", *DEFINITION_KEYS)
 _WORDS = ("note", "convert")
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from onnxsmith_codegen.model import TypeSet
-from onnxsmith_codegen.sync.facts import without_tensor
+from onnxsmith_codegen.model import TypeSet, without_tensor
 
 
 class TypeSpeller:
