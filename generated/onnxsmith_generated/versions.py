@@ -72,6 +72,9 @@ DOMAINS: dict[str, Domain] = {
     "com.microsoft": Domain("com.microsoft", latest=1, listed=False),
 }
 
+PREVIEWS: dict[str, list[str]] = {"": ["ai.onnx.preview"], "ai.onnx.training": ["ai.onnx.preview.training"]}
+"""For a domain that releases list, those that share its opsets."""
+
 DEFAULT_OPSET = 28
 """The version of the default domain that new models get."""
 

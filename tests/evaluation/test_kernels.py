@@ -73,7 +73,8 @@ def test_many_draws_from_many_classes_take_the_room_of_each_and_not_of_their_pro
 @pytest.mark.parametrize("draw", ["RandomUniformLike", "Bernoulli"])
 def test_a_seeded_draw_differs_between_iterations_but_not_between_runs_or_equal_nodes(draw):
     model = parsed(f"""g (float[64] p) => (float[3, 64] rows, float[64] a, float[64] b) <int64 n = {{3}}> {{
-        rows = Loop <body = step (int64 i, bool c) => (bool c, float[64] row) {{ row = {draw} <seed = 1.0> (p) }}> (n, "")
+        rows = Loop <body = step (int64 i, bool c) => (bool c, float[64] row) {{
+            row = {draw} <seed = 1.0> (p) }}> (n, "")
         a = {draw} <seed = 1.0> (p)
         b = {draw} <seed = 1.0> (p) }}""")
     evaluator, feeds = ReferenceEvaluator(model), {"p": np.full(64, 0.5, np.float32)}

@@ -260,7 +260,9 @@ def test_weights_are_not_read():
 def test_an_external_shape_is_not_read_from_a_file_that_has_changed(tmp_path):
     model = parse("g (float[6] x) => (y) { y = Reshape(x, s) }")
     model.graph.initializer.append(numpy_helper.from_array(np.array([3, 2]), "s"))
-    onnxsmith.save(model, tmp_path / "in.onnx", save_as_external_data=True, size_threshold=0, location="data")
+    theirs = onnx.load_from_string(model.SerializeToString())
+    onnx.save(theirs, tmp_path / "in.onnx", save_as_external_data=True, size_threshold=0, location="data")
     bare = onnxsmith.load(tmp_path / "in.onnx", load_external_data=False)
+    assert types_in(shape_inference.infer_shapes(bare, **STRICT).graph)["y"] == "float[3,2]"
     (tmp_path / "data").write_bytes(np.array([1, 6]).tobytes())
     assert types_in(shape_inference.infer_shapes(bare, **STRICT).graph)["y"] == "float[unk__0,unk__1]"

@@ -5,6 +5,7 @@ import onnx
 import onnxruntime
 import pytest
 from onnx import TensorProto
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail
 
 from onnxsmith import defs
 from rules.nodes import MICROSOFT, assert_as_onnxruntime, assert_fits, floats, infer, one_node, spell
@@ -208,6 +209,7 @@ runnable("HyperConnectionPreMix", [X, "float[2,3]"])
 runnable("HyperConnectionPreMix", [X, "float[2,3,4]"], num_branches=4)
 runnable("HyperConnectionPostMix", [X, "float[2,8]", "float[2,3]"])
 runnable("MatMulFpQ4", ["float[2,3,32]", "uint8[105]", [32, 5]])
+described("MatMulFpQ4", ["float[N,3,32]", "uint8[105]", [32, 5]], "float[N,3,5]")  # its kernel needs AVX-512
 LINEAR = {"update_rule": "linear", "kv_num_heads": 2}
 runnable("LinearAttention", ["float[2,3,16]", X, "float[2,3,10]"], 2, q_num_heads=4, **LINEAR)
 runnable("LinearAttention", ["float[2,3,4]", "float[2,3,4]", "float[2,3,10]"], 2, q_num_heads=1, **LINEAR)
@@ -324,7 +326,12 @@ described("IsAllFinite", [Y, "float[3]"], "bool")
 
 @pytest.mark.parametrize(("model", "exact"), RUNNABLE)
 def test_shapes_are_those_that_onnxruntime_computes(model, exact):
-    assert_as_onnxruntime(model, exact=exact)
+    try:
+        assert_as_onnxruntime(model, exact=exact)
+    except Fail as error:
+        if "not yet supported on this hardware" in str(error):
+            pytest.skip("onnxruntime has no kernel for this processor")
+        raise
 
 
 def test_a_router_that_projects_has_the_scores_that_onnxruntime_computes():

@@ -72,7 +72,8 @@ def _use_library(parse: Callable[[str, Message], object], text: str, message: Me
         parse(text, message)
     except text_format.ParseError as error:
         problem = source.shorten(_LIBRARY_PLACE.sub("", str(error)))
-        where = (error.GetLine(), error.GetColumn()) if error.GetLine() else source.place(text, len(text))
+        line, column = error.GetLine(), error.GetColumn()
+        where = (line, column) if line and column else source.place(text, len(text))
         raise TextprotoError.at(*where, problem) from None
 
 

@@ -44,7 +44,8 @@ def top_k(x: Array, k: Array | int, *, axis: int, largest: int) -> tuple[Array, 
 def _order(rows: Array, descending: int) -> Array:
     """Equal elements keep their order. Downward, that takes sorting the reverse and reading it backward."""
     if descending:
-        return rows.shape[-1] - 1 - np.argsort(rows[..., ::-1], kind="stable")[..., ::-1]
+        backward: Array = rows.shape[-1] - 1 - np.argsort(rows[..., ::-1], kind="stable")
+        return backward[..., ::-1]
     return np.argsort(rows, kind="stable")
 
 
@@ -54,7 +55,8 @@ def _contenders(rows: Array, count: int, largest: int) -> Array:
     last = np.partition(rows, rank)[..., rank, None]
     chosen, is_tied = rows > last if largest else rows < last, rows == last
     chosen |= is_tied & (is_tied.cumsum(-1) <= count - np.count_nonzero(chosen, -1, keepdims=True))
-    return np.flatnonzero(chosen).reshape(*rows.shape[:-1], count) % rows.shape[-1]
+    places: Array = np.flatnonzero(chosen) % rows.shape[-1]
+    return places.reshape(*rows.shape[:-1], count)
 
 
 @widened
