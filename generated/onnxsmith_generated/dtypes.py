@@ -82,6 +82,7 @@ ELEMENT_TYPES: dict[int, ElementType] = {
 }
 
 BY_TEXT: dict[str, ElementType] = {element_type.text: element_type for element_type in ELEMENT_TYPES.values()}
+BY_TYPE_STRING = {f"tensor({text})": element_type for text, element_type in BY_TEXT.items()}
 
 
 class BlockFormat(NamedTuple):

@@ -321,6 +321,7 @@ class Spec:
     protos: tuple[ProtoFile, ...]
     dtypes: tuple[ElementType, ...]
     block_formats: tuple[BlockFormat, ...]
+    enumerations: Mapping[str, tuple[str, ...]]
     typesets: tuple[TypeSet, ...]
     releases: tuple[Release, ...]
     previews: Mapping[str, list[str]]

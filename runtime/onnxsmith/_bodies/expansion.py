@@ -60,10 +60,19 @@ def serialized_body(
     return _assembled(title, signature, tuple(imports.items()), lines)
 
 
+def _lowest_opsets(operator: Operator) -> dict[str, int]:
+    return {operator.domain: operator.body.opsets[0], **operator.body.imports} if operator.body else {}
+
+
+def nearest_body_opsets(operator: Operator, opsets: Mapping[str, int]) -> dict[str, int]:
+    """The versions of the domains that a body uses: those in `opsets`, or its lowest where they are too early."""
+    return {domain: max(lowest, opsets.get(domain, 0)) for domain, lowest in _lowest_opsets(operator).items()}
+
+
 def body_imports(operator: Operator, opsets: Mapping[str, int]) -> dict[str, int]:
     """What an operator's body imports in a model with these opsets. Raises `NoBodyError` if one is too early."""
-    imports, body = {}, operator.body
-    for domain, lowest in ({operator.domain: body.opsets[0], **body.imports} if body else {}).items():
+    imports = {}
+    for domain, lowest in _lowest_opsets(operator).items():
         wanted = opsets.get(domain, lowest)
         if wanted < lowest:
             title = f"{operator.name}-{operator.since}"

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
+from onnxsmith._core.messages import copy_into
 from onnxsmith._core.walk import Body, all_nodes, attribute_graphs, refuse_too_deep
-from onnxsmith_generated.messages import FunctionProto, GraphProto, NodeProto
+from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto
 
 FunctionKey = tuple[str, str, str]
 
@@ -30,6 +31,27 @@ def called_functions(functions: Sequence[FunctionProto], callers: Iterable[Body]
             if (function := uncalled.pop(call_key(node), None)) is not None:
                 pending += [function, *default_graphs([function])]
     return [function for function in functions if function_key(function) not in uncalled]
+
+
+def bind_references(
+    node: NodeProto, arguments: Mapping[str, AttributeProto], before_copy: Callable[[AttributeProto], object]
+) -> bool:
+    """Replace a node's references by the call's attributes, and drop those left out. Tells if that brought a graph.
+
+    A graph that each function passes on twice doubles with each call, so `before_copy` gets the chance to refuse.
+    """
+    brought = False
+    for position, attribute in reversed(list(enumerate(node.attribute[:]))):
+        if reference := attribute.ref_attr_name:
+            if (argument := arguments.get(reference)) is None:
+                del node.attribute[position]
+                continue
+            before_copy(argument)
+            brought |= bool(attribute_graphs(argument))
+            name = attribute.name
+            copy_into(attribute, argument)
+            attribute.name = name
+    return brought
 
 
 def default_graphs(functions: Iterable[FunctionProto]) -> list[GraphProto]:

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from onnxsmith._core.errors import did_you_mean
-from onnxsmith._core.messages import copy_into, copy_of, is_message
+from onnxsmith._core.functions import bind_references
+from onnxsmith._core.messages import copy_of, is_message
 from onnxsmith._core.walk import Body, all_nodes
 from onnxsmith._evaluation.bounds import Bounds
 from onnxsmith._evaluation.errors import EvaluationError
@@ -91,14 +92,11 @@ def with_attributes(body: _Body, values: Mapping[str, AttributeProto], bounds: B
     if not referred_kinds(body):
         return body
     copy, size = copy_of(body, type(body)), 0
+
+    def count(attribute: AttributeProto) -> None:
+        nonlocal size
+        bounds.require_bytes(size := size + attribute.ByteSize())
+
     for node in list(all_nodes(copy)):
-        for position, attribute in reversed(list(enumerate(node.attribute))):
-            name, reference = attribute.name, attribute.ref_attr_name
-            if reference and reference in values:
-                # A graph that each function passes on twice doubles with each call.
-                bounds.require_bytes(size := size + values[reference].ByteSize())
-                copy_into(attribute, values[reference])
-                attribute.name = name
-            elif reference:
-                del node.attribute[position]
+        bind_references(node, values, count)
     return copy

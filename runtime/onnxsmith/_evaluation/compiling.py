@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from onnxsmith._bodies.expansion import body_with_defaults, serialized_body
+from onnxsmith._bodies.expansion import body_with_defaults, nearest_body_opsets, serialized_body
 from onnxsmith._core.depth import require_depth
 from onnxsmith._core.functions import FunctionKey, call_key
 from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
@@ -201,11 +201,7 @@ class Compiler:
     def _body(self, operator: Operator, node: NodeProto, output_count: int) -> Computation:
         """A body may depend on the types of the inputs, so it is compiled when they are known."""
         assert operator.body is not None
-        lowest, is_contextual = (
-            {operator.domain: operator.body.opsets[0], **operator.body.imports},
-            operator.body.contextual,
-        )
-        opsets = {domain: max(version, self.opsets.get(domain, 0)) for domain, version in lowest.items()}
+        opsets, is_contextual = nearest_body_opsets(operator, self.opsets), operator.body.contextual
         refuse_too_deep([node])
         # A copy, because a part of a message keeps the whole model alive.
         bare = NodeProto(output=["output"] * output_count)

@@ -18,12 +18,11 @@ from onnxsmith._evaluation.precision import widened
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import Schema, arity
 from onnxsmith._tensors.dtypes import numpy_dtype
-from onnxsmith_generated.dtypes import ELEMENT_TYPES
+from onnxsmith_generated.dtypes import BY_TYPE_STRING
 from onnxsmith_generated.operators import INDEX
 from onnxsmith_generated.records import Operator, Parameter
 
 _KERNELS = "onnxsmith._evaluation.kernels"
-_CODES = {f"tensor({element.text})": code for code, element in ELEMENT_TYPES.items()}
 
 Function = Callable[..., Any]
 
@@ -96,8 +95,8 @@ def node_form(schema: Schema, input_count: int, output_count: int) -> tuple[list
     output_types = []
     for output in _expanded(operator, "outputs", output_count):
         allowed = operator.types.get(output.type, (output.type,))
-        if len(allowed) == 1 and allowed[0] in _CODES:
-            output_types.append(OutputType(dtype=numpy_dtype(_CODES[allowed[0]])))
+        if len(allowed) == 1 and allowed[0] in BY_TYPE_STRING:
+            output_types.append(OutputType(dtype=numpy_dtype(BY_TYPE_STRING[allowed[0]].code)))
         else:
             output_types.append(OutputType(like=sources.get(output.type) if output.homogeneous else None))
     absent = sum(each.option != "variadic" for each in operator.inputs[input_count:])

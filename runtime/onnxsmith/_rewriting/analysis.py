@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 
+from onnxsmith._core.functions import bind_references
 from onnxsmith._core.messages import append_copies
 from onnxsmith._core.opset_imports import DEFAULT_DOMAIN_ALIAS, imported_versions
 from onnxsmith._core.walk import all_nodes, graphs_within, held_graphs, nested_graphs
@@ -11,7 +12,7 @@ from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.frames import Attributes
 from onnxsmith._inference.problems import Problem
 from onnxsmith._inference.values import ValueType
-from onnxsmith._rewriting.calls import Budget, bind_references
+from onnxsmith._rewriting.calls import Budget
 from onnxsmith_generated import ir_features
 from onnxsmith_generated.messages import GraphProto, ModelProto, NodeProto
 
@@ -72,7 +73,7 @@ class Analysis:
             if absent and not set(node.input).isdisjoint(absent):
                 node.input[:] = ["" if name in absent else name for name in node.input]
             if bindings is not None:
-                bind_references(node, bindings, Budget())
+                bind_references(node, bindings, Budget().spend_on)
         found = self._run(copy, opsets, given)
         for original, inner in zip(originals, copies, strict=True):
             self._graphs[id(original)] = original, found.get(id(inner), (inner, {}))[1]

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from onnxsmith._core.errors import LimitError, ValidationError
-from onnxsmith._core.functions import FunctionKey, call_key
+from onnxsmith._core.functions import FunctionKey, bind_references, call_key
 from onnxsmith._core.limits import MAX_INLINED_NODES, MAX_MESSAGE_BYTES
 from onnxsmith._core.messages import copy_all, copy_of
 from onnxsmith._core.opset_imports import imported_versions, short_domain
@@ -110,6 +110,10 @@ class Budget:
         if self._nodes < 0 or self._bytes < 0:
             self.require(0, 0)
 
+    def spend_on(self, attribute: AttributeProto) -> None:
+        """Count the copy of an attribute."""
+        self.spend(sum(1 for graph in attribute_graphs(attribute) for _ in all_nodes(graph)), attribute.ByteSize())
+
 
 class PreparedBody:
     """A function, with what all its calls have in common worked out once. The function is never changed."""
@@ -206,7 +210,7 @@ class PreparedBody:
         # After renaming, because a graph that the call passes in speaks of the caller's values.
         arguments = self.defaults | {attribute.name: attribute for attribute in call.attribute[:]}
         for bound in node, *inner:
-            pending.holds_graphs |= bind_references(bound, arguments, budget)
+            pending.holds_graphs |= bind_references(bound, arguments, budget.spend_on)
 
     def _padded(self, call_name: str, what: str, actual: list[str], formal: list[str]) -> list[str]:
         if any(actual[len(formal) :]):
@@ -224,24 +228,6 @@ def _rename_within(node: NodeProto, names: dict[str, str], suffix: str, fresh: N
     for graph in subgraphs(node):
         renamer.subgraph(graph)
     return [inner for graph in graphs_within(subgraphs(node)) for inner in graph.node]
-
-
-def bind_references(node: NodeProto, arguments: Mapping[str, AttributeProto], budget: Budget) -> bool:
-    """Replace a node's references by the call's attributes, and drop those left out. Tells if that brought a graph."""
-    brought = False
-    for position, attribute in reversed(list(enumerate(node.attribute[:]))):
-        if reference := attribute.ref_attr_name:
-            argument = arguments.get(reference)
-            if argument is None:
-                del node.attribute[position]
-                continue
-            graphs = attribute_graphs(argument)
-            brought |= bool(graphs)
-            budget.spend(sum(1 for graph in graphs for _ in all_nodes(graph)) if graphs else 0, argument.ByteSize())
-            name = attribute.name
-            attribute.CopyFrom(argument)
-            attribute.name = name
-    return brought
 
 
 def _declarations(function: FunctionProto) -> Sequence[ValueInfoProto]:

@@ -24,7 +24,7 @@ from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
 from onnxsmith._files.serializers import EXTENSIONS
 from onnxsmith._text import fidelity, floats, source
 from onnxsmith._text.float_fields import write_float_field
-from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter, write_bool
+from onnxsmith._text.tree_writer import FieldLayout, Formatter, TreeWriter, write_bool
 
 _Proto = TypeVar("_Proto", bound=Message)
 
@@ -112,12 +112,12 @@ def _formatter(field: Any) -> Formatter:
 
 class _Writer(TreeWriter):
     @staticmethod
-    def layout(field: Any, level: int) -> Layout:
+    def layout(field: Any, level: int) -> FieldLayout:
         formatter = None if field.message_type else _formatter(field)
         line = "\n" + "  " * (level + 1)
         if fidelity.is_repeated(field):
-            return Layout(f'{line}"{field.name}": [{line}  ', f",{line}  ", f"{line}],", formatter, level + 2)
-        return Layout(f'{line}"{field.name}": ', "", ",", formatter, level + 1)
+            return FieldLayout(f'{line}"{field.name}": [{line}  ', f",{line}  ", f"{line}],", formatter, level + 2)
+        return FieldLayout(f'{line}"{field.name}": ', "", ",", formatter, level + 1)
 
     def fields(self, fields: Sequence[tuple[FieldDescriptor, Any]], depth: int, level: int) -> None:
         self.parts.append("{")

@@ -20,7 +20,7 @@ from onnxsmith._core.limits import MAX_MESSAGE_DEPTH
 from onnxsmith._files.serializers import EXTENSIONS
 from onnxsmith._text import fidelity, floats, source
 from onnxsmith._text.float_fields import write_float_field
-from onnxsmith._text.tree_writer import Formatter, Layout, TreeWriter, write_bool
+from onnxsmith._text.tree_writer import FieldLayout, Formatter, TreeWriter, write_bool
 
 _Proto = TypeVar("_Proto", bound=Message)
 
@@ -110,24 +110,24 @@ def _formatter(field: Any) -> Formatter:
     return lambda values, separator: separator.join(map(write, values))
 
 
-def _layout(field: Any, level: int, indent: str, end: str) -> Layout:
+def _layout(field: Any, level: int, indent: str, end: str) -> FieldLayout:
     if field.message_type:
         before, after = f"{indent}{field.name} {{{end}", f"{indent}}}{end}"
-        return Layout(before, after + before, after, None, level + 1)
+        return FieldLayout(before, after + before, after, None, level + 1)
     quote = '"' if field.type in (field.TYPE_STRING, field.TYPE_BYTES) else ""
     before, after = f"{indent}{field.name}: {quote}", quote + end
-    return Layout(before, after + before, after, _formatter(field), level)
+    return FieldLayout(before, after + before, after, _formatter(field), level)
 
 
 class _Writer(TreeWriter):
     @staticmethod
-    def layout(field: Any, level: int) -> Layout:
+    def layout(field: Any, level: int) -> FieldLayout:
         return _layout(field, level, "  " * level, "\n")
 
 
 class _LineWriter(TreeWriter):
     @staticmethod
-    def layout(field: Any, level: int) -> Layout:
+    def layout(field: Any, level: int) -> FieldLayout:
         return _layout(field, level, "", " ")
 
 

@@ -22,7 +22,7 @@ Formatter = Callable[[Sequence[Any], str], str]
 """From a field's values and a separator, to text."""
 
 
-class Layout(NamedTuple):
+class FieldLayout(NamedTuple):
     """The text before a field's first value, between two of them, and after the last."""
 
     before: str
@@ -58,7 +58,7 @@ class TreeWriter(ABC):
 
     @staticmethod
     @abstractmethod
-    def layout(field: Any, level: int) -> Layout:
+    def layout(field: Any, level: int) -> FieldLayout:
         """Return how to write a field at a level of indentation."""
 
     def message(self, message: Message, depth: int, level: int) -> None:

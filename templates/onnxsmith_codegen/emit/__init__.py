@@ -19,6 +19,7 @@ _RENDERED_FROM_SPEC = (
     "messages.pyi",
     "names.py",
     "dtypes.py",
+    "enumerations.py",
     "typesets.py",
     "versions.py",
     "ir_features.py",

@@ -53,10 +53,12 @@ def load_spec(schema: Path, *, facts_only: bool = False) -> Spec:
     if not facts_only:
         require_steps(domains)
     extensions = yaml_files(schema / "extensions")
+    enumerations = read_document(schema / "enumerations.yaml").mapping()
     return Spec(
         protos=read_protos(descriptors, protos),
         dtypes=dtypes,
         block_formats=read_block_formats(schema / "block_formats.yaml"),
+        enumerations={name: tuple(word.text() for word in words.items()) for name, words in enumerations.items()},
         typesets=typesets,
         releases=releases,
         previews=read_previews(versions["previews"], released),

@@ -4,13 +4,12 @@ import ast
 import re
 from collections.abc import Collection, Mapping
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 from onnxsmith_codegen.emit.source import identifiers
 from onnxsmith_codegen.errors import unknown
 from onnxsmith_codegen.limits import MAX_DEPTH
-from onnxsmith_codegen.load.document import Entry, read_text
+from onnxsmith_codegen.load.document import Entry, flag_in, mapping_in
+from onnxsmith_codegen.load.runtime_source import folders_of, public_functions
 from onnxsmith_codegen.model import Expression, Kernel
 
 _PACKAGE = "onnxsmith._evaluation.kernels"
@@ -48,7 +47,7 @@ def read_kernel(
         raise later.error("an operator has a `kernel` or an `expression`, not both. Set the other to null.")
     if "kernel" not in record and "expression" not in record:
         return None
-    inputs = record["inputs"].mapping() if "inputs" in record else {}
+    inputs = mapping_in(record, "inputs")
     spellings = identifiers([*inputs, *attributes], RESERVED)
     renamed = tuple((name, spellings[name]) for name in attributes if spellings[name] != name)
     if "kernel" in record:
@@ -58,15 +57,13 @@ def read_kernel(
     used = _names(entry, tree, [*spellings.values(), *HELPERS, "len"])
     return Expression(
         source=ast.unparse(tree),
-        inputs=tuple("*" * _is_variadic(parameter) + spellings[name] for name, parameter in inputs.items()),
+        inputs=tuple(
+            "*" * flag_in(parameter.mapping(), "variadic") + spellings[name] for name, parameter in inputs.items()
+        ),
         attributes=tuple(spellings[name] for name in attributes if spellings[name] in used and name not in inputs),
         imports=tuple(name for name in ("np", *HELPERS) if name in used),
         renamed=renamed,
     )
-
-
-def _is_variadic(parameter: Entry) -> bool:
-    return "variadic" in parameter.mapping() and parameter.mapping()["variadic"].flag()
 
 
 def _function(entry: Entry, domain: str, standard: bool) -> tuple[str, str]:
@@ -83,11 +80,8 @@ def _function(entry: Entry, domain: str, standard: bool) -> tuple[str, str]:
 
 @cache
 def _runtime_functions(folder: str, subject: str) -> list[str]:
-    runtime, *inner = _PACKAGE.split(".")
-    found = find_spec(runtime)
-    paths = [Path(root, *inner, folder, f"{subject}.py") for root in (found and found.submodule_search_locations) or ()]
-    statements = [statement for path in paths if path.exists() for statement in ast.parse(read_text(path)).body]
-    return [each.name for each in statements if isinstance(each, ast.FunctionDef) and not each.name.startswith("_")]
+    paths = [root / folder / f"{subject}.py" for root in folders_of(_PACKAGE)]
+    return [function.name for path in paths if path.exists() for function in public_functions(path)]
 
 
 def _parsed(entry: Entry) -> ast.expr:

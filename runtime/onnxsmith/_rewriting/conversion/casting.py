@@ -11,13 +11,12 @@ from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith._rewriting.conversion.scopes import NodeScope
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
-from onnxsmith_generated.dtypes import BY_TEXT, ElementType
+from onnxsmith_generated.dtypes import BY_TEXT, BY_TYPE_STRING, ElementType
 from onnxsmith_generated.messages import NodeProto
 from onnxsmith_generated.records import Operator, Parameter
 
 # Runtimes have kernels for these most often. Each has the bits of an integer that it holds exactly.
 _WIDE_TYPES = {"int32": 31, "int64": 63, "uint32": 32, "uint64": 64, "float": 24, "double": 53}
-BY_TYPE_STRING = {f"tensor({text})": element for text, element in BY_TEXT.items()}
 
 
 def _allowed(operator: Operator, parameter: Parameter) -> Sequence[str]:

@@ -13,10 +13,10 @@ from onnxsmith._core.walk import names_of
 from onnxsmith._helper.attributes import get_attribute_value
 from onnxsmith._inference.dims import differ
 from onnxsmith._inference.values import OptionalType, TensorType, without_quotients
-from onnxsmith._rewriting.conversion.casting import BY_TYPE_STRING
 from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith._rewriting.conversion.scopes import NodeScope
 from onnxsmith._rewriting.no_change import is_zero_only_with
+from onnxsmith_generated.dtypes import BY_TYPE_STRING
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, NodeProto
 from onnxsmith_generated.records import Conversion, Operator, Parameter
 

@@ -12,6 +12,13 @@ class Refusal(Exception):
     """One way to convert one node is closed. The text says why, as a clause about "it"."""
 
 
+class HelperRefusal(Refusal):
+    """A node that would stand in for the one to convert cannot be converted itself."""
+
+    def __init__(self, needed: str) -> None:
+        super().__init__(f"spelling it out needs {needed}")
+
+
 class Obstacle(NamedTuple):
     """A node that cannot be converted."""
 

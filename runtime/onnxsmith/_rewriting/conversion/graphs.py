@@ -17,7 +17,7 @@ from onnxsmith._rewriting.analysis import Analysis, ValueTypes
 from onnxsmith._rewriting.calls import Budget, NameSupply, name_supply
 from onnxsmith._rewriting.conversion.casting import takes_all_types_of
 from onnxsmith._rewriting.conversion.changes import Changes
-from onnxsmith._rewriting.conversion.errors import Obstacle, Refusal
+from onnxsmith._rewriting.conversion.errors import HelperRefusal, Obstacle
 from onnxsmith._rewriting.conversion.replacements import Replacement, Replacements
 from onnxsmith._rewriting.conversion.scopes import BodyScope, Opsets
 from onnxsmith._rewriting.models import AnyBody
@@ -136,7 +136,7 @@ class ConversionPlan:
         try:
             self._plan(scope, changes, "")
             for obstacle in self._obstacles:
-                raise Refusal(f"spelling it out needs {obstacle.op_type}, and {obstacle.reason}")
+                raise HelperRefusal(f"{obstacle.op_type}, and {obstacle.reason}")
         finally:
             self._obstacles = earlier
         changes.apply(fresh, self._budget)

@@ -6,21 +6,22 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from onnxsmith._bodies.expansion import NoBodyError, default_attributes, serialized_body
+from onnxsmith._bodies.expansion import NoBodyError, default_attributes, nearest_body_opsets, serialized_body
 from onnxsmith._core.opset_imports import short_domain
 from onnxsmith._core.walk import subgraphs
 from onnxsmith._inference.encoding import type_message
 from onnxsmith._rewriting.calls import Budget, NameSupply, PendingNode, PreparedBody, write_nodes
 from onnxsmith._rewriting.constants import can_give, constant_node
-from onnxsmith._rewriting.conversion.casting import BY_TYPE_STRING, input_types, takes_all_types_of, with_casts
+from onnxsmith._rewriting.conversion.casting import input_types, takes_all_types_of, with_casts
 from onnxsmith._rewriting.conversion.context import expansion
-from onnxsmith._rewriting.conversion.errors import Refusal
+from onnxsmith._rewriting.conversion.errors import HelperRefusal, Refusal
 from onnxsmith._rewriting.conversion.scopes import BodyScope, NodeScope, Opsets, may_describe_shape
 from onnxsmith._rewriting.conversion.steps import Crossing, without_trailing_blanks
 from onnxsmith._rewriting.no_change import copies_or_casts
 from onnxsmith._rewriting.renaming import FreshNames
 from onnxsmith._schemas import registry
 from onnxsmith._schemas.schema import arity
+from onnxsmith_generated.dtypes import BY_TYPE_STRING
 from onnxsmith_generated.messages import FunctionProto, GraphProto, NodeProto
 from onnxsmith_generated.records import Operator
 from onnxsmith_generated.structure import GRAPH_HOLDERS
@@ -34,7 +35,6 @@ SELF = "Self"
 
 _NEWEST = {"": DOMAINS[""].latest}
 """The opset of the constants and casts that the steps add, since it has every type."""
-_NEEDS = "spelling it out needs"
 _DEEPEST = 12  # expansions within expansions; a body that calls its own operator ends here
 
 
@@ -117,9 +117,7 @@ class NodeConverter:
             raise Refusal(f"{operator.name}-{operator.since} does not take {kind}, and neither does Cast") from None
 
     def _spelled_out(self, node: NodeProto, operator: Operator) -> list[NodeProto]:
-        assert operator.body
-        lowest = {operator.domain: operator.body.opsets[0], **operator.body.imports}
-        opsets = {domain: max(version, self._targets.get(domain, 0)) for domain, version in lowest.items()}
+        opsets = nearest_body_opsets(operator, self._targets)
         types = list(map(type_message, input_types(node, operator, self._scope)))
         try:
             function = FunctionProto.FromString(serialized_body(operator, self._scope.bound(node), types, opsets))
@@ -170,7 +168,7 @@ class NodeConverter:
         versions = (schema.record for schema in reversed(registry.history(node.op_type, domain)))
         operator = next((each for each in versions if each.since <= opsets[domain] and not each.deprecated), None)
         if operator is None or domain not in self._targets:
-            raise Refusal(f"{_NEEDS} {node.op_type} of domain {domain!r}, which the model lacks")
+            raise HelperRefusal(f"{node.op_type} of domain {domain!r}, which the model lacks")
         _strip(node, operator)
         _require_arity(node, operator)
         own_opsets = opsets if subgraphs(node) else {domain: operator.since}
@@ -188,10 +186,10 @@ class NodeConverter:
             for graph in subgraphs(node):
                 self._convert_graph(BodyScope(self._scope.analysis, graph, opsets, self._scope), self._fresh)
             return self.converted(node, operator)
+        except HelperRefusal:
+            raise
         except Refusal as refusal:
-            if str(refusal).startswith(_NEEDS):
-                raise
-            raise Refusal(f"{_NEEDS} {node.op_type}, and {refusal}") from None
+            raise HelperRefusal(f"{node.op_type}, and {refusal}") from None
 
     def _is_foldable(self, node: NodeProto) -> bool:
         """Weights are left as they are, and so is what a function's call may set."""

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from math import prod
 from typing import TYPE_CHECKING, TypeVar
 
+from onnxsmith._core.functions import bind_references
 from onnxsmith._core.limits import MAX_FOLDED_ELEMENTS
 from onnxsmith._core.messages import copy_of
 from onnxsmith._core.walk import all_nodes, captured_names, names_of, nested_graphs, subgraphs
@@ -17,7 +18,7 @@ from onnxsmith._inference.merging import without_contents, without_shape
 from onnxsmith._inference.protos import tracked_layout
 from onnxsmith._inference.values import TensorType, ValueType
 from onnxsmith._rewriting.analysis import Analysis, ValueTypes
-from onnxsmith._rewriting.calls import Budget, bind_references
+from onnxsmith._rewriting.calls import Budget
 from onnxsmith._rewriting.constants import fixed_shape, inferred_array
 from onnxsmith._rewriting.conversion.errors import Refusal
 from onnxsmith_generated.messages import AttributeProto, FunctionProto, GraphProto, NodeProto, SparseTensorProto
@@ -33,13 +34,13 @@ Question = Callable[["BodyScope", str], Hashable]
 _LONGEST_CHAIN = 32  # of nodes that compute a constant
 
 
-class ValueScope:
+class KnownValues:
     """The values of one graph or function, and through `outer` those around it."""
 
     absent: Collection[str] = ()
     """The inputs of a function that its call leaves out."""
 
-    def __init__(self, analysis: Analysis, outer: ValueScope | None, bindings: Attributes | None) -> None:
+    def __init__(self, analysis: Analysis, outer: KnownValues | None, bindings: Attributes | None) -> None:
         self.analysis, self.outer = analysis, outer
         self.bindings = bindings
         """The attributes that references stand for; None where there is no call to say."""
@@ -87,7 +88,7 @@ class ValueScope:
             return node
         copy = copy_of(node, NodeProto)
         if self.bindings is not None:
-            bind_references(copy, self.bindings, Budget())
+            bind_references(copy, self.bindings, Budget().spend_on)
         return copy
 
     def evaluated(self, node: NodeProto, opsets: Opsets, *, small: bool, depth: int = 0) -> list[Array] | None:
@@ -112,7 +113,7 @@ class ValueScope:
         return None if results is None else results[node.output[:].index(name)]
 
 
-class BodyScope(ValueScope):
+class BodyScope(KnownValues):
     """A graph, or a function in one call."""
 
     def __init__(
@@ -120,7 +121,7 @@ class BodyScope(ValueScope):
         analysis: Analysis,
         body: GraphProto | FunctionProto,
         opsets: Opsets,
-        outer: ValueScope | None = None,
+        outer: KnownValues | None = None,
         bindings: Attributes | None = None,
         arguments: ValueTypes | None = None,
     ) -> None:
@@ -203,7 +204,7 @@ class BodyScope(ValueScope):
             found.add(name)
 
 
-class NodeScope(ValueScope):
+class NodeScope(KnownValues):
     """One node under names of its own, and the nodes that are written in its place.
 
     It notes what they ask of the values around. Any equal node that gets the same answers is converted the same.

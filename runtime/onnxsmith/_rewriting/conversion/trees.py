@@ -14,12 +14,9 @@ from onnxsmith._helper.attributes import make_attribute
 from onnxsmith._helper.graphs import make_node
 from onnxsmith._rewriting.conversion.context import Context
 from onnxsmith._rewriting.conversion.nodes import SELF
+from onnxsmith_generated.enumerations import TREE_AGGREGATES, TREE_MODES, TREE_TRANSFORMS
 from onnxsmith_generated.messages import AttributeProto, NodeProto, TensorProto
 
-# TreeEnsemble numbers what the older operators name.
-_MODES = ("BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT", "BRANCH_EQ", "BRANCH_NEQ", "BRANCH_MEMBER")
-_AGGREGATES = ("AVERAGE", "SUM", "MIN", "MAX")
-_TRANSFORMS = ("NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT")
 _DOMAIN = "ai.onnx.ml"
 
 
@@ -152,8 +149,8 @@ class _Forest:
             [output],
             domain=_DOMAIN,
             n_targets=targets,
-            aggregate_function=_AGGREGATES.index(self.aggregate),
-            post_transform=_TRANSFORMS.index(transform),
+            aggregate_function=TREE_AGGREGATES.index(self.aggregate),
+            post_transform=TREE_TRANSFORMS.index(transform),
             tree_roots=self.roots,
             leaf_targetids=self.leaf_targets,
             leaf_weights=from_array(np.array(self.leaf_weights, self.dtype)),
@@ -196,7 +193,7 @@ def _forest(node: Context, prefix: str, aggregate: str, base: list[float]) -> _F
             forest.roots.append(places[root])
             for row in map(rows.__getitem__, branches):
                 forest.add_branch(
-                    modes=_MODES.index(modes[row]),
+                    modes=TREE_MODES.index(modes[row]),
                     splits=splits[row],
                     featureids=features[row],
                     missing_value_tracks_true=missing[row] if missing else 0,
@@ -214,8 +211,8 @@ def as_regressor(node: Context) -> list[NodeProto]:
     modes, splits = node.stored("nodes_modes").tolist(), node.stored("nodes_splits").tolist()
     tests = [[split] for split in splits]
     members = iter(node.stored("membership_values").tolist() if node.has("membership_values") else ())
-    for branch in (branch for branch, mode in enumerate(modes) if _MODES[mode] == "BRANCH_MEMBER"):
-        modes[branch] = _MODES.index("BRANCH_EQ")
+    for branch in (branch for branch, mode in enumerate(modes) if TREE_MODES[mode] == "BRANCH_MEMBER"):
+        modes[branch] = TREE_MODES.index("BRANCH_EQ")
         tests[branch] = list(takewhile(lambda member: member == member, members)) or [float("nan")]
     sides = [(node.stored(f"nodes_{side}leafs"), node.stored(f"nodes_{side}nodeids")) for side in ("true", "false")]
     features, missing = node.stored("nodes_featureids"), node.stored("nodes_missing_value_tracks_true")
@@ -238,13 +235,13 @@ def as_regressor(node: Context) -> list[NodeProto]:
                 if child not in numbers:
                     numbers[child] = len(places)
                     places.append(child)
-            test = _MODES[modes[index]], features[index], tests[index][turn], missing[index] if missing else 0
+            test = TREE_MODES[modes[index]], features[index], tests[index][turn], missing[index] if missing else 0
             rows.append((tree, number, *test, numbers[passed], numbers[failed]))
     row_names = "treeids nodeids modes featureids values missing_value_tracks_true truenodeids falsenodeids"
     tables = _tables("nodes", row_names, rows) | _tables("target", "treeids nodeids ids weights", votes)
     tables["n_targets"] = node.attribute("n_targets") or max(targets) + 1
-    tables["aggregate_function"] = _AGGREGATES[node.attribute("aggregate_function")]
-    tables["post_transform"] = _TRANSFORMS[node.attribute("post_transform")]
+    tables["aggregate_function"] = TREE_AGGREGATES[node.attribute("aggregate_function")]
+    tables["post_transform"] = TREE_TRANSFORMS[node.attribute("post_transform")]
     return [
         _as_float("X", "features"),
         make_node("TreeEnsembleRegressor", ["features"], ["raw"], domain=_DOMAIN, **tables),

@@ -11,12 +11,10 @@ from onnxsmith._evaluation.kernels._arguments import Ints, Strings
 from onnxsmith._evaluation.kernels._scores import both_classes, feature_rows, labels_of, transformed
 from onnxsmith._evaluation.precision import widen, widened
 from onnxsmith._tensors.dtypes import Array
+from onnxsmith_generated.enumerations import TREE_AGGREGATES, TREE_MODES, TREE_TRANSFORMS
 
-# In the order of their numbers in TreeEnsemble.
-_MODES = ("BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT", "BRANCH_EQ", "BRANCH_NEQ", "BRANCH_MEMBER", "LEAF")
+_MODES = (*TREE_MODES, "LEAF")
 _COMPARISONS = (np.less_equal, np.less, np.greater_equal, np.greater, np.equal, np.not_equal)
-_AGGREGATES = ("AVERAGE", "SUM", "MIN", "MAX")
-_TRANSFORMS = ("NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT")
 _MEMBER, _LEAF = _MODES.index("BRANCH_MEMBER"), _MODES.index("LEAF")
 
 
@@ -184,5 +182,5 @@ def tree_ensemble(
         members=members,
     )
     votes = _Votes(branches + np.arange(len(leaf_weights)), _indices(leaf_targetids), widen(leaf_weights))
-    scores = votes.scores(forest, x, n_targets or max(leaf_targetids) + 1, _AGGREGATES[aggregate_function], call)
-    return transformed(scores, _TRANSFORMS[post_transform])
+    scores = votes.scores(forest, x, n_targets or max(leaf_targetids) + 1, TREE_AGGREGATES[aggregate_function], call)
+    return transformed(scores, TREE_TRANSFORMS[post_transform])
