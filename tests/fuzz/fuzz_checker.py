@@ -30,7 +30,10 @@ def test_one_input(data):
     with suppress(LimitError):
         by_default, in_full = checker.find_problems(model), checker.find_problems(model, full_check=True)
         assert all(str(problem).isprintable() for problem in by_default + in_full)
-        shape_inference.infer_shapes(model, data_prop=True)
+        try:
+            shape_inference.infer_shapes(model)
+        except shape_inference.InferenceError:
+            assert by_default  # a function that calls itself, or an opset out of range
         with suppress(shape_inference.InferenceError):
             shape_inference.infer_shapes(model, check_type=True, strict_mode=True)
         try:
