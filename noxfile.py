@@ -107,12 +107,12 @@ def pure_protobuf(session: nox.Session) -> None:
 
 @nox.session
 def fuzz(session: nox.Session) -> None:
-    """Fuzz each parser for a minute. Arguments go to libFuzzer."""
+    """Run each fuzzer for three minutes, of which its seeds may take half. Arguments go to libFuzzer."""
     install(session, "test")
     session.install("atheris")
     findings = f"-artifact_prefix={session.create_tmp()}/"
     for fuzzer in sorted(Path("tests/fuzz").glob("fuzz_*.py")):
-        session.run("python", fuzzer, "-max_total_time=60", findings, *session.posargs, env={"PYTHONPATH": "tests"})
+        session.run("python", fuzzer, "-max_total_time=180", findings, *session.posargs, env={"PYTHONPATH": "tests"})
 
 
 @nox.session

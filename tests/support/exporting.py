@@ -88,4 +88,5 @@ def quantize(source, path):
     stored = {tensor.name for tensor in graph.initializer}
     # The quantiser refuses filters that are computed, as those with weight normalisation are.
     computed = [node.name for node in graph.node if node.op_type == "Conv" and node.input[1] not in stored]
-    quantize_dynamic(source, path, nodes_to_exclude=computed)
+    # On x86 without VNNI, onnxruntime's sums of products saturate unless the weights have 7 bits.
+    quantize_dynamic(source, path, nodes_to_exclude=computed, reduce_range=True)

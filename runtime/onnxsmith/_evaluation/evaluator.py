@@ -222,7 +222,7 @@ class ReferenceEvaluator:
         for name in filter(None, node.output if self.verbose > 2 else ()):
             value = scope[name]
             summary = f"{value.dtype}{list(value.shape)}" if isinstance(value, np.ndarray) else type(value).__name__
-            print(f"  {printable(name)}: {summary}" + f" = {value!r}" * (self.verbose > 3))
+            print(f"  {printable(name)}: {summary}" + (f" = {value!r}" if self.verbose > 3 else ""))
 
 
 def _read_names(function: FunctionProto) -> set[str]:
