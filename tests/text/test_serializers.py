@@ -160,7 +160,7 @@ def test_a_nan_keeps_its_bits_or_is_refused(form, bits):
     ("form", "text", "message"),
     [
         ("json", '{\n "ir_version": 1,\n oops}', "line 3, column 2: not valid JSON"),
-        ("json", '{"graph": {"node": [{},\n {"nmae": 1}]}}', "line 2, column 3: a NodeProto has no field 'nmae'"),
+        ("json", '{"graph": {"node": [{},\n {"nmae": 1}]}}', "line 2, column 3: NodeProto has no field 'nmae'"),
         ("json", '{"irVersion": 1,\n "ir_version": 2}', "line 2, column 2: 'ir_version' is given twice"),
         ("json", '{"domain": "a",\n "domain": "b"}', "line 2, column 2: 'domain' is given twice"),
         ("json", '{"domain": "[", "ir_version":\n 1.5}', "line 2, column 2: .*ir_version"),

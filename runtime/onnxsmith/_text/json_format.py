@@ -225,7 +225,7 @@ def _fill(message: Any, members: Any, depth: int) -> None:
     readers, filled = _readers(message.DESCRIPTOR), set()
     for position, (key, value) in enumerate(members):
         if key not in readers:
-            raise _Misfit(f"a {message.DESCRIPTOR.name} has no field {source.excerpt(key)}").inside(2 * position)
+            raise _Misfit(f"{message.DESCRIPTOR.name} has no field {source.excerpt(key)}").inside(2 * position)
         if value is None:
             continue
         name, slot, repeated, read = readers[key]

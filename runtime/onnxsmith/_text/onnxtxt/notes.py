@@ -95,7 +95,7 @@ def _act(message: Any, action: str) -> None:
     if verb == UNSET:
         for name in rest.split():
             if name not in message.DESCRIPTOR.fields_by_name:
-                raise ValueError(f"a {message.DESCRIPTOR.name} has no field {excerpt(name)}")
+                raise ValueError(f"{message.DESCRIPTOR.name} has no field {excerpt(name)}")
             message.ClearField(name)
     elif verb == WIRE:
         message.MergeFromString(bytes.fromhex(rest))
