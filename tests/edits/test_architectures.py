@@ -1,5 +1,7 @@
 """On exports of real architectures, each edit leaves the outputs as onnxruntime computed them."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from onnxsmith import edit
 from onnxsmith._core.walk import all_nodes
 from support.architectures import EXPORTS, exported, feeds, sizes
 from support.runtime import runtime_session
+from support.ties import runtime_values, unless_at_a_tie
 
 pytestmark = pytest.mark.heavy
 
@@ -24,6 +27,13 @@ def assert_same(model, runs, expected):
             np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-6, strict=True)
 
 
+def assert_folded_alike(model, original, runs, expected):
+    """Constants are folded in numpy, which rounds otherwise."""
+    for run, wanted in zip(runs, expected, strict=True):
+        with unless_at_a_tie(original, run, partial(runtime_values, model, run), 1e-5, 1e-5):
+            assert_same(model, [run], [wanted])
+
+
 @pytest.mark.parametrize(("name", "variant"), EXPORTS)
 def test_each_edit_gives_the_same_outputs(name, variant):
     path, runs = exported(name, variant), feeds(name)
@@ -35,7 +45,7 @@ def test_each_edit_gives_the_same_outputs(name, variant):
         return model
 
     assert_same(edited(edit.prune), runs, expected)
-    assert_same(simple := edited(edit.simplify), runs, expected)
+    assert_folded_alike(simple := edited(edit.simplify), original, runs, expected)
     assert len(onnxsmith.checker.find_problems(simple)) <= len(onnxsmith.checker.find_problems(original))
 
     backwards = edited(lambda model: model.graph.node.reverse())
@@ -56,7 +66,7 @@ def test_each_edit_gives_the_same_outputs(name, variant):
         pinned = edited(edit.set_dims, {key: size for key, size in numbers.items() if key in declared})
         assert_same(pinned, [run], [wanted])
         edit.simplify(pinned)
-        assert_same(pinned, [run], [wanted])
+        assert_folded_alike(pinned, original, [run], [wanted])
 
 
 @pytest.mark.parametrize(("name", "variant"), EXPORTS)

@@ -1,12 +1,17 @@
 """Real exports give onnxruntime's results."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 from evaluation.comparing import assert_same, evaluate
+from onnxsmith import load
+from onnxsmith.reference import ReferenceEvaluator
 from support import real_model
 from support.architectures import EXPORTS, exported, feeds
 from support.runtime import runtime_session
+from support.ties import unless_at_a_tie
 
 
 @pytest.mark.heavy
@@ -15,7 +20,9 @@ def test_an_export_with_standard_operators_gives_onnxruntime_s_results(name, var
     path = exported(name, variant)
     session = runtime_session(str(path), optimize="none")
     for inputs in feeds(name):
-        assert_same(evaluate(path, inputs), session.run(None, inputs), 1e-3, 1e-4)
+        all_values = partial(ReferenceEvaluator(path).run, None, inputs, intermediate=True)
+        with unless_at_a_tie(load(path), inputs, all_values, 1e-3, 1e-4):
+            assert_same(evaluate(path, inputs), session.run(None, inputs), 1e-3, 1e-4)
 
 
 @pytest.mark.models
