@@ -194,3 +194,8 @@ def test_nodes_that_differ_in_names_get_their_own_answers(first, second, joined)
     types = {"a": floats(first, "C"), "b": floats(second, "C")}
     assert outputs_of("y = Concat<axis = 0>(a, b)", types) == {"y": f"float[{joined},C]"}
     assert outputs_of("y = Transpose(b)", types) == {"y": f"float[C,{second or '?'}]"}
+
+
+def test_a_long_expression_in_stand_ins_gets_the_node_s_own_names():
+    types = {"x": floats("M", 2), "y": floats("N", 2)}
+    assert outputs_of("z = Add(x, y)", types) == {"z": "float[max(M, N)*min(1, M, N),2]"}

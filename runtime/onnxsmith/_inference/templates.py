@@ -106,8 +106,8 @@ class ShapeTemplate(NamedTuple):
 
 @lru_cache(1024)
 def _calculated(dim: Expr, *names: Name) -> int | Name:
-    used = [(position, name) for position, name in enumerate(names) if _stand_in(position).text in dim.text]
-    size = substitute(dim, {_stand_in(position).text: named(name) if name else fresh() for position, name in used})
+    sizes = {_stand_in(position).text: named(name) if name else fresh() for position, name in enumerate(names)}
+    size = substitute(dim, sizes)
     return size if isinstance(size, int) else plain_name(size)
 
 
