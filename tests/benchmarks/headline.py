@@ -22,16 +22,8 @@ HEADLINE = {
         *(("infer_node_outputs", f"each node of {name}") for name in ("minilm", "piper")),
     ],
     "tensors": [("make_tensor", "1M floats")],
-    "text": [
-        ("read textproto", "piper's graph"),
-        ("write onnxtxt", "piper's graph"),
-        ("read onnxtxt", "piper's graph"),
-    ],
-    "graph_tools": [
-        ("extract_model", "minilm"),
-        ("inline_local_functions", "1,000 calls"),
-        ("inline_local_functions", "1,000 functions"),
-    ],
+    "text": [(job, "piper's graph") for job in ("read textproto", "write onnxtxt", "read onnxtxt")],
+    "graph_tools": [("extract_model", "minilm"), ("inline_local_functions", "1,000 functions")],
     "conversion": [("convert_version to 21", name) for name in ("minilm", "minilm, data file", "piper")],
     "evaluation": [("ReferenceEvaluator, run", name) for name in ("llama, narrow", "minilm", "ResNet-50")],
 }
