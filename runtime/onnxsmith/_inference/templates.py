@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from onnxsmith._inference.dims import Expr, fresh, named, substitute
+from onnxsmith._inference.dims import Expr, fresh, named, names_in, substitute
 from onnxsmith._inference.encoding import encode_type, plain_name
 from onnxsmith._inference.expressions import is_name, new_atom
 from onnxsmith._inference.merging import fresh_names_of, without_contents
@@ -106,8 +106,8 @@ class ShapeTemplate(NamedTuple):
 
 @lru_cache(1024)
 def _calculated(dim: Expr, *names: Name) -> int | Name:
-    sizes = {_stand_in(position).text: named(name) if name else fresh() for position, name in enumerate(names)}
-    size = substitute(dim, sizes)
+    used, given = names_in(dim), {_stand_in(position).text: name for position, name in enumerate(names)}
+    size = substitute(dim, {text: named(name) if name else fresh() for text, name in given.items() if text in used})
     return size if isinstance(size, int) else plain_name(size)
 
 
