@@ -26,7 +26,7 @@ from onnxsmith._inference.dims import (
 from onnxsmith._inference.encoding import plain_name
 from onnxsmith._inference.facts import unless_empty
 from onnxsmith._inference.merging import core_tensor, merge_known
-from onnxsmith._inference.values import VARIES, ValueType
+from onnxsmith._inference.values import VARIES, TensorType, ValueType
 from onnxsmith._schemas import registry
 
 Role: TypeAlias = Literal["output", "value", "subgraph"]
@@ -50,6 +50,17 @@ class Declarations:
         """Each name that `value_info` has for an axis of an input, with that input's name for it."""
         self._former_names: set[Expr] = set()
         self._unnamed: defaultdict[Expr, Expr] = defaultdict(fresh)
+
+    def adds_nothing(self, inferred: ValueType | None, declared: ValueType | None) -> bool:
+        """Whether a declaration only repeats what is inferred, or has placeholders for it, as most do."""
+        if not (type(inferred) is TensorType and type(declared) is TensorType and inferred.dtype == declared.dtype):
+            return False
+        if inferred.dims is None or declared.dims is None or len(inferred.dims) != len(declared.dims):
+            return False
+        for dim, stated in zip(inferred.dims, declared.dims):  # noqa: B905 - the keyword is slow
+            if dim is VARIES or not (dim is stated or self._is_lone_placeholder(stated) or dim == stated):
+                return False
+        return True
 
     def examine(self, inferred: ValueType | None, declared: ValueType | None, *, is_output: bool) -> None:
         """Look for the signs of an edit in what the main graph declares of one value."""

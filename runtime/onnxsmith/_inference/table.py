@@ -108,6 +108,9 @@ class TypeTable:
     def settled_output(self, name: str, number: int, claims: tuple[int, ...], findings: list[Finding]) -> int:
         """Like `settled`, for a node's output in the main graph, whose declarations may show signs of an edit."""
         verdicts = self.verdicts
+        if len(claims) == 1 and verdicts.adds_nothing(self.types[number], self.types[claims[0]]):
+            self.settlements[(number,), claims] = number
+            return number
         is_output, was_edited = name in verdicts.output_values, verdicts.edited
         for claim in claims:
             if claim != number:
