@@ -115,7 +115,8 @@ def jobs():
         calls = (partial(library.checker.check_model, path) for library in (onnxsmith, onnx))
         yield Job("check_model(path)", label, *calls, DATA_FILE_TARGETS[label.partition(",")[0]], reset=forget)
     for label, target in (("ten nodes", 0.18), ("1,000 functions", 0.21)):
-        yield Job("check_model", label, *on_message("check_model", MODELS[label]()), target, reset=forget)
+        # Without a reset these run in a loop. One short call would time the pages that the harness gave back.
+        yield Job("check_model", label, *on_message("check_model", MODELS[label]()), target)
     yield from graph_jobs("10 nodes", deep_model(10))
     yield from graph_jobs("5,000 nodes", deep_model(5_000))
     yield from graph_jobs("deep", deep_model(), 1)

@@ -154,9 +154,9 @@ def jobs():
     for label in ("ten nodes", "1,000 functions"):
         ours, theirs = (package.load_model_from_string(MODELS[label]()) for package in (onnxsmith, onnx))
         whole = partial(onnx.checker.check_model, theirs)
-        yield floor("check_model", label, partial(read_fields, ours), whole)
+        yield Job("check_model", label, partial(read_fields, ours), whole)
         with check_without_operators(ours) as check:
-            yield floor("check_model, no operators", label, check, whole)
+            yield Job("check_model, no operators", label, check, whole)
     inline = partial(onnx.inliner.inline_local_functions, theirs)
     yield floor("inline_local_functions", label, partial(copy_bodies, ours), inline)
     bare = partial(pass_types_on, node_calls("piper", onnxsmith))

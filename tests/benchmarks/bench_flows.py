@@ -7,9 +7,9 @@ from pathlib import Path
 
 from alias.flows import FLOWS
 from alias.launching import TINY, WITHOUT_SOURCE, run_flow, source_of, without_onnx
-from harness import FEWEST_ROUNDS
 
 COLUMNS = ("flow", "input", "CPU seconds under the alias", "on onnx", "ratio")
+ROUNDS = 4
 
 
 def cpu_seconds(flow, source, folder, python):
@@ -24,7 +24,7 @@ def cpu_seconds(flow, source, folder, python):
 def row(flow, folder, python):
     name = None if flow in WITHOUT_SOURCE else TINY.get(flow, "minilm")
     source = source_of(name)
-    rounds = [[cpu_seconds(flow, source, folder, side) for side in (python, None)] for _ in range(FEWEST_ROUNDS)]
+    rounds = [[cpu_seconds(flow, source, folder, side) for side in (python, None)] for _ in range(ROUNDS)]
     ours, theirs = map(min, zip(*rounds, strict=True))
     return [flow, name or "", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.2f}x"]
 

@@ -109,6 +109,16 @@ def node_by_node(name, package):
     return lambda: list(itertools.starmap(package.shape_inference.infer_node_outputs, calls))
 
 
+def model_by_model(name, package):
+    """As onnxruntime's symbolic inference asks."""
+    helper, models = package.helper, []
+    for schema, node, types in node_calls(name, package):
+        inputs = list(itertools.starmap(helper.make_value_info, types.items()))
+        graph = helper.make_graph([node], "one", inputs, list(map(helper.make_empty_tensor_value_info, node.output)))
+        models.append(helper.make_model(graph, opset_imports=[helper.make_opsetid("", schema.since_version)]))
+    return lambda: list(map(package.shape_inference.infer_shapes, models))
+
+
 def one_node(package):
     types = {name: package.helper.make_tensor_type_proto(1, ["N", 64]) for name in "ab"}
     node = package.helper.make_node("Add", ["a", "b"], ["y"])
@@ -128,6 +138,7 @@ def jobs():
     yield Job("`infer_node_outputs`", "one node, again", one_node(onnxsmith), one_node(onnx), 1)
     for name in ("minilm", "piper"):
         yield both("`infer_node_outputs`", f"each node of {name}", partial(node_by_node, name), 1)
+    yield both("`infer_shapes`", "a model for each node of minilm", partial(model_by_model, "minilm"))
     yield both("`infer_function_output_types`", "4 nodes", one_function)
     with tempfile.TemporaryDirectory() as folder:
         source, output = str(real_model("minilm")), f"{folder}/out.onnx"

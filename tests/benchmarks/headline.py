@@ -20,6 +20,7 @@ HEADLINE = {
         *(("infer_shapes", name) for name in MODELS),
         *((job, label) for label in WITH_A_DATA_FILE for job in ("infer_shapes", "infer_shapes, data_prop")),
         *(("infer_node_outputs", f"each node of {name}") for name in ("minilm", "piper")),
+        ("infer_shapes", "a model for each node of minilm"),
     ],
     "tensors": [("make_tensor", "1M floats")],
     "text": [(job, "piper's graph") for job in ("read textproto", "write onnxtxt", "read onnxtxt")],

@@ -15,6 +15,7 @@ from onnxsmith._inference.encoding import type_message
 from onnxsmith._inference.engine import Inference
 from onnxsmith._inference.merging import instantiate
 from onnxsmith._inference.model import Options, infer_model, inference_of, refuse, refuse_opsets_out_of_range
+from onnxsmith._inference.one_node_models import annotated_by_template
 from onnxsmith._inference.protos import read_type
 from onnxsmith._inference.single import infer_node_messages
 from onnxsmith._schemas import registry
@@ -60,7 +61,9 @@ def infer_shapes(
         return result
     if isinstance(model, str | os.PathLike):
         raise TypeError("infer_shapes takes a model or its bytes. For a file, call infer_shapes_path.")
-    require(model, ModelProto)
+    refuse_opsets_out_of_range([require(model, ModelProto)])
+    if (annotated := annotated_by_template(model)) is not None:
+        return annotated
     # Both refuse the nesting that would overflow protobuf's stack in the copy.
     inference = inference_of(model, None, options)
     for part in (*model.functions[:], *model.training_info[:]):

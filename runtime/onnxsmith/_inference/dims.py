@@ -150,7 +150,7 @@ def cap_on(size: Dim, capped: Dim) -> int | None:
 
 
 def simpler(left: Dim, right: Dim) -> Dim:
-    """Of two dimensions known to be equal, the one that says more."""
+    """Of two dimensions known to be equal, the one that says more. Of two users' names, the first."""
     return left if left is right or isinstance(left, int) else min(left, right, key=_brevity)
 
 
@@ -220,7 +220,7 @@ def _names(dim: Dim) -> Iterator[Atom]:
 
 
 def _brevity(dim: Dim) -> tuple[int, int, int]:
-    return (0, 0, 0) if isinstance(dim, int) else (1, dim.text.count("?"), len(dim.text))
+    return (0, 0, 0) if isinstance(dim, int) else (1, dim.text.count("?"), 0 if dim.name else len(dim.text))
 
 
 def _covers(size: Dim, other: Dim) -> bool:

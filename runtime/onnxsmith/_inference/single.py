@@ -20,6 +20,7 @@ from onnxsmith._inference.protos import declared_type, read_tensor, read_type
 from onnxsmith._inference.signature import Signature, signature_of
 from onnxsmith._inference.templates import (
     Form,
+    Name,
     ShapeTemplate,
     form_of,
     make_template,
@@ -57,7 +58,7 @@ def infer_node_messages(
 ) -> dict[str, TypeProto]:
     """The type of each output of a node. Raises what is wrong."""
     signature, outputs = signature_of(schema), node.output[:]
-    operation = operation_key(node, len(outputs), node.attribute, _tensor_key)
+    operation = operation_of(node, len(outputs))
     operands: list[_Operand] = []
     for name in node.input[:]:
         operand: _Operand = None
@@ -71,8 +72,10 @@ def infer_node_messages(
     known = _messages.get(key)
     if known is None:
         is_plain = None not in operation and signature.is_pure
-        known = _by_template(signature, node, operation, operands) if is_plain else None
-        if known is None:
+        template, names = template_for(signature, node, operation, operands) if is_plain else (None, ())
+        if template is not None:
+            known = template.filled(names)
+        else:
             data = {name: read_tensor(tensor) for name, tensor in (input_data or {}).items()}
             types = {name: _input_type(read_type(each), data.get(name)) for name, each in input_types.items()}
             inference = Inference(opset_versions(opset_imports or ()) or _newest_opsets(schema), ir_version=ir_version)
@@ -87,6 +90,11 @@ def infer_node_messages(
     return {name: _parse(encoded) for name, encoded in zip(outputs, known, strict=True) if name}
 
 
+def operation_of(node: NodeProto, output_count: int) -> tuple[Hashable, ...]:
+    """A node's operation. It has a None if it cannot be a key."""
+    return operation_key(node, output_count, node.attribute, _tensor_key)
+
+
 def _tensor_key(attribute: AttributeProto) -> Hashable:
     """A weight counts by its type alone. None for what cannot be a key."""
     if key := small_tensor_key(attribute):
@@ -94,10 +102,10 @@ def _tensor_key(attribute: AttributeProto) -> Hashable:
     return (attribute.name, read_tensor(attribute.t)) if attribute.type == AttributeProto.TENSOR else None
 
 
-def _by_template(
+def template_for(
     signature: Signature, node: NodeProto, operation: Hashable, operands: Sequence[_Operand]
-) -> Sequence[bytes] | None:
-    """Skips setting up an `Inference`. None where that is needed, as it is to report what is wrong."""
+) -> tuple[ShapeTemplate | None, Sequence[Name]]:
+    """A node's template, and the names to fill it with. None where it takes an `Inference`, as to report a fault."""
     forms = list(map(_form, operands))
     pattern, names = pattern_of(forms)
     present = tuple([operand is not None for operand in operands])
@@ -108,9 +116,9 @@ def _by_template(
         count = len(node.output)
         view = Node(signature, attributes, stand_in_inputs(forms, pattern), present, count, NOWHERE)
         if any(signature.misfits(attributes, present, count)):
-            return None
+            return None, ()
         template = remember(_templates, key, make_template(signature, view, len(names)))
-    return None if template is None else template.filled(names)
+    return template, names
 
 
 @lru_cache(4096)

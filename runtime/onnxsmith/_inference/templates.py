@@ -80,7 +80,7 @@ def stand_in_inputs(forms: Iterable[Form], pattern: Iterable[Hashable]) -> Types
 
 @lru_cache(1024)
 def _stand_in(position: int) -> Expr:
-    return new_atom(f"?s{position}", "name")
+    return new_atom(f"?s{position:04}", "name")  # of one length, so that none counts as simpler
 
 
 class ShapeTemplate(NamedTuple):
@@ -89,6 +89,8 @@ class ShapeTemplate(NamedTuple):
     outputs: Sequence[TensorType]
     positions: Mapping[str, int]
     """Of each stand-in, among the names."""
+    is_verbatim: bool
+    """Whether each output has an element type, and only numbers and its inputs' sizes."""
 
     def filled(self, names: Sequence[Name]) -> list[bytes]:
         """The serialized outputs of a node whose distinct open dimensions have these `names`."""
@@ -125,4 +127,6 @@ def make_template(signature: Signature, node: Node, count: int) -> ShapeTemplate
         return None
     positions = {_stand_in(index).text: index for index in range(count)}
     made = fresh_names_of(map(without_contents, tensors)).difference(positions)
-    return ShapeTemplate(tensors, positions) if all(name[1:].isdigit() for name in made) else None
+    sizes = {dim.text for value in tensors for dim in value.dims or () if isinstance(dim, Expr)}
+    is_verbatim = all(value.dtype for value in tensors) and sizes <= positions.keys()
+    return ShapeTemplate(tensors, positions, is_verbatim) if all(name[1:].isdigit() for name in made) else None
