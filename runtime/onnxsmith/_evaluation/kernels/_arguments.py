@@ -28,7 +28,7 @@ def scalar(value: Array | float) -> Any:
 def axis_of(axis: int, rank: int) -> int:
     """Return an axis counted from the front."""
     if not -rank <= axis < rank:
-        raise ValueError(f"axis {axis} is out of range for rank {rank}")
+        raise ValueError(f"a tensor of rank {rank} has no axis {axis}")
     return axis % rank
 
 
