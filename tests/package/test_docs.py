@@ -31,7 +31,7 @@ def test_links_resolve(page):
 
 def test_the_page_on_speed_has_the_rows_that_the_benchmark_prints():
     page = (ROOT / "docs/speed.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \|[^|]*\|[^|]*\| [\d.]+x \|", page, re.MULTILINE)
+    rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \|[^|]*\|[^|]*\| [\d.]+x \|[^|\n]*\|$", page, re.MULTILINE)
     assert rows == [row for area in HEADLINE.values() for row in area]
 
 
