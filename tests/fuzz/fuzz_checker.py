@@ -45,7 +45,9 @@ def test_one_input(data):
         except (ValueError, checker.ValidationError):
             assert by_default
         else:
-            assert by_default or not checker.find_problems(inlined)
+            # A call with a stray reference is checked as if its attributes were not known.
+            is_open = any(warning.code == "attribute-reference-invalid" for warning in checker.find_warnings(model))
+            assert by_default or is_open or not checker.find_problems(inlined)
     assert model.SerializeToString() == before
 
 
