@@ -1,7 +1,5 @@
 """On exports of real architectures, each edit leaves the outputs as onnxruntime computed them."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 
@@ -9,8 +7,8 @@ import onnxsmith
 from onnxsmith import edit
 from onnxsmith._core.walk import all_nodes
 from support.architectures import EXPORTS, exported, feeds, sizes
-from support.runtime import runtime_session
-from support.ties import runtime_values, unless_at_a_tie
+from support.runtime import runtime_session, value_session
+from support.ties import unless_at_a_tie
 
 pytestmark = pytest.mark.heavy
 
@@ -30,7 +28,7 @@ def assert_same(model, runs, expected):
 def assert_folded_alike(model, original, runs, expected):
     """Constants are folded in numpy, which rounds otherwise."""
     for run, wanted in zip(runs, expected, strict=True):
-        with unless_at_a_tie(original, run, partial(runtime_values, model, run), 1e-5, 1e-5):
+        with unless_at_a_tie(original, run, lambda run=run: value_session(model)(run), 1e-5, 1e-5):
             assert_same(model, [run], [wanted])
 
 

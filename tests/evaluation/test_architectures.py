@@ -19,9 +19,10 @@ from support.ties import unless_at_a_tie
 def test_an_export_with_standard_operators_gives_onnxruntime_s_results(name, variant):
     path = exported(name, variant)
     session = runtime_session(str(path), optimize="none")
+    model, evaluator = load(path), ReferenceEvaluator(path)
     for inputs in feeds(name):
-        all_values = partial(ReferenceEvaluator(path).run, None, inputs, intermediate=True)
-        with unless_at_a_tie(load(path), inputs, all_values, 1e-3, 1e-4):
+        all_values = partial(evaluator.run, None, inputs, intermediate=True)
+        with unless_at_a_tie(model, inputs, all_values, 1e-3, 1e-4):
             assert_same(evaluate(path, inputs), session.run(None, inputs), 1e-3, 1e-4)
 
 

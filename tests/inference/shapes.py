@@ -1,9 +1,8 @@
-"""Models from text, what inference says of them, and what onnxruntime computes."""
+"""Models from text, what inference says of them, and whether that holds of real arrays."""
 
 import re
 
-from onnxsmith import ModelProto, TensorProto, ValueInfoProto, parser, shape_inference
-from support.runtime import runtime_session
+from onnxsmith import TensorProto, parser, shape_inference
 
 STRICT = {"check_type": True, "strict_mode": True, "data_prop": True}
 
@@ -42,18 +41,6 @@ def infer(text, opset=21, **options):
     model = shape_inference.infer_shapes(parse(text, opset), **options)
     assert shape_inference.infer_shapes(model, **options) == model
     return types_in(model.graph)
-
-
-def session(model):
-    """Gives the value of every node output, without any of onnxruntime's own rewriting."""
-    exposed = ModelProto()
-    exposed.CopyFrom(model)
-    graph = exposed.graph
-    names = [name for node in graph.node for name in node.output if name]
-    del graph.value_info[:], graph.output[:]
-    graph.output.extend(ValueInfoProto(name=name) for name in names)
-    runtime = runtime_session(exposed, optimize="none")
-    return lambda feeds: dict(zip(names, runtime.run(None, feeds), strict=True))
 
 
 def assert_true_of(inferred, arrays):

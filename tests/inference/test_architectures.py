@@ -5,9 +5,10 @@ import re
 import pytest
 
 import onnxsmith
-from inference.shapes import STRICT, dims_of, is_named, session
+from inference.shapes import STRICT, dims_of, is_named
 from onnxsmith import shape_inference
 from support.architectures import EXPORTS, exported, feeds, sizes
+from support.runtime import value_session
 
 pytestmark = [pytest.mark.heavy, pytest.mark.parametrize(("name", "variant"), EXPORTS)]
 
@@ -23,7 +24,7 @@ def shapes_in(graph):
 
 def runs(model, name):
     """The sizes of the inputs' axes and every value, for each run."""
-    run = session(model)
+    run = value_session(model)
     yield from zip(sizes(name), map(run, feeds(name)), strict=True)
     try:
         empty = run(feeds(name, empty_batch=True)[0])

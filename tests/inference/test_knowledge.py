@@ -5,9 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
-from inference.shapes import STRICT, assert_true_of, dims_of, infer, is_named, parse, session, types_in
+from inference.shapes import STRICT, assert_true_of, dims_of, infer, is_named, parse, types_in
 from onnxsmith import checker, helper, shape_inference
 from onnxsmith._inference import engine
+from support.runtime import value_session
 
 NUMBERS = ", ".join(f"int64[1] {name} = {{{value}}}" for name, value in {
     "zero": 0, "one": 1, "two": 2, "eight": 8, "minus": -1, "c199": 199, "c200": 200, "c399": 399, "far": 2**63 - 1
@@ -25,7 +26,7 @@ def graph(nodes):
 def checked_size(nodes, sizes=(0, 1, 2, 3, 9, 17), *, refused=()):
     """The length of `y`, after every dimension has been compared with onnxruntime's at each size."""
     model = parse(graph(nodes))
-    inferred, run = shape_inference.infer_shapes(model, **STRICT).graph, session(model)
+    inferred, run = shape_inference.infer_shapes(model, **STRICT).graph, value_session(model)
     for size in sizes:
         feeds = {"x": np.ones(size, np.float32)}
         if size in refused:
@@ -88,7 +89,7 @@ def test_a_computed_size_has_its_short_form(nodes, length):
 def test_a_rounded_quotient_is_not_multiplied_back():
     nodes = """f = Cast<to = 1>(s) by = Constant<value_float = 41.0>() q = Div(f, by) r = Mul(q, by)
         n = Cast<to = 7>(r) y = ConstantOfShape(n)"""
-    assert session(parse(graph(nodes)))({"x": np.ones(1, np.float32)})["y"].shape == (0,)
+    assert value_session(parse(graph(nodes)))({"x": np.ones(1, np.float32)})["y"].shape == (0,)
     assert infer(graph(nodes))["y"] == "float[unk__0]"
 
 
@@ -135,7 +136,7 @@ FILLED = """g (float[T, N] x) => (y) <int64 first = {{0}}, bool go = {{1}}> {{
 def test_a_sequence_that_a_loop_fills_has_a_length(body, stacks, expected):
     text = FILLED.format(body, stacks)
     assert infer(text)["y"] == expected
-    graph, run = shape_inference.infer_shapes(parse(text)).graph, session(parse(text))
+    graph, run = shape_inference.infer_shapes(parse(text)).graph, value_session(parse(text))
     for shape in ((1, 3), (4, 2), (2, 0)):
         feeds = {"x": np.ones(shape, np.float32)}
         assert_true_of(graph, {"y": run(feeds)["y"]} | feeds)
@@ -152,7 +153,7 @@ def test_a_sequence_that_a_loop_fills_has_a_length(body, stacks, expected):
 def test_the_length_of_a_sequence_is_a_size(nodes, length):
     model = parse(graph(f"{nodes} count = SequenceLength(parts) n = Unsqueeze(count, zero) y = ConstantOfShape(n)"))
     assert types_in(shape_inference.infer_shapes(model).graph)["y"] == f"float[{length}]"
-    assert session(model)({"x": np.ones(5, np.float32)})["y"].shape == (eval(str(length), {"S": 5}),)
+    assert value_session(model)({"x": np.ones(5, np.float32)})["y"].shape == (eval(str(length), {"S": 5}),)
 
 
 def test_nodes_in_any_order_are_all_inferred_and_stay_where_they_are():

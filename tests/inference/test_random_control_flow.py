@@ -5,9 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from inference.shapes import assert_true_of, session
+from inference.shapes import assert_true_of
 from inference.test_random_programs import Program
 from onnxsmith import TensorProto, ValueInfoProto, checker, helper, shape_inference
+from support.runtime import value_session
 
 BOOL, INT64 = TensorProto.BOOL, TensorProto.INT64
 
@@ -87,7 +88,7 @@ def check_program(seed):
         program.step()
     model, runs = program.model(), 0
     try:
-        run = session(model)
+        run = value_session(model)
     except Exception:  # onnxruntime's errors have no common base
         return 0
     inferred = shape_inference.infer_shapes(model)

@@ -5,9 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from inference.shapes import assert_true_of, session
+from inference.shapes import assert_true_of
 from onnxsmith import TensorProto, helper, numpy_helper, shape_inference
 from onnxsmith._inference.engine import Inference
+from support.runtime import value_session
 
 FAR = [2**63 - 1, -(2**63), -(2**63) + 1]
 
@@ -173,7 +174,7 @@ def check_program(seed):
         program.step()
     model = program.model()
     try:
-        run = session(model)
+        run = value_session(model)
     except Exception:  # onnxruntime's errors have no common base
         return 0
     runs = 0

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import onnxsmith
-from inference.shapes import STRICT, assert_true_of, dims_of, is_named, session
+from inference.shapes import STRICT, assert_true_of, dims_of, is_named
 from onnxsmith import shape_inference
 from support import real_model
+from support.runtime import value_session
 
 pytestmark = pytest.mark.models
 
@@ -50,7 +51,7 @@ def test_every_dimension_is_what_onnxruntime_computes(name):
     model = erased(name)
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
-    run = session(model)
+    run = value_session(model)
     graphs = [shape_inference.infer_shapes(model, **STRICT).graph, shape_inference.infer_shapes(model).graph]
     for size in ((1, 4), (2, 7)):
         feeds = FEEDS[name](*size)

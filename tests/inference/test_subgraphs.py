@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from inference.shapes import STRICT, assert_true_of, infer, parse, session, types_in
+from inference.shapes import STRICT, assert_true_of, infer, parse, types_in
 from onnxsmith import AttributeProto, checker, helper, shape_inference
 from onnxsmith._core.errors import LimitError
 from onnxsmith._inference import engine
 from onnxsmith.shape_inference import InferenceError
+from support.runtime import value_session
 
 BRANCHES = """g (bool unknown, float[N, 3] x) => (y) <bool yes = {1}> {
     y = If(%s) <
@@ -93,7 +94,7 @@ def test_loop_shapes_follow_the_trip_count_and_hold_at_run_time(trips, condition
     inferred = shape_inference.infer_shapes(parse(text), **STRICT)
     assert types_in(inferred.graph.node[0].attribute[0].g)["l"] == f"float[unk__{1 if count == '4' else 2} + N,3]"
     feeds = {"trips": np.array(2), "x": np.ones((5, 3), "f")}
-    assert_true_of(inferred.graph, session(inferred)(feeds) | feeds)
+    assert_true_of(inferred.graph, value_session(inferred)(feeds) | feeds)
 
 
 def test_a_change_that_takes_iterations_to_arrive_is_seen():

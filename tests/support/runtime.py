@@ -30,3 +30,14 @@ def runtime_session(model, *, optimize="all", save_to=None, disabled_optimizers=
 def runtime_outputs(model, feeds, *, optimize="all"):
     """The outputs of one run, in the graph's order."""
     return runtime_session(model, optimize=optimize).run(None, feeds)
+
+
+def value_session(model):
+    """Gives the value of every node output by name, without any of onnxruntime's own rewriting."""
+    exposed = type(model)()
+    exposed.CopyFrom(model)
+    graph = exposed.graph
+    del graph.value_info[:], graph.output[:]
+    names = [graph.output.add(name=name).name for node in graph.node for name in node.output if name]
+    runtime = runtime_session(exposed, optimize="none")
+    return lambda feeds: dict(zip(names, runtime.run(None, feeds), strict=True))

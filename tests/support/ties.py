@@ -4,15 +4,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from support.runtime import runtime_outputs
-
-
-def runtime_values(model, feeds):
-    """Every node's outputs in onnxruntime, by name."""
-    copy = type(model).FromString(model.SerializeToString())
-    del copy.graph.output[:]
-    names = [copy.graph.output.add(name=name).name for node in copy.graph.node for name in node.output if name]
-    return dict(zip(names, runtime_outputs(copy, feeds, optimize="none"), strict=True))
+from support.runtime import value_session
 
 
 def parts_at_a_tie(model, found, expected, rtol, atol):
@@ -32,5 +24,5 @@ def unless_at_a_tie(model, feeds, our_values, rtol, atol):
     try:
         yield
     except AssertionError:
-        if not parts_at_a_tie(model, our_values(), runtime_values(model, feeds), rtol, atol):
+        if not parts_at_a_tie(model, our_values(), value_session(model)(feeds), rtol, atol):
             raise

@@ -372,7 +372,7 @@ class Inference:
     ) -> tuple[Sequence[int], bool]:
         """A node's outputs by its operator's rule, and whether they hold for equal nodes."""
         table = self.table
-        inputs = list(map(table.types.__getitem__, frame.simplified(numbers, self.table)))
+        inputs = list(map(table.types.__getitem__, frame.simplified(numbers, table)))
         view = Node(signature, plan.attributes, inputs, plan.present, plan.output_count, surroundings, frame.facts)
         outputs = signature.infer(
             view, findings, shapes=self.shapes, use_rule=plan.fits and not plan.is_open, typing=plan.typing
@@ -383,7 +383,7 @@ class Inference:
             findings += _whatever_the_shapes(signature, plan, inputs)
         # Without shapes, the sizes that a rule left open are not kept.
         reusable = view.reusable or (not self.shapes and signature.is_pure)
-        return frame.simplified(tuple(map(table.number, outputs)), self.table), reusable
+        return frame.simplified(tuple(map(table.number, outputs)), table), reusable
 
     def _apply_at(
         self, site: Site, plan: Plan, numbers: Sequence[int], findings: list[Finding]
@@ -393,7 +393,7 @@ class Inference:
         results: Sequence[int] = (UNKNOWN,) * plan.output_count
         reusable = True
         if plan.signature is not None:
-            inputs = list(map(table.types.__getitem__, frame.simplified(numbers, self.table)))
+            inputs = list(map(table.types.__getitem__, frame.simplified(numbers, table)))
             results, reusable = self._apply(plan.signature, plan, numbers, frame, site, findings)
             if plan.signature.needs_body and plan.schema and not findings and not plan.is_open:
                 from onnxsmith._inference.bodies import body_for  # slow to import, and seldom needed
